@@ -1,0 +1,87 @@
+# Compiles each kernel family into one fatbin per element type, and embeds them.
+
+find_program(BALLAST_NVCC nvcc HINTS ENV CUDA_HOME ENV CUDA_PATH /usr/local/cuda PATH_SUFFIXES bin
+             DOC "NVIDIA's compiler, 12.0 or later; OFF builds no GPU kernels")
+
+if(NOT BALLAST_ARCHITECTURES)
+  execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
+                  OUTPUT_VARIABLE local_gpus ERROR_QUIET RESULT_VARIABLE no_gpu)
+  string(REGEX MATCHALL "[0-9]+\\.[0-9]" local_gpus "${local_gpus}")
+  if(no_gpu OR NOT local_gpus)
+    set(local_gpus 9.0)
+  endif()
+  list(TRANSFORM local_gpus REPLACE "\\." "")
+  list(TRANSFORM local_gpus REPLACE "^90$" "90a")
+  list(REMOVE_DUPLICATES local_gpus)
+  set(BALLAST_ARCHITECTURES "${local_gpus}" CACHE STRING "GPUs to carry native code for, as 75;90a")
+endif()
+
+if(BALLAST_NVCC)
+  # PTX for the oldest GPU that this toolkit knows runs on every later one.
+  execute_process(COMMAND ${BALLAST_NVCC} --list-gpu-arch OUTPUT_VARIABLE known)
+  string(REGEX MATCHALL "compute_[0-9]+" known "${known}")
+  list(SORT known COMPARE NATURAL)
+  list(GET known 0 oldest)
+  set(portable_targets -gencode=arch=${oldest},code=${oldest})
+  foreach(arch IN LISTS BALLAST_ARCHITECTURES)
+    list(APPEND portable_targets -gencode=arch=compute_${arch},code=sm_${arch})
+  endforeach()
+  # Hopper's own PTX is there for CUDA_FORCE_PTX_JIT, which ignores native code.
+  set(hopper_targets -gencode=arch=compute_90a,code=sm_90a -gencode=arch=compute_90a,code=compute_90a)
+  message(STATUS "GPU kernels: ${BALLAST_ARCHITECTURES}, and PTX for ${oldest} and later")
+else()
+  message(STATUS "No nvcc: this build has the CPU back end, but no kernels for a real GPU")
+endif()
+
+# kernel_family(<name> TYPES f32 c32 ... [HOPPER]) builds <name>.cu of the current folder.
+# Families without HOPPER are also listed for the simulator, in the global property
+# BALLAST_PORTABLE_MODULES, as "<module>|<source>|<type>".
+function(kernel_family family)
+  cmake_parse_arguments(PARSE_ARGV 1 arg HOPPER "" TYPES)
+  set(source ${CMAKE_CURRENT_SOURCE_DIR}/${family}.cu)
+  set(targets ${portable_targets})
+  if(arg_HOPPER)
+    set(targets ${hopper_targets})
+  endif()
+  set(fatbins)
+  foreach(type IN LISTS arg_TYPES)
+    set(module ${family}_${type})
+    set(fatbin ${PROJECT_BINARY_DIR}/kernels/${module}.fatbin)
+    if(NOT arg_HOPPER)
+      set_property(GLOBAL APPEND PROPERTY BALLAST_PORTABLE_MODULES "${module}|${source}|${type}")
+    endif()
+    if(BALLAST_NVCC)
+      add_custom_command(
+        OUTPUT ${fatbin}
+        COMMAND ${BALLAST_NVCC} -fatbin -std=c++17 ${targets} -DELEMENT=${type}
+                -I${PROJECT_SOURCE_DIR}/kernels -I${PROJECT_SOURCE_DIR}/src
+                $<$<BOOL:${BALLAST_WERROR}>:--Werror=all-warnings>
+                -MD -MF ${fatbin}.d -o ${fatbin} ${source}
+        DEPENDS ${source} DEPFILE ${fatbin}.d COMMENT "Compiling kernels ${module}"
+        COMMAND_EXPAND_LISTS VERBATIM)
+      list(APPEND fatbins ${fatbin})
+    endif()
+    set_property(GLOBAL APPEND PROPERTY BALLAST_MODULES ${module})
+  endforeach()
+  add_custom_target(kernels_${family} DEPENDS ${fatbins})
+  add_dependencies(ballast_images kernels_${family})
+endfunction()
+
+# Writes the list that src/cuda/images.c expands.
+function(embed_kernels)
+  get_property(modules GLOBAL PROPERTY BALLAST_MODULES)
+  set(rows "")
+  set(fatbins)
+  foreach(module IN LISTS modules)
+    if(BALLAST_NVCC)
+      set(fatbin ${PROJECT_BINARY_DIR}/kernels/${module}.fatbin)
+      list(APPEND fatbins ${fatbin})
+      string(APPEND rows "MODULE(${module}, \".incbin \\\"${fatbin}\\\"\")\n")
+    else()
+      string(APPEND rows "MODULE(${module}, \"\")\n")
+    endif()
+  endforeach()
+  file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/kernels/modules.inc CONTENT "${rows}" @ONLY)
+  set_source_files_properties(${PROJECT_SOURCE_DIR}/src/cuda/images.c PROPERTIES
+                              OBJECT_DEPENDS "${fatbins}")
+endfunction()

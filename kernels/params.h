@@ -1,0 +1,20 @@
+/* What every kernel shares with the host code that launches it.
+ *
+ * A family has a header, in C, with its parameter structs, its tile sizes and one list:
+ *
+ *     #define TILED_KERNELS(KERNEL) \
+ *         KERNEL(tiled, tiled_large, tiled_params, 256, 2)
+ *
+ * A row gives the family, the kernel, its parameters, its most threads per block, and the blocks
+ * that must fit an SM. The family's .cu file expands the list with DEFINE_KERNEL, and its planner
+ * with DECLARE_KERNEL. Each family is compiled into one module per element type. */
+#pragma once
+
+#include "core/matrix.h"
+
+/* The work items of one launch. Grids have one dimension, so no shape can exceed their limits. */
+typedef struct {
+    int64_t first, end;
+} slice;
+
+enum { WARP = 32 };

@@ -1,0 +1,25 @@
+// How a kernel is entered, and where its shared memory is.
+#pragma once
+
+#define DEVICE __device__ __forceinline__
+// For rare paths whose code would crowd a hot loop.
+#define DEVICE_OUTLINED __device__ __noinline__
+
+// Lets a kernel take its parameters' address without copying them to local memory.
+#if __CUDA_ARCH__ >= 700
+#define IN_PLACE __grid_constant__
+#else
+#define IN_PLACE
+#endif
+
+#define ENTRY_POINT(symbol, params, threads, blocks, body)        \
+    extern "C" __global__ __launch_bounds__(threads, blocks) void \
+    symbol(const IN_PLACE params p, const slice work) {           \
+        body(p, work);                                            \
+    }
+
+// All shared memory is dynamic: the plan states its size, and the simulator guards its end.
+template <class T> DEVICE T *shared_memory() {
+    extern __shared__ __align__(128) char shared_bytes[];
+    return reinterpret_cast<T *>(shared_bytes);
+}

@@ -1,0 +1,30 @@
+# The engine's own headers, and the public ones as a program includes them.
+add_library(ballast_headers INTERFACE)
+target_include_directories(ballast_headers INTERFACE . ../kernels ../include/ballast)
+
+file(GLOB_RECURSE engine_sources CONFIGURE_DEPENDS core/*.c cpu/*.c cuda/*.c routines/*.c)
+list(FILTER engine_sources EXCLUDE REGEX "/images\\.c$")
+
+# As an archive too, for the tests that call the planner directly.
+add_library(ballast_objects OBJECT ${engine_sources})
+target_compile_definitions(ballast_objects PRIVATE BALLAST_VERSION="${PROJECT_VERSION}")
+target_compile_options(ballast_objects PRIVATE -fno-semantic-interposition)
+target_link_libraries(ballast_objects PUBLIC ballast_headers Threads::Threads ${CMAKE_DL_LIBS} m)
+add_library(ballast_internals STATIC $<TARGET_OBJECTS:ballast_images>)
+target_link_libraries(ballast_internals PUBLIC ballast_objects)
+
+add_library(ballast SHARED $<TARGET_OBJECTS:ballast_images>)
+target_link_libraries(ballast PRIVATE ballast_objects)
+target_include_directories(ballast INTERFACE ../include/ballast)
+# The driver keeps pointers into the embedded kernels, so the library is never unloaded.
+target_link_options(ballast PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/ballast.map
+                    LINKER:--no-undefined LINKER:-z,nodelete)
+set_target_properties(ballast PROPERTIES LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/ballast.map)
+
+file(GLOB public_headers CONFIGURE_DEPENDS ../include/ballast/*)
+foreach(header IN LISTS public_headers)
+  configure_file(${header} ${PROJECT_BINARY_DIR}/include/ballast/ COPYONLY)
+endforeach()
+
+add_subdirectory(api)
+add_subdirectory(cli)

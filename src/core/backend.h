@@ -1,0 +1,44 @@
+/* What a back end provides. */
+#pragma once
+
+#include "core/call.h"
+#include "core/ops/copy.h"
+#include "core/ops/map.h"
+#include "core/ops/product.h"
+#include "core/ops/reduce.h"
+#include "core/ops/solvers.h"
+
+typedef struct backend {
+    const char *name;
+
+    /* A handle's `device`; NULL with the call failed. */
+    void *(*open)(call *call);
+    void (*close)(void *device);
+
+    void *(*allocate)(call *call, int64_t bytes);
+    void (*release)(call *call, void *address);
+
+    /* Implements call_run(). */
+    void (*run)(call *call, call_work *work, const void *arguments);
+
+    /* Operations, valid inside run(). Each returns false to decline, having done nothing; the
+     * routines layer then offers it in parts. A rehearsal gets the same answer as the real run. */
+    bool (*copy)(call *call, const copy_op *op);
+    bool (*map)(call *call, const map_op *op);
+    bool (*reduce)(call *call, const reduce_op *op);
+    bool (*product)(call *call, const product_op *op);
+    bool (*solve)(call *call, const solve_op *op);
+    bool (*factor)(call *call, const factor_op *op);
+    bool (*invert)(call *call, const invert_op *op);
+    bool (*interchange)(call *call, const interchange_op *op);
+} backend;
+
+extern const backend cuda_backend, cpu_backend;
+
+/* Offers an operation, such as `solve`, to the call's back end. True if nothing is left to do. */
+#define OFFER(call, operation, op) \
+    ((call)->status != SUCCESS || (call)->from.handle->backend->operation(call, op))
+
+/* A handle on the back end that the settings choose; NULL with the call failed. */
+handle *handle_open(call *call);
+void handle_close(handle *handle);

@@ -1,0 +1,55 @@
+/* Element types. A complex type is named after the width of its parts. */
+#pragma once
+
+#include "core/integer.h"
+
+typedef enum {
+    F32,
+    F64,
+    C32,
+    C64,
+    I32, /* Arithmetic is done in the types up to here; the rest are only stored. */
+    I64,
+    I8,
+    F16,
+    BF16,
+    CI8,
+    C16,
+    CBF16,
+    ELEMENT_TYPE_COUNT
+} element_type;
+
+SHARED_INLINE bool is_complex(element_type type) {
+    return type == C32 || type == C64 || type == CI8 || type == C16 || type == CBF16;
+}
+
+/* The type of the real and imaginary parts. */
+SHARED_INLINE element_type real_type(element_type type) {
+    switch (type) {
+    case C32: return F32;
+    case C64: return F64;
+    case CI8: return I8;
+    case C16: return F16;
+    case CBF16: return BF16;
+    default: return type;
+    }
+}
+
+SHARED_INLINE int64_t element_size(element_type type) {
+    element_type part = real_type(type);
+    int64_t bytes = part == F64 || part == I64   ? 8
+                    : part == F32 || part == I32 ? 4
+                    : part == I8                 ? 1
+                                                 : 2;
+    return is_complex(type) ? 2 * bytes : bytes;
+}
+
+/* Holds a value of any element type exactly (I64: up to 2^53). */
+typedef struct {
+    double re, im;
+} number;
+
+/* The remaining functions are for host code and host memory. */
+const char *element_name(element_type type);
+number read_element(element_type type, const void *address);
+void write_element(element_type type, void *address, number value);

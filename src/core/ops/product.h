@@ -1,0 +1,29 @@
+/* Every matrix-matrix and matrix-vector product and rank update. Never declined. */
+#pragma once
+
+#include "core/matrix.h"
+
+/* C = alpha A B + beta C, for each entry of a batch.
+ *
+ * - A and B may have any structure, storage and element type, and do not overlap C.
+ * - Only C's stored entries are touched. A Hermitian C has its diagonal made real.
+ * - beta = 0 never reads C. alpha = 0 or k = 0 reads neither A nor B.
+ * - C is not empty and not conjugated, and the batch is at least 1. */
+typedef struct {
+    scalar alpha, beta;
+    matrix a, b, c;
+    int64_t batch;
+    element_type compute; /* F32, F64, C32, C64 or I32 */
+    bool pedantic;        /* native arithmetic only */
+} product_op;
+
+/* Whether B is the transpose of A, up to conjugation, so that reading A reads both. */
+SHARED_INLINE bool b_mirrors_a(const product_op *op) {
+    const matrix *a = &op->a, *b = &op->b;
+    return is_dense(a) && is_dense(b) && a->address == b->address && a->type == b->type &&
+           a->indirect == b->indirect && a->batch_stride == b->batch_stride &&
+           a->rows == b->cols && a->col_stride == b->row_stride &&
+           (a->rows == 1 || a->row_stride == b->col_stride) &&
+           stored_index(a, a->first_row, a->first_col) ==
+               stored_index(b, b->first_row, b->first_col);
+}

@@ -1,0 +1,25 @@
+/* Everything that differs between operating systems. */
+#pragma once
+
+#include <pthread.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef pthread_mutex_t os_lock;
+#define OS_LOCK_INIT PTHREAD_MUTEX_INITIALIZER
+static inline void os_acquire(os_lock *lock) { pthread_mutex_lock(lock); }
+static inline void os_release(os_lock *lock) { pthread_mutex_unlock(lock); }
+
+typedef pthread_once_t os_once;
+#define OS_ONCE_INIT PTHREAD_ONCE_INIT
+static inline void os_run_once(os_once *once, void (*function)(void)) {
+    pthread_once(once, function);
+}
+
+#define OS_CUDA_DRIVER "libcuda.so.1"
+
+/* The library's names stay out of the global scope. On failure, NULL and os_library_error(). */
+void *os_open_library(const char *name);
+const char *os_library_error(void);
+/* Stores the address in `*function`, a function pointer. False if there is no such name. */
+bool os_find_function(void *library, const char *name, void *function);

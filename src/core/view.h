@@ -1,0 +1,131 @@
+/* Building operands, and taking views of them. Nothing here touches the data. */
+#pragma once
+
+#include "core/matrix.h"
+
+static inline matrix column_major(element_type type, const void *address, int64_t rows,
+                                  int64_t cols, int64_t leading) {
+    return (matrix){.address = (void *)address,
+                    .type = type,
+                    .rows = rows,
+                    .cols = cols,
+                    .row_stride = 1,
+                    .col_stride = leading,
+                    .below = ALL_DIAGONALS,
+                    .above = ALL_DIAGONALS};
+}
+
+/* A BLAS vector: with a negative increment, it starts at the far end. */
+static inline matrix column_vector(element_type type, const void *address, int64_t length,
+                                   int64_t increment) {
+    matrix m = column_major(type, address, length, 1, 0);
+    m.row_stride = increment;
+    m.offset = increment < 0 && length > 0 ? (1 - length) * increment : 0;
+    return m;
+}
+
+static inline matrix transposed(matrix m) {
+    matrix t = m;
+    t.rows = m.cols, t.cols = m.rows;
+    t.first_row = m.first_col, t.first_col = m.first_row;
+    t.row_stride = m.col_stride, t.col_stride = m.row_stride;
+    t.row_growth = m.col_growth, t.col_growth = m.row_growth;
+    t.below = m.above, t.above = m.below;
+    return t;
+}
+
+static inline matrix conjugated(matrix m) {
+    m.conjugated = is_complex(m.type) && !m.conjugated;
+    return m;
+}
+
+static inline matrix adjoint(matrix m) { return conjugated(transposed(m)); }
+
+/* Keeps one half of the view, with its diagonal. As an output, only that half is written. */
+static inline matrix triangle(matrix m, matrix_half half) {
+    if (!m.row_growth && !m.col_growth) {
+        m.offset = stored_index(&m, m.first_row, m.first_col);
+        m.first_row = m.first_col = 0;
+    }
+    *(half == LOWER ? &m.above : &m.below) = 0;
+    return m;
+}
+
+static inline matrix unit_triangle(matrix m, matrix_half half) {
+    m = triangle(m, half);
+    m.unit_diagonal = true;
+    return m;
+}
+
+/* The symmetric or Hermitian matrix of which `half` is stored. */
+static inline matrix mirrored(matrix m, matrix_half half, matrix_structure structure) {
+    m = triangle(m, half);
+    m.structure = is_complex(m.type) ? structure : SYMMETRIC;
+    return m;
+}
+
+/* Reinterprets a column-major matrix as BLAS band storage. */
+static inline matrix banded(matrix m, int64_t below, int64_t above) {
+    m.offset += above, m.col_stride -= 1;
+    m.below = below, m.above = above;
+    return m;
+}
+
+static inline matrix packed(element_type type, const void *address, int64_t order,
+                            matrix_half half) {
+    matrix m = column_major(type, address, order, order, half == UPPER ? 1 : order - 1);
+    m.col_growth = half == UPPER ? 1 : -1;
+    return triangle(m, half);
+}
+
+/* A part of a view. One that lies wholly on one side of the diagonal loses its structure, so that
+ * the fast kernels take it. */
+static inline matrix block(matrix m, int64_t row, int64_t col, int64_t rows, int64_t cols) {
+    m.first_row += row, m.first_col += col;
+    m.rows = rows, m.cols = cols;
+    int64_t lowest = m.first_row + rows - 1 - m.first_col;
+    int64_t highest = m.first_col + cols - 1 - m.first_row;
+    if (lowest >= 0 && highest >= 0) return m;
+
+    matrix source = m;
+    if (m.structure != GENERAL && (lowest < 0 ? m.above : m.below) == 0) {
+        source = m.structure == HERMITIAN ? adjoint(m) : transposed(m);
+        source.first_row = m.first_row, source.first_col = m.first_col;
+        source.rows = rows, source.cols = cols;
+    }
+    if (lowest > source.below || highest > source.above) return m;
+    source.below = source.above = ALL_DIAGONALS;
+    source.structure = GENERAL;
+    source.unit_diagonal = false;
+    return source;
+}
+
+static inline matrix row_block(matrix m, int64_t first, int64_t count) {
+    return block(m, first, 0, count, m.cols);
+}
+
+static inline matrix col_block(matrix m, int64_t first, int64_t count) {
+    return block(m, 0, first, m.rows, count);
+}
+
+/* The batch that starts at entry `first` of this one. */
+static inline matrix from_entry(matrix m, int64_t first) {
+    if (m.indirect)
+        m.address = (void **)m.address + first;
+    else
+        m.offset += first * m.batch_stride;
+    return m;
+}
+
+static inline scalar constant(double value) { return (scalar){.value = {value, 0}}; }
+
+static inline scalar conjugate_of(scalar s) {
+    s.value.im = -s.value.im;
+    s.conjugated = !s.conjugated;
+    return s;
+}
+
+/* False also when only the device can tell. */
+static inline bool known_to_be(scalar s, double value) {
+    return !s.address && s.value.re == value && s.value.im == 0;
+}

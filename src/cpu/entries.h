@@ -1,0 +1,40 @@
+/* Reading and writing operands of any structure, storage and type, an entry at a time. */
+#pragma once
+
+#include "core/matrix.h"
+
+static inline number sum_of(number a, number b) { return (number){a.re + b.re, a.im + b.im}; }
+
+/* A real factor leaves the other's parts apart, so that an infinite one makes no NaN. */
+static inline number product_of(number a, number b) {
+    if (a.im == 0) return (number){a.re * b.re, b.im == 0 ? 0 : a.re * b.im};
+    if (b.im == 0) return (number){a.re * b.re, a.im * b.re};
+    return (number){a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
+}
+
+static inline number conjugate_if(bool wanted, number x) {
+    return (number){x.re, wanted ? -x.im : x.im};
+}
+
+static inline bool is_zero(number x) { return x.re == 0 && x.im == 0; }
+
+static inline number value_of(const scalar *s) {
+    return s->address ? conjugate_if(s->conjugated, read_element(s->type, s->address)) : s->value;
+}
+
+/* Where entry (i, j) of the view is stored. `base` is a batch_address(). */
+static inline char *entry_address(const matrix *m, char *base, int64_t i, int64_t j) {
+    return base + stored_index(m, m->first_row + i, m->first_col + j) * element_size(m->type);
+}
+
+static inline number entry_of(const matrix *m, const char *base, int64_t i, int64_t j) {
+    int64_t row = m->first_row + i, col = m->first_col + j;
+    if (m->unit_diagonal && row == col) return (number){1, 0};
+    bool mirror = m->structure != GENERAL && !is_stored(m, row, col);
+    int64_t stored_row = mirror ? col : row, stored_col = mirror ? row : col;
+    if (!is_stored(m, stored_row, stored_col)) return (number){0, 0};
+    int64_t index = stored_index(m, stored_row, stored_col);
+    number value = read_element(m->type, base + index * element_size(m->type));
+    if (m->structure == HERMITIAN && row == col) return (number){value.re, 0};
+    return conjugate_if(m->conjugated != (mirror && m->structure == HERMITIAN), value);
+}

@@ -1,0 +1,152 @@
+/* The part of the CUDA driver API that Ballast uses, opened at run time. All of it is in driver 525.
+ * The declarations are our own, so host code builds without a toolkit. */
+#pragma once
+
+#include "core/integer.h"
+
+typedef int cu_result;
+typedef int cu_device;
+typedef struct cu_context *cu_context;
+typedef struct cu_stream *cu_stream;
+typedef struct cu_library *cu_library;
+typedef struct cu_kernel *cu_kernel;
+typedef struct cu_function *cu_function;
+typedef struct cu_pool *cu_pool;
+
+enum { OLDEST_DRIVER = 12000 };
+
+enum {
+    CU_SUCCESS = 0,
+    CU_INVALID_VALUE = 1,
+    CU_OUT_OF_MEMORY = 2,
+    CU_DEINITIALIZED = 4,
+    CU_STUB_LIBRARY = 34,
+    CU_NO_DEVICE = 100,
+    CU_INVALID_IMAGE = 200,
+    CU_INVALID_CONTEXT = 201,
+    CU_NO_BINARY_FOR_GPU = 209,
+    CU_UNSUPPORTED_PTX_VERSION = 222,
+    CU_INVALID_HANDLE = 400,
+    CU_NOT_FOUND = 500,
+    CU_NOT_READY = 600,
+    CU_ILLEGAL_ADDRESS = 700,
+    CU_LAUNCH_TIMEOUT = 702,
+    CU_CONTEXT_IS_DESTROYED = 709,
+    CU_MISALIGNED_ADDRESS = 716,
+    CU_LAUNCH_FAILED = 719,
+    CU_CAPTURE_UNSUPPORTED = 900,
+    CU_CAPTURE_INVALIDATED = 901,
+    CU_CAPTURE_IMPLICIT = 906,
+    CU_UNKNOWN = 999
+};
+
+enum {
+    CU_DEVICE_MAX_PITCH = 11,
+    CU_DEVICE_CLOCK_KHZ = 13,
+    CU_DEVICE_SM_COUNT = 16,
+    CU_DEVICE_HAS_WATCHDOG = 17,
+    CU_DEVICE_MEMORY_CLOCK_KHZ = 36,
+    CU_DEVICE_MEMORY_BUS_BITS = 37,
+    CU_DEVICE_MAJOR = 75,
+    CU_DEVICE_MINOR = 76,
+    CU_DEVICE_SHARED_PER_SM = 81,
+    CU_DEVICE_FP64_RATIO = 87,
+    CU_DEVICE_SHARED_PER_BLOCK = 97,
+    CU_DEVICE_HAS_POOLS = 115
+};
+
+enum {
+    CU_FUNCTION_MAX_DYNAMIC_SHARED = 8,
+    CU_FUNCTION_LARGE_CLUSTERS = 14,
+    CU_LAUNCH_CLUSTER_SIZE = 4,
+    CU_POINTER_MEMORY_TYPE = 2,
+    CU_POINTER_IS_MANAGED = 8,
+    CU_MEMORY_DEVICE = 2,
+    CU_MEMORY_UNIFIED = 4,
+    CU_POOL_PINNED = 1,
+    CU_POOL_ON_DEVICE = 1,
+    CU_POOL_RELEASE_THRESHOLD = 4,
+    CU_CAPTURE_MODE_RELAXED = 2
+};
+
+typedef struct {
+    int allocation_type, handle_types, location_type, location_id;
+    void *security;
+    unsigned char reserved[64];
+} cu_pool_properties;
+
+typedef struct {
+    int id;
+    union {
+        unsigned cluster[3];
+        uint64_t reserved[8];
+    } value;
+} cu_launch_attribute;
+
+typedef struct {
+    unsigned grid[3], block[3], shared_bytes;
+    cu_stream stream;
+    cu_launch_attribute *attributes;
+    unsigned attribute_count;
+} cu_launch;
+
+typedef struct {
+    size_t x, y;
+    int memory_type;
+    const void *host, *device, *array;
+    size_t pitch;
+} cu_copy_side;
+
+typedef struct {
+    cu_copy_side from, to;
+    size_t width, height;
+} cu_copy_2d;
+
+/* Device addresses are 64-bit integers to the driver, and are passed the same way as pointers. */
+#define DRIVER_FUNCTIONS(FUNCTION)                                                              \
+    FUNCTION(cuInit, (unsigned))                                                                \
+    FUNCTION(cuDriverGetVersion, (int *))                                                       \
+    FUNCTION(cuGetErrorString, (cu_result, const char **))                                      \
+    FUNCTION(cuDeviceGet, (cu_device *, int))                                                   \
+    FUNCTION(cuDeviceGetAttribute, (int *, int, cu_device))                                     \
+    FUNCTION(cuDevicePrimaryCtxRetain, (cu_context *, cu_device))                               \
+    FUNCTION(cuCtxGetCurrent, (cu_context *))                                                   \
+    FUNCTION(cuCtxSetCurrent, (cu_context))                                                     \
+    FUNCTION(cuCtxGetDevice, (cu_device *))                                                     \
+    FUNCTION(cuCtxGetId, (cu_context, unsigned long long *))                                    \
+    FUNCTION(cuLibraryLoadData, (cu_library *, const void *, int *, void **, unsigned, int *,   \
+                                 void **, unsigned))                                            \
+    FUNCTION(cuLibraryGetKernel, (cu_kernel *, cu_library, const char *))                       \
+    FUNCTION(cuKernelGetFunction, (cu_function *, cu_kernel))                                   \
+    FUNCTION(cuFuncSetAttribute, (cu_function, int, int))                                       \
+    FUNCTION(cuLaunchKernelEx, (const cu_launch *, cu_function, void **, void **))              \
+    FUNCTION(cuMemAlloc_v2, (void **, size_t))                                                  \
+    FUNCTION(cuMemFree_v2, (void *))                                                            \
+    FUNCTION(cuMemGetInfo_v2, (size_t *, size_t *))                                             \
+    FUNCTION(cuMemPoolCreate, (cu_pool *, const cu_pool_properties *))                          \
+    FUNCTION(cuMemPoolSetAttribute, (cu_pool, int, void *))                                     \
+    FUNCTION(cuMemPoolDestroy, (cu_pool))                                                       \
+    FUNCTION(cuMemAllocFromPoolAsync, (void **, size_t, cu_pool, cu_stream))                    \
+    FUNCTION(cuMemFreeAsync, (void *, cu_stream))                                               \
+    FUNCTION(cuMemcpyAsync, (void *, const void *, size_t, cu_stream))                          \
+    FUNCTION(cuMemcpy2DAsync_v2, (const cu_copy_2d *, cu_stream))                               \
+    FUNCTION(cuPointerGetAttributes, (unsigned, int *, void **, const void *))                  \
+    FUNCTION(cuStreamIsCapturing, (cu_stream, int *))                                           \
+    FUNCTION(cuStreamQuery, (cu_stream))                                                        \
+    FUNCTION(cuStreamSynchronize, (cu_stream))                                                  \
+    FUNCTION(cuThreadExchangeStreamCaptureMode, (int *))
+
+typedef struct {
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): a declarator and a parameter list */
+#define DRIVER_MEMBER(name, parameters) cu_result(*name) parameters;
+    DRIVER_FUNCTIONS(DRIVER_MEMBER)
+#undef DRIVER_MEMBER
+} driver_table;
+
+/* Valid once start_driver() has reported DRIVER_READY. */
+extern driver_table driver;
+
+typedef enum { DRIVER_READY, DRIVER_NO_GPU, DRIVER_UNUSABLE } driver_state;
+
+/* Loads and initialises the driver, once. Unless it is ready, `*reason` says why not. */
+driver_state start_driver(const char **reason);

@@ -1,0 +1,17 @@
+/* The planner of each operation. False declines it, with nothing emitted. Scratch that a planner
+ * takes is given back by its caller. */
+#pragma once
+
+#include "core/backend.h"
+#include "cuda/plan/plan.h"
+
+bool plan_map(planner *planner, const map_op *op);
+bool plan_reduce(planner *planner, const reduce_op *op);
+bool plan_product(planner *planner, const product_op *op);
+bool plan_solve(planner *planner, const solve_op *op);
+bool plan_factor(planner *planner, const factor_op *op);
+bool plan_invert(planner *planner, const invert_op *op);
+bool plan_interchange(planner *planner, const interchange_op *op);
+
+/* plan_product() first offers this each product with a side of 1, or with k of 1 or 2. */
+bool plan_vector_product(planner *planner, const product_op *op);

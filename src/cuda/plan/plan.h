@@ -1,0 +1,62 @@
+/* Planning: a pure function from an operation, a GPU's attributes and the settings to a sequence of
+ * steps. The steps are handed to a consumer as they are made, so a plan of any length takes no
+ * memory, and launching, measuring and testing all see the same one. */
+#pragma once
+
+#include "core/scratch.h"
+#include "cuda/plan/gpu.h"
+#include "params.h"
+
+typedef struct {
+    const char *family, *name;
+    int threads, blocks_per_sm;
+} kernel;
+
+#define DECLARE_KERNEL(family, name, params, threads, blocks) \
+    static const kernel name = {#family, #name, threads, blocks};
+
+/* The most that one work item does. */
+typedef struct {
+    double flops;
+    arithmetic_unit unit;
+    double bytes; /* to and from global memory; a scattered access counts as 32 */
+    double waits; /* barriers and loads that must follow one another */
+} item_cost;
+
+/* One kernel over independent work items. The slicer cuts it into launches; how it does so must
+ * not matter to the result, so planners never look at the budget. */
+typedef struct {
+    const kernel *kernel;
+    element_type type; /* picks the module */
+    const void *params;
+    int64_t items;
+    item_cost cost; /* within LONGEST_ITEM_S */
+    int shared_bytes;
+    int threads;         /* 0 for the kernel's most */
+    int cluster;         /* Hopper: blocks that share one item; 0 for no cluster */
+    int64_t most_blocks; /* for kernels that loop over their items; 0 for a block each */
+} step;
+
+typedef struct planner {
+    const gpu *gpu;
+    bool hopper; /* the Hopper kernels may be used */
+    scratch *scratch;
+    /* Returns false to stop the plan. */
+    bool (*consume)(void *consumer, const step *step);
+    void *consumer;
+    bool stopped; /* long loops test this */
+} planner;
+
+static inline void emit(planner *planner, const step *step) {
+    if (!planner->stopped && step->items > 0)
+        planner->stopped = !planner->consume(planner->consumer, step);
+}
+
+/* No item may be estimated at more than this, so any budget of 5 ms or more can be met. */
+#define LONGEST_ITEM_S 4e-3
+
+/* A pessimistic time for an item that has an SM to itself. */
+double item_seconds(const gpu *gpu, item_cost cost);
+
+/* How many times over an item may do the work of `cost`. At least 1. */
+int64_t repeats_per_item(const gpu *gpu, item_cost cost);

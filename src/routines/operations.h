@@ -1,0 +1,17 @@
+/* The operations that no back end declines, as a routine's work issues them. */
+#pragma once
+
+#include "core/backend.h"
+
+static inline void copy_bytes(call *call, const copy_op *op) {
+    if (op->run_bytes > 0 && op->count > 0) (void)OFFER(call, copy, op);
+}
+
+static inline void map(call *call, const map_op *op) {
+    if (op->batch > 0 && !is_empty(&op->z)) (void)OFFER(call, map, op);
+}
+
+static inline void reduce(call *call, const reduce_op *op) { (void)OFFER(call, reduce, op); }
+
+/* Takes the quick returns of BLAS, and adds the handle's pedantic mode to the operation's own. */
+void product(call *call, const product_op *op);
