@@ -1,0 +1,68 @@
+// Kernels that give each entry of C a thread, or a few, and read straight from global memory.
+// direct_product is for products too small to tile, in batches of any size; caches bound it.
+// sum_parts finishes a shared_sum.
+#include "kernel.cuh"
+#include "product/direct.h"
+#include "product/output.cuh"
+
+struct direct_place {
+    int64_t entry, i, j;
+    int lane;
+};
+
+// The entries of the whole batch are numbered together, so small matrices share a block.
+DEVICE direct_place place_of_thread(const direct_params &p, slice work) {
+    int64_t index = block_item(work) * (DIRECT_THREADS / p.lanes) + threadIdx.x / p.lanes;
+    int64_t i = take_digit(index, p.sum.op.c.rows), j = take_digit(index, p.sum.op.c.cols);
+    return {index, i, j, int(threadIdx.x % p.lanes)};
+}
+
+DEVICE bool is_wanted(const product_op &op, direct_place at) {
+    return at.entry < op.batch && touches(op.c, at.i, at.j, 1, 1);
+}
+
+template <class T> DEVICE void direct_product(const direct_params &p, slice work) {
+    const product_op &op = p.sum.op;
+    direct_place at = place_of_thread(p, work);
+    int depth = is_wanted(op, at) ? depth_from<T>(op, 0, p.sum.depth) : 0;
+    T sum{};
+    if (depth > 0 && is_plain<T>(op.a) && is_plain<T>(op.b)) {
+        const T *a = corner<T>(op.a, at.entry) + at.i * op.a.row_stride;
+        const T *b = corner<T>(op.b, at.entry) + at.j * op.b.col_stride;
+#pragma unroll 4
+        for (int k = at.lane; k < depth; k += p.lanes)
+            sum = multiply_add(conjugate_if(op.a.conjugated, load(a + k * op.a.col_stride)),
+                               conjugate_if(op.b.conjugated, load(b + k * op.b.row_stride)), sum);
+    } else if (depth > 0) {
+        const char *a = batch_address(&op.a, at.entry), *b = batch_address(&op.b, at.entry);
+#pragma unroll 1
+        for (int k = at.lane; k < depth; k += p.lanes)
+            sum = multiply_add(entry_of<T>(op.a, a, at.i, k), entry_of<T>(op.b, b, k, at.j), sum);
+    }
+    sum = warp_sum(sum, p.lanes);
+    if (at.lane == 0 && is_wanted(op, at)) write_entry(output_of<T>(op, at.entry), at.i, at.j, sum);
+}
+
+// Adds the parts in a fixed order and in a wider type. Symmetric partials hold their lower half.
+template <class T> DEVICE void sum_parts(const direct_params &p, slice work) {
+    const product_op &op = p.sum.op;
+    const matrix &partials = p.sum.partials;
+    direct_place at = place_of_thread(p, work);
+    bool mirror = partials.structure != GENERAL && at.i < at.j;
+    wide_of<T> sum{};
+    if (is_wanted(op, at)) {
+        const T *first = corner<T>(partials, at.entry * p.sum.parts) +
+                         (mirror ? at.j + at.i * partials.col_stride
+                                 : at.i + at.j * partials.col_stride);
+#pragma unroll 8
+        for (int part = at.lane; part < p.sum.parts; part += p.lanes)
+            sum = sum + convert<wide_of<T>>(load(first + part * partials.batch_stride));
+    }
+    T total = convert<T>(warp_sum(sum, p.lanes));
+    if (partials.structure == HERMITIAN)
+        total = at.i == at.j ? convert<T>(real_part(total)) : conjugate_if(mirror, total);
+    if (at.lane == 0 && is_wanted(op, at))
+        write_entry(output_of<T>(op, at.entry), at.i, at.j, total);
+}
+
+DIRECT_KERNELS(DEFINE_KERNEL)

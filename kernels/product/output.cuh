@@ -1,0 +1,102 @@
+// The end of every product: C = alpha sum + beta C. beta = 0 never reads C.
+#pragma once
+
+#include "operands.cuh"
+#include "product/tiles.h"
+
+template <class T> struct output {
+    const matrix *c;
+    char *base;
+    T alpha, beta;
+};
+
+template <class T> DEVICE output<T> output_of(const product_op &op, int64_t entry) {
+    return {&op.c, batch_address(&op.c, entry), value_of<T>(op.alpha), value_of<T>(op.beta)};
+}
+
+template <class T> DEVICE output<T> output_of(const shared_sum &sum, int64_t entry, int64_t part) {
+    if (!sum.partials.address) return output_of<T>(sum.op, entry);
+    return {&sum.partials, batch_address(&sum.partials, entry * sum.parts + part), convert<T>(1),
+            convert<T>(int(sum.accumulate))};
+}
+
+// How much of k to sum from `first`: nothing if alpha turns out to be zero.
+template <class T> DEVICE int64_t depth_from(const product_op &op, int64_t first, int64_t most) {
+    return is_zero(value_of<T>(op.alpha)) ? 0 : clamp(op.a.cols - first, 0, most);
+}
+
+// Serves any C, and ignores entries that it lacks.
+template <class T> DEVICE void write_entry(output<T> out, int64_t i, int64_t j, T sum) {
+    const matrix &c = *out.c;
+    int64_t row = c.first_row + i, col = c.first_col + j;
+    if (i >= c.rows || j >= c.cols || !is_stored(&c, row, col)) return;
+    if (is_zero(out.alpha) && is_one(out.beta)) return;
+    bool real = c.structure == HERMITIAN && row == col;
+    int64_t index = stored_index(&c, row, col);
+    T value = scaled(out.alpha, sum);
+    if (!is_zero(out.beta)) {
+        T old = load_as<T>(c.type, out.base, index);
+        value = value + scaled(out.beta, real ? convert<T>(real_part(old)) : old);
+    }
+    store_as(c.type, out.base, index, real ? convert<T>(real_part(value)) : value);
+}
+
+template <class T> DEVICE_OUTLINED void write_rare(output<T> out, int64_t i, int64_t j, T sum) {
+    write_entry(out, i, j, sum);
+}
+
+// Whether C stores any entry of the block at (i, j).
+DEVICE bool touches(const matrix &c, int64_t i, int64_t j, int rows, int cols) {
+    int64_t diagonal = c.first_row + i - c.first_col - j;
+    return i < c.rows && j < c.cols && diagonal - (cols - 1) <= c.below &&
+           -diagonal - (rows - 1) <= c.above;
+}
+
+// Writes a thread's ROWS x COLS sums, which lie at (i + row_of(r), j + col_of(s)), both increasing.
+// `sum_at(r, s)` reads them. LOADS columns of C are fetched at a time.
+template <int ROWS, int COLS, int LOADS, class T, class Row, class Col, class Sum>
+DEVICE void write_block(output<T> out, int64_t i, int64_t j, Row row_of, Col col_of, Sum sum_at) {
+    const matrix &c = *out.c;
+    if (c.type != traits<T>::type || c.row_growth || c.col_growth || is_zero(out.alpha)) {
+        T sums[ROWS * COLS]; // in local memory, which keeps this path's code small
+#pragma unroll
+        for (int e = 0; e < ROWS * COLS; e++) sums[e] = sum_at(e % ROWS, e / ROWS);
+#pragma unroll 1
+        for (int e = 0; e < ROWS * COLS; e++)
+            write_rare(out, i + row_of(e % ROWS), j + col_of(e / ROWS), sums[e]);
+        return;
+    }
+    constexpr int64_t FAR = 1 << 20; // past any tile, so that the tests below take 32 bits
+    int64_t row = c.first_row + i, col = c.first_col + j;
+    int rows = smaller(c.rows - i, FAR), cols = smaller(c.cols - j, FAR);
+    int lowest = clamp(c.below - row + col, -FAR, FAR);
+    int highest = clamp(c.above + row - col, -FAR, FAR);
+    int real_diagonal = c.structure == HERMITIAN ? clamp(col - row, -FAR, FAR) : FAR;
+    T *first = reinterpret_cast<T *>(out.base) + c.offset + row * c.row_stride + col * c.col_stride;
+    auto address = [&](int r, int s) {
+        return first + row_of(r) * c.row_stride + col_of(s) * c.col_stride;
+    };
+    auto present = [&](int r, int s) {
+        int down = row_of(r) - col_of(s);
+        return row_of(r) < rows && col_of(s) < cols && down <= lowest && -down <= highest;
+    };
+    auto kept = [&](int r, int s, T x) {
+        return row_of(r) - col_of(s) == real_diagonal ? convert<T>(real_part(x)) : x;
+    };
+    bool adds = !is_zero(out.beta);
+#pragma unroll
+    for (int group = 0; group < COLS; group += LOADS) {
+        T old[ROWS * LOADS];
+#pragma unroll
+        for (int e = 0; e < ROWS * LOADS; e++) {
+            int r = e % ROWS, s = group + e / ROWS;
+            old[e] = adds && present(r, s) ? kept(r, s, load(address(r, s))) : T{};
+        }
+#pragma unroll
+        for (int e = 0; e < ROWS * LOADS; e++) {
+            int r = e % ROWS, s = group + e / ROWS;
+            T value = scaled(out.alpha, sum_at(r, s)) + scaled(out.beta, old[e]);
+            if (present(r, s)) store(address(r, s), kept(r, s, value));
+        }
+    }
+}

@@ -1,0 +1,60 @@
+/* Plans for kernels/product/direct.cu. */
+#include "product/direct.h"
+#include "cuda/plan/product/methods.h"
+
+DIRECT_KERNELS(DECLARE_KERNEL)
+
+enum { THREADS_TO_FILL_SM = 1024, TERMS_IN_FLIGHT = 4, MOST_TERMS_PER_THREAD = 64 };
+
+static int64_t entries_of(const product_op *op) { return op->c.rows * op->c.cols * op->batch; }
+
+/* Spare threads shorten each entry's sum. */
+static int lanes_for(const gpu *gpu, const product_op *op, int64_t terms) {
+    int64_t spare = (int64_t)gpu->sms * THREADS_TO_FILL_SM / entries_of(op);
+    int lanes = 1;
+    while (lanes < WARP && lanes < spare && (int64_t)lanes * TERMS_IN_FLIGHT < terms) lanes *= 2;
+    return lanes;
+}
+
+static void emit_direct(planner *planner, const kernel *kernel, const shared_sum *sum,
+                        int64_t terms) {
+    const product_op *op = &sum->op;
+    direct_params params = {*sum, lanes_for(planner->gpu, op, terms)};
+    double per_thread = (double)divide_up(terms, params.lanes) + 1;
+    element_type widest = kernel == &sum_parts && op->compute != I32 ? F64 : op->compute;
+    emit(planner, &(step){.kernel = kernel,
+                          .type = op->compute,
+                          .params = &params,
+                          .items = divide_up(entries_of(op), DIRECT_THREADS / params.lanes),
+                          .cost = {.flops = DIRECT_THREADS * per_thread *
+                                            multiply_add_flops(op->compute),
+                                   .unit = unit_for(widest),
+                                   .bytes = DIRECT_THREADS * per_thread * 2 * 32,
+                                   .waits = per_thread}});
+}
+
+void emit_sum_parts(planner *planner, const shared_sum *sum) {
+    emit_direct(planner, &sum_parts, sum, sum->parts);
+}
+
+static double direct_seconds(const planner *planner, const product_op *op) {
+    /* Two loads for each multiply-add leave the arithmetic mostly idle. */
+    const double issue_slots_per_term = 12, slots_per_thread = 150;
+    const gpu *gpu = planner->gpu;
+    int lanes = lanes_for(gpu, op, op->a.cols);
+    int64_t terms = divide_up(op->a.cols, lanes);
+    if (terms > MOST_TERMS_PER_THREAD) return INFINITY;
+    double slot = multiply_add_seconds(gpu, F32);
+    double per_term = fmax(issue_slots_per_term * slot * (double)element_size(op->compute) / 4,
+                           multiply_add_seconds(gpu, op->compute));
+    double threads_per_sm = (double)entries_of(op) * lanes / gpu->sms;
+    return threads_per_sm * ((double)terms * per_term + slots_per_thread * slot) +
+           (double)divide_up(terms, TERMS_IN_FLIGHT) * LOAD_LATENCY_S;
+}
+
+static void plan_direct(planner *planner, const product_op *op) {
+    emit_direct(planner, &direct_product, &(shared_sum){.op = *op, .parts = 1, .depth = op->a.cols},
+                op->a.cols);
+}
+
+const product_method direct_method = {direct_seconds, plan_direct};

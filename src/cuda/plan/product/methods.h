@@ -1,0 +1,70 @@
+/* The ways to compute a product. The one with the lowest estimate is taken. */
+#pragma once
+
+#include "cuda/plan/plan.h"
+#include "product/tiled.h"
+
+#include <math.h>
+
+typedef struct {
+    /* A typical time, unlike the pessimistic ones that bound launches. INFINITY if it cannot. */
+    double (*seconds)(const planner *planner, const product_op *op);
+    void (*plan)(planner *planner, const product_op *op);
+} product_method;
+
+extern const product_method direct_method, tiled_method, inner_method, tall_method, split_method;
+
+/* What one more launch adds to a product. */
+#define LAUNCH_S 4e-6
+/* What a load adds when nothing can proceed without it. */
+#define LOAD_LATENCY_S 0.5e-6
+
+/* The most terms that a thread adds one after another, which bounds a sum's error. */
+enum { LONGEST_CHAIN = 8192 };
+
+static inline double multiply_add_seconds(const gpu *gpu, element_type compute) {
+    return multiply_add_flops(compute) / sm_flops_per_s(gpu, unit_for(compute));
+}
+
+static inline double memory_seconds(const gpu *gpu, double bytes) {
+    return bytes / (gpu->sms * sm_bytes_per_s(gpu));
+}
+
+static inline bool is_plain(const matrix *m, element_type compute) {
+    return m->type == compute && is_dense(m);
+}
+
+/* What reading one element moves: a whole sector, unless neighbours share it. */
+static inline double bytes_per_load(const matrix *m) {
+    bool contiguous = (m->row_stride == 1 && m->rows > 1) || (m->col_stride == 1 && m->cols > 1);
+    return contiguous ? (double)element_size(m->type) : 32;
+}
+
+/* The part of a product that yields a block of C. */
+product_op output_block(const product_op *op, int64_t row, int64_t col, int64_t rows, int64_t cols);
+/* The part for up to `count` entries of the batch. */
+product_op batch_range(const product_op *op, int64_t first, int64_t count);
+/* The part for up to `count` values of k. Each range but the first adds to what is in C. */
+product_op depth_range(const product_op *op, int64_t first, int64_t count);
+
+/* How a kernel wants a sum shared out. */
+typedef struct {
+    int64_t parts;
+    int64_t most_depth, depth_unit; /* of one part in one launch */
+    matrix_structure structure;     /* of the product, if the kernel computes only its lower half */
+} sharing;
+
+/* Parts that the scratch has room for, up to `wanted`; at least 1. */
+int64_t parts_that_fit(const planner *planner, const product_op *op, int64_t wanted);
+/* Whether the sums must be kept apart from C until they are complete. */
+bool needs_partials(const product_op *op, sharing how);
+
+/* Plans a whole sum: `emit_round` for each range of k, and then sum_parts if there are partials. */
+typedef void round_emitter(planner *planner, const shared_sum *sum, const void *layout);
+void plan_shared_sum(planner *planner, const product_op *op, sharing how, round_emitter *emit_round,
+                     const void *layout);
+void emit_sum_parts(planner *planner, const shared_sum *sum);
+
+/* Native arithmetic for the flagged tiles, with a k of at most flagged_tiles_depth(). */
+int64_t flagged_tiles_depth(const gpu *gpu, const product_op *op);
+void emit_flagged_tiles(planner *planner, const product_op *op, tile_flags flags);

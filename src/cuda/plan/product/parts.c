@@ -1,0 +1,72 @@
+/* Cutting a product into smaller ones. */
+#include "cuda/plan/product/methods.h"
+
+product_op output_block(const product_op *op, int64_t row, int64_t col, int64_t rows,
+                        int64_t cols) {
+    product_op part = *op;
+    rows = smaller(rows, op->c.rows - row), cols = smaller(cols, op->c.cols - col);
+    part.a = row_block(op->a, row, rows);
+    part.b = col_block(op->b, col, cols);
+    /* A mask must not be mirrored, as block() would do to the far side of a Hermitian C. */
+    part.c.first_row += row, part.c.first_col += col;
+    part.c.rows = rows, part.c.cols = cols;
+    return part;
+}
+
+product_op batch_range(const product_op *op, int64_t first, int64_t count) {
+    product_op part = *op;
+    part.a = from_entry(op->a, first);
+    part.b = from_entry(op->b, first);
+    part.c = from_entry(op->c, first);
+    part.batch = smaller(count, op->batch - first);
+    return part;
+}
+
+product_op depth_range(const product_op *op, int64_t first, int64_t count) {
+    product_op part = *op;
+    count = smaller(count, op->a.cols - first);
+    part.a = col_block(op->a, first, count);
+    part.b = row_block(op->b, first, count);
+    if (first > 0) part.beta = constant(1);
+    return part;
+}
+
+static double bytes_per_part(const product_op *op) {
+    return (double)op->c.rows * (double)op->c.cols * (double)op->batch *
+           (double)element_size(op->compute);
+}
+
+int64_t parts_that_fit(const planner *planner, const product_op *op, int64_t wanted) {
+    return clamp((int64_t)((double)scratch_left(planner->scratch) / bytes_per_part(op)), 1,
+                 larger(wanted, 1));
+}
+
+bool needs_partials(const product_op *op, sharing how) {
+    bool narrow_c = op->c.type != op->compute && op->a.cols > how.most_depth;
+    return how.parts > 1 || how.structure != GENERAL || narrow_c;
+}
+
+void plan_shared_sum(planner *planner, const product_op *op, sharing how, round_emitter *emit_round,
+                     const void *layout) {
+    int64_t k = op->a.cols, held = planner->scratch->used;
+    int64_t per_round = even_piece(k, how.parts * round_down(how.most_depth, how.depth_unit),
+                                   how.parts * how.depth_unit);
+    shared_sum sum = {.parts = how.parts, .depth = per_round / how.parts};
+    if (needs_partials(op, how)) {
+        sum.partials = scratch_matrix(planner->scratch, op->compute, op->c.rows, op->c.cols,
+                                      op->batch * how.parts);
+        if (how.structure != GENERAL) sum.partials = mirrored(sum.partials, LOWER, how.structure);
+    }
+    int64_t first = 0;
+    do {
+        sum.op = depth_range(op, first, per_round);
+        sum.accumulate = first > 0;
+        emit_round(planner, &sum, layout);
+        first += per_round;
+    } while (first < k && !planner->stopped);
+    if (sum.partials.address) {
+        sum.op = *op;
+        emit_sum_parts(planner, &sum);
+    }
+    planner->scratch->used = held;
+}

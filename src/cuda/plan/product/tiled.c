@@ -1,0 +1,116 @@
+/* Plans for kernels/product/tiled.cu, which takes any product. */
+#include "cuda/plan/product/methods.h"
+
+TILED_KERNELS(DECLARE_KERNEL)
+
+typedef struct {
+    bool large;
+    int64_t side, stage_depth;
+    sharing how;
+    tile_flags only;
+    double seconds;
+} tiling;
+
+static item_cost tile_cost(const product_op *op, const tiling *t, int64_t depth) {
+    double side = (double)t->side, k = (double)depth;
+    return (item_cost){.flops = side * side * k * multiply_add_flops(op->compute),
+                       .unit = unit_for(op->compute),
+                       .bytes = side * k * (bytes_per_load(&op->a) + bytes_per_load(&op->b)) +
+                                2 * side * side * bytes_per_load(&op->c),
+                       .waits = k / (double)t->stage_depth + 2};
+}
+
+static tiling tiles_of_size(const gpu *gpu, const product_op *op, bool large) {
+    enum { DEPTH_QUANTUM = 128 };
+    int64_t bytes = element_size(op->compute);
+    tiling t = {.large = large,
+                .side = TILED_SIDE(large, bytes),
+                .stage_depth = TILED_DEPTH(large, bytes)};
+    int64_t depth = DEPTH_QUANTUM * repeats_per_item(gpu, tile_cost(op, &t, DEPTH_QUANTUM));
+    t.how = (sharing){1, smaller(depth, LONGEST_CHAIN), t.stage_depth, GENERAL};
+    return t;
+}
+
+/* Splits k where the tiles alone would leave SMs idle. */
+static tiling estimated_tiling(const planner *planner, const product_op *op, bool large) {
+    enum { SHORTEST_PART = 256, BLOCKS_TO_FILL_SM = 2 };
+    const gpu *gpu = planner->gpu;
+    tiling t = tiles_of_size(gpu, op, large);
+    tile_grid grid = square_tiles(&op->c, t.side);
+    int64_t tiles = grid.rows * grid.cols * op->batch, k = op->a.cols;
+    int64_t wanted = smaller((int64_t)BLOCKS_TO_FILL_SM * gpu->sms / tiles, k / SHORTEST_PART);
+    t.how.parts = parts_that_fit(planner, op, wanted);
+
+    double share_of_peak = large ? 0.7 : 0.45, stage_depth = (double)t.stage_depth;
+    double stages = (double)divide_up(k, t.how.parts * t.stage_depth) + 2;
+    double stage = (double)(t.side * t.side) * stage_depth *
+                   multiply_add_seconds(gpu, op->compute) / share_of_peak;
+    double tiles_per_sm = (double)divide_up(tiles * t.how.parts, gpu->sms);
+    t.seconds = stages * fmax(tiles_per_sm * stage, LOAD_LATENCY_S);
+    if (t.how.parts > 1)
+        t.seconds += LAUNCH_S + memory_seconds(gpu, 2.0 * (double)(tiles * t.how.parts * t.side *
+                                                                   t.side *
+                                                                   element_size(op->compute)));
+    return t;
+}
+
+static tiling best_tiling(const planner *planner, const product_op *op) {
+    tiling large = estimated_tiling(planner, op, true), small = estimated_tiling(planner, op, false);
+    return large.seconds < small.seconds ? large : small;
+}
+
+static void emit_tiles(planner *planner, const shared_sum *sum, const void *layout) {
+    const tiling *t = layout;
+    const product_op *op = &sum->op;
+    const kernel *kernel = t->large ? &tiled_large : &tiled_small;
+    tiled_params params = {*sum, square_tiles(&op->c, t->side), t->only};
+    int64_t slab = t->stage_depth * (t->side * element_size(op->compute) + TILED_PAD_BYTES);
+    emit(planner,
+         &(step){.kernel = kernel,
+                 .type = op->compute,
+                 .params = &params,
+                 .items = params.grid.rows * params.grid.cols * sum->parts * op->batch,
+                 .cost = tile_cost(op, t, sum->depth),
+                 .shared_bytes = (int)(4 * slab),
+                 .most_blocks = t->only.flags ? kernel->blocks_per_sm * planner->gpu->sms : 0});
+}
+
+/* A narrow C with a long k is summed in scratch, a panel at a time. */
+static void plan_in_panels(planner *planner, const product_op *op, const tiling *t) {
+    int64_t room = scratch_left(planner->scratch) / element_size(op->compute);
+    int64_t rows = smaller(op->c.rows, larger(t->side, (int64_t)sqrt((double)room)));
+    int64_t cols = clamp(room / rows, 1, op->c.cols);
+    int64_t entries = larger(1, room / (rows * cols));
+    for (int64_t entry = 0; entry < op->batch && !planner->stopped; entry += entries) {
+        product_op some = batch_range(op, entry, entries);
+        for (int64_t col = 0; col < op->c.cols && !planner->stopped; col += cols)
+            for (int64_t row = 0; row < op->c.rows && !planner->stopped; row += rows) {
+                product_op panel = output_block(&some, row, col, rows, cols);
+                plan_shared_sum(planner, &panel, t->how, emit_tiles, t);
+            }
+    }
+}
+
+static double tiled_seconds(const planner *planner, const product_op *op) {
+    return best_tiling(planner, op).seconds;
+}
+
+static void plan_tiled(planner *planner, const product_op *op) {
+    tiling t = best_tiling(planner, op);
+    if (t.how.parts == 1 && needs_partials(op, t.how))
+        plan_in_panels(planner, op, &t);
+    else
+        plan_shared_sum(planner, op, t.how, emit_tiles, &t);
+}
+
+const product_method tiled_method = {tiled_seconds, plan_tiled};
+
+int64_t flagged_tiles_depth(const gpu *gpu, const product_op *op) {
+    return tiles_of_size(gpu, op, true).how.most_depth;
+}
+
+void emit_flagged_tiles(planner *planner, const product_op *op, tile_flags flags) {
+    tiling t = tiles_of_size(planner->gpu, op, true);
+    t.only = flags;
+    emit_tiles(planner, &(shared_sum){.op = *op, .parts = 1, .depth = op->a.cols}, &t);
+}
