@@ -66,8 +66,8 @@ template <class T> DEVICE bool is_plain(const matrix &m) {
 
 // The first entry of a plain view.
 template <class T> DEVICE T *corner(const matrix &m, int64_t entry) {
-    return reinterpret_cast<T *>(batch_address(&m, entry)) + m.offset +
-           m.first_row * m.row_stride + m.first_col * m.col_stride;
+    return reinterpret_cast<T *>(batch_address(&m, entry)) + m.offset + m.first_row * m.row_stride +
+           m.first_col * m.col_stride;
 }
 
 // Entry (i, j) of the view, whose matrix is at `base`, a batch_address().

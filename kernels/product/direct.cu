@@ -51,9 +51,9 @@ template <class T> DEVICE void sum_parts(const direct_params &p, slice work) {
     bool mirror = partials.structure != GENERAL && at.i < at.j;
     wide_of<T> sum{};
     if (is_wanted(op, at)) {
-        const T *first = corner<T>(partials, at.entry * p.sum.parts) +
-                         (mirror ? at.j + at.i * partials.col_stride
-                                 : at.i + at.j * partials.col_stride);
+        const T *first =
+            corner<T>(partials, at.entry * p.sum.parts) +
+            (mirror ? at.j + at.i * partials.col_stride : at.i + at.j * partials.col_stride);
 #pragma unroll 8
         for (int part = at.lane; part < p.sum.parts; part += p.lanes)
             sum = sum + convert<wide_of<T>>(load(first + part * partials.batch_stride));

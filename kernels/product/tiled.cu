@@ -69,7 +69,9 @@ template <class T, class Shape, bool IS_A, bool PLAIN> struct slab_reader {
 
 // A warp covers 8 x 4 threads, so that its reads of a slab are mostly broadcasts.
 DEVICE int thread_row() { return threadIdx.x / 32 % 2 * 8 + threadIdx.x % 32 / 2 % 8; }
-DEVICE int thread_col() { return threadIdx.x / 64 * 4 + threadIdx.x % 32 / 16 * 2 + threadIdx.x % 2; }
+DEVICE int thread_col() {
+    return threadIdx.x / 64 * 4 + threadIdx.x % 32 / 16 * 2 + threadIdx.x % 2;
+}
 
 template <class Shape, class T> DEVICE void read_own(T (&own)[Shape::OWN], const T *line) {
 #pragma unroll
@@ -141,10 +143,10 @@ template <class T, class Shape> DEVICE void tiled(const tiled_params &p, slice w
         else if (depth > 0)
             sum_tile<Shape, false>(sums, op, at.entry, at.i, at.j, first_k, depth);
         auto place = [](int own) { return Shape::place(own); };
-        write_block<Shape::OWN, Shape::OWN, 2>(
-            output_of<T>(p.sum, at.entry, at.part), at.i + thread_row() * Shape::RUN,
-            at.j + thread_col() * Shape::RUN, place, place,
-            [&](int r, int s) { return sums[r][s]; });
+        write_block<Shape::OWN, Shape::OWN, 2>(output_of<T>(p.sum, at.entry, at.part),
+                                               at.i + thread_row() * Shape::RUN,
+                                               at.j + thread_col() * Shape::RUN, place, place,
+                                               [&](int r, int s) { return sums[r][s]; });
         __syncthreads();
     }
 }

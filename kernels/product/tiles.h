@@ -40,7 +40,8 @@ SHARED_INLINE tile_place unfolded(const tile_grid *grid, int64_t row, int64_t co
 }
 
 /* A product whose k is cut into `parts` of `depth`, summed by different blocks. With a buffer of
- * `partials`, each part's plain sum goes to its own matrix there, and sum_parts finishes the job. */
+ * `partials`, each part's plain sum goes to its own matrix there, and sum_parts finishes the job.
+ */
 typedef struct {
     product_op op;
     matrix partials; /* a batch of op.batch x parts; no address if the result goes straight to C */

@@ -12,10 +12,10 @@
 #define IN_PLACE
 #endif
 
-#define ENTRY_POINT(symbol, params, threads, blocks, body)        \
-    extern "C" __global__ __launch_bounds__(threads, blocks) void \
-    symbol(const IN_PLACE params p, const slice work) {           \
-        body(p, work);                                            \
+#define ENTRY_POINT(symbol, params, threads, blocks, body)                                        \
+    extern "C" __global__ __launch_bounds__(threads, blocks) void symbol(const IN_PLACE params p, \
+                                                                         const slice work) {      \
+        body(p, work);                                                                            \
     }
 
 // All shared memory is dynamic: the plan states its size, and the simulator guards its end.

@@ -22,15 +22,15 @@ static void emit_direct(planner *planner, const kernel *kernel, const shared_sum
     direct_params params = {*sum, lanes_for(planner->gpu, op, terms)};
     double per_thread = (double)divide_up(terms, params.lanes) + 1;
     element_type widest = kernel == &sum_parts && op->compute != I32 ? F64 : op->compute;
-    emit(planner, &(step){.kernel = kernel,
-                          .type = op->compute,
-                          .params = &params,
-                          .items = divide_up(entries_of(op), DIRECT_THREADS / params.lanes),
-                          .cost = {.flops = DIRECT_THREADS * per_thread *
-                                            multiply_add_flops(op->compute),
-                                   .unit = unit_for(widest),
-                                   .bytes = DIRECT_THREADS * per_thread * 2 * 32,
-                                   .waits = per_thread}});
+    emit(planner,
+         &(step){.kernel = kernel,
+                 .type = op->compute,
+                 .params = &params,
+                 .items = divide_up(entries_of(op), DIRECT_THREADS / params.lanes),
+                 .cost = {.flops = DIRECT_THREADS * per_thread * multiply_add_flops(op->compute),
+                          .unit = unit_for(widest),
+                          .bytes = DIRECT_THREADS * per_thread * 2 * 32,
+                          .waits = per_thread}});
 }
 
 void emit_sum_parts(planner *planner, const shared_sum *sum) {

@@ -23,9 +23,8 @@ static item_cost tile_cost(const product_op *op, const tiling *t, int64_t depth)
 static tiling tiles_of_size(const gpu *gpu, const product_op *op, bool large) {
     enum { DEPTH_QUANTUM = 128 };
     int64_t bytes = element_size(op->compute);
-    tiling t = {.large = large,
-                .side = TILED_SIDE(large, bytes),
-                .stage_depth = TILED_DEPTH(large, bytes)};
+    tiling t = {
+        .large = large, .side = TILED_SIDE(large, bytes), .stage_depth = TILED_DEPTH(large, bytes)};
     int64_t depth = DEPTH_QUANTUM * repeats_per_item(gpu, tile_cost(op, &t, DEPTH_QUANTUM));
     t.how = (sharing){1, smaller(depth, LONGEST_CHAIN), t.stage_depth, GENERAL};
     return t;
@@ -48,14 +47,15 @@ static tiling estimated_tiling(const planner *planner, const product_op *op, boo
     double tiles_per_sm = (double)divide_up(tiles * t.how.parts, gpu->sms);
     t.seconds = stages * fmax(tiles_per_sm * stage, LOAD_LATENCY_S);
     if (t.how.parts > 1)
-        t.seconds += LAUNCH_S + memory_seconds(gpu, 2.0 * (double)(tiles * t.how.parts * t.side *
-                                                                   t.side *
-                                                                   element_size(op->compute)));
+        t.seconds +=
+            LAUNCH_S + memory_seconds(gpu, 2.0 * (double)(tiles * t.how.parts * t.side * t.side *
+                                                          element_size(op->compute)));
     return t;
 }
 
 static tiling best_tiling(const planner *planner, const product_op *op) {
-    tiling large = estimated_tiling(planner, op, true), small = estimated_tiling(planner, op, false);
+    tiling large = estimated_tiling(planner, op, true),
+           small = estimated_tiling(planner, op, false);
     return large.seconds < small.seconds ? large : small;
 }
 

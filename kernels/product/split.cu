@@ -1,0 +1,176 @@
+// Large FP32 products on Hopper's bfloat16 tensor cores, with no input bit dropped. Each operand is
+// packed as three planes, and the six largest of the nine plane products are summed; the other
+// three lie below FP32's rounding. The tensor cores, and the chip's power limit, bound it.
+//
+// Blocks stay resident. One warp feeds a ring of stages; two warpgroups compute half a tile each.
+#include "product/output.cuh"
+#include "product/split_pack.cuh"
+#include "product/tiles.cuh"
+
+constexpr int CONSUMERS = 256;
+
+struct ring {
+    char slabs[SPLIT_STAGES][2][SPLIT_SLAB_BYTES];
+    uint64_t full[SPLIT_STAGES], empty[SPLIT_STAGES];
+    int slabs_in_tile[SPLIT_STAGES]; // with a tile's first stage: how many it has, or SKIP
+};
+static_assert(sizeof(ring) <= SPLIT_SHARED_BYTES);
+constexpr int SKIP = -1;
+
+// A position in the ring. It keeps counting from tile to tile.
+struct turn {
+    unsigned count = 0;
+    DEVICE int stage() const { return count % SPLIT_STAGES; }
+    DEVICE int parity() const { return count / SPLIT_STAGES % 2; }
+};
+
+struct split_tile {
+    int64_t entry, strip_a, strip_b;
+};
+
+template <class T> DEVICE split_tile tile_of(const split_params &p, int64_t item) {
+    int half = take_digit(item, PARTS<T>);
+    tile_place square = take_tile(item, p.grid);
+    return {item, square.row, square.col * PARTS<T> + half};
+}
+
+DEVICE int64_t first_slab(const packed_operand &x, int64_t entry, int64_t strip) {
+    return (entry * x.strips + strip) * x.slabs_per_strip;
+}
+
+// Whether the scaled planes, or a sum of their products, could overflow. A whole warp calls this.
+DEVICE bool out_of_range(const split_params &p, int64_t slab_a, int64_t slab_b) {
+    uint32_t a = 0, b = 0;
+#pragma unroll 8
+    for (int slab = threadIdx.x % WARP; slab < p.a.slabs_per_strip; slab += WARP) {
+        a = max(a, load(p.a.exponents + slab_a + slab));
+        b = max(b, load(p.b.exponents + slab_b + slab));
+    }
+    // The scaled values are below 2^log_a and 2^log_b.
+    int log_a = int(__reduce_max_sync(~0u, a)) - 126 + SCALE_LOG2;
+    int log_b = int(__reduce_max_sync(~0u, b)) - 126 + SCALE_LOG2;
+    return max(log_a, log_b) > 126 || log_a + log_b + SPLIT_MOST_DEPTH_LOG2 > 126;
+}
+
+template <class T> DEVICE void produce(ring &shared, const split_params &p, slice work) {
+    bool reads = !is_zero(value_of<T>(p.op.alpha)), leader = threadIdx.x == CONSUMERS;
+    turn at;
+    for (int64_t item = block_item(work); item < work.end; item += gridDim.x) {
+        split_tile tile = tile_of<T>(p, item);
+        int64_t slab_a = first_slab(p.a, tile.entry, tile.strip_a);
+        int64_t slab_b = first_slab(p.b, tile.entry, tile.strip_b);
+        bool wanted =
+            touches(p.op.c, tile.strip_a * SPLIT_SIDE, tile.strip_b * SPLIT_SIDE / PARTS<T>,
+                    SPLIT_SIDE, SPLIT_SIDE / PARTS<T>);
+        bool declined = wanted && reads && out_of_range(p, slab_a, slab_b);
+        int slabs = !wanted || declined ? SKIP : reads ? int(p.a.slabs_per_strip) : 0;
+        if (leader && wanted)
+            store(flag_at(&p.declined, tile.entry, tile.strip_a, tile.strip_b), uint8_t(declined));
+        for (int slab = 0; leader && slab < max(slabs, 1); slab++, at.count++) {
+            uint64_t *full = &shared.full[at.stage()];
+            barrier_wait(&shared.empty[at.stage()], at.parity() ^ 1);
+            if (slab == 0) shared.slabs_in_tile[at.stage()] = slabs;
+            barrier_arrive_expecting(full, slabs > 0 ? 2 * SPLIT_SLAB_BYTES : 0);
+            if (slabs <= 0) continue;
+            bulk_copy(shared.slabs[at.stage()][0], p.a.slabs + (slab_a + slab) * SPLIT_SLAB_BYTES,
+                      SPLIT_SLAB_BYTES, full);
+            bulk_copy(shared.slabs[at.stage()][1], p.b.slabs + (slab_b + slab) * SPLIT_SLAB_BYTES,
+                      SPLIT_SLAB_BYTES, full);
+        }
+        __syncwarp();
+    }
+}
+
+// Tensor cores truncate as they add. So they sum only one slab, smallest terms first, and ordinary
+// additions, which round to nearest, carry the total.
+DEVICE void multiply_slabs(float (&sums)[64], const char *slab_a, const char *slab_b) {
+    constexpr int NEXT_PLANE = SPLIT_PLANE_BYTES / 16, NEXT_K = 2 * NEXT_RUN_BYTES / 16;
+    uint64_t a = operand_descriptor(slab_a, NEXT_RUN_BYTES, 8 * RUN_BYTES);
+    uint64_t b = operand_descriptor(slab_b, NEXT_RUN_BYTES, 8 * RUN_BYTES);
+    warpgroup_begin();
+#pragma unroll
+    for (int order = SPLIT_PLANES - 1; order >= 0; order--)
+#pragma unroll
+        for (int plane = 0; plane <= order; plane++)
+#pragma unroll
+            for (int k = 0; k < SPLIT_DEPTH / 16; k++)
+                warpgroup_multiply_bf16(sums, a + plane * NEXT_PLANE + k * NEXT_K,
+                                        b + (order - plane) * NEXT_PLANE + k * NEXT_K,
+                                        order < SPLIT_PLANES - 1 || plane > 0 || k > 0);
+    warpgroup_finish(sums);
+}
+
+// All blocks reach their tiles' ends together, and would otherwise all wait for C together.
+template <class T> DEVICE void prefetch_tile(output<T> out, int64_t i, int64_t j) {
+    constexpr int LINE = 128 / sizeof(T), LINES = SPLIT_SIDE / LINE;
+    const matrix &c = *out.c;
+    if (is_zero(out.beta) || c.type != traits<T>::type) return;
+    for (int line = threadIdx.x; line < LINES * SPLIT_SIDE / PARTS<T>; line += CONSUMERS) {
+        int64_t row = i + line % LINES * LINE, col = j + line / LINES;
+        if (touches(c, row, col, 1, 1))
+            prefetch_to_l2(reinterpret_cast<T *>(out.base) +
+                           stored_index(&c, c.first_row + row, c.first_col + col));
+    }
+}
+
+template <class T> DEVICE void write_tile(output<T> out, int64_t i, int64_t j, float (&total)[64]) {
+    constexpr float UNSCALE = 1 / (SCALE * SCALE);
+    i += threadIdx.x / WARP * 16 + threadIdx.x % WARP / 4;
+    j += threadIdx.x % 4 * 2 / PARTS<T>;
+    write_block<2, 32 / PARTS<T>, 16 / PARTS<T>>(
+        out, i, j, [](int r) { return 8 * r; },
+        [](int s) { return traits<T>::complex ? 4 * s : s / 2 * 8 + s % 2; },
+        [&](int r, int s) {
+            if constexpr (traits<T>::complex)
+                return T{total[4 * s + 2 * r] * UNSCALE, total[4 * s + 2 * r + 1] * UNSCALE};
+            else
+                return total[s / 2 * 4 + 2 * r + s % 2] * UNSCALE;
+        });
+}
+
+template <class T> DEVICE void consume(ring &shared, const split_params &p, slice work) {
+    constexpr int PREFETCH_LEAD = 6; // slabs
+    int own_lines = __shfl_sync(~0u, threadIdx.x / 128, 0) * 64 * RUN_BYTES;
+    turn at;
+    auto release = [&] {
+        __syncwarp();
+        if (threadIdx.x % WARP == 0) barrier_arrive(&shared.empty[at.stage()]);
+        at.count++;
+    };
+    for (int64_t item = block_item(work); item < work.end; item += gridDim.x) {
+        split_tile tile = tile_of<T>(p, item);
+        int64_t i = tile.strip_a * SPLIT_SIDE, j = tile.strip_b * SPLIT_SIDE / PARTS<T>;
+        output<T> out = output_of<T>(p.op, tile.entry);
+        barrier_wait(&shared.full[at.stage()], at.parity());
+        int slabs = __shfl_sync(~0u, shared.slabs_in_tile[at.stage()], 0);
+        if (slabs <= 0) release();
+        if (slabs == SKIP) continue;
+
+        float total[64] = {}, sums[64];
+        for (int slab = 0; slab < slabs; slab++) {
+            if (slab == max(slabs - PREFETCH_LEAD, 0)) prefetch_tile(out, i, j);
+            barrier_wait(&shared.full[at.stage()], at.parity());
+            multiply_slabs(sums, shared.slabs[at.stage()][0] + own_lines,
+                           shared.slabs[at.stage()][1]);
+            release();
+#pragma unroll
+            for (int e = 0; e < 64; e++) total[e] += sums[e];
+        }
+        write_tile(out, i, j, total);
+    }
+}
+
+template <class T> DEVICE void split_multiply(const split_params &p, slice work) {
+    ring &shared = *shared_memory<ring>();
+    if (threadIdx.x < SPLIT_STAGES) {
+        barrier_init(&shared.full[threadIdx.x], 1);
+        barrier_init(&shared.empty[threadIdx.x], CONSUMERS / WARP);
+    }
+    __syncthreads();
+    if (threadIdx.x < CONSUMERS)
+        consume<T>(shared, p, work);
+    else
+        produce<T>(shared, p, work);
+}
+
+SPLIT_KERNELS(DEFINE_KERNEL)

@@ -1,0 +1,57 @@
+// A tall A times a small B, at memory speed. B sits in shared memory; each thread keeps a few whole
+// rows of C in registers and reads their rows of A once.
+#include "kernel.cuh"
+#include "product/output.cuh"
+#include "product/tall.h"
+
+template <int WIDTH, class T> DEVICE void tall(const tall_params &p, slice work) {
+    constexpr int ROWS = TALL_ROWS(WIDTH, sizeof(T)), AHEAD = 64 / sizeof(T) / ROWS;
+    const product_op &op = p.op;
+    int64_t entry = block_item(work);
+    int64_t i = take_digit(entry, p.row_blocks) * ROWS * TALL_THREADS + threadIdx.x;
+    int depth = depth_from<T>(op, 0, op.a.cols);
+
+    T sums[ROWS][WIDTH] = {};
+    for (int first_k = 0; first_k < depth; first_k += AHEAD) {
+        T a[AHEAD][ROWS];
+        const T *rows = corner<T>(op.a, entry) + i * op.a.row_stride + first_k * op.a.col_stride;
+#pragma unroll
+        for (int k = 0; k < AHEAD; k++)
+#pragma unroll
+            for (int r = 0; r < ROWS; r++)
+                a[k][r] =
+                    first_k + k < depth && i + r * TALL_THREADS < op.a.rows
+                        ? load(rows + r * TALL_THREADS * op.a.row_stride + k * op.a.col_stride)
+                        : T{};
+        T *b = static_cast<T *>(__builtin_assume_aligned(shared_memory<T>(), 16));
+        if (first_k == 0) { // while the first of A is on its way
+            for (int e = threadIdx.x; e < depth * WIDTH; e += TALL_THREADS)
+                b[e] = e % WIDTH < op.b.cols
+                           ? entry_of<T>(op.b, batch_address(&op.b, entry), e / WIDTH, e % WIDTH)
+                           : T{};
+            __syncthreads();
+        }
+#pragma unroll
+        for (int k = 0; k < AHEAD; k++) {
+            if (first_k + k >= depth) break;
+#pragma unroll
+            for (int s = 0; s < WIDTH; s++)
+#pragma unroll
+                for (int r = 0; r < ROWS; r++)
+                    sums[r][s] = multiply_add(conjugate_if(op.a.conjugated, a[k][r]),
+                                              b[(first_k + k) * WIDTH + s], sums[r][s]);
+        }
+    }
+    write_block<ROWS, WIDTH, 4>(
+        output_of<T>(op, entry), i, 0, [](int r) { return r * TALL_THREADS; },
+        [](int s) { return s; }, [&](int r, int s) { return sums[r][s]; });
+}
+
+template <class T> DEVICE void tall_narrow(const tall_params &p, slice work) {
+    tall<TALL_NARROW, T>(p, work);
+}
+template <class T> DEVICE void tall_wide(const tall_params &p, slice work) {
+    tall<TALL_WIDE, T>(p, work);
+}
+
+TALL_KERNELS(DEFINE_KERNEL)

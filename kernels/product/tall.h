@@ -1,0 +1,18 @@
+#pragma once
+
+#include "product/tiles.h"
+
+enum { TALL_THREADS = 256, TALL_NARROW = 4, TALL_WIDE = 16 };
+
+/* A thread's rows: as many as 128 bytes of sums allow, from 1 to 4. */
+#define TALL_ROWS(width, element_bytes) \
+    ((width) * (element_bytes) <= 32 ? 4 : (width) * (element_bytes) <= 64 ? 2 : 1)
+
+typedef struct {
+    product_op op;
+    int64_t row_blocks;
+} tall_params;
+
+#define TALL_KERNELS(KERNEL)                                \
+    KERNEL(tall, tall_narrow, tall_params, TALL_THREADS, 3) \
+    KERNEL(tall, tall_wide, tall_params, TALL_THREADS, 2)

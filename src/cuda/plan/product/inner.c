@@ -1,0 +1,149 @@
+/* Plans for kernels/product/inner.cu. */
+#include "product/inner.h"
+#include "cuda/plan/product/methods.h"
+
+INNER_KERNELS(DECLARE_KERNEL)
+
+enum {
+    MOST_LINES = 640,
+    SHORTEST_PART = 256,
+    /* Three stages in flight then cover the memory's latency, and some L1 is left for the copies.
+     */
+    MOST_STAGE_BYTES = 36 * KIB,
+    SCHEDULERS = 4
+};
+
+typedef struct {
+    int patch;
+    inner_params params;
+    sharing how;
+    double seconds;
+} inner_layout;
+
+static matrix_structure structure_of_product(const product_op *op) {
+    if (op->c.rows == 1 || !b_mirrors_a(op)) return GENERAL;
+    return op->a.conjugated != op->b.conjugated ? HERMITIAN : SYMMETRIC;
+}
+
+static int64_t stage_depth(const product_op *op, const inner_params *p) {
+    return (int64_t)p->records * INNER_VECTOR_BYTES / element_size(op->compute);
+}
+
+/* Sizes the stages, and with them the lanes. False if not even one record fits. */
+static bool fit_stages(const gpu *gpu, int patch, int64_t most_records, inner_params *p) {
+    enum { BANK_GROUPS = 8, PITCH_RESIDUE = 3 }; /* keeps the strips that a warp reads apart */
+    int stage_bytes = (int)smaller(gpu->shared_per_block / INNER_STAGES, MOST_STAGE_BYTES);
+    int vectors = stage_bytes / INNER_VECTOR_BYTES / (p->strips_a + p->strips_b);
+    int most_pitch = vectors - (vectors + BANK_GROUPS - PITCH_RESIDUE) % BANK_GROUPS;
+    int room = (int)smaller(most_pitch / INNER_RECORD(patch), most_records);
+    if (room < 1) return false;
+
+    /* Stages of few turns would lose much of their size to rounding down; they lose lanes instead.
+     */
+    int lanes = INNER_THREADS / p->patches_per_group;
+    int turns = room >= 3 * lanes ? room / lanes : (int)divide_up(room, lanes);
+    p->lanes = (int)smaller(lanes, room / turns);
+    p->records = turns * p->lanes;
+    int pitch = p->records * INNER_RECORD(patch);
+    p->strip_pitch = pitch + (BANK_GROUPS + PITCH_RESIDUE - pitch % BANK_GROUPS) % BANK_GROUPS;
+    return true;
+}
+
+static item_cost part_cost(const product_op *op, const inner_layout *l, int64_t depth) {
+    const inner_params *p = &l->params;
+    double k = (double)round_up(depth, stage_depth(op, p));
+    double entries = (double)p->patches_per_group * l->patch * l->patch;
+    double b_bytes = p->strips_b ? (double)op->b.cols * bytes_per_load(&op->b) : 0;
+    return (item_cost){.flops = entries * k * multiply_add_flops(op->compute),
+                       .unit = unit_for(op->compute),
+                       .bytes = k * ((double)op->a.rows * bytes_per_load(&op->a) + b_bytes) +
+                                2 * entries * 32,
+                       .waits = k / (double)stage_depth(op, p) + 2 * l->patch};
+}
+
+static double layout_seconds(const gpu *gpu, const product_op *op, const inner_layout *l) {
+    const inner_params *p = &l->params;
+    /* Single entries cost two reads of shared memory for each vector's multiply-adds. */
+    double share_of_peak = l->patch > 1 ? 0.7 : 0.02 * multiply_add_flops(op->compute);
+    double busy_threads =
+        (double)round_up((int64_t)p->patches_per_group * p->lanes, (int64_t)SCHEDULERS * WARP);
+    double arithmetic = busy_threads / p->lanes * l->patch * l->patch *
+                        multiply_add_seconds(gpu, op->compute) / share_of_peak;
+    double lines = (double)(op->a.rows + (p->strips_b ? op->b.cols : 0));
+    double memory = lines * (double)element_size(op->compute) / sm_bytes_per_s(gpu);
+    double waves = (double)divide_up(op->batch * p->groups * l->how.parts, gpu->sms);
+    double depth = (double)round_up(divide_up(op->a.cols, l->how.parts), stage_depth(op, p));
+    /* Copying and summing overlap, but share the instruction issue. */
+    double per_k = fmax(arithmetic, memory) + 0.1 * fmin(arithmetic, memory);
+    return waves * (depth * per_k + (4 + l->patch) * LOAD_LATENCY_S) + LAUNCH_S;
+}
+
+static inner_layout layout_with(const planner *planner, const product_op *op, int patch,
+                                int extra_groups) {
+    const gpu *gpu = planner->gpu;
+    inner_layout l = {.patch = patch, .seconds = INFINITY};
+    inner_params *p = &l.params;
+    l.how.structure = structure_of_product(op);
+    if (parts_that_fit(planner, op, 2) < 2) l.how.structure = GENERAL;
+    p->strips_a = (int)divide_up(op->c.rows, patch);
+    p->strips_b = l.how.structure == GENERAL ? (int)divide_up(op->c.cols, patch) : 0;
+    int patches = p->strips_b ? p->strips_a * p->strips_b : p->strips_a * (p->strips_a + 1) / 2;
+    p->patches_per_group =
+        (int)divide_up(patches, divide_up(patches, INNER_THREADS) + extra_groups);
+    p->groups = (int)divide_up(patches, p->patches_per_group);
+
+    int64_t k = op->a.cols, vector = INNER_VECTOR_BYTES / element_size(op->compute);
+    int64_t wanted = smaller(gpu->sms / (op->batch * p->groups), k / SHORTEST_PART);
+    l.how.parts = parts_that_fit(planner, op, wanted);
+    if (!fit_stages(gpu, patch, divide_up(k, l.how.parts * vector), p)) return l;
+
+    int64_t unit = stage_depth(op, p);
+    item_cost stage = part_cost(op, &l, unit);
+    l.how.depth_unit = unit;
+    l.how.most_depth =
+        clamp((int64_t)LONGEST_CHAIN * p->lanes, unit, unit * repeats_per_item(gpu, stage));
+    bool fits = !needs_partials(op, l.how) || parts_that_fit(planner, op, 2) == 2;
+    if (fits) l.seconds = layout_seconds(gpu, op, &l);
+    return l;
+}
+
+static inner_layout best_layout(const planner *planner, const product_op *op) {
+    inner_layout best = {.seconds = INFINITY};
+    if (op->compute == I32 || !is_plain(&op->a, op->compute) || !is_plain(&op->b, op->compute) ||
+        op->a.cols < SHORTEST_PART || op->c.rows + op->c.cols > MOST_LINES)
+        return best;
+    if (op->c.rows * op->c.cols <= WARP) best = layout_with(planner, op, 1, 0);
+    /* More groups than necessary can fill the threads better. */
+    for (int extra_groups = 0; extra_groups < 3; extra_groups++) {
+        inner_layout l =
+            layout_with(planner, op, INNER_PATCH(element_size(op->compute)), extra_groups);
+        if (l.seconds < best.seconds) best = l;
+    }
+    return best;
+}
+
+static void emit_inner(planner *planner, const shared_sum *sum, const void *layout) {
+    const inner_layout *l = layout;
+    inner_params params = l->params;
+    params.sum = *sum;
+    int64_t stage = (int64_t)(params.strips_a + params.strips_b) * params.strip_pitch;
+    int64_t column = (int64_t)INNER_THREADS * l->patch * element_size(sum->op.compute);
+    emit(planner,
+         &(step){.kernel = l->patch == 1 ? &inner_entries : &inner_patches,
+                 .type = sum->op.compute,
+                 .params = &params,
+                 .items = params.groups * sum->parts * sum->op.batch,
+                 .cost = part_cost(&sum->op, l, sum->depth),
+                 .shared_bytes = (int)larger(INNER_STAGES * stage * INNER_VECTOR_BYTES, column)});
+}
+
+static double inner_seconds(const planner *planner, const product_op *op) {
+    return best_layout(planner, op).seconds;
+}
+
+static void plan_inner(planner *planner, const product_op *op) {
+    inner_layout l = best_layout(planner, op);
+    plan_shared_sum(planner, op, l.how, emit_inner, &l);
+}
+
+const product_method inner_method = {inner_seconds, plan_inner};

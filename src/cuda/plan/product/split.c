@@ -1,0 +1,176 @@
+/* Plans for kernels/product/split.cu: panels of A and B, as large as the scratch allows, are packed
+ * and multiplied in turn. */
+#include "product/split.h"
+#include "cuda/plan/product/methods.h"
+
+SPLIT_KERNELS(DECLARE_KERNEL)
+
+enum { SLAB_AND_EXPONENT_BYTES = SPLIT_SLAB_BYTES + sizeof(uint32_t) };
+
+/* Extents are in squares of SPLIT_SIDE entries of C, and in slabs. */
+typedef struct {
+    int64_t entries, rows, cols, slabs;
+} extent;
+
+typedef struct {
+    extent panel;
+    double seconds;
+} paneling;
+
+static int64_t parts_of(const product_op *op) { return is_complex(op->compute) ? 2 : 1; }
+
+static extent extent_of(const product_op *op) {
+    return (extent){op->batch, divide_up(op->c.rows, SPLIT_SIDE), divide_up(op->c.cols, SPLIT_SIDE),
+                    divide_up(op->a.cols * parts_of(op), SPLIT_DEPTH)};
+}
+
+static double slab_product_flops(void) {
+    return 2.0 * SPLIT_PRODUCTS * SPLIT_SIDE * SPLIT_SIDE * SPLIT_DEPTH;
+}
+
+/* Reading the floats of a slab, and writing its planes. */
+static double slab_packing_bytes(const matrix *m) {
+    return SPLIT_SIDE * SPLIT_DEPTH * bytes_per_load(m) / (is_complex(m->type) ? 2 : 1) +
+           SPLIT_SLAB_BYTES;
+}
+
+static double paneling_seconds(const gpu *gpu, const product_op *op, extent all, extent panel) {
+    const double share_of_peak = 0.8, tile_end_s = 2e-6;
+    double batches = (double)divide_up(all.entries, panel.entries);
+    double depths = (double)divide_up(all.slabs, panel.slabs);
+    double rows = (double)divide_up(all.rows, panel.rows);
+    double cols = (double)divide_up(all.cols, panel.cols);
+    int64_t tiles = panel.entries * panel.rows * panel.cols * parts_of(op);
+    double stored = op->c.above == 0 || op->c.below == 0 ? 0.5 : 1;
+    double tile = (double)all.slabs / depths * slab_product_flops() /
+                      (sm_flops_per_s(gpu, UNIT_TENSOR_16) * share_of_peak) +
+                  tile_end_s;
+    double product = ceil(stored * (double)tiles / gpu->sms) * tile + 2 * LAUNCH_S;
+    /* A is packed again for each panel of columns, unless it is a single panel. */
+    double packs_of_a = rows > 1 ? cols : 1;
+    double strips = packs_of_a * (double)all.rows * slab_packing_bytes(&op->a) +
+                    (double)(all.cols * parts_of(op)) * slab_packing_bytes(&op->b);
+    return batches * depths * (rows * cols * product + (packs_of_a * rows + cols - 1) * LAUNCH_S) +
+           memory_seconds(gpu, strips * (double)all.slabs * (double)all.entries / share_of_peak);
+}
+
+/* The next smaller size of equal pieces, at least a tenth down, which keeps the search short. */
+static int64_t next_piece(int64_t total, int64_t piece) {
+    return piece > 1 ? even_piece(total, piece - divide_up(piece, 10), 1) : 0;
+}
+
+static paneling best_paneling(const planner *planner, const product_op *op) {
+    enum { SHORTEST_PANEL_SLABS = 8, ALIGNMENT_SLACK = 5 * SCRATCH_ALIGNMENT };
+    const gpu *gpu = planner->gpu;
+    extent all = extent_of(op);
+    int64_t parts = parts_of(op), room = scratch_left(planner->scratch) - ALIGNMENT_SLACK;
+    int64_t most_slabs =
+        smaller(flagged_tiles_depth(gpu, op) * parts, 1 << SPLIT_MOST_DEPTH_LOG2) / SPLIT_DEPTH;
+    paneling best = {.seconds = INFINITY};
+    for (int64_t slabs = even_piece(all.slabs, most_slabs, 1); slabs > 0;
+         slabs = slabs > SHORTEST_PANEL_SLABS ? next_piece(all.slabs, slabs) : 0) {
+        int64_t strip_bytes = slabs * SLAB_AND_EXPONENT_BYTES;
+        for (int64_t rows = even_piece(all.rows, room / strip_bytes, 1); rows > 0;
+             rows = next_piece(all.rows, rows)) {
+            /* A column of squares costs its strips of B, and a flag for each of its tiles. */
+            int64_t col_bytes = parts * (strip_bytes + rows);
+            int64_t most_cols = (room - rows * strip_bytes) / col_bytes;
+            if (most_cols < 1) continue;
+            extent panel = {1, rows, even_piece(all.cols, most_cols, 1), slabs};
+            bool whole = rows == all.rows && panel.cols == all.cols;
+            if (whole)
+                panel.entries =
+                    even_piece(all.entries, room / (rows * strip_bytes + all.cols * col_bytes), 1);
+            double seconds = paneling_seconds(gpu, op, all, panel);
+            if (seconds < best.seconds) best = (paneling){panel, seconds};
+            if (whole) return best; /* smaller panels only add launches */
+            if (panel.cols == all.cols) break;
+        }
+    }
+    return best;
+}
+
+static packed_operand take_operand(scratch *scratch, int64_t slabs) {
+    packed_operand operand = {.slabs = scratch_take(scratch, slabs * SPLIT_SLAB_BYTES)};
+    operand.exponents = scratch_take(scratch, slabs * (int64_t)sizeof(uint32_t));
+    return operand;
+}
+
+static void emit_pack(planner *planner, const product_op *op, bool is_b, packed_operand *out) {
+    matrix lines = is_b ? transposed(op->b) : op->a;
+    out->strips = divide_up(lines.rows * (is_b ? parts_of(op) : 1), SPLIT_SIDE);
+    out->slabs_per_strip = extent_of(op).slabs;
+    emit(planner, &(step){.kernel = &split_pack,
+                          .type = op->compute,
+                          .params = &(pack_params){lines, op->alpha, is_b, *out},
+                          .items = out->strips * out->slabs_per_strip * op->batch,
+                          .cost = {.bytes = slab_packing_bytes(&lines), .waits = 1},
+                          .shared_bytes = PACK_THREADS / WARP * sizeof(uint32_t)});
+}
+
+static void emit_multiply(planner *planner, split_params *params) {
+    const product_op *op = &params->op;
+    params->grid = square_tiles(&op->c, SPLIT_SIDE);
+    params->declined.rows = params->a.strips, params->declined.cols = params->b.strips;
+    double slabs = (double)params->a.slabs_per_strip;
+    emit(planner, &(step){.kernel = &split_multiply,
+                          .type = op->compute,
+                          .params = params,
+                          .items = params->grid.rows * params->grid.cols * parts_of(op) * op->batch,
+                          /* Most slabs come from L2: a wave's tiles share them about eight ways. */
+                          .cost = {.flops = slabs * slab_product_flops(),
+                                   .unit = UNIT_TENSOR_16,
+                                   .bytes = slabs * 2 * SPLIT_SLAB_BYTES / 8 +
+                                            2.0 * SPLIT_SIDE * SPLIT_SIDE * bytes_per_load(&op->c),
+                                   .waits = 4},
+                          .shared_bytes = SPLIT_SHARED_BYTES,
+                          .most_blocks = planner->gpu->sms});
+    emit_flagged_tiles(planner, op, params->declined);
+}
+
+static bool stores_anything(const matrix *c) {
+    return c->first_row - (c->first_col + c->cols - 1) <= c->below &&
+           c->first_col - (c->first_row + c->rows - 1) <= c->above;
+}
+
+/* Multiplies one range of k, a panel of C at a time. `params` brings the scratch. */
+static void plan_panels(planner *planner, const product_op *op, extent panel, split_params params) {
+    int64_t rows = panel.rows * SPLIT_SIDE, cols = panel.cols * SPLIT_SIDE, packed_row = -1;
+    for (int64_t col = 0; col < op->c.cols && !planner->stopped; col += cols) {
+        product_op column = output_block(op, 0, col, op->c.rows, cols);
+        emit_pack(planner, &column, true, &params.b);
+        for (int64_t row = 0; row < op->c.rows && !planner->stopped; row += rows) {
+            params.op = output_block(op, row, col, rows, cols);
+            if (!stores_anything(&params.op.c)) continue;
+            if (row != packed_row) emit_pack(planner, &params.op, false, &params.a);
+            packed_row = row;
+            emit_multiply(planner, &params);
+        }
+    }
+}
+
+static void plan_split(planner *planner, const product_op *op) {
+    extent panel = best_paneling(planner, op).panel;
+    int64_t parts = parts_of(op), depth = panel.slabs * SPLIT_DEPTH / parts;
+    scratch *scratch = planner->scratch;
+    split_params params = {.a = take_operand(scratch, panel.entries * panel.rows * panel.slabs)};
+    params.b = take_operand(scratch, panel.entries * panel.cols * parts * panel.slabs);
+    params.declined.flags = scratch_take(scratch, panel.entries * panel.rows * panel.cols * parts);
+    for (int64_t entry = 0; entry < op->batch && !planner->stopped; entry += panel.entries) {
+        product_op some = batch_range(op, entry, panel.entries);
+        for (int64_t first = 0; first < op->a.cols && !planner->stopped; first += depth) {
+            product_op range = depth_range(&some, first, depth);
+            plan_panels(planner, &range, panel, params);
+        }
+    }
+}
+
+static double split_seconds(const planner *planner, const product_op *op) {
+    bool single = op->compute == F32 || op->compute == C32;
+    if (!planner->hopper || op->pedantic || !single || op->c.type != op->compute ||
+        op->a.cols < SPLIT_DEPTH)
+        return INFINITY;
+    return best_paneling(planner, op).seconds;
+}
+
+const product_method split_method = {split_seconds, plan_split};

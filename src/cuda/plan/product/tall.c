@@ -1,0 +1,61 @@
+/* Plans for kernels/product/tall.cu. */
+#include "product/tall.h"
+#include "cuda/plan/product/methods.h"
+
+TALL_KERNELS(DECLARE_KERNEL)
+
+enum { MOST_DEPTH = 64 };
+
+/* A wide product is the transpose of a tall one. */
+static product_op upright(const product_op *op) {
+    product_op tall = *op;
+    if (op->c.cols > op->c.rows)
+        tall.a = transposed(op->b), tall.b = transposed(op->a), tall.c = transposed(op->c);
+    return tall;
+}
+
+static int64_t width_for(const product_op *op) {
+    return op->c.cols <= TALL_NARROW ? TALL_NARROW : TALL_WIDE;
+}
+
+static int64_t rows_per_block(const product_op *op) {
+    return (int64_t)TALL_THREADS * TALL_ROWS(width_for(op), element_size(op->compute));
+}
+
+static double tall_seconds(const planner *planner, const product_op *any) {
+    if (any->compute == I32 || any->a.cols > MOST_DEPTH ||
+        smaller(any->c.rows, any->c.cols) > TALL_WIDE)
+        return INFINITY;
+    product_op op = upright(any);
+    if (!is_plain(&op.a, op.compute)) return INFINITY;
+    const gpu *gpu = planner->gpu;
+    double k = (double)op.a.cols, rows = (double)rows_per_block(&op);
+    double blocks =
+        (double)divide_up(divide_up(op.c.rows, rows_per_block(&op)) * op.batch, gpu->sms);
+    double arithmetic = 2 * k * (double)width_for(&op) * multiply_add_seconds(gpu, op.compute);
+    double memory =
+        (k + (double)op.c.cols) * (double)element_size(op.compute) / sm_bytes_per_s(gpu);
+    return blocks * rows * fmax(arithmetic, memory) + (2 + k / 4) * LOAD_LATENCY_S;
+}
+
+static void plan_tall(planner *planner, const product_op *any) {
+    tall_params params = {.op = upright(any)};
+    const product_op *op = &params.op;
+    int64_t width = width_for(op);
+    params.row_blocks = divide_up(op->c.rows, rows_per_block(op));
+    double k = (double)op->a.cols, rows = (double)rows_per_block(op);
+    emit(planner,
+         &(step){.kernel = width == TALL_NARROW ? &tall_narrow : &tall_wide,
+                 .type = op->compute,
+                 .params = &params,
+                 .items = params.row_blocks * op->batch,
+                 .cost = {.flops = rows * (k + 2) * (double)width * multiply_add_flops(op->compute),
+                          .unit = unit_for(op->compute),
+                          .bytes = rows * (k * bytes_per_load(&op->a) +
+                                           2 * (double)op->c.cols * bytes_per_load(&op->c)) +
+                                   k * (double)width * 32,
+                          .waits = k + 2},
+                 .shared_bytes = (int)(op->a.cols * width * element_size(op->compute))});
+}
+
+const product_method tall_method = {tall_seconds, plan_tall};
