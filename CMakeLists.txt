@@ -17,7 +17,7 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 add_compile_definitions(_GNU_SOURCE)
-add_compile_options(-Wall -Wextra "$<$<COMPILE_LANGUAGE:C>:-Wshadow;-Wmissing-prototypes>")
+add_compile_options(-Wall -Wextra "$<$<COMPILE_LANGUAGE:C>:-Wmissing-prototypes>")
 if(BALLAST_WERROR)
   add_compile_options(-Werror)
 endif()
