@@ -1,0 +1,11 @@
+# sim_test(<name> <device> <library>...) builds <name>.c and runs it on that simulated device.
+function(sim_test name device)
+  add_executable(test_sim_${name} ${name}.c)
+  target_link_libraries(test_sim_${name} PRIVATE ${ARGN} sim_driver cmocka m)
+  add_dependencies(test_sim_${name} sim)
+  add_test(NAME sim/${name} COMMAND test_sim_${name})
+  set_tests_properties(sim/${name} PROPERTIES ENVIRONMENT
+                       "BALLAST_SIM_DEVICE=${device};BALLAST_BACKEND=cuda;BALLAST_KERNELS=portable")
+endfunction()
+
+sim_test(strictness two)

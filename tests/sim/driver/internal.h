@@ -1,0 +1,128 @@
+/* What the parts of the simulated driver share. One lock guards all of it. */
+#pragma once
+
+#include "params.h"
+#include "sim.h"
+#include "sim_devices.h"
+#include "sim_kernel.h"
+
+/* All bits set is a NaN in every floating-point type. */
+enum { NAN_BYTE = 0xff };
+
+/* calls.c */
+
+typedef enum { NEEDS_NOTHING, NEEDS_INIT, NEEDS_CONTEXT } call_needs;
+
+cu_result enter(const char *function, call_needs needs);
+void leave(const cu_result *entered);
+
+#define TRY(call)                    \
+    do {                             \
+        cu_result failure = (call);  \
+        if (failure) return failure; \
+    } while (0)
+
+/* Opens each driver function: holds the lock until it returns, and injects faults. */
+#define ENTER(needs)                                                            \
+    __attribute__((cleanup(leave))) cu_result entered = enter(__func__, needs); \
+    TRY(entered)
+
+/* Reports a broken rule, and returns `error`. */
+__attribute__((format(printf, 2, 3))) cu_result refuse(cu_result error, const char *format, ...);
+
+void *zeroed(size_t bytes);
+uint64_t next_random(uint64_t *state);
+
+/* devices.c */
+
+extern bool initialised;
+/* NULL if there is no such device. */
+const sim_device *device_at(cu_device ordinal);
+
+/* contexts.c */
+
+struct cu_context {
+    struct cu_context *next;
+    unsigned long long id; /* 0 once destroyed; a primary context gets a new one when revived */
+    cu_device device;
+    bool primary;
+    int references;
+    cu_result sticky;
+};
+
+extern _Thread_local cu_context current;
+int64_t context_references(void);
+
+/* memory.c */
+
+typedef enum { ON_DEVICE, MANAGED, PINNED } memory_kind;
+
+typedef struct allocation {
+    struct allocation *next;
+    char *start;
+    size_t bytes;
+    memory_kind kind;
+    cu_device device;
+    cu_context context; /* NULL for a pool's memory, which outlives contexts */
+    cu_graph graph;     /* that owns the address, if it was allocated under capture */
+    bool dormant;       /* a graph's memory, outside its allocation and free nodes */
+} allocation;
+
+allocation *allocation_at(const void *address);
+void release_memory_of(cu_context context, cu_graph graph);
+
+/* streams.c */
+
+/* Something that a stream does in its turn. Graphs keep copies, so each kind is one flat struct
+ * that starts with this. */
+typedef struct task {
+    void (*run)(const struct task *task);
+    size_t size;
+    struct task *next;
+} task;
+
+/* Checks that work can go to the stream. `*capture` is the graph that it is recording, or NULL. */
+cu_result open_stream(cu_stream stream, cu_graph *capture);
+cu_result submit(cu_stream stream, const task *task);
+/* For calls that a capture in progress forbids, unless the thread's mode is relaxed. */
+cu_result unsafe_under_capture(const char *act);
+
+/* modules.c */
+
+struct cu_function {
+    struct cu_function *next;
+    const sim_kernel *code;
+    unsigned long long context_id; /* 0 for a cu_kernel, which suits any context */
+    unsigned shared_limit;
+    char name[96];
+};
+
+extern int64_t library_count;
+
+/* block.c and traffic.c */
+
+enum { MOST_THREADS = 1024, MOST_PARAMS_BYTES = 4096, MOST_SHARED_BYTES = 256 << 10 };
+
+typedef struct {
+    task task;
+    cu_function function;
+    unsigned blocks, threads, shared_bytes;
+    slice work;
+    _Alignas(64) char params[MOST_PARAMS_BYTES];
+} launch;
+
+typedef struct {
+    sim_arithmetic arithmetic;
+    int64_t device_bytes, host_bytes, barriers;
+} block_work;
+
+/* Of the block that is running. */
+extern block_work work_done;
+
+cu_result run_block(const launch *launch, unsigned index, uint64_t *random);
+/* Ends the launch from inside a thread, and does not return. */
+__attribute__((format(printf, 2, 3))) void trap(cu_result error, const char *format, ...);
+
+void begin_traffic(const launch *launch);
+void begin_block_traffic(void);
+cu_result end_traffic(const launch *launch);

@@ -1,0 +1,93 @@
+/* A launch: the hardware's limits, the order of its blocks, and the watchdog. */
+#include "internal.h"
+
+#include <limits.h>
+#include <math.h>
+#include <string.h>
+
+static const double PCIE_BYTES_PER_S = 12e9, CYCLES_PER_BARRIER = 20;
+
+/* How long one SM takes over a block, at the datasheet's rate for whatever bounds it. */
+static double block_seconds(const sim_device *device, const block_work *work) {
+    const sim_arithmetic *done = &work->arithmetic;
+    double cycles = (double)(done->fp32 + done->fp64 * device->fp64_ratio) / device->fp32_lanes +
+                    (double)work->barriers * CYCLES_PER_BARRIER;
+    if (done->tensor) cycles += (double)done->tensor / device->tensor_lanes;
+    return fmax(cycles / (1e3 * device->clock_khz),
+                (double)work->device_bytes * device->sms / sim_bytes_per_s(device));
+}
+
+static uint64_t common_divisor(uint64_t a, uint64_t b) {
+    while (b) {
+        uint64_t rest = a % b;
+        a = b;
+        b = rest;
+    }
+    return a;
+}
+
+static cu_result run_grid(const launch *launch) {
+    const sim_device *device = device_at(current->device);
+    /* Seeded by the launch's shape, not its history, so that a failing case reruns alone. */
+    uint64_t random = sim.seed ^ (uint64_t)launch->blocks << 32;
+    uint64_t index = next_random(&random), stride = next_random(&random) % launch->blocks;
+    while (common_divisor(stride, launch->blocks) != 1) stride++;
+
+    double total_s = 0, longest_s = 0, bus_s = 0;
+    sim_seen.launches++;
+    begin_traffic(launch);
+    for (unsigned i = 0; i < launch->blocks; i++) {
+        index = (index % launch->blocks + stride) % launch->blocks;
+        TRY(run_block(launch, index, &random));
+        double block_s = block_seconds(device, &work_done);
+        total_s += block_s;
+        longest_s = fmax(longest_s, block_s);
+        bus_s += (double)work_done.host_bytes / PCIE_BYTES_PER_S;
+        double launch_s = fmax(fmax(total_s / device->sms, longest_s), bus_s);
+        sim_seen.longest_launch_s = fmax(sim_seen.longest_launch_s, launch_s);
+        if (device->watchdog && launch_s > sim.watchdog_s)
+            return refuse(CU_LAUNCH_TIMEOUT, "%s ran past the watchdog's %g s",
+                          launch->function->name, sim.watchdog_s);
+    }
+    return end_traffic(launch);
+}
+
+/* As on hardware, the launch itself succeeds, and later calls report what became of it. */
+static void run_launch(const task *task) { current->sticky = run_grid((const launch *)task); }
+
+static cu_result check_launch(const cu_launch *config, cu_function function) {
+    const char *name = function->name;
+    const unsigned *grid = config->grid, *block = config->block;
+    if (function->context_id && function->context_id != current->id)
+        return refuse(CU_INVALID_HANDLE, "%s was loaded in another context", name);
+    if (grid[0] == 0 || grid[0] > INT_MAX || grid[1] != 1 || grid[2] != 1)
+        return refuse(CU_INVALID_VALUE, "%s has a grid of %u x %u x %u", name, grid[0], grid[1],
+                      grid[2]);
+    if (block[0] == 0 || block[0] > smaller(function->code->most_threads, MOST_THREADS) ||
+        block[1] != 1 || block[2] != 1)
+        return refuse(CU_INVALID_VALUE, "%s has blocks of %u x %u x %u threads", name, block[0],
+                      block[1], block[2]);
+    if (config->shared_bytes > function->shared_limit)
+        return refuse(CU_INVALID_VALUE, "%s has %u bytes of shared memory, above its limit of %u",
+                      name, config->shared_bytes, function->shared_limit);
+    if (config->attribute_count > 0)
+        return refuse(CU_INVALID_VALUE, "%s has launch attributes, which are not simulated", name);
+    if (function->code->params_size + sizeof(slice) > MOST_PARAMS_BYTES)
+        return refuse(CU_INVALID_VALUE, "%s has over 4 KiB of parameters", name);
+    return CU_SUCCESS;
+}
+
+cu_result cuLaunchKernelEx(const cu_launch *config, cu_function function, void **arguments,
+                           void **extra) {
+    ENTER(NEEDS_CONTEXT);
+    if (!function || !arguments || extra) return CU_INVALID_VALUE;
+    TRY(check_launch(config, function));
+    launch l = {.task = {.run = run_launch, .size = sizeof l},
+                .function = function,
+                .blocks = config->grid[0],
+                .threads = config->block[0],
+                .shared_bytes = config->shared_bytes};
+    memcpy(l.params, arguments[0], function->code->params_size);
+    l.work = *(const slice *)arguments[1];
+    return submit(config->stream, &l.task);
+}

@@ -1,0 +1,245 @@
+/* Allocations and pools. Device memory is host memory that the simulator keeps a list of. */
+#include "internal.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum { ALIGNMENT = 256, SPARSE_FROM = 1 << 20, NAN_FILE_BYTES = 8 << 20 };
+
+struct cu_pool {
+    cu_device device;
+};
+
+static allocation *allocations;
+static int64_t pool_count;
+
+static int nan_file(void) {
+    static int file = -1;
+    if (file >= 0) return file;
+    file = memfd_create("NaN", MFD_CLOEXEC);
+    if (file < 0 || ftruncate(file, NAN_FILE_BYTES) != 0) abort();
+    void *contents = mmap(NULL, NAN_FILE_BYTES, PROT_WRITE, MAP_SHARED, file, 0);
+    munmap(memset(contents, NAN_BYTE, NAN_FILE_BYTES), NAN_FILE_BYTES);
+    return file;
+}
+
+/* Large blocks are private views of one file, so gigabytes of NaN cost only the pages written. */
+static char *nan_memory(size_t bytes) {
+    if (bytes < SPARSE_FROM) {
+        void *start;
+        return posix_memalign(&start, ALIGNMENT, bytes) ? NULL : memset(start, NAN_BYTE, bytes);
+    }
+    const int flags = MAP_PRIVATE | MAP_NORESERVE;
+    char *start = mmap(NULL, bytes, PROT_NONE, flags | MAP_ANONYMOUS, -1, 0);
+    if (start == MAP_FAILED) return NULL;
+    for (size_t at = 0; at < bytes; at += NAN_FILE_BYTES)
+        if (mmap(start + at, smaller((int64_t)(bytes - at), NAN_FILE_BYTES), PROT_READ | PROT_WRITE,
+                 flags | MAP_FIXED, nan_file(), 0) == MAP_FAILED) {
+            munmap(start, bytes);
+            return NULL;
+        }
+    return start;
+}
+
+static size_t total_bytes(cu_device device) {
+    return sim.memory_bytes ? sim.memory_bytes : (int64_t)device_at(device)->memory_gib << 30;
+}
+
+static size_t free_bytes(cu_device device) {
+    size_t used = 0, total = total_bytes(device);
+    for (allocation *a = allocations; a; a = a->next)
+        if (a->kind == ON_DEVICE && a->device == device) used += a->bytes;
+    return used < total ? total - used : 0;
+}
+
+static cu_result allocate(void **address, allocation wanted) {
+    if (wanted.bytes == 0) return CU_INVALID_VALUE;
+    if (wanted.kind == ON_DEVICE && wanted.bytes > free_bytes(wanted.device))
+        return CU_OUT_OF_MEMORY;
+    wanted.start = nan_memory(wanted.bytes);
+    if (!wanted.start) return CU_OUT_OF_MEMORY;
+    wanted.next = allocations;
+    allocations = memcpy(zeroed(sizeof wanted), &wanted, sizeof wanted);
+    sim_seen.allocations++;
+    *address = wanted.start;
+    return CU_SUCCESS;
+}
+
+static void release(allocation *gone) {
+    allocation **link = &allocations;
+    while (*link != gone) link = &(*link)->next;
+    *link = gone->next;
+    if (gone->bytes < SPARSE_FROM)
+        free(gone->start);
+    else
+        munmap(gone->start, gone->bytes);
+    free(gone);
+}
+
+allocation *allocation_at(const void *address) {
+    allocation *a = allocations;
+    while (a && (uintptr_t)address - (uintptr_t)a->start >= a->bytes) a = a->next;
+    return a;
+}
+
+void release_memory_of(cu_context context, cu_graph graph) {
+    for (allocation *a = allocations, *next; a; a = next) {
+        next = a->next;
+        if (a->context == context && a->graph == graph) release(a);
+    }
+}
+
+sim_resources sim_held(void) {
+    sim_resources held = {.pools = pool_count,
+                          .libraries = library_count,
+                          .context_references = context_references()};
+    for (allocation *a = allocations; a; a = a->next) {
+        held.allocations++;
+        held.bytes += (int64_t)a->bytes;
+    }
+    return held;
+}
+
+static cu_result allocate_now(void **address, size_t bytes, memory_kind kind) {
+    TRY(unsafe_under_capture("allocating"));
+    return allocate(
+        address,
+        (allocation){.bytes = bytes, .kind = kind, .device = current->device, .context = current});
+}
+
+static cu_result find_to_free(void *address, allocation **found) {
+    *found = allocation_at(address);
+    if (*found && (*found)->start == address) return CU_SUCCESS;
+    return refuse(CU_INVALID_VALUE, "freeing %p, which is not an allocation", address);
+}
+
+static cu_result free_now(void *address) {
+    if (!address) return CU_SUCCESS;
+    allocation *found;
+    TRY(unsafe_under_capture("freeing"));
+    TRY(find_to_free(address, &found));
+    sim_seen.host_waits++;
+    release(found);
+    return CU_SUCCESS;
+}
+
+cu_result cuMemAlloc_v2(void **address, size_t bytes) {
+    ENTER(NEEDS_CONTEXT);
+    return allocate_now(address, bytes, ON_DEVICE);
+}
+
+cu_result cuMemAllocManaged(void **address, size_t bytes, unsigned flags) {
+    (void)flags;
+    ENTER(NEEDS_CONTEXT);
+    return allocate_now(address, bytes, MANAGED);
+}
+
+cu_result cuMemAllocHost_v2(void **address, size_t bytes) {
+    ENTER(NEEDS_CONTEXT);
+    return allocate_now(address, bytes, PINNED);
+}
+
+cu_result cuMemFree_v2(void *address) {
+    ENTER(NEEDS_CONTEXT);
+    return free_now(address);
+}
+
+cu_result cuMemFreeHost(void *address) {
+    ENTER(NEEDS_CONTEXT);
+    return free_now(address);
+}
+
+cu_result cuMemGetInfo_v2(size_t *available, size_t *total) {
+    ENTER(NEEDS_CONTEXT);
+    *available = free_bytes(current->device);
+    *total = total_bytes(current->device);
+    return CU_SUCCESS;
+}
+
+cu_result cuPointerGetAttributes(unsigned count, int *attributes, void **values,
+                                 const void *address) {
+    ENTER(NEEDS_INIT);
+    const allocation *a = allocation_at(address);
+    for (unsigned i = 0; i < count; i++) {
+        int *value = values[i];
+        if (attributes[i] == CU_POINTER_MEMORY_TYPE)
+            *value = !a ? 0 : a->kind == PINNED ? CU_MEMORY_HOST : CU_MEMORY_DEVICE;
+        else if (attributes[i] == CU_POINTER_IS_MANAGED)
+            *value = a && a->kind == MANAGED;
+        else
+            return refuse(CU_INVALID_VALUE, "attribute %d is not simulated", attributes[i]);
+    }
+    return CU_SUCCESS;
+}
+
+cu_result cuMemPoolCreate(cu_pool *pool, const cu_pool_properties *properties) {
+    ENTER(NEEDS_INIT);
+    if (sim.without_pools) return CU_NOT_SUPPORTED;
+    TRY(unsafe_under_capture("creating a pool"));
+    if (properties->allocation_type != CU_POOL_PINNED ||
+        properties->location_type != CU_POOL_ON_DEVICE || !device_at(properties->location_id))
+        return CU_INVALID_VALUE;
+    *pool = zeroed(sizeof **pool);
+    (*pool)->device = properties->location_id;
+    pool_count++;
+    return CU_SUCCESS;
+}
+
+cu_result cuMemPoolSetAttribute(cu_pool pool, int attribute, void *value) {
+    ENTER(NEEDS_INIT);
+    TRY(unsafe_under_capture("changing a pool"));
+    return pool && value && attribute == CU_POOL_RELEASE_THRESHOLD ? CU_SUCCESS : CU_INVALID_VALUE;
+}
+
+cu_result cuMemPoolDestroy(cu_pool pool) {
+    ENTER(NEEDS_INIT);
+    if (!pool) return CU_INVALID_VALUE;
+    TRY(unsafe_under_capture("destroying a pool"));
+    free(pool);
+    pool_count--;
+    return CU_SUCCESS;
+}
+
+/* A graph's allocation or free node. */
+typedef struct {
+    task task;
+    allocation *memory;
+    bool frees;
+} memory_node;
+
+static void run_memory_node(const task *task) {
+    const memory_node *node = (const memory_node *)task;
+    node->memory->dormant = node->frees;
+    if (!node->frees) memset(node->memory->start, NAN_BYTE, node->memory->bytes);
+}
+
+static cu_result record_memory_node(cu_stream stream, allocation *memory, bool frees) {
+    memory_node node = {{.run = run_memory_node, .size = sizeof node}, memory, frees};
+    return submit(stream, &node.task);
+}
+
+cu_result cuMemAllocFromPoolAsync(void **address, size_t bytes, cu_pool pool, cu_stream stream) {
+    ENTER(NEEDS_CONTEXT);
+    cu_graph capture;
+    TRY(open_stream(stream, &capture));
+    TRY(allocate(address, (allocation){.bytes = bytes,
+                                       .device = pool->device,
+                                       .graph = capture,
+                                       .dormant = capture != NULL}));
+    return capture ? record_memory_node(stream, allocations, false) : CU_SUCCESS;
+}
+
+cu_result cuMemFreeAsync(void *address, cu_stream stream) {
+    ENTER(NEEDS_CONTEXT);
+    cu_graph capture;
+    allocation *found;
+    TRY(open_stream(stream, &capture));
+    TRY(find_to_free(address, &found));
+    if (found->graph != capture)
+        return refuse(CU_INVALID_VALUE, "%p is freed outside the graph that allocated it", address);
+    if (capture) return record_memory_node(stream, found, true);
+    release(found);
+    return CU_SUCCESS;
+}

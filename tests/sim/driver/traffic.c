@@ -1,0 +1,117 @@
+/* A kernel's memory: checked global accesses, guarded shared memory, and copies that land late. */
+#include "internal.h"
+
+#include <sanitizer/asan_interface.h>
+#include <string.h>
+
+enum { GUARD_BYTES = 16 << 10, RECENT_ALLOCATIONS = 4, MOST_PENDING_COPIES = 256 };
+
+typedef struct {
+    uintptr_t start;
+    size_t bytes;
+    int64_t *counter;
+} region;
+
+typedef struct {
+    void *shared;
+    const void *global;
+    unsigned bytes, group;
+} pending_copy;
+
+typedef struct {
+    unsigned started, landed, groups;
+} copy_queue;
+
+static region recent[RECENT_ALLOCATIONS];
+static unsigned regions_seen;
+
+static _Alignas(128) unsigned char arena[GUARD_BYTES + MOST_SHARED_BYTES + GUARD_BYTES];
+static size_t shared_bytes;
+
+static copy_queue queues[MOST_THREADS];
+static pending_copy pending[MOST_PENDING_COPIES][MOST_THREADS];
+
+void begin_traffic(const launch *launch) {
+    memset(recent, 0, sizeof recent);
+    ASAN_UNPOISON_MEMORY_REGION(arena, sizeof arena);
+    shared_bytes = launch->shared_bytes;
+    sim_here.shared = (char *)arena + GUARD_BYTES;
+    memset(arena, NAN_BYTE, GUARD_BYTES);
+    memset(sim_here.shared + shared_bytes, NAN_BYTE, GUARD_BYTES);
+    ASAN_POISON_MEMORY_REGION(arena, sizeof arena);
+    ASAN_UNPOISON_MEMORY_REGION(sim_here.shared, shared_bytes);
+}
+
+void begin_block_traffic(void) {
+    memset(sim_here.shared, NAN_BYTE, shared_bytes);
+    memset(queues, 0, sim_here.threads.x * sizeof *queues);
+}
+
+static bool is_intact(const unsigned char *guard) {
+    return guard[0] == NAN_BYTE && memcmp(guard, guard + 1, GUARD_BYTES - 1) == 0;
+}
+
+cu_result end_traffic(const launch *launch) {
+    ASAN_UNPOISON_MEMORY_REGION(arena, sizeof arena);
+    if (is_intact(arena) && is_intact(arena + GUARD_BYTES + shared_bytes)) return CU_SUCCESS;
+    return refuse(CU_ILLEGAL_ADDRESS, "%s wrote outside its %zu bytes of shared memory",
+                  launch->function->name, shared_bytes);
+}
+
+static bool holds(uintptr_t start, size_t size, const void *address, size_t bytes) {
+    size_t offset = (uintptr_t)address - start;
+    return offset < size && offset + bytes <= size;
+}
+
+__attribute__((noinline)) static void access_new_region(const void *address, size_t bytes) {
+    const allocation *a = allocation_at(address);
+    if (!a || a->dormant || !holds((uintptr_t)a->start, a->bytes, address, bytes)) {
+        trap(CU_ILLEGAL_ADDRESS, "%zu bytes at %p are outside every allocation", bytes, address);
+    } else if (a->kind == ON_DEVICE && a->device != current->device) {
+        trap(CU_ILLEGAL_ADDRESS, "%p is on another device", address);
+    } else {
+        int64_t *counter = a->kind == ON_DEVICE ? &work_done.device_bytes : &work_done.host_bytes;
+        recent[regions_seen++ % RECENT_ALLOCATIONS] =
+            (region){(uintptr_t)a->start, a->bytes, counter};
+        *counter += (int64_t)bytes;
+    }
+}
+
+void sim_access(const void *address, size_t bytes, size_t alignment) {
+    if ((uintptr_t)address & (alignment - 1))
+        trap(CU_MISALIGNED_ADDRESS, "%p is not aligned to %zu bytes", address, alignment);
+    for (const region *r = recent; r < recent + RECENT_ALLOCATIONS; r++)
+        if (holds(r->start, r->bytes, address, bytes)) {
+            *r->counter += (int64_t)bytes;
+            return;
+        }
+    access_new_region(address, bytes);
+}
+
+/* Hardware may write at any time up to the wait, so until then the target is NaN. */
+void sim_start_copy(void *shared, const void *global, size_t bytes) {
+    copy_queue *queue = &queues[sim_here.thread.x];
+    if ((uintptr_t)shared % bytes)
+        trap(CU_MISALIGNED_ADDRESS, "a copy's target is not aligned to %zu bytes", bytes);
+    if (!holds((uintptr_t)sim_here.shared, shared_bytes, shared, bytes))
+        trap(CU_ILLEGAL_ADDRESS, "a copy's target is outside shared memory");
+    if (queue->started - queue->landed == MOST_PENDING_COPIES)
+        trap(CU_LAUNCH_FAILED, "more than %d copies are on their way", MOST_PENDING_COPIES);
+    memset(shared, NAN_BYTE, bytes);
+    pending[queue->started++ % MOST_PENDING_COPIES][sim_here.thread.x] =
+        (pending_copy){shared, global, bytes, queue->groups};
+}
+
+void sim_commit_copies(void) { queues[sim_here.thread.x].groups++; }
+
+void sim_land_copies(int pending_groups) {
+    copy_queue *queue = &queues[sim_here.thread.x];
+    for (; queue->landed != queue->started; queue->landed++) {
+        const pending_copy *copy = &pending[queue->landed % MOST_PENDING_COPIES][sim_here.thread.x];
+        if (copy->group + pending_groups >= queue->groups) return;
+        if (copy->global)
+            memcpy(copy->shared, copy->global, copy->bytes);
+        else
+            memset(copy->shared, 0, copy->bytes);
+    }
+}

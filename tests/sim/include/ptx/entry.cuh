@@ -1,0 +1,16 @@
+// kernels/ptx/entry.cuh on the host: a kernel is a record that the simulator finds by name.
+#pragma once
+
+#include "intrinsics.cuh"
+
+#define DEVICE inline
+#define DEVICE_OUTLINED __noinline__
+
+#define ENTRY_POINT(symbol, params, threads, blocks, body)                            \
+    extern "C" __attribute__((visibility("default"))) const sim_kernel symbol = {     \
+        [](const void *p, const void *work) {                                         \
+            body(*static_cast<const params *>(p), *static_cast<const slice *>(work)); \
+        },                                                                            \
+        sim_take_counts, sizeof(params), threads};
+
+template <class T> DEVICE T *shared_memory() { return reinterpret_cast<T *>(sim_here.shared); }

@@ -1,0 +1,28 @@
+// kernels/ptx/memory.cuh on the host, where each access is checked and counted.
+#pragma once
+
+#include "ptx/entry.cuh"
+
+template <class T, int N> struct alignas(sizeof(T) * N) bundle {
+    T at[N];
+};
+
+template <class T> DEVICE T load(const T *address) {
+    sim_access(address, sizeof(T), alignof(T));
+    return *address;
+}
+
+template <class T> DEVICE void store(T *address, T value) {
+    sim_access(address, sizeof(T), alignof(T));
+    *address = value;
+}
+
+template <class T> DEVICE void copy_async(T *shared, const T *global, bool present) {
+    static_assert(sizeof(T) == 4 || sizeof(T) == 8 || sizeof(T) == 16);
+    if (present) sim_access(global, sizeof(T), sizeof(T));
+    sim_start_copy(shared, present ? global : nullptr, sizeof(T));
+}
+
+DEVICE void commit_copies() { sim_commit_copies(); }
+
+template <int PENDING> DEVICE void wait_for_copies() { sim_land_copies(PENDING); }

@@ -1,0 +1,85 @@
+/* The simulated driver as a test sees it: the driver's own functions, and the controls. */
+#pragma once
+
+#include "cuda/driver.h"
+
+typedef struct cu_graph *cu_graph;
+
+enum { CU_NOT_INITIALIZED = 3, CU_INVALID_DEVICE = 101, CU_ILLEGAL_STATE = 401 };
+enum { CU_NOT_SUPPORTED = 801, CU_MEMORY_HOST = 1, CU_STREAM_NON_BLOCKING = 1 };
+enum { CU_CAPTURE_MODE_GLOBAL, CU_CAPTURE_MODE_THREAD_LOCAL };
+
+/* NOLINTBEGIN(performance-no-int-to-ptr): the driver's own values */
+#define CU_STREAM_LEGACY ((cu_stream)1)
+#define CU_STREAM_PER_THREAD ((cu_stream)2)
+/* NOLINTEND(performance-no-int-to-ptr) */
+
+/* What a program that calls Ballast needs, beyond what Ballast does. */
+#define CLIENT_FUNCTIONS(FUNCTION)                                                    \
+    FUNCTION(cuDeviceGetCount, (int *))                                               \
+    FUNCTION(cuDeviceGetName, (char *, int, cu_device))                               \
+    FUNCTION(cuDevicePrimaryCtxRelease_v2, (cu_device))                               \
+    FUNCTION(cuDevicePrimaryCtxReset_v2, (cu_device))                                 \
+    FUNCTION(cuCtxCreate_v2, (cu_context *, unsigned, cu_device))                     \
+    FUNCTION(cuCtxDestroy_v2, (cu_context))                                           \
+    FUNCTION(cuCtxSynchronize, (void))                                                \
+    FUNCTION(cuMemAllocManaged, (void **, size_t, unsigned))                          \
+    FUNCTION(cuMemAllocHost_v2, (void **, size_t))                                    \
+    FUNCTION(cuMemFreeHost, (void *))                                                 \
+    FUNCTION(cuMemcpy, (void *, const void *, size_t))                                \
+    FUNCTION(cuMemcpyHtoD_v2, (void *, const void *, size_t))                         \
+    FUNCTION(cuMemcpyDtoH_v2, (void *, const void *, size_t))                         \
+    FUNCTION(cuMemsetD8_v2, (void *, unsigned char, size_t))                          \
+    FUNCTION(cuStreamCreate, (cu_stream *, unsigned))                                 \
+    FUNCTION(cuStreamDestroy_v2, (cu_stream))                                         \
+    FUNCTION(cuStreamBeginCapture_v2, (cu_stream, int))                               \
+    FUNCTION(cuStreamEndCapture, (cu_stream, cu_graph *))                             \
+    FUNCTION(cuGraphInstantiateWithFlags, (cu_graph *, cu_graph, unsigned long long)) \
+    FUNCTION(cuGraphLaunch, (cu_graph, cu_stream))                                    \
+    FUNCTION(cuGraphExecDestroy, (cu_graph))                                          \
+    FUNCTION(cuGraphDestroy, (cu_graph))
+
+#pragma GCC visibility push(default)
+
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): a declarator and a parameter list */
+#define DECLARE_DRIVER_FUNCTION(name, parameters) cu_result name parameters;
+DRIVER_FUNCTIONS(DECLARE_DRIVER_FUNCTION)
+CLIENT_FUNCTIONS(DECLARE_DRIVER_FUNCTION)
+
+/* A failure to inject. An error that is sticky on hardware sticks to the current context. */
+typedef struct {
+    cu_result error;      /* CU_SUCCESS for none */
+    const char *function; /* NULL for any */
+    int64_t after;        /* matching calls that succeed first */
+    bool repeats;         /* later matching calls fail too */
+} sim_fault;
+
+typedef struct {
+    sim_fault fault;
+    int driver_version;
+    double watchdog_s;    /* on devices that have one */
+    int64_t memory_bytes; /* of each device; 0 for its datasheet's */
+    bool without_pools;
+    uint64_t seed; /* of the order of blocks and threads */
+    bool quiet;    /* keeps reports off stderr */
+} sim_controls;
+
+typedef struct {
+    int64_t calls, launches, host_waits, flushes, allocations;
+    double longest_launch_s;
+    const char *failed_function; /* where the injected fault last struck */
+    char report[256];            /* about the latest broken rule */
+} sim_record;
+
+/* What exists now. */
+typedef struct {
+    int64_t allocations, bytes, pools, libraries, context_references;
+} sim_resources;
+
+/* Tests read and write these two directly, while no other thread is in the driver. */
+extern sim_controls sim;
+extern sim_record sim_seen;
+
+sim_resources sim_held(void);
+
+#pragma GCC visibility pop
