@@ -98,10 +98,9 @@ static inner_layout layout_with(const planner *planner, const product_op *op, in
     if (!fit_stages(gpu, patch, divide_up(k, l.how.parts * vector), p)) return l;
 
     int64_t unit = stage_depth(op, p);
-    item_cost stage = part_cost(op, &l, unit);
+    int64_t stages = most_stages(gpu, part_cost(op, &l, 0), part_cost(op, &l, unit));
     l.how.depth_unit = unit;
-    l.how.most_depth =
-        clamp((int64_t)LONGEST_CHAIN * p->lanes, unit, unit * repeats_per_item(gpu, stage));
+    l.how.most_depth = clamp((int64_t)LONGEST_CHAIN * p->lanes, unit, stages * unit);
     bool fits = !needs_partials(op, l.how) || parts_that_fit(planner, op, 2) == 2;
     if (fits) l.seconds = layout_seconds(gpu, op, &l);
     return l;

@@ -30,6 +30,12 @@ static inline double memory_seconds(const gpu *gpu, double bytes) {
     return bytes / (gpu->sms * sm_bytes_per_s(gpu));
 }
 
+/* The most stages that an item may have, from its cost with none and with one. */
+static inline int64_t most_stages(const gpu *gpu, item_cost none, item_cost one) {
+    double fixed = item_seconds(gpu, none);
+    return larger(1, (int64_t)((LONGEST_ITEM_S - fixed) / (item_seconds(gpu, one) - fixed)));
+}
+
 static inline bool is_plain(const matrix *m, element_type compute) {
     return m->type == compute && is_dense(m);
 }
