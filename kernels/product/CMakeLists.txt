@@ -1,5 +1,6 @@
 kernel_family(direct TYPES f32 f64 c32 c64 i32)
 kernel_family(tiled TYPES f32 f64 c32 c64 i32)
+kernel_family(narrow TYPES f32 f64 c32 c64)
 kernel_family(inner TYPES f32 f64 c32 c64)
 kernel_family(tall TYPES f32 f64 c32 c64)
 kernel_family(split TYPES f32 c32 HOPPER)

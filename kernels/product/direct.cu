@@ -58,7 +58,15 @@ template <class T> DEVICE void sum_parts(const direct_params &p, slice work) {
         for (int part = at.lane; part < p.sum.parts; part += p.lanes)
             sum = sum + convert<wide_of<T>>(load(first + part * partials.batch_stride));
     }
-    T total = convert<T>(warp_sum(sum, p.lanes));
+    sum = warp_sum(sum, min(p.lanes, int(WARP)));
+    if (p.lanes > WARP) {
+        constexpr int WARPS = DIRECT_THREADS / WARP;
+        auto *warp_sums = shared_memory<wide_of<T>>();
+        if (threadIdx.x % WARP == 0) warp_sums[threadIdx.x / WARP] = sum;
+        __syncthreads();
+        sum = warp_sum(warp_sums[threadIdx.x % WARPS], WARPS);
+    }
+    T total = convert<T>(sum);
     if (partials.structure == HERMITIAN)
         total = at.i == at.j ? convert<T>(real_part(total)) : conjugate_if(mirror, total);
     if (at.lane == 0 && is_wanted(op, at))

@@ -4,7 +4,8 @@
 
 enum { DIRECT_THREADS = 256 };
 
-/* `lanes` neighbouring threads, a power of two up to a warp, share each entry of C. */
+/* `lanes` neighbouring threads, a power of two up to a warp, share each entry of C. For
+ * sum_parts it may also be the whole block. */
 typedef struct {
     shared_sum sum;
     int lanes;

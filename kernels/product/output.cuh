@@ -52,8 +52,33 @@ DEVICE bool touches(const matrix &c, int64_t i, int64_t j, int rows, int cols) {
            -diagonal - (rows - 1) <= c.above;
 }
 
-// Writes a thread's ROWS x COLS sums, which lie at (i + row_of(r), j + col_of(s)), both increasing.
-// `sum_at(r, s)` reads them. LOADS columns of C are fetched at a time.
+// Updates ROWS x COLS entries from `first`, fetching LOADS columns at a time. `present(r, s)` tells
+// which entries exist, and `kept(r, s, x)` what they keep of a value.
+template <int ROWS, int COLS, int LOADS, class T, class Offset, class Sum, class Present,
+          class Kept>
+DEVICE void update_entries(output<T> out, T *first, Offset offset, Sum sum_at, Present present,
+                           Kept kept) {
+    bool adds = !is_zero(out.beta);
+#pragma unroll
+    for (int group = 0; group < COLS; group += LOADS) {
+        T old[ROWS * LOADS];
+#pragma unroll
+        for (int e = 0; e < ROWS * LOADS; e++) {
+            int r = e % ROWS, s = group + e / ROWS;
+            old[e] = adds && present(r, s) ? kept(r, s, load(first + offset(r, s))) : T{};
+        }
+#pragma unroll
+        for (int e = 0; e < ROWS * LOADS; e++) {
+            int r = e % ROWS, s = group + e / ROWS;
+            T value = scaled(out.alpha, sum_at(r, s)) + scaled(out.beta, old[e]);
+            if (present(r, s)) store(first + offset(r, s), kept(r, s, value));
+        }
+    }
+}
+
+// Writes a thread's ROWS x COLS sums, which lie at (i + row_of(r), j + col_of(s)), both increasing
+// from 0. `sum_at(r, s)` reads them. With a short k this is most of a kernel's work, so blocks away
+// from C's edges and diagonal have a path with no tests.
 template <int ROWS, int COLS, int LOADS, class T, class Row, class Col, class Sum>
 DEVICE void write_block(output<T> out, int64_t i, int64_t j, Row row_of, Col col_of, Sum sum_at) {
     const matrix &c = *out.c;
@@ -68,35 +93,27 @@ DEVICE void write_block(output<T> out, int64_t i, int64_t j, Row row_of, Col col
     }
     constexpr int64_t FAR = 1 << 20; // past any tile, so that the tests below take 32 bits
     int64_t row = c.first_row + i, col = c.first_col + j;
-    int rows = smaller(c.rows - i, FAR), cols = smaller(c.cols - j, FAR);
+    int rows = clamp(c.rows - i, 0, FAR), cols = clamp(c.cols - j, 0, FAR);
     int lowest = clamp(c.below - row + col, -FAR, FAR);
     int highest = clamp(c.above + row - col, -FAR, FAR);
+    int64_t row_stride = c.row_stride, col_stride = c.col_stride;
+    T *first = reinterpret_cast<T *>(out.base) + c.offset + row * row_stride + col * col_stride;
+
+    if (row_stride == 1 && row_of(ROWS - 1) < min(rows, lowest) &&
+        col_of(COLS - 1) < min(cols, highest))
+        return update_entries<ROWS, COLS, LOADS>(
+            out, first, [&](int r, int s) { return row_of(r) + col_of(s) * col_stride; }, sum_at,
+            [](int, int) { return true; }, [](int, int, T x) { return x; });
+
     int real_diagonal = c.structure == HERMITIAN ? clamp(col - row, -FAR, FAR) : FAR;
-    T *first = reinterpret_cast<T *>(out.base) + c.offset + row * c.row_stride + col * c.col_stride;
-    auto address = [&](int r, int s) {
-        return first + row_of(r) * c.row_stride + col_of(s) * c.col_stride;
-    };
-    auto present = [&](int r, int s) {
-        int down = row_of(r) - col_of(s);
-        return row_of(r) < rows && col_of(s) < cols && down <= lowest && -down <= highest;
-    };
-    auto kept = [&](int r, int s, T x) {
-        return row_of(r) - col_of(s) == real_diagonal ? convert<T>(real_part(x)) : x;
-    };
-    bool adds = !is_zero(out.beta);
-#pragma unroll
-    for (int group = 0; group < COLS; group += LOADS) {
-        T old[ROWS * LOADS];
-#pragma unroll
-        for (int e = 0; e < ROWS * LOADS; e++) {
-            int r = e % ROWS, s = group + e / ROWS;
-            old[e] = adds && present(r, s) ? kept(r, s, load(address(r, s))) : T{};
-        }
-#pragma unroll
-        for (int e = 0; e < ROWS * LOADS; e++) {
-            int r = e % ROWS, s = group + e / ROWS;
-            T value = scaled(out.alpha, sum_at(r, s)) + scaled(out.beta, old[e]);
-            if (present(r, s)) store(address(r, s), kept(r, s, value));
-        }
-    }
+    update_entries<ROWS, COLS, LOADS>(
+        out, first, [&](int r, int s) { return row_of(r) * row_stride + col_of(s) * col_stride; },
+        sum_at,
+        [&](int r, int s) {
+            int down = row_of(r) - col_of(s);
+            return row_of(r) < rows && col_of(s) < cols && down <= lowest && -down <= highest;
+        },
+        [&](int r, int s, T x) {
+            return row_of(r) - col_of(s) == real_diagonal ? convert<T>(real_part(x)) : x;
+        });
 }

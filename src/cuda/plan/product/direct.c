@@ -17,24 +17,28 @@ static int lanes_for(const gpu *gpu, const product_op *op, int64_t terms) {
 }
 
 static void emit_direct(planner *planner, const kernel *kernel, const shared_sum *sum,
-                        int64_t terms) {
+                        int64_t terms, int lanes) {
     const product_op *op = &sum->op;
-    direct_params params = {*sum, lanes_for(planner->gpu, op, terms)};
+    direct_params params = {*sum, lanes};
     double per_thread = (double)divide_up(terms, params.lanes) + 1;
     element_type widest = kernel == &sum_parts && op->compute != I32 ? F64 : op->compute;
-    emit(planner,
-         &(step){.kernel = kernel,
-                 .type = op->compute,
-                 .params = &params,
-                 .items = divide_up(entries_of(op), DIRECT_THREADS / params.lanes),
-                 .cost = {.flops = DIRECT_THREADS * per_thread * multiply_add_flops(op->compute),
-                          .unit = unit_for(widest),
-                          .bytes = DIRECT_THREADS * per_thread * 2 * 32,
-                          .waits = per_thread}});
+    emit(
+        planner,
+        &(step){.kernel = kernel,
+                .type = op->compute,
+                .params = &params,
+                .items = divide_up(entries_of(op), DIRECT_THREADS / params.lanes),
+                .cost = {.flops = DIRECT_THREADS * per_thread * multiply_add_flops(op->compute),
+                         .unit = unit_for(widest),
+                         .bytes = DIRECT_THREADS * per_thread * 2 * 32,
+                         .waits = per_thread},
+                .shared_bytes = lanes > WARP ? DIRECT_THREADS / WARP * (int)element_size(C64) : 0});
 }
 
 void emit_sum_parts(planner *planner, const shared_sum *sum) {
-    emit_direct(planner, &sum_parts, sum, sum->parts);
+    bool long_sum = sum->parts > DIRECT_THREADS;
+    emit_direct(planner, &sum_parts, sum, sum->parts,
+                long_sum ? DIRECT_THREADS : lanes_for(planner->gpu, &sum->op, sum->parts));
 }
 
 static double direct_seconds(const planner *planner, const product_op *op) {
@@ -54,7 +58,7 @@ static double direct_seconds(const planner *planner, const product_op *op) {
 
 static void plan_direct(planner *planner, const product_op *op) {
     emit_direct(planner, &direct_product, &(shared_sum){.op = *op, .parts = 1, .depth = op->a.cols},
-                op->a.cols);
+                op->a.cols, lanes_for(planner->gpu, op, op->a.cols));
 }
 
 const product_method direct_method = {direct_seconds, plan_direct};

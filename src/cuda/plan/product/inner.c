@@ -20,22 +20,15 @@ typedef struct {
     double seconds;
 } inner_layout;
 
-static matrix_structure structure_of_product(const product_op *op) {
-    if (op->c.rows == 1 || !b_mirrors_a(op)) return GENERAL;
-    return op->a.conjugated != op->b.conjugated ? HERMITIAN : SYMMETRIC;
-}
-
 static int64_t stage_depth(const product_op *op, const inner_params *p) {
-    return (int64_t)p->records * INNER_VECTOR_BYTES / element_size(op->compute);
+    return (int64_t)p->vectors * INNER_VECTOR_BYTES / element_size(op->compute);
 }
 
-/* Sizes the stages, and with them the lanes. False if not even one record fits. */
-static bool fit_stages(const gpu *gpu, int patch, int64_t most_records, inner_params *p) {
-    enum { BANK_GROUPS = 8, PITCH_RESIDUE = 3 }; /* keeps the strips that a warp reads apart */
+/* Sizes the stages, and with them the lanes. False if not even one vector fits. */
+static bool fit_stages(const gpu *gpu, int patch, int64_t most_vectors, inner_params *p) {
     int stage_bytes = (int)smaller(gpu->shared_per_block / INNER_STAGES, MOST_STAGE_BYTES);
-    int vectors = stage_bytes / INNER_VECTOR_BYTES / (p->strips_a + p->strips_b);
-    int most_pitch = vectors - (vectors + BANK_GROUPS - PITCH_RESIDUE) % BANK_GROUPS;
-    int room = (int)smaller(most_pitch / INNER_RECORD(patch), most_records);
+    int fit = stage_bytes / INNER_VECTOR_BYTES / ((p->strips_a + p->strips_b) * patch);
+    int room = (int)smaller(fit - 1, most_vectors);
     if (room < 1) return false;
 
     /* Stages of few turns would lose much of their size to rounding down; they lose lanes instead.
@@ -43,9 +36,11 @@ static bool fit_stages(const gpu *gpu, int patch, int64_t most_records, inner_pa
     int lanes = INNER_THREADS / p->patches_per_group;
     int turns = room >= 3 * lanes ? room / lanes : (int)divide_up(room, lanes);
     p->lanes = (int)smaller(lanes, room / turns);
-    p->records = turns * p->lanes;
-    int pitch = p->records * INNER_RECORD(patch);
-    p->strip_pitch = pitch + (BANK_GROUPS + PITCH_RESIDUE - pitch % BANK_GROUPS) % BANK_GROUPS;
+    p->vectors = turns * p->lanes;
+    /* An odd pitch puts neighbouring strips in different banks; a spare vector or two more also
+     * parts them from neighbouring lanes. */
+    p->pitch = p->vectors | 1;
+    if (p->pitch % 8 == 1 && p->pitch + 2 <= fit) p->pitch += 2;
     return true;
 }
 
@@ -63,8 +58,7 @@ static item_cost part_cost(const product_op *op, const inner_layout *l, int64_t 
 
 static double layout_seconds(const gpu *gpu, const product_op *op, const inner_layout *l) {
     const inner_params *p = &l->params;
-    /* Single entries cost two reads of shared memory for each vector's multiply-adds. */
-    double share_of_peak = l->patch > 1 ? 0.7 : 0.02 * multiply_add_flops(op->compute);
+    const double share_of_peak = 0.7;
     double busy_threads =
         (double)round_up((int64_t)p->patches_per_group * p->lanes, (int64_t)SCHEDULERS * WARP);
     double arithmetic = busy_threads / p->lanes * l->patch * l->patch *
@@ -78,13 +72,12 @@ static double layout_seconds(const gpu *gpu, const product_op *op, const inner_l
     return waves * (depth * per_k + (4 + l->patch) * LOAD_LATENCY_S) + LAUNCH_S;
 }
 
-static inner_layout layout_with(const planner *planner, const product_op *op, int patch,
-                                int extra_groups) {
+static inner_layout layout_with(const planner *planner, const product_op *op, int extra_groups) {
+    int patch = INNER_PATCH(element_size(op->compute));
     const gpu *gpu = planner->gpu;
     inner_layout l = {.patch = patch, .seconds = INFINITY};
     inner_params *p = &l.params;
-    l.how.structure = structure_of_product(op);
-    if (parts_that_fit(planner, op, 2) < 2) l.how.structure = GENERAL;
+    l.how.structure = half_to_sum(planner, op);
     p->strips_a = (int)divide_up(op->c.rows, patch);
     p->strips_b = l.how.structure == GENERAL ? (int)divide_up(op->c.cols, patch) : 0;
     int patches = p->strips_b ? p->strips_a * p->strips_b : p->strips_a * (p->strips_a + 1) / 2;
@@ -101,21 +94,18 @@ static inner_layout layout_with(const planner *planner, const product_op *op, in
     int64_t stages = most_stages(gpu, part_cost(op, &l, 0), part_cost(op, &l, unit));
     l.how.depth_unit = unit;
     l.how.most_depth = clamp((int64_t)LONGEST_CHAIN * p->lanes, unit, stages * unit);
-    bool fits = !needs_partials(op, l.how) || parts_that_fit(planner, op, 2) == 2;
-    if (fits) l.seconds = layout_seconds(gpu, op, &l);
+    l.seconds = layout_seconds(gpu, op, &l);
     return l;
 }
 
 static inner_layout best_layout(const planner *planner, const product_op *op) {
     inner_layout best = {.seconds = INFINITY};
-    if (op->compute == I32 || !is_plain(&op->a, op->compute) || !is_plain(&op->b, op->compute) ||
-        op->a.cols < SHORTEST_PART || op->c.rows + op->c.cols > MOST_LINES)
+    if (!has_plain_inputs(op) || op->c.type != op->compute || op->a.cols < SHORTEST_PART ||
+        op->c.rows + op->c.cols > MOST_LINES)
         return best;
-    if (op->c.rows * op->c.cols <= WARP) best = layout_with(planner, op, 1, 0);
     /* More groups than necessary can fill the threads better. */
     for (int extra_groups = 0; extra_groups < 3; extra_groups++) {
-        inner_layout l =
-            layout_with(planner, op, INNER_PATCH(element_size(op->compute)), extra_groups);
+        inner_layout l = layout_with(planner, op, extra_groups);
         if (l.seconds < best.seconds) best = l;
     }
     return best;
@@ -125,10 +115,10 @@ static void emit_inner(planner *planner, const shared_sum *sum, const void *layo
     const inner_layout *l = layout;
     inner_params params = l->params;
     params.sum = *sum;
-    int64_t stage = (int64_t)(params.strips_a + params.strips_b) * params.strip_pitch;
+    int64_t stage = (int64_t)(params.strips_a + params.strips_b) * l->patch * params.pitch;
     int64_t column = (int64_t)INNER_THREADS * l->patch * element_size(sum->op.compute);
     emit(planner,
-         &(step){.kernel = l->patch == 1 ? &inner_entries : &inner_patches,
+         &(step){.kernel = &inner,
                  .type = sum->op.compute,
                  .params = &params,
                  .items = params.groups * sum->parts * sum->op.batch,

@@ -12,7 +12,8 @@ typedef struct {
     void (*plan)(planner *planner, const product_op *op);
 } product_method;
 
-extern const product_method direct_method, tiled_method, inner_method, tall_method, split_method;
+extern const product_method direct_method, tiled_method, narrow_method, inner_method, tall_method,
+    split_method;
 
 /* What one more launch adds to a product. */
 #define LAUNCH_S 4e-6
@@ -40,6 +41,11 @@ static inline bool is_plain(const matrix *m, element_type compute) {
     return m->type == compute && is_dense(m);
 }
 
+/* Floating-point A and B that a kernel can walk by their strides. */
+static inline bool has_plain_inputs(const product_op *op) {
+    return op->compute != I32 && is_plain(&op->a, op->compute) && is_plain(&op->b, op->compute);
+}
+
 /* What reading one element moves: a whole sector, unless neighbours share it. */
 static inline double bytes_per_load(const matrix *m) {
     bool contiguous = (m->row_stride == 1 && m->rows > 1) || (m->col_stride == 1 && m->cols > 1);
@@ -62,6 +68,8 @@ typedef struct {
 
 /* Parts that the scratch has room for, up to `wanted`; at least 1. */
 int64_t parts_that_fit(const planner *planner, const product_op *op, int64_t wanted);
+/* The structure of the product if B mirrors A and there is room for partials; else GENERAL. */
+matrix_structure half_to_sum(const planner *planner, const product_op *op);
 /* Whether the sums must be kept apart from C until they are complete. */
 bool needs_partials(const product_op *op, sharing how);
 

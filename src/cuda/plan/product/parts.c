@@ -41,6 +41,11 @@ int64_t parts_that_fit(const planner *planner, const product_op *op, int64_t wan
                  larger(wanted, 1));
 }
 
+matrix_structure half_to_sum(const planner *planner, const product_op *op) {
+    if (!b_mirrors_a(op) || parts_that_fit(planner, op, 2) < 2) return GENERAL;
+    return op->a.conjugated != op->b.conjugated ? HERMITIAN : SYMMETRIC;
+}
+
 bool needs_partials(const product_op *op, sharing how) {
     bool narrow_c = op->c.type != op->compute && op->a.cols > how.most_depth;
     return how.parts > 1 || how.structure != GENERAL || narrow_c;

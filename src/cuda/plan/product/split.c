@@ -35,7 +35,7 @@ static double slab_packing_bytes(const matrix *m) {
 }
 
 static double paneling_seconds(const gpu *gpu, const product_op *op, extent all, extent panel) {
-    const double share_of_peak = 0.8, tile_end_s = 2e-6;
+    const double share_of_peak = 0.8, tile_end_s = 3e-6;
     double batches = (double)divide_up(all.entries, panel.entries);
     double depths = (double)divide_up(all.slabs, panel.slabs);
     double rows = (double)divide_up(all.rows, panel.rows);

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "product/tiles.h"
+
+enum { NARROW_THREADS = 128 };
+
+/* The widest C whose sums fit a thread's registers. */
+#define NARROW_MOST_WIDTH(element_bytes) ((element_bytes) == 16 ? 4 : 8)
+
+/* If the partials are symmetric, B mirrors A and is not read. */
+#define NARROW_KERNELS(KERNEL)                              \
+    KERNEL(narrow, narrow_2, shared_sum, NARROW_THREADS, 6) \
+    KERNEL(narrow, narrow_4, shared_sum, NARROW_THREADS, 4) \
+    KERNEL(narrow, narrow_6, shared_sum, NARROW_THREADS, 3) \
+    KERNEL(narrow, narrow_8, shared_sum, NARROW_THREADS, 2)

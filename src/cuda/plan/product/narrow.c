@@ -1,0 +1,77 @@
+/* Plans for kernels/product/narrow.cu. */
+#include "product/narrow.h"
+#include "cuda/plan/product/methods.h"
+
+NARROW_KERNELS(DECLARE_KERNEL)
+
+enum {
+    /* Terms for each thread: few enough for accuracy, and enough to pay for the block's total. */
+    FEWEST_TERMS = 16,
+    USUAL_TERMS = 64,
+    MOST_WAVES = 16
+};
+
+static int64_t width_of(const product_op *op) {
+    return round_up(larger(op->c.rows, op->c.cols), 2);
+}
+
+static const kernel *kernel_for(const product_op *op) {
+    static const kernel *const by_width[] = {&narrow_2, &narrow_4, &narrow_6, &narrow_8};
+    return by_width[width_of(op) / 2 - 1];
+}
+
+static item_cost part_cost(const product_op *op, matrix_structure structure, int64_t depth) {
+    double k = (double)depth, entries = (double)(width_of(op) * width_of(op));
+    double b_bytes = structure == GENERAL ? (double)op->b.cols * bytes_per_load(&op->b) : 0;
+    return (item_cost){
+        .flops = entries * (k + 5 * NARROW_THREADS) * multiply_add_flops(op->compute),
+        .unit = unit_for(op->compute),
+        .bytes = k * ((double)op->a.rows * bytes_per_load(&op->a) + b_bytes) + 2 * entries * 32,
+        .waits = k / NARROW_THREADS + 2};
+}
+
+static sharing sharing_for(const planner *planner, const product_op *op) {
+    const gpu *gpu = planner->gpu;
+    sharing how = {.structure = half_to_sum(planner, op), .depth_unit = NARROW_THREADS};
+    int64_t terms = divide_up(op->a.cols, NARROW_THREADS);
+    int64_t wave = divide_up((int64_t)gpu->sms * kernel_for(op)->blocks_per_sm, op->batch);
+    int64_t waves = clamp(divide_up(terms, wave * USUAL_TERMS), 1, MOST_WAVES);
+    how.parts = parts_that_fit(planner, op, smaller(wave * waves, terms / FEWEST_TERMS));
+    int64_t most_terms = most_stages(gpu, part_cost(op, how.structure, 0),
+                                     part_cost(op, how.structure, NARROW_THREADS));
+    how.most_depth = NARROW_THREADS * smaller(most_terms, LONGEST_CHAIN);
+    return how;
+}
+
+static double narrow_seconds(const planner *planner, const product_op *op) {
+    if (!has_plain_inputs(op) || op->c.type != op->compute || op->a.cols < NARROW_THREADS ||
+        width_of(op) > NARROW_MOST_WIDTH(element_size(op->compute)))
+        return INFINITY;
+    const gpu *gpu = planner->gpu;
+    sharing how = sharing_for(planner, op);
+    item_cost cost = part_cost(op, how.structure, divide_up(op->a.cols, how.parts));
+    double busy =
+        fmax(cost.flops / sm_flops_per_s(gpu, cost.unit), cost.bytes / sm_bytes_per_s(gpu));
+    double items_per_sm = (double)divide_up(how.parts * op->batch, gpu->sms);
+    return fmax(items_per_sm * busy, cost.waits / 4 * LOAD_LATENCY_S) +
+           (needs_partials(op, how) ? LAUNCH_S : 0);
+}
+
+static void emit_narrow(planner *planner, const shared_sum *sum, const void *layout) {
+    const sharing *how = layout;
+    const product_op *op = &sum->op;
+    int64_t warp_sums = width_of(op) * width_of(op) * NARROW_THREADS / WARP;
+    emit(planner, &(step){.kernel = kernel_for(op),
+                          .type = op->compute,
+                          .params = sum,
+                          .items = sum->parts * op->batch,
+                          .cost = part_cost(op, how->structure, sum->depth),
+                          .shared_bytes = (int)(warp_sums * element_size(op->compute))});
+}
+
+static void plan_narrow(planner *planner, const product_op *op) {
+    sharing how = sharing_for(planner, op);
+    plan_shared_sum(planner, op, how, emit_narrow, &how);
+}
+
+const product_method narrow_method = {narrow_seconds, plan_narrow};
