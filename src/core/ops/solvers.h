@@ -1,7 +1,59 @@
-/* Triangular systems, factorisations and inverses. */
+/* Triangular systems, factorisations and inverses. The matrices of one operation have the same
+ * type, F32, F64, C32 or C64, and the batch is at least 1. Only a triangle may be conjugated.
+ *
+ * `pivots` is a column of I32 for each entry of the batch: step k exchanged row k with the row
+ * numbered pivots[k], counting from 1. Without an address, no rows are exchanged. `info` has an
+ * integer for each entry: the number, from 1, of the first zero on the diagonal, or else 0. */
 #pragma once
 
-typedef struct solve_op solve_op;
-typedef struct factor_op factor_op;
-typedef struct invert_op invert_op;
-typedef struct interchange_op interchange_op;
+#include "core/matrix.h"
+
+/* B = alpha inv(A) B, for a triangular A in any storage and a dense B that is not empty.
+ * alpha = 0 gives zeros, whatever A and B hold. A single row is never declined. */
+typedef struct {
+    scalar alpha;
+    matrix a, b;
+    int64_t batch;
+} solve_op;
+
+SHARED_INLINE bool is_lower(const matrix *triangular) { return triangular->above == 0; }
+
+typedef enum { FACTOR_LU, FACTOR_QR } factor_kind;
+
+/* Factors `count` columns of a column-major A, from its diagonal entry `first` down, in LAPACK's
+ * form. The columns have had the updates from all earlier ones.
+ *
+ * - LU exchanges whole rows, but eliminates only within those columns. It starts `info` when
+ *   `first` is 0. One column is never declined.
+ * - QR reflects every later column of A, and all of `rhs`. Never declined. */
+typedef struct {
+    factor_kind kind;
+    matrix a;
+    int64_t first, count;
+    int64_t batch;
+    matrix pivots;
+    int32_t *info;
+    matrix tau, rhs;
+} factor_op;
+
+/* The inverse of a column-major A, or of the matrix whose LU factors A holds. That of a singular
+ * matrix is unspecified. If `inverse` is empty, factors only yield `info`: never declined. */
+typedef struct {
+    matrix a, inverse;
+    bool factored;
+    matrix pivots;
+    int32_t *info;
+    int64_t batch;
+} invert_op;
+
+/* Exchanges the rows of a dense A as `pivots` says, or undoes that. A pivot that names no row is
+ * ignored. Never declined. */
+typedef struct {
+    matrix a, pivots;
+    bool undo;
+    int64_t batch;
+} interchange_op;
+
+SHARED_INLINE int64_t pivot_row(int32_t pivot, int64_t step, int64_t rows) {
+    return pivot >= 1 && pivot <= rows ? pivot - 1 : step;
+}
