@@ -67,7 +67,7 @@ static int nans_out(void) {
 
 TEST(fresh_memory_is_nan) {
     assert_int_equal(nans_out(), VALUES);
-    const size_t count = (size_t)1 << 32;
+    const size_t count = (size_t)1 << 30;
     float *huge;
     SUCCEEDS(cuMemAllocManaged((void **)&huge, count * sizeof *huge, 1));
     huge[0] = 1;

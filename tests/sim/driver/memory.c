@@ -8,6 +8,9 @@
 
 enum { ALIGNMENT = 256, SPARSE_FROM = 1 << 20, NAN_FILE_BYTES = 8 << 20 };
 
+/* A process may have only so many mappings, so a block is zero from here on. */
+static const size_t MOST_NAN_BYTES = (size_t)4 << 30;
+
 struct cu_pool {
     cu_device device;
 };
@@ -32,9 +35,9 @@ static char *nan_memory(size_t bytes) {
         return posix_memalign(&start, ALIGNMENT, bytes) ? NULL : memset(start, NAN_BYTE, bytes);
     }
     const int flags = MAP_PRIVATE | MAP_NORESERVE;
-    char *start = mmap(NULL, bytes, PROT_NONE, flags | MAP_ANONYMOUS, -1, 0);
+    char *start = mmap(NULL, bytes, PROT_READ | PROT_WRITE, flags | MAP_ANONYMOUS, -1, 0);
     if (start == MAP_FAILED) return NULL;
-    for (size_t at = 0; at < bytes; at += NAN_FILE_BYTES)
+    for (size_t at = 0; at < bytes && at < MOST_NAN_BYTES; at += NAN_FILE_BYTES)
         if (mmap(start + at, smaller((int64_t)(bytes - at), NAN_FILE_BYTES), PROT_READ | PROT_WRITE,
                  flags | MAP_FIXED, nan_file(), 0) == MAP_FAILED) {
             munmap(start, bytes);
