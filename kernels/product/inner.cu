@@ -7,20 +7,37 @@
 #include "product/lines.cuh"
 #include "product/output.cuh"
 
-#include <type_traits>
-
 template <class T> constexpr int VECTOR = INNER_VECTOR_BYTES / sizeof(T);
 template <class T> using vector = bundle<T, VECTOR<T>>;
 template <class T> constexpr int PATCH = INNER_PATCH(sizeof(T));
 
 DEVICE int strips_of_b(const inner_params &p) { return p.strips_b ? p.strips_b : p.strips_a; }
 
-// Warps take turns along `far`, and their lanes along `near`.
-template <class Visit> DEVICE void for_each_of(int near, int far, Visit visit) {
+// One direction of a rectangle that is being copied. Steps count the units that are copied.
+struct copy_axis {
+    int count, shared_step;
+    int64_t global_step;
+};
+
+// Neighbouring threads follow `near`, and each walks along `far`, where a copy then costs little
+// more than two additions. Units at and past (near_end, far_end) arrive as zeros.
+template <bool WHOLE, class Unit>
+DEVICE void copy_rectangle(Unit *shared, const Unit *global, copy_axis near, copy_axis far,
+                           int near_end = 0, int far_end = 0) {
+    int span = min(near.count, int(INNER_THREADS)), spans = INNER_THREADS / span;
+    int first_far = threadIdx.x / span;
+    if (first_far >= spans) return;
 #pragma unroll 1
-    for (int f = threadIdx.x / WARP; f < far; f += INNER_THREADS / WARP)
-#pragma unroll 1
-        for (int n = threadIdx.x % WARP; n < near; n += WARP) visit(n, f);
+    for (int n = threadIdx.x - first_far * span; n < near.count; n += span) {
+        int to = n * near.shared_step + first_far * far.shared_step;
+        const Unit *from = global + n * near.global_step + first_far * far.global_step;
+#pragma unroll 2
+        for (int f = first_far; f < far.count; f += spans) {
+            bool present = WHOLE || (n < near_end && f < far_end);
+            copy_async(shared + to, present ? from : global, present);
+            to += spans * far.shared_step, from += spans * far.global_step;
+        }
+    }
 }
 
 // Starts copying the stage that begins at `first_k`, with zeros past `depth`. Lines stay
@@ -28,29 +45,23 @@ template <class Visit> DEVICE void for_each_of(int near, int far, Visit visit) {
 template <class T>
 DEVICE void fill_stage(vector<T> *stage, const lines_of<T> &from, const inner_params &p,
                        int first_k, int depth) {
+    constexpr int V = VECTOR<T>;
     const T *origin = from.first + first_k * from.k_stride;
-    int left = depth - first_k, stage_depth = p.vectors * VECTOR<T>;
-    auto copy_runs = [&](auto *run_type, int runs) {
-        using run = std::remove_pointer_t<decltype(run_type)>;
-        for_each_of(runs, from.count, [&](int k, int line) {
-            copy_async(reinterpret_cast<run *>(stage + line * p.pitch) + k,
-                       reinterpret_cast<const run *>(origin + line * from.line_stride) + k, true);
-        });
-    };
-    auto copy_element = [&](int k, int line) {
-        copy_async(reinterpret_cast<T *>(stage + line * p.pitch) + k,
-                   origin + line * from.line_stride + (k < left ? k : 0) * from.k_stride, k < left);
-    };
-    bool whole_lines = from.k_stride == 1 && left >= stage_depth;
-    if (whole_lines && from.line_stride % VECTOR<T> == 0 &&
-        reinterpret_cast<uintptr_t>(origin) % INNER_VECTOR_BYTES == 0)
-        copy_runs(stage, p.vectors);
+    copy_axis along{p.vectors * V, 1, from.k_stride};
+    copy_axis across{from.count, p.pitch * V, from.line_stride};
+    int left = depth - first_k;
+    bool whole_lines = from.k_stride == 1 && left >= along.count;
+    bool by_lines = llabs(from.k_stride) <= llabs(from.line_stride);
+    T *elements = reinterpret_cast<T *>(stage);
+    if (whole_lines && from.line_stride % V == 0 && uintptr_t(origin) % INNER_VECTOR_BYTES == 0)
+        copy_rectangle<true>(stage, reinterpret_cast<const vector<T> *>(origin), {p.vectors, 1, 1},
+                             {from.count, p.pitch, from.line_stride / V});
     else if (whole_lines)
-        copy_runs(stage->at, stage_depth);
-    else if (llabs(from.k_stride) <= llabs(from.line_stride))
-        for_each_of(stage_depth, from.count, copy_element);
+        copy_rectangle<true>(elements, origin, {along.count, 1, 1}, across);
     else
-        for_each_of(from.count, stage_depth, [&](int line, int k) { copy_element(k, line); });
+        copy_rectangle<false>(elements, origin, by_lines ? along : across,
+                              by_lines ? across : along, by_lines ? left : from.count,
+                              by_lines ? from.count : left);
 }
 
 // The lines past an operand's last are never filled. What they yield is never written.

@@ -25,7 +25,8 @@ struct turn {
 };
 
 struct split_tile {
-    int64_t entry, strip_a, strip_b;
+    int64_t sum; // counts the parts of every batch entry
+    int64_t strip_a, strip_b;
 };
 
 template <class T> DEVICE split_tile tile_of(const split_params &p, int64_t item) {
@@ -34,8 +35,8 @@ template <class T> DEVICE split_tile tile_of(const split_params &p, int64_t item
     return {item, square.row, square.col * PARTS<T> + half};
 }
 
-DEVICE int64_t first_slab(const packed_operand &x, int64_t entry, int64_t strip) {
-    return (entry * x.strips + strip) * x.slabs_per_strip;
+DEVICE int64_t first_slab(const packed_operand &x, int64_t sum, int64_t strip) {
+    return (sum * x.strips + strip) * x.slabs_per_strip;
 }
 
 // Whether the scaled planes, or a sum of their products, could overflow. A whole warp calls this.
@@ -53,19 +54,19 @@ DEVICE bool out_of_range(const split_params &p, int64_t slab_a, int64_t slab_b) 
 }
 
 template <class T> DEVICE void produce(ring &shared, const split_params &p, slice work) {
-    bool reads = !is_zero(value_of<T>(p.op.alpha)), leader = threadIdx.x == CONSUMERS;
+    bool reads = !is_zero(value_of<T>(p.sum.op.alpha)), leader = threadIdx.x == CONSUMERS;
     turn at;
     for (int64_t item = block_item(work); item < work.end; item += gridDim.x) {
         split_tile tile = tile_of<T>(p, item);
-        int64_t slab_a = first_slab(p.a, tile.entry, tile.strip_a);
-        int64_t slab_b = first_slab(p.b, tile.entry, tile.strip_b);
+        int64_t slab_a = first_slab(p.a, tile.sum, tile.strip_a);
+        int64_t slab_b = first_slab(p.b, tile.sum, tile.strip_b);
         bool wanted =
-            touches(p.op.c, tile.strip_a * SPLIT_SIDE, tile.strip_b * SPLIT_SIDE / PARTS<T>,
+            touches(p.sum.op.c, tile.strip_a * SPLIT_SIDE, tile.strip_b * SPLIT_SIDE / PARTS<T>,
                     SPLIT_SIDE, SPLIT_SIDE / PARTS<T>);
         bool declined = wanted && reads && out_of_range(p, slab_a, slab_b);
         int slabs = !wanted || declined ? SKIP : reads ? int(p.a.slabs_per_strip) : 0;
         if (leader && wanted)
-            store(flag_at(&p.declined, tile.entry, tile.strip_a, tile.strip_b), uint8_t(declined));
+            store(flag_at(&p.declined, tile.sum, tile.strip_a, tile.strip_b), uint8_t(declined));
         for (int slab = 0; leader && slab < max(slabs, 1); slab++, at.count++) {
             uint64_t *full = &shared.full[at.stage()];
             barrier_wait(&shared.empty[at.stage()], at.parity() ^ 1);
@@ -140,7 +141,8 @@ template <class T> DEVICE void consume(ring &shared, const split_params &p, slic
     for (int64_t item = block_item(work); item < work.end; item += gridDim.x) {
         split_tile tile = tile_of<T>(p, item);
         int64_t i = tile.strip_a * SPLIT_SIDE, j = tile.strip_b * SPLIT_SIDE / PARTS<T>;
-        output<T> out = output_of<T>(p.op, tile.entry);
+        int64_t entry = tile.sum, part = take_digit(entry, p.sum.parts);
+        output<T> out = output_of<T>(p.sum, entry, part);
         barrier_wait(&shared.full[at.stage()], at.parity());
         int slabs = __shfl_sync(~0u, shared.slabs_in_tile[at.stage()], 0);
         if (slabs <= 0) release();

@@ -18,8 +18,8 @@ enum {
     PACK_THREADS = 512
 };
 
-/* An operand as the tensor cores read it: for each batch entry and strip of SPLIT_SIDE rows of A
- * or columns of B, its slabs in order of k. */
+/* An operand as the tensor cores read it: for each batch entry, part of k and strip of SPLIT_SIDE
+ * rows of A or columns of B, its slabs in order of k. */
 typedef struct {
     char *slabs;
     uint32_t *exponents; /* for each slab, the largest biased exponent of a finite value */
@@ -29,12 +29,13 @@ typedef struct {
 typedef struct {
     matrix lines; /* A, or B transposed */
     scalar alpha;
+    int64_t parts;
     bool is_b;
     packed_operand out;
 } pack_params;
 
 typedef struct {
-    product_op op;
+    shared_sum sum;
     packed_operand a, b;
     tile_grid grid;      /* of squares of SPLIT_SIDE entries; a complex square is two tiles */
     tile_flags declined; /* the tiles that are left to native arithmetic */

@@ -68,14 +68,16 @@ template <class T> DEVICE void split_pack(const pack_params &p, slice work) {
     bool along_k = llabs(m.col_stride) < llabs(m.row_stride);
     int line = along_k ? threadIdx.x / 32 * 8 + threadIdx.x % 8 : threadIdx.x % SPLIT_SIDE;
     int run = along_k ? threadIdx.x / 8 % 4 : threadIdx.x / SPLIT_SIDE;
-    int64_t entry = block_item(work);
-    int64_t near = take_digit(entry, along_k ? p.out.slabs_per_strip : p.out.strips);
-    int64_t far = take_digit(entry, along_k ? p.out.strips : p.out.slabs_per_strip);
+    int64_t item = block_item(work);
+    int64_t near = take_digit(item, along_k ? p.out.slabs_per_strip : p.out.strips);
+    int64_t far = take_digit(item, along_k ? p.out.strips : p.out.slabs_per_strip);
     int64_t strip = along_k ? far : near, slab = along_k ? near : far;
+    int64_t index = (item * p.out.strips + strip) * p.out.slabs_per_strip + slab;
+    slab += take_digit(item, p.parts) * p.out.slabs_per_strip;
 
     bool doubled = traits<T>::complex && p.is_b;
     T entries[RUN / PARTS<T>];
-    read_run(entries, m, entry, (strip * SPLIT_SIDE + line) >> int(doubled),
+    read_run(entries, m, item, (strip * SPLIT_SIDE + line) >> int(doubled),
              (slab * SPLIT_DEPTH + run * RUN) / PARTS<T>);
     float values[RUN];
     memcpy(values, entries, sizeof values);
@@ -92,7 +94,6 @@ template <class T> DEVICE void split_pack(const pack_params &p, slice work) {
 #pragma unroll
         for (int plane = 0; plane < SPLIT_PLANES; plane++) planes[plane].at[pair] = pieces[plane];
     }
-    int64_t index = (entry * p.out.strips + strip) * p.out.slabs_per_strip + slab;
     char *out = p.out.slabs + index * SPLIT_SLAB_BYTES + run * NEXT_RUN_BYTES + line * RUN_BYTES;
 #pragma unroll
     for (int plane = 0; plane < SPLIT_PLANES; plane++)

@@ -116,11 +116,11 @@ struct tiled_item {
 
 template <class Shape> DEVICE tiled_item describe(const tiled_params &p, int64_t item) {
     tile_place tile = take_tile(item, p.grid);
-    int64_t part = take_digit(item, p.sum.parts);
+    int64_t sum = item, part = take_digit(item, p.sum.parts);
     int64_t i = tile.row * Shape::SIDE, j = tile.col * Shape::SIDE;
     return {item, part, i, j,
             touches(p.sum.op.c, i, j, Shape::SIDE, Shape::SIDE) &&
-                (!p.only.flags || load(flag_at(&p.only, item, i / FLAGGED_ROWS, tile.col)))};
+                (!p.only.flags || load(flag_at(&p.only, sum, i / FLAGGED_ROWS, tile.col)))};
 }
 
 template <class T, class Shape> DEVICE void tiled(const tiled_params &p, slice work) {

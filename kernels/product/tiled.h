@@ -8,7 +8,8 @@ enum { TILED_THREADS = 256, TILED_PAD_BYTES = 16 };
 #define TILED_SIDE(large, element_bytes) (((element_bytes) == 4 ? 64 : 32) * ((large) ? 2 : 1))
 #define TILED_DEPTH(large, element_bytes) ((large) && (element_bytes) != 8 ? 8 : 16)
 
-/* One byte for each block of 128 rows and one large tile's columns, by columns. */
+/* One byte for each block of 128 rows and one large tile's columns, by columns, for each part of
+ * each batch entry. */
 typedef struct {
     uint8_t *flags;
     int64_t rows, cols;
@@ -16,8 +17,8 @@ typedef struct {
 
 enum { FLAGGED_ROWS = 128 };
 
-SHARED_INLINE uint8_t *flag_at(const tile_flags *t, int64_t entry, int64_t row, int64_t col) {
-    return t->flags + (entry * t->cols + col) * t->rows + row;
+SHARED_INLINE uint8_t *flag_at(const tile_flags *t, int64_t sum, int64_t row, int64_t col) {
+    return t->flags + (sum * t->cols + col) * t->rows + row;
 }
 
 typedef struct {

@@ -41,6 +41,13 @@ void emit_sum_parts(planner *planner, const shared_sum *sum) {
                 long_sum ? DIRECT_THREADS : lanes_for(planner->gpu, &sum->op, sum->parts));
 }
 
+double sum_parts_seconds(const gpu *gpu, const product_op *op, sharing how) {
+    if (!needs_partials(op, how)) return 0;
+    double entries = (double)entries_of(op);
+    return LAUNCH_S + entries / gpu->sms / THREADS_TO_FILL_SM * 4 * LOAD_LATENCY_S +
+           memory_seconds(gpu, entries * (double)(how.parts * element_size(op->compute)));
+}
+
 static double direct_seconds(const planner *planner, const product_op *op) {
     /* Two loads for each multiply-add leave the arithmetic mostly idle. */
     const double issue_slots_per_term = 12, slots_per_thread = 150;
@@ -57,8 +64,9 @@ static double direct_seconds(const planner *planner, const product_op *op) {
 }
 
 static void plan_direct(planner *planner, const product_op *op) {
-    emit_direct(planner, &direct_product, &(shared_sum){.op = *op, .parts = 1, .depth = op->a.cols},
-                op->a.cols, lanes_for(planner->gpu, op, op->a.cols));
+    shared_sum sum = whole_sum(*op);
+    emit_direct(planner, &direct_product, &sum, op->a.cols,
+                lanes_for(planner->gpu, op, op->a.cols));
 }
 
 const product_method direct_method = {direct_seconds, plan_direct};

@@ -58,18 +58,20 @@ static item_cost part_cost(const product_op *op, const inner_layout *l, int64_t 
 
 static double layout_seconds(const gpu *gpu, const product_op *op, const inner_layout *l) {
     const inner_params *p = &l->params;
-    const double share_of_peak = 0.7;
+    const double share_of_peak = 0.7, slots_per_copy = 8, slots_per_stage = 150 * INNER_THREADS;
     double busy_threads =
         (double)round_up((int64_t)p->patches_per_group * p->lanes, (int64_t)SCHEDULERS * WARP);
-    double arithmetic = busy_threads / p->lanes * l->patch * l->patch *
-                        multiply_add_seconds(gpu, op->compute) / share_of_peak;
     double lines = (double)(op->a.rows + (p->strips_b ? op->b.cols : 0));
+    double sums =
+        busy_threads / p->lanes * l->patch * l->patch * multiply_add_seconds(gpu, op->compute);
+    double copies = (lines * slots_per_copy + slots_per_stage / (double)stage_depth(op, p)) *
+                    multiply_add_seconds(gpu, F32);
+    double issue = (sums + copies) / share_of_peak;
     double memory = lines * (double)element_size(op->compute) / sm_bytes_per_s(gpu);
     double waves = (double)divide_up(op->batch * p->groups * l->how.parts, gpu->sms);
     double depth = (double)round_up(divide_up(op->a.cols, l->how.parts), stage_depth(op, p));
-    /* Copying and summing overlap, but share the instruction issue. */
-    double per_k = fmax(arithmetic, memory) + 0.1 * fmin(arithmetic, memory);
-    return waves * (depth * per_k + (4 + l->patch) * LOAD_LATENCY_S) + LAUNCH_S;
+    return waves * (depth * fmax(issue, memory) + (4 + l->patch) * LOAD_LATENCY_S) +
+           sum_parts_seconds(gpu, op, l->how);
 }
 
 static inner_layout layout_with(const planner *planner, const product_op *op, int extra_groups) {

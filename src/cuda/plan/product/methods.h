@@ -59,6 +59,10 @@ product_op batch_range(const product_op *op, int64_t first, int64_t count);
 /* The part for up to `count` values of k. Each range but the first adds to what is in C. */
 product_op depth_range(const product_op *op, int64_t first, int64_t count);
 
+static inline shared_sum whole_sum(product_op op) {
+    return (shared_sum){.op = op, .parts = 1, .depth = op.a.cols};
+}
+
 /* How a kernel wants a sum shared out. */
 typedef struct {
     int64_t parts;
@@ -77,8 +81,10 @@ bool needs_partials(const product_op *op, sharing how);
 typedef void round_emitter(planner *planner, const shared_sum *sum, const void *layout);
 void plan_shared_sum(planner *planner, const product_op *op, sharing how, round_emitter *emit_round,
                      const void *layout);
+/* What sum_parts adds to an estimate, if it is needed. */
+double sum_parts_seconds(const gpu *gpu, const product_op *op, sharing how);
 void emit_sum_parts(planner *planner, const shared_sum *sum);
 
 /* Native arithmetic for the flagged tiles, with a k of at most flagged_tiles_depth(). */
 int64_t flagged_tiles_depth(const gpu *gpu, const product_op *op);
-void emit_flagged_tiles(planner *planner, const product_op *op, tile_flags flags);
+void emit_flagged_tiles(planner *planner, const shared_sum *sum, tile_flags flags);

@@ -54,7 +54,7 @@ static double narrow_seconds(const planner *planner, const product_op *op) {
         fmax(cost.flops / sm_flops_per_s(gpu, cost.unit), cost.bytes / sm_bytes_per_s(gpu));
     double items_per_sm = (double)divide_up(how.parts * op->batch, gpu->sms);
     return fmax(items_per_sm * busy, cost.waits / 4 * LOAD_LATENCY_S) +
-           (needs_partials(op, how) ? LAUNCH_S : 0);
+           sum_parts_seconds(gpu, op, how);
 }
 
 static void emit_narrow(planner *planner, const shared_sum *sum, const void *layout) {

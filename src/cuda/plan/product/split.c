@@ -1,11 +1,16 @@
 /* Plans for kernels/product/split.cu: panels of A and B, as large as the scratch allows, are packed
- * and multiplied in turn. */
+ * and multiplied in turn. Where C has too few tiles to fill the GPU, k is shared out instead. */
 #include "product/split.h"
 #include "cuda/plan/product/methods.h"
 
 SPLIT_KERNELS(DECLARE_KERNEL)
 
-enum { SLAB_AND_EXPONENT_BYTES = SPLIT_SLAB_BYTES + sizeof(uint32_t) };
+enum {
+    SLAB_AND_EXPONENT_BYTES = SPLIT_SLAB_BYTES + sizeof(uint32_t),
+    ALIGNMENT_SLACK = 6 * SCRATCH_ALIGNMENT
+};
+
+static const double share_of_peak = 0.8;
 
 /* Extents are in squares of SPLIT_SIDE entries of C, and in slabs. */
 typedef struct {
@@ -17,11 +22,11 @@ typedef struct {
     double seconds;
 } paneling;
 
-static int64_t parts_of(const product_op *op) { return is_complex(op->compute) ? 2 : 1; }
+static int64_t reals_in(const product_op *op) { return is_complex(op->compute) ? 2 : 1; }
 
 static extent extent_of(const product_op *op) {
     return (extent){op->batch, divide_up(op->c.rows, SPLIT_SIDE), divide_up(op->c.cols, SPLIT_SIDE),
-                    divide_up(op->a.cols * parts_of(op), SPLIT_DEPTH)};
+                    divide_up(op->a.cols * reals_in(op), SPLIT_DEPTH)};
 }
 
 static double slab_product_flops(void) {
@@ -34,22 +39,30 @@ static double slab_packing_bytes(const matrix *m) {
            SPLIT_SLAB_BYTES;
 }
 
+static double tile_seconds(const gpu *gpu, double slabs) {
+    const double writing_s = 3e-6;
+    return slabs * slab_product_flops() / (sm_flops_per_s(gpu, UNIT_TENSOR_16) * share_of_peak) +
+           writing_s;
+}
+
+static int64_t most_slabs(const gpu *gpu, const product_op *op) {
+    return smaller(flagged_tiles_depth(gpu, op) * reals_in(op), 1 << SPLIT_MOST_DEPTH_LOG2) /
+           SPLIT_DEPTH;
+}
+
 static double paneling_seconds(const gpu *gpu, const product_op *op, extent all, extent panel) {
-    const double share_of_peak = 0.8, tile_end_s = 3e-6;
     double batches = (double)divide_up(all.entries, panel.entries);
     double depths = (double)divide_up(all.slabs, panel.slabs);
     double rows = (double)divide_up(all.rows, panel.rows);
     double cols = (double)divide_up(all.cols, panel.cols);
-    int64_t tiles = panel.entries * panel.rows * panel.cols * parts_of(op);
+    int64_t tiles = panel.entries * panel.rows * panel.cols * reals_in(op);
     double stored = op->c.above == 0 || op->c.below == 0 ? 0.5 : 1;
-    double tile = (double)all.slabs / depths * slab_product_flops() /
-                      (sm_flops_per_s(gpu, UNIT_TENSOR_16) * share_of_peak) +
-                  tile_end_s;
+    double tile = tile_seconds(gpu, (double)all.slabs / depths);
     double product = ceil(stored * (double)tiles / gpu->sms) * tile + 2 * LAUNCH_S;
     /* A is packed again for each panel of columns, unless it is a single panel. */
     double packs_of_a = rows > 1 ? cols : 1;
     double strips = packs_of_a * (double)all.rows * slab_packing_bytes(&op->a) +
-                    (double)(all.cols * parts_of(op)) * slab_packing_bytes(&op->b);
+                    (double)(all.cols * reals_in(op)) * slab_packing_bytes(&op->b);
     return batches * depths * (rows * cols * product + (packs_of_a * rows + cols - 1) * LAUNCH_S) +
            memory_seconds(gpu, strips * (double)all.slabs * (double)all.entries / share_of_peak);
 }
@@ -60,20 +73,18 @@ static int64_t next_piece(int64_t total, int64_t piece) {
 }
 
 static paneling best_paneling(const planner *planner, const product_op *op) {
-    enum { SHORTEST_PANEL_SLABS = 8, ALIGNMENT_SLACK = 5 * SCRATCH_ALIGNMENT };
+    enum { SHORTEST_PANEL_SLABS = 8 };
     const gpu *gpu = planner->gpu;
     extent all = extent_of(op);
-    int64_t parts = parts_of(op), room = scratch_left(planner->scratch) - ALIGNMENT_SLACK;
-    int64_t most_slabs =
-        smaller(flagged_tiles_depth(gpu, op) * parts, 1 << SPLIT_MOST_DEPTH_LOG2) / SPLIT_DEPTH;
+    int64_t reals = reals_in(op), room = scratch_left(planner->scratch) - ALIGNMENT_SLACK;
     paneling best = {.seconds = INFINITY};
-    for (int64_t slabs = even_piece(all.slabs, most_slabs, 1); slabs > 0;
+    for (int64_t slabs = even_piece(all.slabs, most_slabs(gpu, op), 1); slabs > 0;
          slabs = slabs > SHORTEST_PANEL_SLABS ? next_piece(all.slabs, slabs) : 0) {
         int64_t strip_bytes = slabs * SLAB_AND_EXPONENT_BYTES;
         for (int64_t rows = even_piece(all.rows, room / strip_bytes, 1); rows > 0;
              rows = next_piece(all.rows, rows)) {
             /* A column of squares costs its strips of B, and a flag for each of its tiles. */
-            int64_t col_bytes = parts * (strip_bytes + rows);
+            int64_t col_bytes = reals * (strip_bytes + rows);
             int64_t most_cols = (room - rows * strip_bytes) / col_bytes;
             if (most_cols < 1) continue;
             extent panel = {1, rows, even_piece(all.cols, most_cols, 1), slabs};
@@ -90,33 +101,82 @@ static paneling best_paneling(const planner *planner, const product_op *op) {
     return best;
 }
 
+typedef struct {
+    sharing how;
+    double seconds;
+} shared_depth;
+
+/* A real A A^T needs only A's planes. */
+static bool packs_once(const product_op *op) { return op->compute == F32 && b_mirrors_a(op); }
+
+static shared_depth best_sharing(const planner *planner, const product_op *op) {
+    enum { FEWEST_SLABS = 8 };
+    const gpu *gpu = planner->gpu;
+    extent all = extent_of(op);
+    tile_grid grid = square_tiles(&op->c, SPLIT_SIDE);
+    int64_t reals = reals_in(op), tiles = grid.rows * grid.cols * reals * op->batch;
+    int64_t parts = smaller(gpu->sms / tiles, all.slabs / FEWEST_SLABS);
+    shared_depth none = {.seconds = INFINITY};
+    if (parts < 2) return none;
+
+    int64_t strips_b = packs_once(op) ? 0 : all.cols * reals;
+    int64_t partials = op->c.rows * op->c.cols * element_size(op->compute);
+    int64_t room = (scratch_left(planner->scratch) - ALIGNMENT_SLACK) / (parts * op->batch) -
+                   partials - all.rows * all.cols * reals;
+    int64_t slabs =
+        smaller(room / ((all.rows + strips_b) * SLAB_AND_EXPONENT_BYTES), most_slabs(gpu, op));
+    if (slabs < FEWEST_SLABS) return none;
+
+    double rounds = (double)divide_up(all.slabs, slabs * parts);
+    double packing = (double)all.rows * slab_packing_bytes(&op->a) +
+                     (double)strips_b * slab_packing_bytes(&op->b);
+    double bytes = packing * (double)(all.slabs * op->batch);
+    double round = tile_seconds(gpu, (double)divide_up(all.slabs, parts) / rounds) + 3 * LAUNCH_S;
+    sharing how = {parts, slabs * SPLIT_DEPTH / reals, SPLIT_DEPTH / reals, GENERAL};
+    return (shared_depth){how, rounds * round + memory_seconds(gpu, bytes / share_of_peak) +
+                                   sum_parts_seconds(gpu, op, how)};
+}
+
 static packed_operand take_operand(scratch *scratch, int64_t slabs) {
     packed_operand operand = {.slabs = scratch_take(scratch, slabs * SPLIT_SLAB_BYTES)};
     operand.exponents = scratch_take(scratch, slabs * (int64_t)sizeof(uint32_t));
     return operand;
 }
 
-static void emit_pack(planner *planner, const product_op *op, bool is_b, packed_operand *out) {
+static split_params take_panels(scratch *scratch, extent panel, int64_t reals, bool with_b) {
+    split_params params = {.a = take_operand(scratch, panel.entries * panel.rows * panel.slabs)};
+    if (with_b) params.b = take_operand(scratch, panel.entries * panel.cols * reals * panel.slabs);
+    params.declined.flags = scratch_take(scratch, panel.entries * panel.rows * panel.cols * reals);
+    return params;
+}
+
+static int64_t slabs_per_part(const shared_sum *sum) {
+    return divide_up(sum->depth * reals_in(&sum->op), SPLIT_DEPTH);
+}
+
+static void emit_pack(planner *planner, const shared_sum *sum, bool is_b, packed_operand *out) {
+    const product_op *op = &sum->op;
     matrix lines = is_b ? transposed(op->b) : op->a;
-    out->strips = divide_up(lines.rows * (is_b ? parts_of(op) : 1), SPLIT_SIDE);
-    out->slabs_per_strip = extent_of(op).slabs;
+    out->strips = divide_up(lines.rows * (is_b ? reals_in(op) : 1), SPLIT_SIDE);
+    out->slabs_per_strip = slabs_per_part(sum);
     emit(planner, &(step){.kernel = &split_pack,
                           .type = op->compute,
-                          .params = &(pack_params){lines, op->alpha, is_b, *out},
-                          .items = out->strips * out->slabs_per_strip * op->batch,
+                          .params = &(pack_params){lines, op->alpha, sum->parts, is_b, *out},
+                          .items = out->strips * out->slabs_per_strip * sum->parts * op->batch,
                           .cost = {.bytes = slab_packing_bytes(&lines), .waits = 1},
                           .shared_bytes = PACK_THREADS / WARP * sizeof(uint32_t)});
 }
 
 static void emit_multiply(planner *planner, split_params *params) {
-    const product_op *op = &params->op;
+    const product_op *op = &params->sum.op;
     params->grid = square_tiles(&op->c, SPLIT_SIDE);
     params->declined.rows = params->a.strips, params->declined.cols = params->b.strips;
     double slabs = (double)params->a.slabs_per_strip;
+    int64_t tiles = params->grid.rows * params->grid.cols * reals_in(op);
     emit(planner, &(step){.kernel = &split_multiply,
                           .type = op->compute,
                           .params = params,
-                          .items = params->grid.rows * params->grid.cols * parts_of(op) * op->batch,
+                          .items = tiles * params->sum.parts * op->batch,
                           /* Most slabs come from L2: a wave's tiles share them about eight ways. */
                           .cost = {.flops = slabs * slab_product_flops(),
                                    .unit = UNIT_TENSOR_16,
@@ -125,7 +185,24 @@ static void emit_multiply(planner *planner, split_params *params) {
                                    .waits = 4},
                           .shared_bytes = SPLIT_SHARED_BYTES,
                           .most_blocks = planner->gpu->sms});
-    emit_flagged_tiles(planner, op, params->declined);
+    emit_flagged_tiles(planner, &params->sum, params->declined);
+}
+
+static void emit_round(planner *planner, const shared_sum *sum, const void *unused) {
+    (void)unused;
+    int64_t held = planner->scratch->used;
+    extent panel = extent_of(&sum->op);
+    panel.entries *= sum->parts, panel.slabs = slabs_per_part(sum);
+    bool once = packs_once(&sum->op);
+    split_params params = take_panels(planner->scratch, panel, reals_in(&sum->op), !once);
+    params.sum = *sum;
+    emit_pack(planner, sum, false, &params.a);
+    if (once)
+        params.b = params.a;
+    else
+        emit_pack(planner, sum, true, &params.b);
+    emit_multiply(planner, &params);
+    planner->scratch->used = held;
 }
 
 static bool stores_anything(const matrix *c) {
@@ -137,12 +214,12 @@ static bool stores_anything(const matrix *c) {
 static void plan_panels(planner *planner, const product_op *op, extent panel, split_params params) {
     int64_t rows = panel.rows * SPLIT_SIDE, cols = panel.cols * SPLIT_SIDE, packed_row = -1;
     for (int64_t col = 0; col < op->c.cols && !planner->stopped; col += cols) {
-        product_op column = output_block(op, 0, col, op->c.rows, cols);
+        shared_sum column = whole_sum(output_block(op, 0, col, op->c.rows, cols));
         emit_pack(planner, &column, true, &params.b);
         for (int64_t row = 0; row < op->c.rows && !planner->stopped; row += rows) {
-            params.op = output_block(op, row, col, rows, cols);
-            if (!stores_anything(&params.op.c)) continue;
-            if (row != packed_row) emit_pack(planner, &params.op, false, &params.a);
+            params.sum = whole_sum(output_block(op, row, col, rows, cols));
+            if (!stores_anything(&params.sum.op.c)) continue;
+            if (row != packed_row) emit_pack(planner, &params.sum, false, &params.a);
             packed_row = row;
             emit_multiply(planner, &params);
         }
@@ -150,12 +227,15 @@ static void plan_panels(planner *planner, const product_op *op, extent panel, sp
 }
 
 static void plan_split(planner *planner, const product_op *op) {
-    extent panel = best_paneling(planner, op).panel;
-    int64_t parts = parts_of(op), depth = panel.slabs * SPLIT_DEPTH / parts;
-    scratch *scratch = planner->scratch;
-    split_params params = {.a = take_operand(scratch, panel.entries * panel.rows * panel.slabs)};
-    params.b = take_operand(scratch, panel.entries * panel.cols * parts * panel.slabs);
-    params.declined.flags = scratch_take(scratch, panel.entries * panel.rows * panel.cols * parts);
+    paneling paneled = best_paneling(planner, op);
+    shared_depth shared = best_sharing(planner, op);
+    if (shared.seconds < paneled.seconds) {
+        plan_shared_sum(planner, op, shared.how, emit_round, NULL);
+        return;
+    }
+    extent panel = paneled.panel;
+    int64_t depth = panel.slabs * SPLIT_DEPTH / reals_in(op);
+    split_params params = take_panels(planner->scratch, panel, reals_in(op), true);
     for (int64_t entry = 0; entry < op->batch && !planner->stopped; entry += panel.entries) {
         product_op some = batch_range(op, entry, panel.entries);
         for (int64_t first = 0; first < op->a.cols && !planner->stopped; first += depth) {
@@ -170,7 +250,7 @@ static double split_seconds(const planner *planner, const product_op *op) {
     if (!planner->hopper || op->pedantic || !single || op->c.type != op->compute ||
         op->a.cols < SPLIT_DEPTH)
         return INFINITY;
-    return best_paneling(planner, op).seconds;
+    return fmin(best_paneling(planner, op).seconds, best_sharing(planner, op).seconds);
 }
 
 const product_method split_method = {split_seconds, plan_split};

@@ -44,11 +44,8 @@ static tiling estimated_tiling(const planner *planner, const product_op *op, boo
     double stage = (double)(t.side * t.side) * stage_depth *
                    multiply_add_seconds(gpu, op->compute) / share_of_peak;
     double tiles_per_sm = (double)divide_up(tiles * t.how.parts, gpu->sms);
-    t.seconds = stages * fmax(tiles_per_sm * stage, LOAD_LATENCY_S);
-    if (t.how.parts > 1)
-        t.seconds +=
-            LAUNCH_S + memory_seconds(gpu, 2.0 * (double)(tiles * t.how.parts * t.side * t.side *
-                                                          element_size(op->compute)));
+    t.seconds =
+        stages * fmax(tiles_per_sm * stage, LOAD_LATENCY_S) + sum_parts_seconds(gpu, op, t.how);
     return t;
 }
 
@@ -108,8 +105,8 @@ int64_t flagged_tiles_depth(const gpu *gpu, const product_op *op) {
     return tiles_of_size(gpu, op, true).how.most_depth;
 }
 
-void emit_flagged_tiles(planner *planner, const product_op *op, tile_flags flags) {
-    tiling t = tiles_of_size(planner->gpu, op, true);
+void emit_flagged_tiles(planner *planner, const shared_sum *sum, tile_flags flags) {
+    tiling t = tiles_of_size(planner->gpu, &sum->op, true);
     t.only = flags;
-    emit_tiles(planner, &(shared_sum){.op = *op, .parts = 1, .depth = op->a.cols}, &t);
+    emit_tiles(planner, sum, &t);
 }
