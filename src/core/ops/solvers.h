@@ -21,11 +21,12 @@ SHARED_INLINE bool is_lower(const matrix *triangular) { return triangular->above
 typedef enum { FACTOR_LU, FACTOR_QR } factor_kind;
 
 /* Factors `count` columns of a column-major A, from its diagonal entry `first` down, in LAPACK's
- * form. The columns have had the updates from all earlier ones.
+ * form. The columns have had the updates from all earlier ones. One column with an empty `rhs` is
+ * never declined.
  *
  * - LU exchanges whole rows, but eliminates only within those columns. It starts `info` when
- *   `first` is 0. One column is never declined.
- * - QR reflects every later column of A, and all of `rhs`. Never declined. */
+ *   `first` is 0.
+ * - QR also reflects `rhs`, which is column-major and has A's rows. */
 typedef struct {
     factor_kind kind;
     matrix a;

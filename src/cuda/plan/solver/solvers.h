@@ -1,0 +1,35 @@
+/* What the solvers' planners share. */
+#pragma once
+
+#include "cuda/plan/operations.h"
+
+enum { SECTOR_BYTES = 32 };
+
+bool plan_lu(planner *planner, const factor_op *op);
+bool plan_qr(planner *planner, const factor_op *op);
+/* An empty `inverse` asks for the factors. Declines matrices that are not small. */
+bool plan_small_lu(planner *planner, const invert_op *op);
+
+static inline item_cost solver_cost(element_type type, int64_t multiply_adds, int64_t bytes,
+                                    int64_t waits) {
+    return (item_cost){.flops = (double)multiply_adds * multiply_add_flops(type),
+                       .unit = unit_for(type),
+                       .bytes = (double)bytes,
+                       .waits = (double)waits};
+}
+
+static inline bool fits_one_item(const planner *planner, item_cost cost) {
+    return item_seconds(planner->gpu, cost) <= LONGEST_ITEM_S;
+}
+
+/* Whole warps with at least `wanted` threads, as far as the kernel allows. */
+static inline int threads_for(const kernel *kernel, int64_t wanted) {
+    return (int)clamp(round_up(wanted, WARP), WARP, kernel->threads);
+}
+
+/* The same for a group within a warp, which is a power of two. */
+static inline int lanes_for(int64_t wanted) {
+    int lanes = 1;
+    while (lanes < WARP && lanes < wanted) lanes *= 2;
+    return lanes;
+}
