@@ -3,6 +3,8 @@
 
 #include "core/matrix.h"
 
+#include <math.h>
+
 static inline number sum_of(number a, number b) { return (number){a.re + b.re, a.im + b.im}; }
 
 /* A real factor leaves the other's parts apart, so that an infinite one makes no NaN. */
@@ -10,6 +12,20 @@ static inline number product_of(number a, number b) {
     if (a.im == 0) return (number){a.re * b.re, b.im == 0 ? 0 : a.re * b.im};
     if (b.im == 0) return (number){a.re * b.re, a.im * b.re};
     return (number){a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
+}
+
+/* c - a b */
+static inline number less_product(number c, number a, number b) {
+    number subtracted = product_of(a, b);
+    return (number){c.re - subtracted.re, c.im - subtracted.im};
+}
+
+/* Smith's method, which squares nothing and so keeps the whole exponent range. */
+static inline number quotient_of(number a, number b) {
+    if (b.im == 0) return (number){a.re / b.re, a.im == 0 ? 0 : a.im / b.re};
+    if (fabs(b.re) < fabs(b.im)) a = (number){a.im, -a.re}, b = (number){b.im, -b.re};
+    double ratio = b.im / b.re, scale = b.re + b.im * ratio;
+    return (number){(a.re + a.im * ratio) / scale, (a.im - a.re * ratio) / scale};
 }
 
 static inline number conjugate_if(bool wanted, number x) {
