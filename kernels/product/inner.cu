@@ -13,56 +13,78 @@ template <class T> constexpr int PATCH = INNER_PATCH(sizeof(T));
 
 DEVICE int strips_of_b(const inner_params &p) { return p.strips_b ? p.strips_b : p.strips_a; }
 
-// One direction of a rectangle that is being copied. Steps count the units that are copied.
-struct copy_axis {
-    int count, shared_step;
-    int64_t global_step;
-};
+// A thread's share in copying one operand's stages, worked out once. A stage is a rectangle of
+// units, which are vectors where alignment allows. Neighbouring threads follow its `near` side, the
+// one that is closer together in memory, and each walks along the other. Lines stay contiguous in
+// shared memory, since copies that scatter there are several times slower.
+template <class T> struct stage_copier {
+    const T *from;
+    int64_t from_far, from_near; // steps, in elements
+    int to, to_far, to_near;
+    int far_copies, near_copies;
+    bool in_vectors;
 
-// Neighbouring threads follow `near`, and each walks along `far`, where a copy then costs little
-// more than two additions. Units at and past (near_end, far_end) arrive as zeros.
-template <bool WHOLE, class Unit>
-DEVICE void copy_rectangle(Unit *shared, const Unit *global, copy_axis near, copy_axis far,
-                           int near_end = 0, int far_end = 0) {
-    int span = min(near.count, int(INNER_THREADS)), spans = INNER_THREADS / span;
-    int first_far = threadIdx.x / span;
-    if (first_far >= spans) return;
+    DEVICE stage_copier(const lines_of<T> &lines, const inner_params &p) {
+        constexpr int V = VECTOR<T>;
+        in_vectors = lines.k_stride == 1 && lines.line_stride % V == 0 &&
+                     uintptr_t(lines.first) % INNER_VECTOR_BYTES == 0;
+        struct side {
+            int count, to_step;
+            int64_t from_step;
+        };
+        int unit = in_vectors ? V : 1;
+        side near{p.vectors * V / unit, unit, lines.k_stride * unit};
+        side far{lines.count, p.pitch * V, lines.line_stride};
+        if (!in_vectors && llabs(lines.k_stride) > llabs(lines.line_stride)) {
+            side along_k = near;
+            near = far, far = along_k;
+        }
+        int span = min(near.count, int(INNER_THREADS)), spans = INNER_THREADS / span;
+        int n = threadIdx.x % span, f = threadIdx.x / span;
+        from = lines.first + n * near.from_step + f * far.from_step;
+        to = n * near.to_step + f * far.to_step;
+        from_near = span * near.from_step, to_near = span * near.to_step;
+        from_far = spans * far.from_step, to_far = spans * far.to_step;
+        far_copies = (far.count - f + spans - 1) / spans;
+        near_copies = f < spans ? (near.count - n + span - 1) / span : 0;
+    }
+
+    template <class Unit> DEVICE void copy_units(T *shared, const T *global) const {
 #pragma unroll 1
-    for (int n = threadIdx.x - first_far * span; n < near.count; n += span) {
-        int to = n * near.shared_step + first_far * far.shared_step;
-        const Unit *from = global + n * near.global_step + first_far * far.global_step;
-#pragma unroll 2
-        for (int f = first_far; f < far.count; f += spans) {
-            bool present = WHOLE || (n < near_end && f < far_end);
-            copy_async(shared + to, present ? from : global, present);
-            to += spans * far.shared_step, from += spans * far.global_step;
+        for (int n = 0; n < near_copies; n++, shared += to_near, global += from_near) {
+            T *target = shared;
+            const T *source = global;
+#pragma unroll 1
+            for (int f = far_copies; f > 0; f--, target += to_far, source += from_far)
+                copy_async(reinterpret_cast<Unit *>(target), reinterpret_cast<const Unit *>(source),
+                           true);
         }
     }
-}
 
-// Starts copying the stage that begins at `first_k`, with zeros past `depth`. Lines stay
-// contiguous, since copies that scatter in shared memory are several times slower.
-template <class T>
-DEVICE void fill_stage(vector<T> *stage, const lines_of<T> &from, const inner_params &p,
-                       int first_k, int depth) {
-    constexpr int V = VECTOR<T>;
-    const T *origin = from.first + first_k * from.k_stride;
-    copy_axis along{p.vectors * V, 1, from.k_stride};
-    copy_axis across{from.count, p.pitch * V, from.line_stride};
-    int left = depth - first_k;
-    bool whole_lines = from.k_stride == 1 && left >= along.count;
-    bool by_lines = llabs(from.k_stride) <= llabs(from.line_stride);
-    T *elements = reinterpret_cast<T *>(stage);
-    if (whole_lines && from.line_stride % V == 0 && uintptr_t(origin) % INNER_VECTOR_BYTES == 0)
-        copy_rectangle<true>(stage, reinterpret_cast<const vector<T> *>(origin), {p.vectors, 1, 1},
-                             {from.count, p.pitch, from.line_stride / V});
-    else if (whole_lines)
-        copy_rectangle<true>(elements, origin, {along.count, 1, 1}, across);
-    else
-        copy_rectangle<false>(elements, origin, by_lines ? along : across,
-                              by_lines ? across : along, by_lines ? left : from.count,
-                              by_lines ? from.count : left);
-}
+    // Starts copying the stage that begins at `first_k`, with zeros past `depth`.
+    DEVICE void fill(vector<T> *stage, const lines_of<T> &lines, const inner_params &p, int first_k,
+                     int depth) const {
+        T *shared = reinterpret_cast<T *>(stage);
+        int stage_depth = p.vectors * VECTOR<T>;
+        if (first_k + stage_depth > depth)
+            fill_last(shared, lines, p.pitch * VECTOR<T>, first_k, stage_depth, depth);
+        else if (in_vectors)
+            copy_units<vector<T>>(shared + to, from + first_k);
+        else
+            copy_units<T>(shared + to, from + first_k * lines.k_stride);
+    }
+
+    static DEVICE void fill_last(T *shared, const lines_of<T> &lines, int pitch, int first_k,
+                                 int stage_depth, int depth) {
+#pragma unroll 1
+        for (int e = threadIdx.x; e < lines.count * stage_depth; e += INNER_THREADS) {
+            int line = e / stage_depth, k = first_k + e % stage_depth;
+            copy_async(shared + line * pitch + k - first_k,
+                       lines.first + line * lines.line_stride + min(k, depth - 1) * lines.k_stride,
+                       k < depth);
+        }
+    }
+};
 
 // The lines past an operand's last are never filled. What they yield is never written.
 template <bool CONJUGATE_A, class T>
@@ -150,6 +172,7 @@ template <class T> DEVICE void inner(const inner_params &p, slice work) {
     T sums[PATCH<T>][PATCH<T>] = {};
     if (depth > 0) {
         lines_of<T> a = rows_from<T>(op.a, entry, first_k), b = cols_from<T>(op.b, entry, first_k);
+        stage_copier<T> copier_a(a, p), copier_b(b, p);
         int stage_depth = p.vectors * VECTOR<T>, stages = (depth + stage_depth - 1) / stage_depth;
         int b_offset = p.strips_b ? p.strips_a * PATCH<T> * p.pitch : 0;
         auto lines_in = [&](unsigned stage) {
@@ -163,9 +186,9 @@ template <class T> DEVICE void inner(const inner_params &p, slice work) {
             }
             int ahead = stage + INNER_STAGES - 1;
             if (ahead < stages) {
-                fill_stage(lines_in(ahead), a, p, ahead * stage_depth, depth);
+                copier_a.fill(lines_in(ahead), a, p, ahead * stage_depth, depth);
                 if (p.strips_b)
-                    fill_stage(lines_in(ahead) + b_offset, b, p, ahead * stage_depth, depth);
+                    copier_b.fill(lines_in(ahead) + b_offset, b, p, ahead * stage_depth, depth);
             }
             commit_copies();
             if (stage < 0 || !sums_a_patch) continue;

@@ -58,7 +58,7 @@ static item_cost part_cost(const product_op *op, const inner_layout *l, int64_t 
 
 static double layout_seconds(const gpu *gpu, const product_op *op, const inner_layout *l) {
     const inner_params *p = &l->params;
-    const double share_of_peak = 0.7, slots_per_copy = 8, slots_per_stage = 150 * INNER_THREADS;
+    const double share_of_peak = 0.7, slots_per_copy = 8, slots_per_stage = 100 * INNER_THREADS;
     double busy_threads =
         (double)round_up((int64_t)p->patches_per_group * p->lanes, (int64_t)SCHEDULERS * WARP);
     double lines = (double)(op->a.rows + (p->strips_b ? op->b.cols : 0));
