@@ -14,6 +14,7 @@ template <class R> DEVICE R load_part(element_type type, const void *base, int64
     case F64: return R(load(static_cast<const f64 *>(base) + index));
     case I32: return R(load(static_cast<const i32 *>(base) + index));
     case I8: return R(load(static_cast<const int8_t *>(base) + index));
+    case U8: return R(load(static_cast<const uint8_t *>(base) + index));
     case F16: return R(f16_to_float(load(static_cast<const uint16_t *>(base) + index)));
     default: return R(bf16_to_float(load(static_cast<const uint16_t *>(base) + index)));
     }
@@ -24,6 +25,8 @@ template <class R> DEVICE void store_part(element_type type, void *base, int64_t
     case F32: return store(static_cast<f32 *>(base) + index, f32(value));
     case F64: return store(static_cast<f64 *>(base) + index, f64(value));
     case I32: return store(static_cast<i32 *>(base) + index, i32(value));
+    case I64: return store(static_cast<int64_t *>(base) + index, int64_t(value));
+    case U8: return store(static_cast<uint8_t *>(base) + index, saturated_byte(value));
     case F16: return store(static_cast<uint16_t *>(base) + index, float_to_f16(f32(value)));
     default: return store(static_cast<uint16_t *>(base) + index, float_to_bf16(f32(value)));
     }

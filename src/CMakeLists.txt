@@ -8,7 +8,8 @@ list(FILTER engine_sources EXCLUDE REGEX "/images\\.c$")
 # As an archive too, for the tests that call the planner directly.
 add_library(ballast_objects OBJECT ${engine_sources})
 target_compile_definitions(ballast_objects PRIVATE BALLAST_VERSION="${PROJECT_VERSION}")
-target_compile_options(ballast_objects PRIVATE -fno-semantic-interposition)
+target_compile_options(ballast_objects PRIVATE -fno-semantic-interposition -fopenmp-simd
+                       -fno-math-errno)
 target_link_libraries(ballast_objects PUBLIC ballast_headers Threads::Threads ${CMAKE_DL_LIBS} m)
 add_library(ballast_internals STATIC $<TARGET_OBJECTS:ballast_images>)
 target_link_libraries(ballast_internals PUBLIC ballast_objects)

@@ -6,6 +6,7 @@
 #include "core/ops/map.h"
 #include "core/ops/product.h"
 #include "core/ops/reduce.h"
+#include "core/ops/rotation.h"
 #include "core/ops/solvers.h"
 
 typedef struct backend {
@@ -26,6 +27,7 @@ typedef struct backend {
     bool (*copy)(call *call, const copy_op *op);
     bool (*map)(call *call, const map_op *op);
     bool (*reduce)(call *call, const reduce_op *op);
+    bool (*make_rotation)(call *call, const rotation_op *op);
     bool (*product)(call *call, const product_op *op);
     bool (*solve)(call *call, const solve_op *op);
     bool (*factor)(call *call, const factor_op *op);
@@ -34,6 +36,9 @@ typedef struct backend {
 } backend;
 
 extern const backend cuda_backend, cpu_backend;
+
+/* Why there is no GPU at all; NULL if there is one, usable or not. */
+const char *cuda_absence(void);
 
 /* Offers an operation, such as `solve`, to the call's back end. True if nothing is left to do. */
 #define OFFER(call, operation, op) \

@@ -1,12 +1,7 @@
 /* One call of an exported function, from its checks to its status.
  *
  * The first failure sticks, and later operations on the call do nothing. So routines pass no
- * statuses around, and read like their mathematics:
- *
- *     call call;
- *     if (call_begin(&call, from) && check_gemm(&call, args)) call_run(&call, multiply, &op);
- *     return call_end(&call);
- */
+ * statuses around, and read like their mathematics. */
 #pragma once
 
 #include "core/handle.h"
@@ -42,13 +37,15 @@ typedef struct call {
 bool call_begin(call *call, caller from);
 /* For exports that take no handle. */
 void call_begin_unbound(call *call, const char *name);
-status call_end(call *call);
 
 /* Fails the call with a sentence that names the cause and, where there is one, the remedy. The
  * export's name is put in front. Returns false, for use in a chain of checks. */
 __attribute__((format(printf, 3, 4))) bool call_fail(call *call, status failure, const char *format,
                                                      ...);
 __attribute__((format(printf, 2, 3))) void call_warn(const call *call, const char *format, ...);
+
+/* The sentence of this thread's latest failure. */
+const char *last_failure(void);
 
 /* Every array that the work will touch must pass through here: NULL is refused, and the back end
  * learns where the operands are. */
@@ -60,3 +57,8 @@ typedef void call_work(call *call, const void *arguments);
 /* Runs `work` at least twice. Rehearsals execute nothing: they load the kernels and measure the
  * scratch, so that a call that cannot have either fails before its first write. */
 void call_run(call *call, call_work *work, const void *arguments);
+
+/* The two halves of call_run(), for back ends. A rehearsal returns the bytes of scratch that the
+ * work takes under a limit; the performance follows the latest rehearsal's plan. */
+int64_t call_rehearse(call *call, call_work *work, const void *arguments, int64_t scratch_limit);
+void call_perform(call *call, call_work *work, const void *arguments, void *memory);

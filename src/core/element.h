@@ -11,6 +11,7 @@ typedef enum {
     I32, /* Arithmetic is done in the types up to here; the rest are only stored. */
     I64,
     I8,
+    U8,
     F16,
     BF16,
     CI8,
@@ -39,9 +40,19 @@ SHARED_INLINE int64_t element_size(element_type type) {
     element_type part = real_type(type);
     int64_t bytes = part == F64 || part == I64   ? 8
                     : part == F32 || part == I32 ? 4
-                    : part == I8                 ? 1
+                    : part == I8 || part == U8 ? 1
                                                  : 2;
     return is_complex(type) ? 2 * bytes : bytes;
+}
+
+/* The type that arithmetic on a floating-point type is done in. */
+SHARED_INLINE element_type arithmetic_type(element_type type) {
+    return type <= C64 ? type : is_complex(type) ? C32 : F32;
+}
+
+/* How U8 is stored: to the nearest, with halves going up. */
+SHARED_INLINE uint8_t saturated_byte(double value) {
+    return value >= 255 ? 255 : value > 0 ? (uint8_t)(int)(value + 0.5) : 0;
 }
 
 /* Holds a value of any element type exactly (I64: up to 2^53). */

@@ -4,17 +4,29 @@
 #include "core/integer.h"
 #include "core/os/os.h"
 
-/* Modes keep the caller's own values, so that they read back unchanged. All start as zero. */
+typedef enum {
+    POINTER_MODE,
+    MATH_MODE,
+    ATOMICS_MODE,
+    SM_COUNT_TARGET,
+    ENVIRONMENT_MODE,
+    EMULATION_STRATEGY,
+    EMULATION_SPECIAL_VALUES,
+    MANTISSA_CONTROL,
+    MAX_MANTISSA_BITS,
+    MANTISSA_BIT_OFFSET,
+    MODE_COUNT
+} handle_mode;
+
+enum { ALL_SPECIAL_VALUES = 0xFFFF };
+
+/* Modes keep the caller's own values, so that they read back unchanged. */
 typedef struct {
     void *stream;
     void *workspace;
     int64_t workspace_bytes;
-    bool scalars_on_device;
-    int math_mode, atomics_mode, sm_count_target, environment_mode;
-    struct {
-        int strategy, special_values, mantissa_control, max_mantissa_bits, mantissa_bit_offset;
-        int *mantissa_bit_count;
-    } emulation;
+    int *mantissa_bit_count;
+    int value[MODE_COUNT];
 } handle_modes;
 
 typedef struct handle {
@@ -23,3 +35,7 @@ typedef struct handle {
     os_lock lock; /* guards `modes` */
     handle_modes modes;
 } handle;
+
+static inline bool scalars_on_device(const handle_modes *modes) {
+    return modes->value[POINTER_MODE] != 0;
+}

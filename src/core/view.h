@@ -1,7 +1,7 @@
 /* Building operands, and taking views of them. Nothing here touches the data. */
 #pragma once
 
-#include "core/matrix.h"
+#include "core/ops/product.h"
 
 static inline matrix column_major(element_type type, const void *address, int64_t rows,
                                   int64_t cols, int64_t leading) {
@@ -40,6 +40,16 @@ static inline matrix conjugated(matrix m) {
 }
 
 static inline matrix adjoint(matrix m) { return conjugated(transposed(m)); }
+
+static inline matrix mirror_image(matrix m, matrix_structure structure) {
+    return structure == HERMITIAN ? adjoint(m) : transposed(m);
+}
+
+static inline product_op transposed_product(const product_op *op) {
+    product_op turned = *op;
+    turned.a = transposed(op->b), turned.b = transposed(op->a), turned.c = transposed(op->c);
+    return turned;
+}
 
 /* Keeps one half of the view, with its diagonal. As an output, only that half is written. */
 static inline matrix triangle(matrix m, matrix_half half) {
@@ -89,14 +99,14 @@ static inline matrix block(matrix m, int64_t row, int64_t col, int64_t rows, int
 
     matrix source = m;
     if (m.structure != GENERAL && (lowest < 0 ? m.above : m.below) == 0) {
-        source = m.structure == HERMITIAN ? adjoint(m) : transposed(m);
+        source = mirror_image(m, m.structure);
         source.first_row = m.first_row, source.first_col = m.first_col;
         source.rows = rows, source.cols = cols;
     }
-    if (lowest > source.below || highest > source.above) return m;
-    source.below = source.above = ALL_DIAGONALS;
     source.structure = GENERAL;
     source.unit_diagonal = false;
+    if (lowest <= source.below && highest <= source.above)
+        source.below = source.above = ALL_DIAGONALS;
     return source;
 }
 
@@ -122,6 +132,12 @@ static inline scalar constant(double value) { return (scalar){.value = {value, 0
 static inline scalar conjugate_of(scalar s) {
     s.value.im = -s.value.im;
     s.conjugated = !s.conjugated;
+    return s;
+}
+
+static inline scalar real_part_of(scalar s) {
+    s.value.im = 0;
+    s.type = real_type(s.type);
     return s;
 }
 

@@ -57,8 +57,6 @@ enum {
 
 enum {
     CU_FUNCTION_MAX_DYNAMIC_SHARED = 8,
-    CU_FUNCTION_LARGE_CLUSTERS = 14,
-    CU_LAUNCH_CLUSTER_SIZE = 4,
     CU_POINTER_MEMORY_TYPE = 2,
     CU_POINTER_IS_MANAGED = 8,
     CU_MEMORY_DEVICE = 2,
@@ -76,17 +74,9 @@ typedef struct {
 } cu_pool_properties;
 
 typedef struct {
-    int id;
-    union {
-        unsigned cluster[3];
-        uint64_t reserved[8];
-    } value;
-} cu_launch_attribute;
-
-typedef struct {
     unsigned grid[3], block[3], shared_bytes;
     cu_stream stream;
-    cu_launch_attribute *attributes;
+    void *attributes;
     unsigned attribute_count;
 } cu_launch;
 
@@ -150,3 +140,5 @@ typedef enum { DRIVER_READY, DRIVER_NO_GPU, DRIVER_UNUSABLE } driver_state;
 
 /* Loads and initialises the driver, once. Unless it is ready, `*reason` says why not. */
 driver_state start_driver(const char **reason);
+
+const char *driver_error_text(cu_result error);

@@ -21,8 +21,3 @@ static inline void find_singular(call *call, const matrix *factors, int32_t *inf
     (void)OFFER(call, invert,
                 (&(invert_op){.a = *factors, .factored = true, .info = info, .batch = batch}));
 }
-
-/* Elements of scratch that a composition may hold. The other half is left to its products. */
-static inline int64_t room_for(const call *call, element_type type) {
-    return scratch_left(&call->scratch) / 2 / element_size(type);
-}

@@ -3,10 +3,6 @@
 #include "routines/factor.h"
 #include "routines/solve.h"
 
-static void copy_entries(call *call, matrix from, matrix to, int64_t batch) {
-    map(call, &(map_op){.kind = MAP_COPY, .x = from, .z = to, .batch = batch, .compute = to.type});
-}
-
 /* The diagonal is that of the matrix that `m` is a view of. */
 static void fill_identity(call *call, matrix m, int64_t batch) {
     map(call, &(map_op){.kind = MAP_FILL,

@@ -4,12 +4,23 @@ enum { MATH_MODE_MASK = 15, PEDANTIC_MATH = 2 };
 
 void product(call *call, const product_op *op) {
     if (op->batch == 0 || is_empty(&op->c)) return;
-    product_op offered = *op;
-    offered.pedantic |= (call->modes.math_mode & MATH_MODE_MASK) == PEDANTIC_MATH;
+    /* Kernels write columns fastest. */
+    bool by_rows = op->c.col_stride == 1 && op->c.row_stride != 1 && op->c.cols > 1;
+    product_op offered = by_rows ? transposed_product(op) : *op;
+    offered.pedantic |= (call->modes.value[MATH_MODE] & MATH_MODE_MASK) == PEDANTIC_MATH;
     if (op->a.cols == 0 || known_to_be(op->alpha, 0)) {
         if (known_to_be(op->beta, 1)) return;
         offered.alpha = constant(0);
         offered.a.cols = offered.b.rows = 0;
     }
     (void)OFFER(call, product, &offered);
+}
+
+void product_and_mirror_image(call *call, const product_op *op) {
+    product_op image = *op;
+    if (op->c.structure == HERMITIAN) image.alpha = conjugate_of(op->alpha);
+    image.a = mirror_image(op->b, op->c.structure), image.b = mirror_image(op->a, op->c.structure);
+    image.beta = constant(1);
+    product(call, op);
+    product(call, &image);
 }

@@ -15,3 +15,15 @@ static inline void reduce(call *call, const reduce_op *op) { (void)OFFER(call, r
 
 /* Takes the quick returns of BLAS, and adds the handle's pedantic mode to the operation's own. */
 void product(call *call, const product_op *op);
+
+/* C = alpha A B + its mirror image + beta C, for a symmetric or Hermitian C. */
+void product_and_mirror_image(call *call, const product_op *op);
+
+static inline void copy_entries(call *call, matrix from, matrix to, int64_t batch) {
+    map(call, &(map_op){.kind = MAP_COPY, .x = from, .z = to, .batch = batch, .compute = to.type});
+}
+
+/* Elements of scratch that a composition may hold. The other half is left to its products. */
+static inline int64_t room_for(const call *call, element_type type) {
+    return scratch_left(&call->scratch) / 2 / element_size(type);
+}

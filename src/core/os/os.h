@@ -17,9 +17,18 @@ static inline void os_run_once(os_once *once, void (*function)(void)) {
 }
 
 #define OS_CUDA_DRIVER "libcuda.so.1"
+#define OS_OPENBLAS "libopenblas.so.0"
 
 /* The library's names stay out of the global scope. On failure, NULL and os_library_error(). */
 void *os_open_library(const char *name);
 const char *os_library_error(void);
 /* Stores the address in `*function`, a function pointer. False if there is no such name. */
 bool os_find_function(void *library, const char *name, void *function);
+
+/* Reads all of the text as a number with a decimal point, whatever the program's locale. */
+bool os_parse_number(const char *text, double *number);
+
+int os_processor_count(void);
+/* Runs `body` on up to `threads` threads, this one among them, and waits for them all. No thread
+ * stays behind, so the process may fork. */
+void os_run_together(int threads, void *(*body)(void *), void *shared);

@@ -19,9 +19,22 @@ typedef struct {
 typedef struct {
     double flops;
     arithmetic_unit unit;
-    double bytes; /* to and from global memory; a scattered access counts as 32 */
+    double bytes; /* to and from global memory; a scattered access counts as a sector */
     double waits; /* barriers and loads that must follow one another */
 } item_cost;
+
+enum { SECTOR_BYTES = 32 };
+
+/* What reading one element moves: a whole sector, unless neighbours share it. */
+static inline double bytes_per_load(const matrix *m) {
+    bool contiguous = (m->row_stride == 1 && m->rows > 1) || (m->col_stride == 1 && m->cols > 1);
+    return contiguous ? (double)element_size(m->type) : SECTOR_BYTES;
+}
+
+static inline item_cost repeated(item_cost cost, int64_t times) {
+    double n = (double)times;
+    return (item_cost){n * cost.flops, cost.unit, n * cost.bytes, n * cost.waits};
+}
 
 /* One kernel over independent work items. The slicer cuts it into launches; how it does so must
  * not matter to the result, so planners never look at the budget. */
@@ -33,9 +46,12 @@ typedef struct {
     item_cost cost; /* within LONGEST_ITEM_S */
     int shared_bytes;
     int threads;         /* 0 for the kernel's most */
-    int cluster;         /* Hopper: blocks that share one item; 0 for no cluster */
     int64_t most_blocks; /* for kernels that loop over their items; 0 for a block each */
 } step;
+
+static inline int threads_of(const step *step) {
+    return step->threads ? step->threads : step->kernel->threads;
+}
 
 typedef struct planner {
     const gpu *gpu;

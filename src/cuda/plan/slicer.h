@@ -3,6 +3,8 @@
 
 #include "cuda/plan/plan.h"
 
+#define MOST_BLOCKS ((int64_t)INT32_MAX)
+
 typedef struct {
     double seconds;
     bool across_pcie; /* some operand is not in the GPU's own memory */

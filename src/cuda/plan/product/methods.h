@@ -46,18 +46,16 @@ static inline bool has_plain_inputs(const product_op *op) {
     return op->compute != I32 && is_plain(&op->a, op->compute) && is_plain(&op->b, op->compute);
 }
 
-/* What reading one element moves: a whole sector, unless neighbours share it. */
-static inline double bytes_per_load(const matrix *m) {
-    bool contiguous = (m->row_stride == 1 && m->rows > 1) || (m->col_stride == 1 && m->cols > 1);
-    return contiguous ? (double)element_size(m->type) : 32;
-}
-
 /* The part of a product that yields a block of C. */
 product_op output_block(const product_op *op, int64_t row, int64_t col, int64_t rows, int64_t cols);
 /* The part for up to `count` entries of the batch. */
 product_op batch_range(const product_op *op, int64_t first, int64_t count);
-/* The part for up to `count` values of k. Each range but the first adds to what is in C. */
-product_op depth_range(const product_op *op, int64_t first, int64_t count);
+/* The part for up to `count` values of k, with a beta of its own. */
+product_op depth_range_from(const product_op *op, int64_t first, int64_t count, scalar beta);
+/* The same, where each range but the first adds to what is in C. */
+static inline product_op depth_range(const product_op *op, int64_t first, int64_t count) {
+    return depth_range_from(op, first, count, first > 0 ? constant(1) : op->beta);
+}
 
 static inline shared_sum whole_sum(product_op op) {
     return (shared_sum){.op = op, .parts = 1, .depth = op.a.cols};

@@ -22,12 +22,12 @@ product_op batch_range(const product_op *op, int64_t first, int64_t count) {
     return part;
 }
 
-product_op depth_range(const product_op *op, int64_t first, int64_t count) {
+product_op depth_range_from(const product_op *op, int64_t first, int64_t count, scalar beta) {
     product_op part = *op;
     count = smaller(count, op->a.cols - first);
     part.a = col_block(op->a, first, count);
     part.b = row_block(op->b, first, count);
-    if (first > 0) part.beta = constant(1);
+    part.beta = beta;
     return part;
 }
 

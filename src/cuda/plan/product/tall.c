@@ -8,10 +8,7 @@ enum { MOST_DEPTH = 64 };
 
 /* A wide product is the transpose of a tall one. */
 static product_op upright(const product_op *op) {
-    product_op tall = *op;
-    if (op->c.cols > op->c.rows)
-        tall.a = transposed(op->b), tall.b = transposed(op->a), tall.c = transposed(op->c);
-    return tall;
+    return op->c.cols > op->c.rows ? transposed_product(op) : *op;
 }
 
 static int64_t width_for(const product_op *op) {

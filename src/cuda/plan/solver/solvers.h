@@ -3,8 +3,6 @@
 
 #include "cuda/plan/operations.h"
 
-enum { SECTOR_BYTES = 32 };
-
 bool plan_lu(planner *planner, const factor_op *op);
 bool plan_qr(planner *planner, const factor_op *op);
 /* An empty `inverse` asks for the factors. Declines matrices that are not small. */

@@ -17,6 +17,9 @@ template <class T> DEVICE void store(T *address, T value) {
     *address = value;
 }
 
+DEVICE uint64_t load_fresh(const uint64_t *address) { return load(address); }
+DEVICE void store_fresh(uint64_t *address, uint64_t value) { store(address, value); }
+
 template <class T> DEVICE void copy_async(T *shared, const T *global, bool present) {
     static_assert(sizeof(T) == 4 || sizeof(T) == 8 || sizeof(T) == 16);
     if (present) sim_access(global, sizeof(T), sizeof(T));

@@ -1,0 +1,79 @@
+// A narrow band matrix times a vector, at memory speed. Band storage is contiguous across the
+// diagonals, so it is copied to shared memory in that order, and there each thread sums whole rows.
+#include "kernel.cuh"
+#include "product/output.cuh"
+#include "vector/band.h"
+
+// The band that a block's rows meet, or its mirror image. Entry (r, d) of a stage is in row r, and
+// column r + d counted from the stage's first.
+template <class T> struct band_side {
+    const T *first;
+    int64_t row_stride, col_stride;
+    bool conjugated;
+};
+
+template <class T>
+DEVICE void add_stage(T (&sums)[BAND_MOST_OWN], const band_params &p, band_side<T> side,
+                      int64_t entry, int64_t i, int64_t offset, int diagonals) {
+    const matrix &a = p.op.a, &x = p.op.b;
+    constexpr int64_t FAR = 1 << 20;
+    int64_t j = i + offset;
+    int rows = smaller(a.rows - i, p.own * BAND_THREADS), pitch = diagonals | 1;
+    int first_col = clamp(-j, 0, FAR), end_col = clamp(a.cols - j, 0, FAR);
+    int main = clamp(a.first_row - a.first_col - offset, -1, FAR);
+    int unread = a.unit_diagonal ? main : -1;
+
+    // A line is a row or a column of the stage, whichever is contiguous.
+    bool by_rows = side.col_stride == 1;
+    int lines_at_once = BAND_THREADS / diagonals, line = threadIdx.x / diagonals;
+    int d = threadIdx.x % diagonals, row_lag = by_rows ? 0 : d;
+    int r = line < lines_at_once && d != unread ? line - row_lag : rows;
+    const T *from = side.first + (i + r) * side.row_stride + (j + r + d) * side.col_stride;
+    T *stage = shared_memory<T>(), *to = stage + line * pitch + d;
+    int64_t step = lines_at_once * (side.row_stride + side.col_stride);
+    __syncthreads();
+    for (; r < rows; r += lines_at_once, from += step, to += lines_at_once * pitch)
+        if (r >= 0 && r + d >= first_col && r + d < end_col) copy_async(to, from, true);
+    commit_copies();
+    wait_for_copies<0>();
+    __syncthreads();
+
+    const T *weights = corner<T>(x, entry) + j * x.row_stride;
+#pragma unroll
+    for (int e = 0; e < BAND_MOST_OWN; e++) {
+        int r = e * BAND_THREADS + threadIdx.x, end = r < rows ? min(diagonals, end_col - r) : 0;
+#pragma unroll 4
+        for (int d = max(0, first_col - r); d < end; d++) {
+            T value = d == unread ? convert<T>(1) : stage[(by_rows ? r : r + d) * pitch + d];
+            if (d == main && a.structure == HERMITIAN) value = convert<T>(real_part(value));
+            T weight = conjugate_if(x.conjugated, load(weights + (r + d) * x.row_stride));
+            sums[e] = multiply_add(conjugate_if(side.conjugated, value), weight, sums[e]);
+        }
+    }
+}
+
+template <class T> DEVICE void band_product(const band_params &p, slice work) {
+    const matrix &a = p.op.a;
+    int64_t entry = block_item(work), i = take_digit(entry, p.row_blocks) * p.own * BAND_THREADS;
+    output<T> out = output_of<T>(p.op, entry);
+    T sums[BAND_MOST_OWN] = {};
+    int sides = is_zero(out.alpha) ? 0 : a.structure == GENERAL ? 1 : 2;
+    for (int mirror = 0; mirror < sides; mirror++) {
+        band_side<T> side = {nullptr, mirror ? a.col_stride : a.row_stride,
+                             mirror ? a.row_stride : a.col_stride,
+                             a.conjugated != (mirror && a.structure == HERMITIAN)};
+        side.first = reinterpret_cast<const T *>(batch_address(&a, entry)) + a.offset +
+                     a.first_row * side.row_stride + a.first_col * side.col_stride;
+        // As column minus row. The mirror image leaves out the main diagonal.
+        int64_t first = !mirror ? -a.below : a.above ? -a.above : 1;
+        int64_t last = !mirror ? a.above : a.above ? -1 : a.below;
+        for (; first <= last; first += p.diagonals)
+            add_stage(sums, p, side, entry, i, first + a.first_row - a.first_col,
+                      smaller(p.diagonals, last + 1 - first));
+    }
+#pragma unroll
+    for (int e = 0; e < BAND_MOST_OWN; e++)
+        if (e < p.own) write_entry(out, i + e * BAND_THREADS + threadIdx.x, 0, sums[e]);
+}
+
+BAND_KERNELS(DEFINE_KERNEL)

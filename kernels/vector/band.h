@@ -1,0 +1,20 @@
+#pragma once
+
+#include "core/ops/product.h"
+#include "params.h"
+
+enum { BAND_THREADS = 256, BAND_MOST_OWN = 4 };
+
+typedef struct {
+    product_op op;
+    int own;       /* rows for each thread */
+    int diagonals; /* in one stage */
+    int64_t row_blocks;
+} band_params;
+
+/* The elements of a stage. */
+SHARED_INLINE int band_stage_size(int own, int diagonals) {
+    return (own * BAND_THREADS + diagonals) * (diagonals | 1);
+}
+
+#define BAND_KERNELS(KERNEL) KERNEL(band, band_product, band_params, BAND_THREADS, 5)

@@ -1,0 +1,109 @@
+// Every operation that goes entry by entry. Memory bounds it.
+#include "core/ops/rotation.h"
+#include "kernel.cuh"
+#include "operands.cuh"
+#include "vector/map.h"
+
+// z = a x + b y, and for the kinds that update x too, x = c x + d y.
+template <class T> struct rule {
+    map_kind kind;
+    T a, b, c, d;
+    bool reads_x, reads_y, changes;
+
+    DEVICE rule(const map_op &op)
+        : kind(op.kind), a(value_of<T>(op.alpha)), b(value_of<T>(op.beta)), c(a), d(b),
+          reads_x(uses_x(kind)), reads_y(uses_y(kind)), changes(true) {
+        if (kind == MAP_COMBINE) reads_x = !is_zero(a), reads_y = !is_zero(b);
+        if (kind == MAP_ROTATE) a = -conjugate_if(true, d), b = c;
+        if (kind == MAP_ROTATE_MODIFIED) {
+            double h[4];
+            for (int i = 0; i < 4; i++) h[i] = value_of<f64>(op.param[i + 1]);
+            changes = complete_modified_rotation(value_of<f64>(op.param[0]), h);
+            c = convert<T>(h[0]), a = convert<T>(h[1]), d = convert<T>(h[2]), b = convert<T>(h[3]);
+        }
+    }
+
+    DEVICE T new_z(T x, T y) const {
+        if (kind == MAP_COPY || kind == MAP_SWAP) return x;
+        if (kind == MAP_MULTIPLY) return x * y;
+        if (kind == MAP_AFFINE) return scaled(a, x) + b;
+        if (kind == MAP_FILL) return b;
+        return !reads_y ? scaled(a, x) : !reads_x ? scaled(b, y) : scaled(a, x) + scaled(b, y);
+    }
+    DEVICE T new_x(T x, T y) const { return kind == MAP_SWAP ? y : scaled(c, x) + scaled(d, y); }
+};
+
+// A thread's entries: `count` of them from (i, j), each a step further.
+struct trail {
+    int64_t entry, i, j;
+    int row_step, col_step, count;
+};
+
+template <class T> struct walker {
+    T *first;
+    int64_t step;
+    DEVICE walker(const matrix &m, const trail &t, bool used)
+        : first(used ? corner<T>(m, t.entry) + t.i * m.row_stride + t.j * m.col_stride : nullptr),
+          step(t.row_step * m.row_stride + t.col_step * m.col_stride) {}
+    DEVICE T *at(int e) const { return first + e * step; }
+};
+
+template <class T> DEVICE void map_plain(const map_op &op, const rule<T> &r, const trail &t) {
+    constexpr int OWN = MAP_OWN(sizeof(T));
+    walker<T> from_x(op.x, t, r.reads_x), from_y(op.y, t, r.reads_y), to(op.z, t, true);
+    T x[OWN], y[OWN];
+#pragma unroll
+    for (int e = 0; e < OWN; e++) {
+        x[e] = r.reads_x && e < t.count ? load(from_x.at(e)) : T{};
+        y[e] = r.reads_y && e < t.count ? load(from_y.at(e)) : T{};
+    }
+#pragma unroll
+    for (int e = 0; e < OWN; e++) {
+        if (e >= t.count) break;
+        x[e] = conjugate_if(op.x.conjugated, x[e]), y[e] = conjugate_if(op.y.conjugated, y[e]);
+        store(to.at(e), r.new_z(x[e], y[e]));
+        if (updates_x(r.kind)) store(from_x.at(e), r.new_x(x[e], y[e]));
+    }
+}
+
+template <class T> DEVICE void map_any(const map_op &op, const rule<T> &r, const trail &t) {
+    char *x_base = r.reads_x ? batch_address(&op.x, t.entry) : nullptr;
+    char *y_base = r.reads_y ? batch_address(&op.y, t.entry) : nullptr;
+#pragma unroll 1
+    for (int e = 0; e < t.count; e++) {
+        int64_t i = t.i + e * t.row_step, j = t.j + e * t.col_step;
+        int64_t row = op.z.first_row + i, col = op.z.first_col + j;
+        if (!is_stored(&op.z, row, col)) continue;
+        T x = r.reads_x ? entry_of<T>(op.x, x_base, i, j) : T{};
+        T y = r.reads_y ? entry_of<T>(op.y, y_base, i, j) : T{};
+        store_as(op.z.type, batch_address(&op.z, t.entry), stored_index(&op.z, row, col),
+                 r.kind == MAP_FILL && row == col ? r.a : r.new_z(x, y));
+        if (updates_x(r.kind))
+            store_as(op.x.type, x_base, stored_index(&op.x, op.x.first_row + i, op.x.first_col + j),
+                     r.new_x(x, y));
+    }
+}
+
+template <class T> DEVICE void map_entries(const map_params &p, slice work) {
+    constexpr int OWN = MAP_OWN(sizeof(T));
+    const map_op &op = p.op;
+    int rows_log2 = p.thread_rows_log2, rows = 1 << rows_log2, cols = MAP_THREADS >> rows_log2;
+    trail t = {block_item(work), 0, 0, p.down ? rows : 0, p.down ? 0 : cols, 0};
+    t.i = take_digit(t.entry, p.tile_rows) * (p.down ? OWN * rows : rows) + threadIdx.x % rows;
+    t.j = take_digit(t.entry, p.tile_cols) * (p.down ? cols : OWN * cols) + threadIdx.x / rows;
+    if (t.i >= op.z.rows || t.j >= op.z.cols) return;
+    int64_t more = p.down ? (op.z.rows - 1 - t.i) >> rows_log2
+                          : (op.z.cols - 1 - t.j) >> (MAP_THREADS_LOG2 - rows_log2);
+    t.count = smaller(more + 1, OWN);
+
+    rule<T> r(op);
+    if (!r.changes) return;
+    bool uniform = r.kind != MAP_FILL || is_zero(r.a - r.b);
+    if (uniform && is_plain<T>(op.z) && (!r.reads_x || is_plain<T>(op.x)) &&
+        (!r.reads_y || is_plain<T>(op.y)))
+        map_plain(op, r, t);
+    else
+        map_any(op, r, t);
+}
+
+MAP_KERNELS(DEFINE_KERNEL)

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "core/ops/map.h"
+#include "params.h"
+
+enum { MAP_THREADS_LOG2 = 8, MAP_THREADS = 1 << MAP_THREADS_LOG2 };
+
+/* Entries for each thread: enough bytes in flight to cover the memory's latency. */
+#define MAP_OWN(element_bytes) ((element_bytes) == 4 ? 8 : (element_bytes) == 8 ? 4 : 2)
+
+/* A block's threads form a rectangle, which is repeated down the matrix, or else across it. */
+typedef struct {
+    map_op op;
+    int thread_rows_log2;
+    bool down;
+    int64_t tile_rows, tile_cols; /* how many tiles there are */
+} map_params;
+
+#define MAP_KERNELS(KERNEL) KERNEL(map, map_entries, map_params, MAP_THREADS, 4)

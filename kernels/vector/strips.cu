@@ -1,0 +1,192 @@
+// Products with one large operand, which is read once and at memory speed: matrix times vector, and
+// updates of rank one or two. A warp takes STRIP rows of a few columns at a time. Entries that are
+// not stored join no sum, so a NaN in the vector spreads no further than BLAS lets it.
+#include "kernel.cuh"
+#include "product/output.cuh"
+#include "vector/strips.h"
+#include "vector/window.cuh"
+
+constexpr int OWN = STRIP / WARP;
+template <class T> constexpr int COLS = STRIP_COLS(sizeof(T));
+
+DEVICE int warp_number() { return threadIdx.x / WARP; }
+DEVICE int own_row(int e) { return e * WARP + threadIdx.x % WARP; }
+
+template <class T>
+DEVICE void fetch_pieces(piece<T, OWN> (&pieces)[COLS<T>], const window<T> &w, int row, int col) {
+#pragma unroll
+    for (int s = 0; s < COLS<T>; s++) pieces[s] = {w, row, col + s}, pieces[s].fetch(w);
+}
+
+// Thread r gets the total, over the warps, of row r.
+template <class T> DEVICE T sum_over_warps(const T (&sums)[OWN]) {
+    T *rows = shared_memory<T>(), total{};
+#pragma unroll
+    for (int e = 0; e < OWN; e++) rows[warp_number() * STRIP + own_row(e)] = sums[e];
+    __syncthreads();
+    if (threadIdx.x < STRIP)
+        for (int warp = 0; warp < STRIP_WARPS; warp++)
+            total = total + rows[warp * STRIP + threadIdx.x];
+    return total;
+}
+
+// The first k that any of the rows from `i` has an entry for.
+DEVICE int64_t band_start(const matrix &a, int64_t i) {
+    return larger(0, a.first_row + i - a.below - a.first_col);
+}
+
+// y = S x.
+template <class T> DEVICE void combine_strips(const strip_params &p, slice work) {
+    const product_op &op = p.sum.op;
+    int64_t entry = block_item(work), i = take_digit(entry, p.grid.rows) * STRIP;
+    int64_t part = take_digit(entry, p.sum.parts), k = band_start(op.a, i) + part * p.sum.depth;
+    T sums[OWN] = {};
+    if (int depth = depth_from<T>(op, k, p.sum.depth)) {
+        window<T> w(p.stored, entry, i, k, STRIP, depth);
+        int end = min(w.cols, STRIP - w.highest);
+        vector_reader<T> x(op.b, entry, k, end);
+        for (int c = warp_number() * COLS<T>; c < end; c += STRIP_WARPS * COLS<T>) {
+            piece<T, OWN> a[COLS<T>];
+            fetch_pieces(a, w, 0, c);
+#pragma unroll
+            for (int s = 0; s < COLS<T>; s++) {
+                T weight = x[c + s];
+#pragma unroll
+                for (int e = 0; e < OWN; e++)
+                    if (a[s].has(e))
+                        sums[e] = multiply_add(a[s].value(w, e, op.a.conjugated), weight, sums[e]);
+            }
+        }
+    }
+    T total = sum_over_warps(sums);
+    if (threadIdx.x < STRIP) write_entry(output_of<T>(p.sum, entry, part), i + threadIdx.x, 0, total);
+}
+
+// y = S^T x.
+template <class T> DEVICE void dot_strips(const strip_params &p, slice work) {
+    const product_op &op = p.sum.op;
+    int64_t entry = block_item(work);
+    int64_t j = (take_digit(entry, p.grid.rows) * STRIP_WARPS + warp_number()) * COLS<T>;
+    int64_t part = take_digit(entry, p.sum.parts), k = band_start(op.a, j) + part * p.sum.depth;
+    if (j >= op.c.rows) return;
+    T sums[COLS<T>] = {}, own{};
+    if (int depth = depth_from<T>(op, k, p.sum.depth)) {
+        window<T> w(p.stored, entry, k, j, depth, COLS<T>);
+        int end = min(w.rows, COLS<T> + w.lowest);
+        vector_reader<T> x(op.b, entry, k, end);
+        for (int r = 0; r < end; r += STRIP) {
+            piece<T, OWN> a[COLS<T>];
+            fetch_pieces(a, w, r, 0);
+#pragma unroll
+            for (int e = 0; e < OWN; e++) {
+                T weight = x[r + own_row(e)];
+#pragma unroll
+                for (int s = 0; s < COLS<T>; s++)
+                    if (a[s].has(e))
+                        sums[s] = multiply_add(a[s].value(w, e, op.a.conjugated), weight, sums[s]);
+            }
+        }
+    }
+    int lane = threadIdx.x % WARP;
+#pragma unroll
+    for (int s = 0; s < COLS<T>; s++) {
+        T total = warp_sum(sums[s]);
+        if (lane == s) own = total;
+    }
+    if (lane < COLS<T>) write_entry(output_of<T>(p.sum, entry, part), j + lane, 0, own);
+}
+
+// The tiles of a band include some past the matrix's edges, which write their parts' zeros.
+DEVICE tile_place symmetric_tile(const strip_params &p, int64_t &item) {
+    int64_t first = take_digit(item, p.grid.rows), second = take_digit(item, p.grid.cols);
+    if (!p.band_tiles) return unfolded(&p.grid, first, second);
+    int64_t near = second - p.band_tiles, far = near + first;
+    return p.stored.above == 0 ? tile_place{far, near} : tile_place{near, far};
+}
+
+// y = (S + its mirror image) x. Tile (I, J) yields part J of y's block I, and part I of block J.
+template <class T> DEVICE void symmetric_strips(const strip_params &p, slice work) {
+    const product_op &op = p.sum.op;
+    int64_t entry = block_item(work);
+    tile_place tile = symmetric_tile(p, entry);
+    int64_t i = tile.row * STRIP, j = tile.col * STRIP;
+    T sums[OWN] = {}, *col_sums = shared_memory<T>() + STRIP_WARPS * STRIP;
+    bool inside = i >= 0 && j >= 0 && !is_zero(value_of<T>(op.alpha));
+    if (inside) {
+        window<T> w(p.stored, entry, i, j, STRIP, STRIP);
+        vector_reader<T> by_row(op.b, entry, i, w.rows), by_col(op.b, entry, j, w.cols);
+        bool conjugated = p.stored.conjugated, mirror_conjugated = conjugated != w.real_diagonal;
+        T x[OWN];
+#pragma unroll
+        for (int e = 0; e < OWN; e++) x[e] = by_row[own_row(e)];
+        for (int c = warp_number() * COLS<T>; c < STRIP; c += STRIP_WARPS * COLS<T>) {
+            piece<T, OWN> a[COLS<T>];
+            fetch_pieces(a, w, 0, c);
+#pragma unroll
+            for (int s = 0; s < COLS<T>; s++) {
+                T weight = by_col[c + s], dot{};
+#pragma unroll
+                for (int e = 0; e < OWN; e++) {
+                    if (a[s].has(e))
+                        sums[e] = multiply_add(a[s].value(w, e, conjugated), weight, sums[e]);
+                    if (a[s].has(e) && !a[s].is_diagonal(e))
+                        dot = multiply_add(conjugate_if(mirror_conjugated, a[s].at[e]), x[e], dot);
+                }
+                dot = warp_sum(dot);
+                if (threadIdx.x % WARP == 0) col_sums[c + s] = dot;
+            }
+        }
+    }
+    T total = sum_over_warps(sums);
+    bool mirror = threadIdx.x >= STRIP;
+    int r = threadIdx.x % STRIP;
+    if (inside && (mirror || i == j)) total = total + col_sums[r];
+    if ((mirror && i == j) || (mirror ? j : i) < 0) return;
+    int64_t part = ((mirror ? tile.row : tile.col) + p.sum.parts) % p.sum.parts;
+    write_entry(output_of<T>(p.sum, entry, part), (mirror ? j : i) + r, 0, total);
+}
+
+// S = alpha A B + beta S, for a k of one or two.
+template <class T> DEVICE void update_strips(const strip_params &p, slice work) {
+    const product_op &op = p.sum.op;
+    int64_t entry = block_item(work);
+    int64_t first = take_digit(entry, p.grid.rows), second = take_digit(entry, p.grid.cols);
+    tile_place tile = unfolded(&p.grid, first, second);
+    int64_t i = tile.row * STRIP, j = tile.col * STRIP;
+    T alpha = value_of<T>(op.alpha), beta = value_of<T>(op.beta);
+    if (is_zero(alpha) && is_one(beta)) return;
+
+    window<T> w(p.stored, entry, i, j, STRIP, STRIP);
+    T u[2][OWN] = {}, *v = shared_memory<T>(), weight{};
+    int rank = depth_from<T>(op, 0, 2), k = threadIdx.x / STRIP, own_col = threadIdx.x % STRIP;
+#pragma unroll
+    for (int term = 0; term < 2; term++)
+#pragma unroll
+        for (int e = 0; e < OWN; e++)
+            if (term < rank) u[term][e] = vector_reader<T>(op.a, entry, i, w.rows, term)[own_row(e)];
+    if (k < rank && own_col < w.cols)
+        weight = scaled(alpha, entry_of<T>(op.b, batch_address(&op.b, entry), k, j + own_col));
+    v[threadIdx.x] = weight;
+    __syncthreads();
+
+    for (int c = warp_number() * COLS<T>; c < w.cols; c += STRIP_WARPS * COLS<T>) {
+        piece<T, OWN> old[COLS<T>];
+#pragma unroll
+        for (int s = 0; s < COLS<T>; s++) {
+            old[s] = {w, 0, c + s};
+            if (!is_zero(beta)) old[s].fetch(w);
+        }
+#pragma unroll
+        for (int s = 0; s < COLS<T>; s++)
+#pragma unroll
+            for (int e = 0; e < OWN; e++) {
+                T value = is_zero(beta) ? T{} : scaled(beta, old[s].value(w, e, false));
+                value = multiply_add(u[0][e], v[c + s], value);
+                if (rank > 1) value = multiply_add(u[1][e], v[STRIP + c + s], value);
+                old[s].at[e] = value;
+                if (old[s].has(e)) store(old[s].address + e * WARP, old[s].value(w, e, false));
+            }
+    }
+}
+
+STRIP_KERNELS(DEFINE_KERNEL)

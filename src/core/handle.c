@@ -1,0 +1,41 @@
+/* Choosing a back end. */
+#include "core/backend.h"
+#include "core/settings.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+
+static const backend *chosen_backend(call *call) {
+    static atomic_flag told;
+    settings now = current_settings();
+    if (now.problem[0]) {
+        call_fail(call, NOT_INITIALIZED, "%s", now.problem);
+        return NULL;
+    }
+    if (now.backend != BACKEND_AUTO)
+        return now.backend == BACKEND_CPU ? &cpu_backend : &cuda_backend;
+    const char *reason = cuda_absence();
+    if (reason && !atomic_flag_test_and_set(&told))
+        call_warn(call, "%s, so the CPU does the work", reason);
+    return reason ? &cpu_backend : &cuda_backend;
+}
+
+handle *handle_open(call *call) {
+    const backend *backend = chosen_backend(call);
+    void *device = backend ? backend->open(call) : NULL;
+    if (!device) return NULL;
+    handle *opened = malloc(sizeof *opened);
+    if (!opened) {
+        backend->close(device);
+        call_fail(call, ALLOC_FAILED, "the host is out of memory");
+        return NULL;
+    }
+    *opened = (handle){.backend = backend, .device = device, .lock = OS_LOCK_INIT};
+    opened->modes.value[EMULATION_SPECIAL_VALUES] = ALL_SPECIAL_VALUES;
+    return opened;
+}
+
+void handle_close(handle *handle) {
+    handle->backend->close(handle->device);
+    free(handle);
+}

@@ -1,0 +1,44 @@
+#include "core/os/os.h"
+
+#include <dlfcn.h>
+#include <locale.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <string.h>
+
+void *os_open_library(const char *name) { return dlopen(name, RTLD_NOW | RTLD_LOCAL); }
+
+const char *os_library_error(void) {
+    const char *error = dlerror();
+    return error ? error : "no reason given";
+}
+
+bool os_find_function(void *library, const char *name, void *function) {
+    void *address = dlsym(library, name);
+    memcpy(function, (const void *)&address, sizeof address);
+    return address != NULL;
+}
+
+bool os_parse_number(const char *text, double *number) {
+    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    char *end;
+    *number = strtod_l(text, &end, plain);
+    freelocale(plain);
+    return end != text && *end == '\0';
+}
+
+int os_processor_count(void) {
+    cpu_set_t allowed;
+    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+}
+
+void os_run_together(int threads, void *(*body)(void *), void *shared) {
+    enum { MOST_THREADS = 256 };
+    pthread_t others[MOST_THREADS];
+    int started = 0;
+    while (started + 1 < threads && started < MOST_THREADS &&
+           pthread_create(&others[started], NULL, body, shared) == 0)
+        started++;
+    body(shared);
+    while (started > 0) pthread_join(others[--started], NULL);
+}

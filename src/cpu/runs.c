@@ -1,0 +1,53 @@
+#include "cpu/runs.h"
+
+/* Whether the run is simply elements of an arithmetic type, a stride apart. */
+static bool is_even(const matrix *m, int64_t i, int64_t j, int64_t count) {
+    row_span stored = stored_rows(m, j);
+    int64_t diagonal = m->first_col + j - m->first_row;
+    bool special = (m->unit_diagonal || m->structure == HERMITIAN) && diagonal >= i &&
+                   diagonal < i + count;
+    return m->type <= C64 && !m->row_growth && !special && i >= stored.first &&
+           i + count <= stored.end;
+}
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): R is a type */
+#define READ(R, imaginary)                                                          \
+    for (const R *at = (const R *)first; count > 0; count--, at += step, to++) \
+    *to = (number){at[0], imaginary}
+#define WRITE(R, parts)                                               \
+    for (R *at = (R *)first; count > 0; count--, at += step, from++) \
+        for (int part = 0; part < (parts); part++) at[part] = (R)(part ? from->im : from->re)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+void read_run(const matrix *m, const char *base, int64_t i, int64_t j, int64_t count, number *to) {
+    if (!is_even(m, i, j, count)) {
+        for (int64_t e = 0; e < count; e++) to[e] = entry_of(m, base, i + e, j);
+        return;
+    }
+    const void *first = entry_address(m, (char *)base, i, j);
+    int64_t step = m->row_stride * (is_complex(m->type) ? 2 : 1);
+    double sign = m->conjugated ? -1 : 1;
+    switch (m->type) {
+    case F32: READ(float, 0); break;
+    case F64: READ(double, 0); break;
+    case C32: READ(float, sign * at[1]); break;
+    default: READ(double, sign * at[1]); break;
+    }
+}
+
+void write_run(const matrix *m, char *base, int64_t i, int64_t j, int64_t count,
+               const number *from) {
+    if (!is_even(m, i, j, count)) {
+        for (int64_t e = 0; e < count; e++)
+            write_element(m->type, entry_address(m, base, i + e, j), from[e]);
+        return;
+    }
+    void *first = entry_address(m, base, i, j);
+    int64_t step = m->row_stride * (is_complex(m->type) ? 2 : 1);
+    switch (m->type) {
+    case F32: WRITE(float, 1); break;
+    case F64: WRITE(double, 1); break;
+    case C32: WRITE(float, 2); break;
+    default: WRITE(double, 2); break;
+    }
+}

@@ -1,0 +1,30 @@
+/* Moving part of a column to and from a buffer of numbers, so that the loops that work on it need
+ * not know its type, storage or structure. */
+#pragma once
+
+#include "cpu/entries.h"
+
+enum { RUN = 256 };
+
+typedef struct {
+    int64_t first, end;
+} row_span;
+
+/* The rows of column j that are stored. */
+static inline row_span stored_rows(const matrix *m, int64_t j) {
+    int64_t diagonal = m->first_col + j - m->first_row;
+    return (row_span){clamp(diagonal - m->above, 0, m->rows),
+                      clamp(diagonal + m->below + 1, 0, m->rows)};
+}
+
+/* The rows of column j that the structure does not make zero. */
+static inline row_span nonzero_rows(const matrix *m, int64_t j) {
+    matrix both_sides = *m;
+    if (m->structure != GENERAL) both_sides.below = both_sides.above = larger(m->below, m->above);
+    return stored_rows(&both_sides, j);
+}
+
+/* `count` entries down from (i, j). `base` is a batch_address(). */
+void read_run(const matrix *m, const char *base, int64_t i, int64_t j, int64_t count, number *to);
+/* The entries must be stored ones. */
+void write_run(const matrix *m, char *base, int64_t i, int64_t j, int64_t count, const number *from);

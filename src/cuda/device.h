@@ -1,0 +1,54 @@
+/* What Ballast keeps for one CUDA context. All the handles of a context share it. */
+#pragma once
+
+#include "cuda/failure.h"
+#include "cuda/plan/plan.h"
+
+#include <stdatomic.h>
+
+typedef struct {
+    const kernel *kernel;
+    element_type type;
+    cu_function function;
+    bool has_large_shared;
+} loaded_kernel;
+
+/* Several times the number of kernels, so the table never fills. */
+enum { KERNEL_SLOTS = 1024 };
+
+typedef struct device {
+    cu_context context;
+    unsigned long long context_id; /* an address may be reused, but this never is */
+    cu_device ordinal;
+    gpu gpu;
+    int64_t most_pitch;
+    bool has_pools;
+    _Atomic double unflushed_seconds;
+
+    os_lock lock; /* guards these two */
+    cu_pool pool;
+    loaded_kernel kernels[KERNEL_SLOTS];
+
+    int handles;
+    struct device *next;
+} device;
+
+/* That of the current context; with none, the primary context is made current, as the runtime
+ * would. NULL with the call failed. */
+device *device_open(call *call);
+void device_close(device *device);
+
+/* Makes the device's context current, if it still exists. After true, pass `*outer` to leave. */
+bool device_enter(call *call, const device *device, cu_context *outer);
+void device_leave(const device *device, cu_context outer);
+
+/* The step's kernel, loaded on first use. NULL with the call failed. */
+cu_function device_function(call *call, device *device, const step *step);
+
+/* Around driver calls that are harmless to a capture, but that its global mode would refuse. */
+static inline int relax_capture(void) {
+    int mode = CU_CAPTURE_MODE_RELAXED;
+    driver.cuThreadExchangeStreamCaptureMode(&mode);
+    return mode;
+}
+static inline void restore_capture(int mode) { driver.cuThreadExchangeStreamCaptureMode(&mode); }

@@ -1,0 +1,48 @@
+#include "cuda/plan/slicer.h"
+
+#include <math.h>
+
+/* Covers throttled clocks, and kernels that reach only part of the datasheet's rates. */
+static const double pessimism = 3;
+static const double wait_s = 1e-6;
+static const double pcie_bytes_per_s = 6e9;
+
+double item_seconds(const gpu *gpu, item_cost cost) {
+    double busy = cost.flops / sm_flops_per_s(gpu, cost.unit) + cost.bytes / sm_bytes_per_s(gpu);
+    return pessimism * busy + cost.waits * wait_s;
+}
+
+int64_t repeats_per_item(const gpu *gpu, item_cost cost) {
+    return larger(1, (int64_t)(LONGEST_ITEM_S / item_seconds(gpu, cost)));
+}
+
+static int64_t items_per_wave(const gpu *gpu, const step *step) {
+    return step->most_blocks ? smaller(step->most_blocks, gpu->sms) : gpu->sms;
+}
+
+/* An SM is taken to run its items one after another, though most kernels overlap several. */
+double launch_seconds(const gpu *gpu, const step *step, int64_t items, bool across_pcie) {
+    double waves = (double)divide_up(items, items_per_wave(gpu, step));
+    double remote = across_pcie ? (double)items * step->cost.bytes / pcie_bytes_per_s : 0;
+    return waves * item_seconds(gpu, step->cost) + remote;
+}
+
+int64_t items_per_slice(const gpu *gpu, const step *step, launch_budget budget) {
+    int64_t wave = items_per_wave(gpu, step);
+    double waves = budget.seconds / launch_seconds(gpu, step, wave, budget.across_pcie);
+    if (waves < 1) {
+        /* Part of a wave takes as long as all of it, unless the items queue for the bus. */
+        if (!budget.across_pcie) return wave;
+        double spare = budget.seconds - item_seconds(gpu, step->cost);
+        return (int64_t)fmax(1, fmin(spare * pcie_bytes_per_s / step->cost.bytes, (double)wave));
+    }
+    int64_t most = (int64_t)fmin(waves, (double)(MOST_BLOCKS / wave)) * wave;
+    /* Slices that fill every SM's blocks leave no ragged end. */
+    int64_t resident = wave * step->kernel->blocks_per_sm;
+    return most >= step->items ? step->items : round_down(most, most >= resident ? resident : wave);
+}
+
+int64_t blocks_for(const step *step, slice work) {
+    int64_t items = work.end - work.first;
+    return step->most_blocks ? smaller(items, step->most_blocks) : items;
+}

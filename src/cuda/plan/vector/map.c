@@ -1,0 +1,52 @@
+/* Plans for kernels/vector/map.cu and rotation.cu. */
+#include "vector/map.h"
+#include "cuda/plan/operations.h"
+#include "vector/rotation.h"
+
+#include <stdlib.h>
+
+MAP_KERNELS(DECLARE_KERNEL)
+ROTATION_KERNELS(DECLARE_KERNEL)
+
+static bool runs_across(const matrix *m) {
+    if (m->rows == 1 || m->cols == 1) return m->cols > 1;
+    return m->col_stride != 0 && llabs(m->col_stride) < llabs(m->row_stride);
+}
+
+bool plan_map(planner *planner, const map_op *op) {
+    enum { SQUARE_ROWS_LOG2 = MAP_THREADS_LOG2 / 2, OPERANDS = 4 };
+    map_params p = {.op = *op};
+    matrix *x = &p.op.x, *y = &p.op.y, *z = &p.op.z;
+    if (runs_across(z)) *x = transposed(*x), *y = transposed(*y), *z = transposed(*z);
+
+    /* Threads follow the output, but form a square if an input lies the other way. */
+    bool crossed = (uses_x(op->kind) && runs_across(x)) || (uses_y(op->kind) && runs_across(y));
+    int most = crossed ? SQUARE_ROWS_LOG2 : MAP_THREADS_LOG2;
+    while (p.thread_rows_log2 < most && (int64_t)1 << p.thread_rows_log2 < z->rows)
+        p.thread_rows_log2++;
+    int64_t own = MAP_OWN(element_size(op->compute));
+    int64_t rows = (int64_t)1 << p.thread_rows_log2, cols = MAP_THREADS / rows;
+    p.down = z->rows >= 4 * own * rows || z->cols < own * cols;
+    p.tile_rows = divide_up(z->rows, p.down ? own * rows : rows);
+    p.tile_cols = divide_up(z->cols, p.down ? cols : own * cols);
+
+    double entries = (double)(own * MAP_THREADS);
+    emit(planner, &(step){.kernel = &map_entries,
+                          .type = op->compute,
+                          .params = &p,
+                          .items = p.tile_rows * p.tile_cols * op->batch,
+                          .cost = {.flops = OPERANDS * entries * multiply_add_flops(op->compute),
+                                   .unit = unit_for(op->compute),
+                                   .bytes = OPERANDS * entries * SECTOR_BYTES,
+                                   .waits = 1}});
+    return true;
+}
+
+bool plan_rotation(planner *planner, const rotation_op *op) {
+    emit(planner, &(step){.kernel = &make_rotation,
+                          .type = F64,
+                          .params = op,
+                          .items = 1,
+                          .cost = {.flops = 1e4, .unit = UNIT_FP64, .waits = ROTATION_SLOTS}});
+    return true;
+}

@@ -1,0 +1,28 @@
+/* One call's work on a GPU. */
+#pragma once
+
+#include "core/ops/copy.h"
+#include "cuda/device.h"
+#include "cuda/plan/slicer.h"
+
+typedef struct {
+    call *call;
+    device *device;
+    cu_stream stream;
+    launch_budget budget;
+    bool flushes; /* a watchdog might time several launches as one */
+    planner planner;
+} gpu_run;
+
+/* A planner's consumer. A rehearsal only loads the kernel. */
+bool launch_step(void *run, const step *step);
+
+void transfer(const gpu_run *run, const copy_op *op);
+
+/* Rehearses the work, finds its scratch, and performs it. */
+void perform_with_scratch(gpu_run *run, call_work *work, const void *arguments);
+
+static inline bool is_capturing(const gpu_run *run) {
+    int capturing = 0;
+    return driver.cuStreamIsCapturing(run->stream, &capturing) == CU_SUCCESS && capturing;
+}

@@ -1,0 +1,149 @@
+/* General products: typed and Ex, single, batched and grouped. */
+#include "routines/checks.h"
+
+/* cublasComputeType_t's values. */
+enum {
+    COMPUTE_16F = 64,
+    COMPUTE_16F_PEDANTIC,
+    COMPUTE_32F = 68,
+    COMPUTE_32F_PEDANTIC,
+    COMPUTE_64F,
+    COMPUTE_64F_PEDANTIC,
+    COMPUTE_32I,
+    COMPUTE_32I_PEDANTIC,
+    COMPUTE_32F_FAST_16F,
+    COMPUTE_32F_FAST_16BF,
+    COMPUTE_32F_FAST_TF32 = 77,
+    COMPUTE_32F_EMULATED,
+    COMPUTE_64F_EMULATED
+};
+
+/* The real type of alpha and beta. Programs built before CUDA 11 pass a cudaDataType. */
+static element_type precision_of(call *call, value_argument compute) {
+    switch (compute.value) {
+    case COMPUTE_16F:
+    case COMPUTE_16F_PEDANTIC: return F16;
+    case COMPUTE_32F:
+    case COMPUTE_32F_PEDANTIC:
+    case COMPUTE_32F_FAST_16F:
+    case COMPUTE_32F_FAST_16BF:
+    case COMPUTE_32F_FAST_TF32:
+    case COMPUTE_32F_EMULATED: return F32;
+    case COMPUTE_64F:
+    case COMPUTE_64F_PEDANTIC:
+    case COMPUTE_64F_EMULATED: return F64;
+    case COMPUTE_32I:
+    case COMPUTE_32I_PEDANTIC: return I32;
+    default: break;
+    }
+    if (compute.value >= 0 && compute.value <= LAST_DATA_TYPE) return real_type(type_of(call, compute));
+    call_fail(call, INVALID_VALUE, "%s is %s, which is no cublasComputeType_t", compute.name,
+              shown(compute).text);
+    return F32;
+}
+
+typedef struct {
+    element_type precision, inputs, output, compute;
+    int scalars;
+} type_combination;
+
+static const type_combination combinations[] = {
+    {F32, F32, F32, F32, TYPE_R_32F},   {F64, F64, F64, F64, TYPE_R_64F},
+    {F32, C32, C32, C32, TYPE_C_32F},   {F64, C64, C64, C64, TYPE_C_64F},
+    {F16, F16, F16, F32, TYPE_R_16F},   {F32, F16, F16, F32, TYPE_R_32F},
+    {F32, F16, F32, F32, TYPE_R_32F},   {F32, BF16, BF16, F32, TYPE_R_32F},
+    {F32, BF16, F32, F32, TYPE_R_32F},  {F32, I8, F32, F32, TYPE_R_32F},
+    {F32, CI8, C32, C32, TYPE_C_32F},   {I32, I8, I32, I32, TYPE_R_32I},
+};
+
+static type_combination combination_of(call *call, const arguments *args, const product_op *op) {
+    bool stated = args->compute.name != NULL;
+    element_type precision =
+        stated ? precision_of(call, args->compute) : real_type(type_of(call, args->alpha.type));
+    check_types(call, op->a.type == op->b.type, args->a.type, args->b.type);
+    bool arrays_fit = false;
+    for (size_t i = 0; i < COUNT_OF(combinations); i++) {
+        type_combination row = combinations[i];
+        if (row.inputs != op->a.type || row.output != op->c.type) continue;
+        arrays_fit = true;
+        if (row.precision == precision && (stated || row.scalars == args->alpha.type.value)) return row;
+    }
+    check_types(call, false, args->a.type, arrays_fit && stated ? args->compute : args->c.type);
+    return combinations[0];
+}
+
+/* Every algorithm gives the same plan. */
+static void check_algorithm(call *call, value_argument algo) {
+    int64_t v = algo.value;
+    if (algo.name && !(v >= -1 && v <= 23) && !(v >= 99 && v <= 115) && v != 999)
+        call_fail(call, INVALID_VALUE, "algo is %lld, but must be -1 to 23, 99 to 115, or 999",
+                  (long long)v);
+}
+
+/* Also gives the scalars their type. */
+static product_op describe_gemm(call *call, arguments *args) {
+    transposition of_a = transposition_of(call, args->transa);
+    transposition of_b = transposition_of(call, args->transb);
+    int64_t m = size_of(call, args->m), n = size_of(call, args->n), k = size_of(call, args->k);
+    product_op op = {.a = matrix_of(call, args, &args->a, of_a, m, k)};
+    op.b = matrix_of(call, args, &args->b, of_b, k, n);
+    op.c = matrix_of(call, args, &args->c, AS_IS, m, n);
+    check_algorithm(call, args->algo);
+    type_combination types = combination_of(call, args, &op);
+    args->alpha.type.value = args->beta.type.value = types.scalars;
+    op.compute = types.compute;
+    int64_t compute = args->compute.value;
+    op.pedantic = compute == COMPUTE_16F_PEDANTIC || compute == COMPUTE_32F_PEDANTIC;
+    return op;
+}
+
+/* C = alpha op(A) op(B) + beta C */
+void ballast_gemm(call *call, const arguments *args) {
+    arguments typed = *args;
+    product_op op = describe_gemm(call, &typed);
+    run_product(call, &typed, (product_arrays){&args->a, &args->b, &args->c}, op);
+}
+
+static value_argument group_value(const char *name, const void *array, bool wide, int64_t group) {
+    return (value_argument){name, wide ? ((const int64_t *)array)[group] : ((const int *)array)[group], false};
+}
+
+/* A rehearsal checks every group, so a bad one stops the call before any is computed. */
+static void grouped_work(call *call, const void *argument) {
+    const arguments *all = argument;
+    const group_arguments *g = all->more;
+    int64_t done = 0;
+    for (int64_t group = 0; group < all->count.value && call->status == SUCCESS; group++) {
+        arguments one = *all;
+        one.transa = group_value("an entry of transa_array", g->transa, false, group);
+        one.transb = group_value("an entry of transb_array", g->transb, false, group);
+        one.m = group_value("an entry of m_array", g->m, g->wide, group);
+        one.n = group_value("an entry of n_array", g->n, g->wide, group);
+        one.k = group_value("an entry of k_array", g->k, g->wide, group);
+        one.a.step = group_value("an entry of lda_array", g->lda, g->wide, group);
+        one.b.step = group_value("an entry of ldb_array", g->ldb, g->wide, group);
+        one.c.step = group_value("an entry of ldc_array", g->ldc, g->wide, group);
+        one.count = group_value("an entry of group_size", g->group_size, g->wide, group);
+        product_op op = describe_gemm(call, &one);
+        op.batch = batch_of(call, &one);
+        if (op.batch > 0 && !is_empty(&op.c)) {
+            op.alpha = scalar_at(call, &one.alpha, group), op.beta = scalar_at(call, &one.beta, group);
+            op.a = from_entry(op.a, done), op.b = from_entry(op.b, done), op.c = from_entry(op.c, done);
+            product(call, &op);
+        }
+        done += op.batch;
+    }
+}
+
+void ballast_gemm_grouped(call *call, const arguments *args) {
+    const group_arguments *g = args->more;
+    if (size_of(call, args->count) == 0) return;
+    const call_buffer host_arrays[] = {
+        {"transa_array", g->transa}, {"transb_array", g->transb}, {"m_array", g->m},
+        {"n_array", g->n},           {"k_array", g->k},           {"lda_array", g->lda},
+        {"ldb_array", g->ldb},       {"ldc_array", g->ldc},       {"group_size", g->group_size}};
+    for (size_t i = 0; i < COUNT_OF(host_arrays); i++)
+        if (!host_arrays[i].address) call_needs(call, host_arrays[i].name, NULL);
+    if (needs(call, args, &args->a) && needs(call, args, &args->b) && needs(call, args, &args->c))
+        call_run(call, grouped_work, args);
+}

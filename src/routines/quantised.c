@@ -1,0 +1,59 @@
+/* cublasUint8gemmBias: C = ((A - A_bias) (B - B_bias) + C_bias) C_mult / 2^C_shift, rounded into a
+ * byte. Panels of A and B are widened to integers in scratch. */
+#include "routines/checks.h"
+
+typedef struct {
+    matrix a, b, c;
+    const quantised_arguments *with;
+} quantised_op;
+
+static void affine(call *call, double factor, matrix x, double offset, matrix z) {
+    map(call, &(map_op){.kind = MAP_AFFINE, .alpha = constant(factor), .x = x,
+                        .beta = constant(offset), .z = z, .batch = 1, .compute = F64});
+}
+
+static matrix widened(call *call, matrix bytes, int bias) {
+    matrix wide = scratch_matrix(&call->scratch, I32, bytes.rows, bytes.cols, 1);
+    affine(call, 1, bytes, -(double)bias, wide);
+    return wide;
+}
+
+static void multiply_panel(call *call, const quantised_op *op, int64_t i, int64_t j, int64_t side) {
+    int64_t rows = smaller(side, op->c.rows - i), cols = smaller(side, op->c.cols - j);
+    int64_t start = call->scratch.used, k = 0;
+    matrix sums = scratch_matrix(&call->scratch, I32, rows, cols, 1);
+    do {
+        int64_t held = call->scratch.used, depth = smaller(side, op->a.cols - k);
+        product_op part = {.alpha = constant(1), .beta = constant(k > 0), .c = sums, .batch = 1, .compute = I32};
+        part.a = widened(call, block(op->a, i, k, rows, depth), op->with->a_bias);
+        part.b = widened(call, block(op->b, k, j, depth, cols), op->with->b_bias);
+        product(call, &part);
+        call->scratch.used = held;
+        k += side;
+    } while (k < op->a.cols);
+    double factor = ldexp(op->with->multiplier, -op->with->shift);
+    affine(call, factor, sums, factor * op->with->c_bias, block(op->c, i, j, rows, cols));
+    call->scratch.used = start;
+}
+
+static void quantised_work(call *call, const void *argument) {
+    const quantised_op *op = argument;
+    int64_t side = (int64_t)sqrt((double)room_for(call, I32) / 4);
+    for (int64_t j = 0; j < op->c.cols && call->status == SUCCESS; j += side)
+        for (int64_t i = 0; i < op->c.rows; i += side) multiply_panel(call, op, i, j, side);
+}
+
+void ballast_gemm_quantised(call *call, const arguments *args) {
+    quantised_op op = {.with = args->more};
+    transposition of_a = transposition_of(call, args->transa);
+    transposition of_b = transposition_of(call, args->transb);
+    transposition of_c = transposition_of(call, op.with->transc);
+    int64_t m = size_of(call, args->m), n = size_of(call, args->n), k = size_of(call, args->k);
+    op.a = matrix_of(call, args, &args->a, of_a, m, k);
+    op.b = matrix_of(call, args, &args->b, of_b, k, n);
+    op.c = matrix_of(call, args, &args->c, of_c, m, n);
+    if (op.with->shift < 0 || op.with->shift > 31)
+        call_fail(call, INVALID_VALUE, "C_shift is %d, but must be from 0 to 31", op.with->shift);
+    if (is_empty(&op.c) || (k > 0 && !(needs(call, args, &args->a) && needs(call, args, &args->b)))) return;
+    if (needs(call, args, &args->c)) call_run(call, quantised_work, &op);
+}

@@ -1,0 +1,155 @@
+/* The batched LU and QR routines. */
+#include "routines/checks.h"
+#include "routines/factor.h"
+#include "routines/solve.h"
+
+static matrix pivots_of(const arguments *args, int64_t n) {
+    matrix pivots = column_major(I32, ((const solver_arguments *)args->more)->pivots, n, 1, n);
+    pivots.batch_stride = n;
+    return pivots;
+}
+
+static int32_t *info_of(const arguments *args) { return ((const solver_arguments *)args->more)->info; }
+
+/* getrs, geqrf and gels give minus the position of their first bad argument in a host `info`. */
+static bool begin_host_info(call *call, const arguments *args) {
+    if (!info_of(args)) return call_needs(call, "info", NULL);
+    *info_of(args) = 0;
+    return true;
+}
+
+static void blame(const call *call, const arguments *args, int position) {
+    if (call->status != SUCCESS && *info_of(args) == 0) *info_of(args) = -position;
+}
+
+static void factor_work(call *call, const void *op) { factor(call, op); }
+static void invert_work(call *call, const void *op) { invert(call, op); }
+
+void ballast_getrf(call *call, const arguments *args) {
+    int64_t n = size_of(call, args->n);
+    factor_op op = {.kind = FACTOR_LU,
+                    .a = matrix_of(call, args, &args->a, AS_IS, n, n),
+                    .count = n,
+                    .pivots = pivots_of(args, n),
+                    .info = info_of(args)};
+    op.batch = batch_of(call, args);
+    if (n > 0 && op.batch > 0 && needs(call, args, &args->a) && call_needs(call, "info", op.info))
+        call_run(call, factor_work, &op);
+}
+
+static void run_inverse(call *call, const arguments *args, bool factored) {
+    int64_t n = size_of(call, args->n);
+    invert_op op = {.a = matrix_of(call, args, &args->a, AS_IS, n, n),
+                    .factored = factored,
+                    .pivots = pivots_of(args, n),
+                    .info = info_of(args)};
+    op.inverse = matrix_of(call, args, &args->c, AS_IS, n, n);
+    op.batch = batch_of(call, args);
+    if (n == 0 || op.batch == 0 || !needs(call, args, &args->a) || !needs(call, args, &args->c)) return;
+    if (factored && args->a.address == args->c.address)
+        call_fail(call, INVALID_VALUE, "C is A, but the inverse cannot overwrite its own factors");
+    if (call_needs(call, "info", op.info)) call_run(call, invert_work, &op);
+}
+
+void ballast_getri(call *call, const arguments *args) { run_inverse(call, args, true); }
+void ballast_matinv(call *call, const arguments *args) { run_inverse(call, args, false); }
+
+typedef struct {
+    transposition trans;
+    matrix factors;
+    interchange_op rows; /* of B */
+} lu_system;
+
+static void lu_solve_work(call *call, const void *argument) {
+    const lu_system *s = argument;
+    matrix l = with_op(unit_triangle(s->factors, LOWER), s->trans);
+    matrix u = with_op(triangle(s->factors, UPPER), s->trans);
+    bool as_is = s->trans == AS_IS;
+    if (as_is) interchange(call, &s->rows);
+    solve(call, &(solve_op){constant(1), as_is ? l : u, s->rows.a, s->rows.batch});
+    solve(call, &(solve_op){constant(1), as_is ? u : l, s->rows.a, s->rows.batch});
+    if (!as_is) interchange(call, &s->rows);
+}
+
+void ballast_getrs(call *call, const arguments *args) {
+    if (!begin_host_info(call, args)) return;
+    lu_system s = {.trans = transposition_of(call, args->transa)};
+    blame(call, args, 1);
+    int64_t n = size_of(call, args->n);
+    blame(call, args, 2);
+    int64_t nrhs = size_of(call, args->k);
+    blame(call, args, 3);
+    s.factors = matrix_of(call, args, &args->a, AS_IS, n, n);
+    blame(call, args, 5);
+    s.rows.a = matrix_of(call, args, &args->b, AS_IS, n, nrhs);
+    blame(call, args, 8);
+    s.rows.batch = batch_of(call, args);
+    blame(call, args, 10);
+    s.rows.pivots = pivots_of(args, n), s.rows.undo = s.trans != AS_IS;
+    if (!is_empty(&s.rows.a) && s.rows.batch > 0 && needs(call, args, &args->a) && needs(call, args, &args->b))
+        call_run(call, lu_solve_work, &s);
+}
+
+void ballast_geqrf(call *call, const arguments *args) {
+    if (!begin_host_info(call, args)) return;
+    int64_t m = size_of(call, args->m);
+    blame(call, args, 1);
+    int64_t n = size_of(call, args->n), count = smaller(m, n);
+    blame(call, args, 2);
+    matrix a = matrix_of(call, args, &args->a, AS_IS, m, n);
+    blame(call, args, 4);
+    factor_op op = {.kind = FACTOR_QR,
+                    .a = col_block(a, 0, count),
+                    .count = count,
+                    .batch = batch_of(call, args),
+                    .tau = column_major(a.type, args->x.address, count, 1, count),
+                    .rhs = col_block(a, count, n - count)};
+    blame(call, args, 7);
+    op.tau.indirect = true;
+    if (count > 0 && op.batch > 0 && needs(call, args, &args->a) && needs(call, args, &args->x))
+        call_run(call, factor_work, &op);
+}
+
+/* `info` is that of the least-squares problems. The reflectors' factors live in scratch. */
+static void least_squares_work(call *call, const void *argument) {
+    const factor_op *all = argument;
+    int64_t n = all->count, entries = even_piece(all->batch, room_for(call, all->a.type) / n, 1);
+    matrix tau = scratch_matrix(&call->scratch, all->a.type, n, 1, entries);
+    for (int64_t entry = 0; entry < all->batch && call->status == SUCCESS; entry += entries) {
+        factor_op op = {.kind = FACTOR_QR,
+                        .a = from_entry(all->a, entry),
+                        .count = n,
+                        .batch = smaller(entries, all->batch - entry),
+                        .tau = tau,
+                        .rhs = from_entry(all->rhs, entry)};
+        factor(call, &op);
+        matrix r = row_block(op.a, 0, n);
+        if (all->info) find_singular(call, &r, all->info + entry, op.batch);
+        solve(call, &(solve_op){constant(1), triangle(r, UPPER), row_block(op.rhs, 0, n), op.batch});
+    }
+}
+
+void ballast_gels(call *call, const arguments *args) {
+    if (!begin_host_info(call, args)) return;
+    transposition trans = transposition_of(call, args->transa);
+    blame(call, args, 1);
+    int64_t m = size_of(call, args->m);
+    blame(call, args, 2);
+    int64_t n = size_of(call, args->n);
+    blame(call, args, 3);
+    int64_t nrhs = size_of(call, args->k);
+    blame(call, args, 4);
+    factor_op op = {.a = matrix_of(call, args, &args->a, AS_IS, m, n),
+                    .count = n,
+                    .info = ((const solver_arguments *)args->more)->device_info};
+    blame(call, args, 6);
+    op.rhs = matrix_of(call, args, &args->c, AS_IS, m, nrhs);
+    blame(call, args, 8);
+    op.batch = batch_of(call, args);
+    blame(call, args, 11);
+    if (trans != AS_IS || m < n)
+        call_fail(call, NOT_SUPPORTED, "trans is %s, m is %lld and n is %lld, but only CUBLAS_OP_N with m >= n is supported",
+                  shown(args->transa).text, (long long)m, (long long)n);
+    if (n > 0 && nrhs > 0 && op.batch > 0 && needs(call, args, &args->a) && needs(call, args, &args->c))
+        call_run(call, least_squares_work, &op);
+}
