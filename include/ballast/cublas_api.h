@@ -1,4 +1,5 @@
-/* Every cuBLAS function but the legacy ones, under its exported name. Programs include cublas_v2.h. */
+/* Every cuBLAS function but the legacy ones, under its exported name. Programs include cublas_v2.h.
+ */
 #ifndef BALLAST_CUBLAS_API_H
 #define BALLAST_CUBLAS_API_H
 
@@ -13,7 +14,8 @@ cublasStatus_t cublasCreate_v2(cublasHandle_t *handle);
 cublasStatus_t cublasDestroy_v2(cublasHandle_t handle);
 cublasStatus_t cublasGetStream_v2(cublasHandle_t handle, cudaStream_t *streamId);
 cublasStatus_t cublasSetStream_v2(cublasHandle_t handle, cudaStream_t streamId);
-cublasStatus_t cublasSetWorkspace_v2(cublasHandle_t handle, void *workspace, size_t workspaceSizeInBytes);
+cublasStatus_t cublasSetWorkspace_v2(cublasHandle_t handle, void *workspace,
+                                     size_t workspaceSizeInBytes);
 cublasStatus_t cublasGetPointerMode_v2(cublasHandle_t handle, cublasPointerMode_t *mode);
 cublasStatus_t cublasSetPointerMode_v2(cublasHandle_t handle, cublasPointerMode_t mode);
 cublasStatus_t cublasGetMathMode(cublasHandle_t handle, cublasMath_t *mode);
@@ -22,25 +24,40 @@ cublasStatus_t cublasGetAtomicsMode(cublasHandle_t handle, cublasAtomicsMode_t *
 cublasStatus_t cublasSetAtomicsMode(cublasHandle_t handle, cublasAtomicsMode_t mode);
 cublasStatus_t cublasGetSmCountTarget(cublasHandle_t handle, int *smCountTarget);
 cublasStatus_t cublasSetSmCountTarget(cublasHandle_t handle, int smCountTarget);
-cublasStatus_t cublasGetEmulationStrategy(cublasHandle_t handle, cublasEmulationStrategy_t *emulationStrategy);
-cublasStatus_t cublasSetEmulationStrategy(cublasHandle_t handle, cublasEmulationStrategy_t emulationStrategy);
-cublasStatus_t cublasGetEmulationSpecialValuesSupport(cublasHandle_t handle, cudaEmulationSpecialValuesSupport *mask);
-cublasStatus_t cublasSetEmulationSpecialValuesSupport(cublasHandle_t handle, cudaEmulationSpecialValuesSupport mask);
-cublasStatus_t cublasGetFixedPointEmulationMantissaControl(cublasHandle_t handle, cudaEmulationMantissaControl *mantissaControl);
-cublasStatus_t cublasSetFixedPointEmulationMantissaControl(cublasHandle_t handle, cudaEmulationMantissaControl mantissaControl);
-cublasStatus_t cublasGetFixedPointEmulationMaxMantissaBitCount(cublasHandle_t handle, int *maxMantissaBitCount);
-cublasStatus_t cublasSetFixedPointEmulationMaxMantissaBitCount(cublasHandle_t handle, int maxMantissaBitCount);
-cublasStatus_t cublasGetFixedPointEmulationMantissaBitOffset(cublasHandle_t handle, int *mantissaBitOffset);
-cublasStatus_t cublasSetFixedPointEmulationMantissaBitOffset(cublasHandle_t handle, int mantissaBitOffset);
-cublasStatus_t cublasGetFixedPointEmulationMantissaBitCountPointer(cublasHandle_t handle, int * *mantissaBitCount);
-cublasStatus_t cublasSetFixedPointEmulationMantissaBitCountPointer(cublasHandle_t handle, int * mantissaBitCount);
+cublasStatus_t cublasGetEmulationStrategy(cublasHandle_t handle,
+                                          cublasEmulationStrategy_t *emulationStrategy);
+cublasStatus_t cublasSetEmulationStrategy(cublasHandle_t handle,
+                                          cublasEmulationStrategy_t emulationStrategy);
+cublasStatus_t cublasGetEmulationSpecialValuesSupport(cublasHandle_t handle,
+                                                      cudaEmulationSpecialValuesSupport *mask);
+cublasStatus_t cublasSetEmulationSpecialValuesSupport(cublasHandle_t handle,
+                                                      cudaEmulationSpecialValuesSupport mask);
+cublasStatus_t
+cublasGetFixedPointEmulationMantissaControl(cublasHandle_t handle,
+                                            cudaEmulationMantissaControl *mantissaControl);
+cublasStatus_t
+cublasSetFixedPointEmulationMantissaControl(cublasHandle_t handle,
+                                            cudaEmulationMantissaControl mantissaControl);
+cublasStatus_t cublasGetFixedPointEmulationMaxMantissaBitCount(cublasHandle_t handle,
+                                                               int *maxMantissaBitCount);
+cublasStatus_t cublasSetFixedPointEmulationMaxMantissaBitCount(cublasHandle_t handle,
+                                                               int maxMantissaBitCount);
+cublasStatus_t cublasGetFixedPointEmulationMantissaBitOffset(cublasHandle_t handle,
+                                                             int *mantissaBitOffset);
+cublasStatus_t cublasSetFixedPointEmulationMantissaBitOffset(cublasHandle_t handle,
+                                                             int mantissaBitOffset);
+cublasStatus_t cublasGetFixedPointEmulationMantissaBitCountPointer(cublasHandle_t handle,
+                                                                   int **mantissaBitCount);
+cublasStatus_t cublasSetFixedPointEmulationMantissaBitCountPointer(cublasHandle_t handle,
+                                                                   int *mantissaBitCount);
 
 cublasStatus_t cublasGetVersion_v2(cublasHandle_t handle, int *version);
 cublasStatus_t cublasGetProperty(libraryPropertyType type, int *value);
 size_t cublasGetCudartVersion(void);
 const char *cublasGetStatusName(cublasStatus_t status);
 const char *cublasGetStatusString(cublasStatus_t status);
-cublasStatus_t cublasLoggerConfigure(int logIsOn, int logToStdOut, int logToStdErr, const char *logFileName);
+cublasStatus_t cublasLoggerConfigure(int logIsOn, int logToStdOut, int logToStdErr,
+                                     const char *logFileName);
 cublasStatus_t cublasGetLoggerCallback(cublasLogCallback *userCallback);
 cublasStatus_t cublasSetLoggerCallback(cublasLogCallback userCallback);
 void cublasXerbla(const char *srName, int info);
@@ -480,14 +497,17 @@ cublasStatus_t cublasDgemvBatched BALLAST_GEMV_BATCHED(double, double, double, i
 cublasStatus_t cublasDgemvBatched_64 BALLAST_GEMV_BATCHED(double, double, double, int64_t);
 cublasStatus_t cublasCgemvBatched BALLAST_GEMV_BATCHED(cuComplex, cuComplex, cuComplex, int);
 cublasStatus_t cublasCgemvBatched_64 BALLAST_GEMV_BATCHED(cuComplex, cuComplex, cuComplex, int64_t);
-cublasStatus_t cublasZgemvBatched BALLAST_GEMV_BATCHED(cuDoubleComplex, cuDoubleComplex, cuDoubleComplex, int);
-cublasStatus_t cublasZgemvBatched_64 BALLAST_GEMV_BATCHED(cuDoubleComplex, cuDoubleComplex, cuDoubleComplex, int64_t);
+cublasStatus_t cublasZgemvBatched BALLAST_GEMV_BATCHED(cuDoubleComplex, cuDoubleComplex,
+                                                       cuDoubleComplex, int);
+cublasStatus_t cublasZgemvBatched_64 BALLAST_GEMV_BATCHED(cuDoubleComplex, cuDoubleComplex,
+                                                          cuDoubleComplex, int64_t);
 cublasStatus_t cublasHSHgemvBatched BALLAST_GEMV_BATCHED(__half, float, __half, int);
 cublasStatus_t cublasHSHgemvBatched_64 BALLAST_GEMV_BATCHED(__half, float, __half, int64_t);
 cublasStatus_t cublasHSSgemvBatched BALLAST_GEMV_BATCHED(__half, float, float, int);
 cublasStatus_t cublasHSSgemvBatched_64 BALLAST_GEMV_BATCHED(__half, float, float, int64_t);
 cublasStatus_t cublasTSTgemvBatched BALLAST_GEMV_BATCHED(__nv_bfloat16, float, __nv_bfloat16, int);
-cublasStatus_t cublasTSTgemvBatched_64 BALLAST_GEMV_BATCHED(__nv_bfloat16, float, __nv_bfloat16, int64_t);
+cublasStatus_t cublasTSTgemvBatched_64 BALLAST_GEMV_BATCHED(__nv_bfloat16, float, __nv_bfloat16,
+                                                            int64_t);
 cublasStatus_t cublasTSSgemvBatched BALLAST_GEMV_BATCHED(__nv_bfloat16, float, float, int);
 cublasStatus_t cublasTSSgemvBatched_64 BALLAST_GEMV_BATCHED(__nv_bfloat16, float, float, int64_t);
 
@@ -496,17 +516,23 @@ cublasStatus_t cublasSgemvStridedBatched_64 BALLAST_GEMV_STRIDED(float, float, f
 cublasStatus_t cublasDgemvStridedBatched BALLAST_GEMV_STRIDED(double, double, double, int);
 cublasStatus_t cublasDgemvStridedBatched_64 BALLAST_GEMV_STRIDED(double, double, double, int64_t);
 cublasStatus_t cublasCgemvStridedBatched BALLAST_GEMV_STRIDED(cuComplex, cuComplex, cuComplex, int);
-cublasStatus_t cublasCgemvStridedBatched_64 BALLAST_GEMV_STRIDED(cuComplex, cuComplex, cuComplex, int64_t);
-cublasStatus_t cublasZgemvStridedBatched BALLAST_GEMV_STRIDED(cuDoubleComplex, cuDoubleComplex, cuDoubleComplex, int);
-cublasStatus_t cublasZgemvStridedBatched_64 BALLAST_GEMV_STRIDED(cuDoubleComplex, cuDoubleComplex, cuDoubleComplex, int64_t);
+cublasStatus_t cublasCgemvStridedBatched_64 BALLAST_GEMV_STRIDED(cuComplex, cuComplex, cuComplex,
+                                                                 int64_t);
+cublasStatus_t cublasZgemvStridedBatched BALLAST_GEMV_STRIDED(cuDoubleComplex, cuDoubleComplex,
+                                                              cuDoubleComplex, int);
+cublasStatus_t cublasZgemvStridedBatched_64 BALLAST_GEMV_STRIDED(cuDoubleComplex, cuDoubleComplex,
+                                                                 cuDoubleComplex, int64_t);
 cublasStatus_t cublasHSHgemvStridedBatched BALLAST_GEMV_STRIDED(__half, float, __half, int);
 cublasStatus_t cublasHSHgemvStridedBatched_64 BALLAST_GEMV_STRIDED(__half, float, __half, int64_t);
 cublasStatus_t cublasHSSgemvStridedBatched BALLAST_GEMV_STRIDED(__half, float, float, int);
 cublasStatus_t cublasHSSgemvStridedBatched_64 BALLAST_GEMV_STRIDED(__half, float, float, int64_t);
-cublasStatus_t cublasTSTgemvStridedBatched BALLAST_GEMV_STRIDED(__nv_bfloat16, float, __nv_bfloat16, int);
-cublasStatus_t cublasTSTgemvStridedBatched_64 BALLAST_GEMV_STRIDED(__nv_bfloat16, float, __nv_bfloat16, int64_t);
+cublasStatus_t cublasTSTgemvStridedBatched BALLAST_GEMV_STRIDED(__nv_bfloat16, float, __nv_bfloat16,
+                                                                int);
+cublasStatus_t cublasTSTgemvStridedBatched_64 BALLAST_GEMV_STRIDED(__nv_bfloat16, float,
+                                                                   __nv_bfloat16, int64_t);
 cublasStatus_t cublasTSSgemvStridedBatched BALLAST_GEMV_STRIDED(__nv_bfloat16, float, float, int);
-cublasStatus_t cublasTSSgemvStridedBatched_64 BALLAST_GEMV_STRIDED(__nv_bfloat16, float, float, int64_t);
+cublasStatus_t cublasTSSgemvStridedBatched_64 BALLAST_GEMV_STRIDED(__nv_bfloat16, float, float,
+                                                                   int64_t);
 
 cublasStatus_t cublasSgemmBatched BALLAST_GEMM_BATCHED(float, int);
 cublasStatus_t cublasSgemmBatched_64 BALLAST_GEMM_BATCHED(float, int64_t);

@@ -1,5 +1,5 @@
-/* The cuBLAS interface, for machines with no CUDA toolkit. The plain names are exported as the legacy
- * functions, so here they stand for the ones that take a handle. */
+/* The cuBLAS interface, for machines with no CUDA toolkit. The plain names are exported as the
+ * legacy functions, so here they stand for the ones that take a handle. */
 #ifndef BALLAST_CUBLAS_V2_H
 #define BALLAST_CUBLAS_V2_H
 

@@ -23,7 +23,9 @@ template <class T> DEVICE void store(T *address, T value) {
 
 // A word that blocks of one launch pass to each other, past their caches.
 DEVICE uint64_t load_fresh(const uint64_t *address) { return *(const volatile uint64_t *)address; }
-DEVICE void store_fresh(uint64_t *address, uint64_t value) { *(volatile uint64_t *)address = value; }
+DEVICE void store_fresh(uint64_t *address, uint64_t value) {
+    *(volatile uint64_t *)address = value;
+}
 
 // Starts copying 4, 8 or 16 bytes to shared memory; zeros arrive instead if `present` is false.
 // The data may be read after wait_for_copies() and, by other threads, a barrier.

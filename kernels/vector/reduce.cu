@@ -25,7 +25,8 @@ template <class T> DEVICE void fetch(T (&own)[OWN<T>], const matrix &v, int64_t 
 DEVICE tally joined_over_block(reduce_kind kind, tally own) {
     constexpr int WARPS = REDUCE_THREADS / WARP;
     tally *of_warp = shared_memory<tally>();
-    for (int mask = WARP / 2; mask > 0; mask /= 2) own = joined(kind, own, from_lane_xor(own, mask));
+    for (int mask = WARP / 2; mask > 0; mask /= 2)
+        own = joined(kind, own, from_lane_xor(own, mask));
     if (threadIdx.x % WARP == 0) of_warp[threadIdx.x / WARP] = own;
     __syncthreads();
     if (threadIdx.x == 0)
@@ -80,7 +81,7 @@ template <class T> DEVICE void reduce_norm(const reduce_params &p, slice work) {
     reduce_part<T>(p, work, [&](T(&x)[OWN<T>], int64_t, int) {
         R ordinary = 0, tiny = 0, huge = 0;
         auto add = [&](R part) {
-            bool is_tiny = fabs(part) < 1 / limit, is_huge = fabs(part) > limit;
+            bool is_tiny = fabs(part)<1 / limit, is_huge = fabs(part)> limit;
             part *= is_tiny ? scale : is_huge ? 1 / scale : 1;
             if (is_tiny) tiny = multiply_add(part, part, tiny);
             if (is_huge) huge = multiply_add(part, part, huge);

@@ -12,8 +12,8 @@ typedef struct {
     int64_t first, length, parts;
 } reduce_params;
 
-#define REDUCE_KERNELS(KERNEL)                                      \
-    KERNEL(reduce, reduce_sum, reduce_params, REDUCE_THREADS, 4)    \
-    KERNEL(reduce, reduce_norm, reduce_params, REDUCE_THREADS, 4)   \
-    KERNEL(reduce, reduce_index, reduce_params, REDUCE_THREADS, 4)  \
+#define REDUCE_KERNELS(KERNEL)                                     \
+    KERNEL(reduce, reduce_sum, reduce_params, REDUCE_THREADS, 4)   \
+    KERNEL(reduce, reduce_norm, reduce_params, REDUCE_THREADS, 4)  \
+    KERNEL(reduce, reduce_index, reduce_params, REDUCE_THREADS, 4) \
     KERNEL(reduce, join_tallies, reduce_params, REDUCE_THREADS, 1)

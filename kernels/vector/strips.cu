@@ -59,7 +59,8 @@ template <class T> DEVICE void combine_strips(const strip_params &p, slice work)
         }
     }
     T total = sum_over_warps(sums);
-    if (threadIdx.x < STRIP) write_entry(output_of<T>(p.sum, entry, part), i + threadIdx.x, 0, total);
+    if (threadIdx.x < STRIP)
+        write_entry(output_of<T>(p.sum, entry, part), i + threadIdx.x, 0, total);
 }
 
 // y = S^T x.
@@ -163,7 +164,8 @@ template <class T> DEVICE void update_strips(const strip_params &p, slice work) 
     for (int term = 0; term < 2; term++)
 #pragma unroll
         for (int e = 0; e < OWN; e++)
-            if (term < rank) u[term][e] = vector_reader<T>(op.a, entry, i, w.rows, term)[own_row(e)];
+            if (term < rank)
+                u[term][e] = vector_reader<T>(op.a, entry, i, w.rows, term)[own_row(e)];
     if (k < rank && own_col < w.cols)
         weight = scaled(alpha, entry_of<T>(op.b, batch_address(&op.b, entry), k, j + own_col));
     v[threadIdx.x] = weight;

@@ -16,8 +16,8 @@ typedef struct {
     int64_t band_tiles; /* symmetric_strips: tiles beside the diagonal; 0 for all, as in `grid` */
 } strip_params;
 
-#define STRIP_KERNELS(KERNEL)                                         \
-    KERNEL(strips, combine_strips, strip_params, STRIP_THREADS, 4)    \
-    KERNEL(strips, dot_strips, strip_params, STRIP_THREADS, 4)        \
-    KERNEL(strips, symmetric_strips, strip_params, STRIP_THREADS, 3)  \
+#define STRIP_KERNELS(KERNEL)                                        \
+    KERNEL(strips, combine_strips, strip_params, STRIP_THREADS, 4)   \
+    KERNEL(strips, dot_strips, strip_params, STRIP_THREADS, 4)       \
+    KERNEL(strips, symmetric_strips, strip_params, STRIP_THREADS, 3) \
     KERNEL(strips, update_strips, strip_params, STRIP_THREADS, 3)

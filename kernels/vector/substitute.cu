@@ -1,5 +1,6 @@
 // A triangular system with one right-hand side, in one launch. A block owns SIDE unknowns: it
-// subtracts each earlier block's as they arrive, then solves its own. That chain's latency bounds it.
+// subtracts each earlier block's as they arrive, then solves its own. That chain's latency bounds
+// it.
 //
 // Blocks take their numbers as they start, so a block waits only for ones that are already running.
 #include "kernel.cuh"
@@ -101,7 +102,8 @@ template <class T> DEVICE void substitute(const substitute_params &p, slice) {
     sums[s.phase * SIDE + s.row] = sum;
     __syncthreads();
     if (threadIdx.x < SIDE) {
-        for (int phase = 0; phase < S::PHASES; phase++) given = given - sums[phase * SIDE + threadIdx.x];
+        for (int phase = 0; phase < S::PHASES; phase++)
+            given = given - sums[phase * SIDE + threadIdx.x];
         sums[threadIdx.x] = quotient(given, pivot);
     }
     __syncthreads();

@@ -25,7 +25,9 @@ template <class T> struct window {
         unit = m.unit_diagonal, real_diagonal = m.structure == HERMITIAN;
     }
 
-    DEVICE T *column(int c) const { return first + c * stride + growth * (int64_t(c) * (c - 1) / 2); }
+    DEVICE T *column(int c) const {
+        return first + c * stride + growth * (int64_t(c) * (c - 1) / 2);
+    }
 };
 
 // A warp's share of one column: each lane has OWN entries, a warp apart, from row `first_row`.
@@ -49,7 +51,8 @@ template <class T, int OWN> struct piece {
     DEVICE void fetch(const window<T> &w) {
 #pragma unroll
         for (int e = 0; e < OWN; e++)
-            at[e] = has(e) && !(w.unit && is_diagonal(e)) ? load(address + e * WARP) : convert<T>(1);
+            at[e] =
+                has(e) && !(w.unit && is_diagonal(e)) ? load(address + e * WARP) : convert<T>(1);
     }
 
     DEVICE T value(const window<T> &w, int e, bool conjugated) const {

@@ -8,9 +8,7 @@ static _Thread_local char last_error[LONGEST_LINE];
 
 const char *last_failure(void) { return last_error; }
 
-void call_begin_unbound(call *call, const char *name) {
-    *call = (struct call){.from.name = name};
-}
+void call_begin_unbound(call *call, const char *name) { *call = (struct call){.from.name = name}; }
 
 bool call_begin(call *call, caller from) {
     call_begin_unbound(call, from.name);

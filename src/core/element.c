@@ -58,8 +58,8 @@ void write_element(element_type type, void *address, number value) {
 
 const char *element_name(element_type type) {
     static const char *const names[ELEMENT_TYPE_COUNT] = {
-        [F32] = "f32", [F64] = "f64",   [C32] = "c32", [C64] = "c64", [I32] = "i32",
-        [I64] = "i64", [I8] = "i8",     [U8] = "u8",   [F16] = "f16", [BF16] = "bf16",
+        [F32] = "f32", [F64] = "f64", [C32] = "c32",    [C64] = "c64", [I32] = "i32",
+        [I64] = "i64", [I8] = "i8",   [U8] = "u8",      [F16] = "f16", [BF16] = "bf16",
         [CI8] = "ci8", [C16] = "c16", [CBF16] = "cbf16"};
     return names[type];
 }

@@ -40,7 +40,7 @@ SHARED_INLINE int64_t element_size(element_type type) {
     element_type part = real_type(type);
     int64_t bytes = part == F64 || part == I64   ? 8
                     : part == F32 || part == I32 ? 4
-                    : part == I8 || part == U8 ? 1
+                    : part == I8 || part == U8   ? 1
                                                  : 2;
     return is_complex(type) ? 2 * bytes : bytes;
 }

@@ -77,7 +77,8 @@ bool configure_call_log(bool on, bool to_stdout, bool to_stderr, const char *fil
     if (to_file && !file) return false;
     os_acquire(&calls.lock);
     if (calls.file) fclose(calls.file);
-    calls.on = on, calls.to_stdout = to_stdout, calls.to_stderr = to_stderr, calls.file = file;
+    calls.on = on;
+    calls.to_stdout = to_stdout, calls.to_stderr = to_stderr, calls.file = file;
     os_release(&calls.lock);
     return true;
 }

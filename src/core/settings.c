@@ -55,8 +55,8 @@ static double read_number(const char *name, double least, double usual, const ch
 
 static void read_settings(void) {
     const double past_any_memory_mb = 1e9;
-    at_start.backend =
-        read_word("BALLAST_BACKEND", WORDS("cuda", "cpu", "auto"), BACKEND_CUDA, "cuda, cpu or auto");
+    at_start.backend = read_word("BALLAST_BACKEND", WORDS("cuda", "cpu", "auto"), BACKEND_CUDA,
+                                 "cuda, cpu or auto");
     at_start.portable_kernels =
         read_word("BALLAST_KERNELS", WORDS("all", "portable"), 0, "portable or all");
     at_start.log = read_word("BALLAST_LOG", WORDS("off", "error"), LOG_ERROR, "off or error");

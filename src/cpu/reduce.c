@@ -2,7 +2,7 @@
 #include "cpu/runs.h"
 
 static void add_square(tally *t, double part) {
-    bool tiny = fabs(part) < 1 / norm_limit(F64), huge = fabs(part) > norm_limit(F64);
+    bool tiny = fabs(part)<1 / norm_limit(F64), huge = fabs(part)> norm_limit(F64);
     part *= tiny ? norm_scale(F64) : huge ? 1 / norm_scale(F64) : 1;
     t->at[tiny ? 1 : huge ? 2 : 0] += part * part;
 }
@@ -24,7 +24,8 @@ static tally tally_of_run(const reduce_op *op, int64_t i, int64_t count) {
         } else {
             /* Ties are judged in the vector's own precision, as on the GPU. */
             if (op->compute == C32) size = (float)size;
-            t = joined(op->kind, t, (tally){{op->kind == INDEX_OF_MAX ? size : -size, (double)(i + e)}});
+            t = joined(op->kind, t,
+                       (tally){{op->kind == INDEX_OF_MAX ? size : -size, (double)(i + e)}});
         }
     }
     return t;

@@ -4,17 +4,18 @@
 static bool is_even(const matrix *m, int64_t i, int64_t j, int64_t count) {
     row_span stored = stored_rows(m, j);
     int64_t diagonal = m->first_col + j - m->first_row;
-    bool special = (m->unit_diagonal || m->structure == HERMITIAN) && diagonal >= i &&
-                   diagonal < i + count;
+    bool special =
+        (m->unit_diagonal || m->structure == HERMITIAN) && diagonal >= i && diagonal < i + count;
     return m->type <= C64 && !m->row_growth && !special && i >= stored.first &&
            i + count <= stored.end;
 }
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): R is a type */
-#define READ(R, imaginary)                                                          \
-    for (const R *at = (const R *)first; count > 0; count--, at += step, to++) \
-    *to = (number){at[0], imaginary}
-#define WRITE(R, parts)                                               \
+#define READ(R, imaginary)                                                                      \
+    for (const R *at = (const R *)first; count > 0; count--, at += step, to++) *to = (number) { \
+            at[0], imaginary                                                                    \
+        }
+#define WRITE(R, parts)                                              \
     for (R *at = (R *)first; count > 0; count--, at += step, from++) \
         for (int part = 0; part < (parts); part++) at[part] = (R)(part ? from->im : from->re)
 /* NOLINTEND(bugprone-macro-parentheses) */
@@ -30,8 +31,8 @@ void read_run(const matrix *m, const char *base, int64_t i, int64_t j, int64_t c
     switch (m->type) {
     case F32: READ(float, 0); break;
     case F64: READ(double, 0); break;
-    case C32: READ(float, sign * at[1]); break;
-    default: READ(double, sign * at[1]); break;
+    case C32: READ(float, sign *at[1]); break;
+    default: READ(double, sign *at[1]); break;
     }
 }
 

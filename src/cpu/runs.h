@@ -27,4 +27,5 @@ static inline row_span nonzero_rows(const matrix *m, int64_t j) {
 /* `count` entries down from (i, j). `base` is a batch_address(). */
 void read_run(const matrix *m, const char *base, int64_t i, int64_t j, int64_t count, number *to);
 /* The entries must be stored ones. */
-void write_run(const matrix *m, char *base, int64_t i, int64_t j, int64_t count, const number *from);
+void write_run(const matrix *m, char *base, int64_t i, int64_t j, int64_t count,
+               const number *from);

@@ -57,12 +57,12 @@ static bool cuda_copy(call *call, const copy_op *op) {
     return true;
 }
 
-#define PLANNED(name, op_type, plan)                                      \
-    static bool name(call *call, const op_type *op) {                     \
-        int64_t held = call->scratch.used;                                \
-        bool taken = plan(&((gpu_run *)call->run_state)->planner, op);    \
-        call->scratch.used = held;                                        \
-        return taken;                                                     \
+#define PLANNED(name, op_type, plan)                                   \
+    static bool name(call *call, const op_type *op) {                  \
+        int64_t held = call->scratch.used;                             \
+        bool taken = plan(&((gpu_run *)call->run_state)->planner, op); \
+        call->scratch.used = held;                                     \
+        return taken;                                                  \
     }
 
 PLANNED(cuda_map, map_op, plan_map)

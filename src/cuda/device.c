@@ -82,7 +82,8 @@ device *device_open(call *call) {
     driver_state state = start_driver(&reason);
     if (state != DRIVER_READY) {
         call_fail(call, NOT_INITIALIZED, "%s%s", reason,
-                  state == DRIVER_NO_GPU ? "; to compute on the host, set BALLAST_BACKEND=cpu" : "");
+                  state == DRIVER_NO_GPU ? "; to compute on the host, set BALLAST_BACKEND=cpu"
+                                         : "");
         return NULL;
     }
     cu_context context = NULL;
@@ -101,7 +102,8 @@ device *device_open(call *call) {
 void device_close(device *d) {
     os_acquire(&devices_lock);
     if (--d->handles == 0 && d->pool) {
-        /* A pool belongs to the GPU, so it outlives the context. Work in flight keeps its memory. */
+        /* A pool belongs to the GPU, so it outlives the context. Work in flight keeps its memory.
+         */
         int mode = relax_capture();
         driver.cuMemPoolDestroy(d->pool);
         restore_capture(mode);

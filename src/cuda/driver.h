@@ -1,5 +1,5 @@
-/* The part of the CUDA driver API that Ballast uses, opened at run time. All of it is in driver 525.
- * The declarations are our own, so host code builds without a toolkit. */
+/* The part of the CUDA driver API that Ballast uses, opened at run time. All of it is in driver
+ * 525. The declarations are our own, so host code builds without a toolkit. */
 #pragma once
 
 #include "core/integer.h"
@@ -93,37 +93,37 @@ typedef struct {
 } cu_copy_2d;
 
 /* Device addresses are 64-bit integers to the driver, and are passed the same way as pointers. */
-#define DRIVER_FUNCTIONS(FUNCTION)                                                              \
-    FUNCTION(cuInit, (unsigned))                                                                \
-    FUNCTION(cuDriverGetVersion, (int *))                                                       \
-    FUNCTION(cuGetErrorString, (cu_result, const char **))                                      \
-    FUNCTION(cuDeviceGet, (cu_device *, int))                                                   \
-    FUNCTION(cuDeviceGetAttribute, (int *, int, cu_device))                                     \
-    FUNCTION(cuDevicePrimaryCtxRetain, (cu_context *, cu_device))                               \
-    FUNCTION(cuCtxGetCurrent, (cu_context *))                                                   \
-    FUNCTION(cuCtxSetCurrent, (cu_context))                                                     \
-    FUNCTION(cuCtxGetDevice, (cu_device *))                                                     \
-    FUNCTION(cuCtxGetId, (cu_context, unsigned long long *))                                    \
-    FUNCTION(cuLibraryLoadData, (cu_library *, const void *, int *, void **, unsigned, int *,   \
-                                 void **, unsigned))                                            \
-    FUNCTION(cuLibraryGetKernel, (cu_kernel *, cu_library, const char *))                       \
-    FUNCTION(cuKernelGetFunction, (cu_function *, cu_kernel))                                   \
-    FUNCTION(cuFuncSetAttribute, (cu_function, int, int))                                       \
-    FUNCTION(cuLaunchKernelEx, (const cu_launch *, cu_function, void **, void **))              \
-    FUNCTION(cuMemAlloc_v2, (void **, size_t))                                                  \
-    FUNCTION(cuMemFree_v2, (void *))                                                            \
-    FUNCTION(cuMemGetInfo_v2, (size_t *, size_t *))                                             \
-    FUNCTION(cuMemPoolCreate, (cu_pool *, const cu_pool_properties *))                          \
-    FUNCTION(cuMemPoolSetAttribute, (cu_pool, int, void *))                                     \
-    FUNCTION(cuMemPoolDestroy, (cu_pool))                                                       \
-    FUNCTION(cuMemAllocFromPoolAsync, (void **, size_t, cu_pool, cu_stream))                    \
-    FUNCTION(cuMemFreeAsync, (void *, cu_stream))                                               \
-    FUNCTION(cuMemcpyAsync, (void *, const void *, size_t, cu_stream))                          \
-    FUNCTION(cuMemcpy2DAsync_v2, (const cu_copy_2d *, cu_stream))                               \
-    FUNCTION(cuPointerGetAttributes, (unsigned, int *, void **, const void *))                  \
-    FUNCTION(cuStreamIsCapturing, (cu_stream, int *))                                           \
-    FUNCTION(cuStreamQuery, (cu_stream))                                                        \
-    FUNCTION(cuStreamSynchronize, (cu_stream))                                                  \
+#define DRIVER_FUNCTIONS(FUNCTION)                                                             \
+    FUNCTION(cuInit, (unsigned))                                                               \
+    FUNCTION(cuDriverGetVersion, (int *))                                                      \
+    FUNCTION(cuGetErrorString, (cu_result, const char **))                                     \
+    FUNCTION(cuDeviceGet, (cu_device *, int))                                                  \
+    FUNCTION(cuDeviceGetAttribute, (int *, int, cu_device))                                    \
+    FUNCTION(cuDevicePrimaryCtxRetain, (cu_context *, cu_device))                              \
+    FUNCTION(cuCtxGetCurrent, (cu_context *))                                                  \
+    FUNCTION(cuCtxSetCurrent, (cu_context))                                                    \
+    FUNCTION(cuCtxGetDevice, (cu_device *))                                                    \
+    FUNCTION(cuCtxGetId, (cu_context, unsigned long long *))                                   \
+    FUNCTION(cuLibraryLoadData,                                                                \
+             (cu_library *, const void *, int *, void **, unsigned, int *, void **, unsigned)) \
+    FUNCTION(cuLibraryGetKernel, (cu_kernel *, cu_library, const char *))                      \
+    FUNCTION(cuKernelGetFunction, (cu_function *, cu_kernel))                                  \
+    FUNCTION(cuFuncSetAttribute, (cu_function, int, int))                                      \
+    FUNCTION(cuLaunchKernelEx, (const cu_launch *, cu_function, void **, void **))             \
+    FUNCTION(cuMemAlloc_v2, (void **, size_t))                                                 \
+    FUNCTION(cuMemFree_v2, (void *))                                                           \
+    FUNCTION(cuMemGetInfo_v2, (size_t *, size_t *))                                            \
+    FUNCTION(cuMemPoolCreate, (cu_pool *, const cu_pool_properties *))                         \
+    FUNCTION(cuMemPoolSetAttribute, (cu_pool, int, void *))                                    \
+    FUNCTION(cuMemPoolDestroy, (cu_pool))                                                      \
+    FUNCTION(cuMemAllocFromPoolAsync, (void **, size_t, cu_pool, cu_stream))                   \
+    FUNCTION(cuMemFreeAsync, (void *, cu_stream))                                              \
+    FUNCTION(cuMemcpyAsync, (void *, const void *, size_t, cu_stream))                         \
+    FUNCTION(cuMemcpy2DAsync_v2, (const cu_copy_2d *, cu_stream))                              \
+    FUNCTION(cuPointerGetAttributes, (unsigned, int *, void **, const void *))                 \
+    FUNCTION(cuStreamIsCapturing, (cu_stream, int *))                                          \
+    FUNCTION(cuStreamQuery, (cu_stream))                                                       \
+    FUNCTION(cuStreamSynchronize, (cu_stream))                                                 \
     FUNCTION(cuThreadExchangeStreamCaptureMode, (int *))
 
 typedef struct {

@@ -2,10 +2,10 @@
 
 #include <string.h>
 
-#define MODULE(name, contents)                                                              \
+#define MODULE(name, contents)                                                             \
     __asm__(".pushsection .rodata\n.balign 64\nimage_" #name ":\n" contents "\nend_" #name \
-            ":\n.zero 64\n.popsection");                                                    \
-    extern const char image_##name[] __attribute__((visibility("hidden"))),                 \
+            ":\n.zero 64\n.popsection");                                                   \
+    extern const char image_##name[] __attribute__((visibility("hidden"))),                \
         end_##name[] __attribute__((visibility("hidden")));
 #include "modules.inc"
 #undef MODULE

@@ -4,9 +4,9 @@
 #include "cuda/driver.h"
 
 typedef struct {
-    const char *name; /* <family>_<type> */
+    const char *name;        /* <family>_<type> */
     const char *start, *end; /* the same, in a build without nvcc */
-    cu_library library; /* once loaded; it serves every context */
+    cu_library library;      /* once loaded; it serves every context */
 } module_image;
 
 /* NULL if there is no such module. */

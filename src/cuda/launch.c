@@ -49,9 +49,9 @@ static cu_result start_transfer(const gpu_run *run, const copy_op *op) {
     }
     cu_result result = CU_SUCCESS;
     for (int64_t i = 0; i < op->count && result == CU_SUCCESS; i++)
-        result = driver.cuMemcpyAsync((char *)op->to + i * op->to_pitch,
-                                      (const char *)op->from + i * op->from_pitch, width,
-                                      run->stream);
+        result =
+            driver.cuMemcpyAsync((char *)op->to + i * op->to_pitch,
+                                 (const char *)op->from + i * op->from_pitch, width, run->stream);
     return result;
 }
 

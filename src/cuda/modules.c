@@ -45,7 +45,8 @@ cu_function device_function(call *call, device *d, const step *step) {
     cu_function function = slot->function;
     if (!function && (result = load_function(step, &function)) == CU_SUCCESS)
         *slot = (loaded_kernel){step->kernel, step->type, function, false};
-    if (result == CU_SUCCESS && step->shared_bytes > USUAL_SHARED_LIMIT && !slot->has_large_shared) {
+    if (result == CU_SUCCESS && step->shared_bytes > USUAL_SHARED_LIMIT &&
+        !slot->has_large_shared) {
         result = driver.cuFuncSetAttribute(function, CU_FUNCTION_MAX_DYNAMIC_SHARED,
                                            d->gpu.shared_per_block);
         slot->has_large_shared = result == CU_SUCCESS;

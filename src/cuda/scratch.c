@@ -1,4 +1,5 @@
-/* Where a call's scratch comes from: the caller's workspace, else a private pool, in stream order. */
+/* Where a call's scratch comes from: the caller's workspace, else a private pool, in stream order.
+ */
 #include "core/settings.h"
 #include "cuda/run.h"
 

@@ -1,5 +1,5 @@
-/* What a program passed to an export, unchecked and under the program's own names. One struct serves
- * every routine; the members that an export lacks have no name. */
+/* What a program passed to an export, unchecked and under the program's own names. One struct
+ * serves every routine; the members that an export lacks have no name. */
 #pragma once
 
 #include "core/handle.h"

@@ -110,9 +110,10 @@ static matrix columns_of(call *call, const arguments *args, const array_argument
                          int64_t rows, int64_t cols, int64_t least, const char *needed) {
     int64_t leading = array->step.value;
     if (leading < larger(1, least)) {
-        call_fail(call, INVALID_VALUE, "%s is %lld, but must be at least %lld, since %s has %lld %s",
-                  array->step.name, (long long)leading, (long long)larger(1, least), array->name,
-                  (long long)least, needed);
+        call_fail(call, INVALID_VALUE,
+                  "%s is %lld, but must be at least %lld, since %s has %lld %s", array->step.name,
+                  (long long)leading, (long long)larger(1, least), array->name, (long long)least,
+                  needed);
         leading = 1;
     }
     if (cols <= 1) leading = larger(1, least);
@@ -123,7 +124,8 @@ static matrix columns_of(call *call, const arguments *args, const array_argument
 matrix matrix_of(call *call, const arguments *args, const array_argument *array, transposition op,
                  int64_t rows, int64_t cols) {
     int64_t stored_rows = op == AS_IS ? rows : cols, stored_cols = op == AS_IS ? cols : rows;
-    return with_op(columns_of(call, args, array, stored_rows, stored_cols, stored_rows, "rows"), op);
+    return with_op(columns_of(call, args, array, stored_rows, stored_cols, stored_rows, "rows"),
+                   op);
 }
 
 matrix band_of(call *call, const arguments *args, int64_t rows, int64_t cols, int64_t below,
@@ -156,7 +158,8 @@ matrix vector_of(call *call, const arguments *args, const array_argument *array,
 matrix moving_vector_of(call *call, const arguments *args, const array_argument *array,
                         int64_t length) {
     if (array->step.value == 0)
-        call_fail(call, INVALID_VALUE, "%s is 0, but must be positive or negative", array->step.name);
+        call_fail(call, INVALID_VALUE, "%s is 0, but must be positive or negative",
+                  array->step.name);
     return vector_of(call, args, array, length);
 }
 
@@ -172,9 +175,8 @@ static int64_t alignment_of(const call *call, element_type type) {
 }
 
 bool needs(call *call, const arguments *args, const array_argument *array) {
-    int64_t alignment = args->pointer_batch
-                            ? (int64_t)sizeof(void *)
-                            : alignment_of(call, type_of(call, array->type));
+    int64_t alignment = args->pointer_batch ? (int64_t)sizeof(void *)
+                                            : alignment_of(call, type_of(call, array->type));
     return call->status == SUCCESS && call_needs(call, array->name, array->address) &&
            is_aligned(call, array, alignment);
 }

@@ -1,5 +1,5 @@
-/* From arguments to operands. A bad argument fails the call and yields a harmless value, so a routine
- * reads them all in cuBLAS's order, and only then looks at the status. */
+/* From arguments to operands. A bad argument fails the call and yields a harmless value, so a
+ * routine reads them all in cuBLAS's order, and only then looks at the status. */
 #pragma once
 
 #include "routines/operations.h"

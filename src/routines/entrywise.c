@@ -2,12 +2,14 @@
 #include "routines/checks.h"
 
 /* An input that is also the output must be read where it is written. */
-static void check_in_place(call *call, const array_argument *input, const matrix *x, const matrix *z) {
+static void check_in_place(call *call, const array_argument *input, const matrix *x,
+                           const matrix *z) {
     bool moves = (z->rows > 1 && x->row_stride != z->row_stride) ||
                  (z->cols > 1 && x->col_stride != z->col_stride);
     if (x->address == z->address && moves)
-        call_fail(call, INVALID_VALUE, "C is %s, so it must not be transposed, and %s must equal ldc",
-                  input->name, input->step.name);
+        call_fail(call, INVALID_VALUE,
+                  "C is %s, so it must not be transposed, and %s must equal ldc", input->name,
+                  input->step.name);
 }
 
 /* C = alpha op(A) + beta op(B) */
@@ -21,8 +23,10 @@ void ballast_geam(call *call, const arguments *args) {
     if (is_empty(&op.z)) return;
     op.compute = op.z.type;
     op.alpha = scalar_of(call, &args->alpha), op.beta = scalar_of(call, &args->beta);
-    if (!known_to_be(op.alpha, 0) && needs(call, args, &args->a)) check_in_place(call, &args->a, &op.x, &op.z);
-    if (!known_to_be(op.beta, 0) && needs(call, args, &args->b)) check_in_place(call, &args->b, &op.y, &op.z);
+    if (!known_to_be(op.alpha, 0) && needs(call, args, &args->a))
+        check_in_place(call, &args->a, &op.x, &op.z);
+    if (!known_to_be(op.beta, 0) && needs(call, args, &args->b))
+        check_in_place(call, &args->b, &op.y, &op.z);
     if (needs(call, args, &args->c)) run_map(call, &op);
 }
 
@@ -30,7 +34,8 @@ void ballast_geam(call *call, const arguments *args) {
 void ballast_dgmm(call *call, const arguments *args) {
     bool left = is_on_left(call, args->side);
     int64_t m = size_of(call, args->m), n = size_of(call, args->n);
-    map_op op = {.kind = MAP_MULTIPLY, .batch = 1, .x = matrix_of(call, args, &args->a, AS_IS, m, n)};
+    map_op op = {
+        .kind = MAP_MULTIPLY, .batch = 1, .x = matrix_of(call, args, &args->a, AS_IS, m, n)};
     op.y = vector_of(call, args, &args->x, left ? m : n);
     op.y.cols = left ? n : m;
     if (!left) op.y = transposed(op.y);
@@ -45,7 +50,8 @@ void ballast_dgmm(call *call, const arguments *args) {
 static void convert_triangle(call *call, const arguments *args, bool to_packed) {
     matrix_half half = half_of(call, args->uplo);
     int64_t n = size_of(call, args->n);
-    matrix full = half_matrix_of(call, args, half, n), tight = packed(full.type, args->b.address, n, half);
+    matrix full = half_matrix_of(call, args, half, n),
+           tight = packed(full.type, args->b.address, n, half);
     if (n > 0 && needs(call, args, &args->a) && needs(call, args, &args->b))
         run_map(call, &(map_op){.kind = MAP_COPY,
                                 .x = to_packed ? full : tight,

@@ -36,7 +36,8 @@ static element_type precision_of(call *call, value_argument compute) {
     case COMPUTE_32I_PEDANTIC: return I32;
     default: break;
     }
-    if (compute.value >= 0 && compute.value <= LAST_DATA_TYPE) return real_type(type_of(call, compute));
+    if (compute.value >= 0 && compute.value <= LAST_DATA_TYPE)
+        return real_type(type_of(call, compute));
     call_fail(call, INVALID_VALUE, "%s is %s, which is no cublasComputeType_t", compute.name,
               shown(compute).text);
     return F32;
@@ -48,12 +49,12 @@ typedef struct {
 } type_combination;
 
 static const type_combination combinations[] = {
-    {F32, F32, F32, F32, TYPE_R_32F},   {F64, F64, F64, F64, TYPE_R_64F},
-    {F32, C32, C32, C32, TYPE_C_32F},   {F64, C64, C64, C64, TYPE_C_64F},
-    {F16, F16, F16, F32, TYPE_R_16F},   {F32, F16, F16, F32, TYPE_R_32F},
-    {F32, F16, F32, F32, TYPE_R_32F},   {F32, BF16, BF16, F32, TYPE_R_32F},
-    {F32, BF16, F32, F32, TYPE_R_32F},  {F32, I8, F32, F32, TYPE_R_32F},
-    {F32, CI8, C32, C32, TYPE_C_32F},   {I32, I8, I32, I32, TYPE_R_32I},
+    {F32, F32, F32, F32, TYPE_R_32F},  {F64, F64, F64, F64, TYPE_R_64F},
+    {F32, C32, C32, C32, TYPE_C_32F},  {F64, C64, C64, C64, TYPE_C_64F},
+    {F16, F16, F16, F32, TYPE_R_16F},  {F32, F16, F16, F32, TYPE_R_32F},
+    {F32, F16, F32, F32, TYPE_R_32F},  {F32, BF16, BF16, F32, TYPE_R_32F},
+    {F32, BF16, F32, F32, TYPE_R_32F}, {F32, I8, F32, F32, TYPE_R_32F},
+    {F32, CI8, C32, C32, TYPE_C_32F},  {I32, I8, I32, I32, TYPE_R_32I},
 };
 
 static type_combination combination_of(call *call, const arguments *args, const product_op *op) {
@@ -66,7 +67,8 @@ static type_combination combination_of(call *call, const arguments *args, const 
         type_combination row = combinations[i];
         if (row.inputs != op->a.type || row.output != op->c.type) continue;
         arrays_fit = true;
-        if (row.precision == precision && (stated || row.scalars == args->alpha.type.value)) return row;
+        if (row.precision == precision && (stated || row.scalars == args->alpha.type.value))
+            return row;
     }
     check_types(call, false, args->a.type, arrays_fit && stated ? args->compute : args->c.type);
     return combinations[0];
@@ -105,7 +107,8 @@ void ballast_gemm(call *call, const arguments *args) {
 }
 
 static value_argument group_value(const char *name, const void *array, bool wide, int64_t group) {
-    return (value_argument){name, wide ? ((const int64_t *)array)[group] : ((const int *)array)[group], false};
+    return (value_argument){
+        name, wide ? ((const int64_t *)array)[group] : ((const int *)array)[group], false};
 }
 
 /* A rehearsal checks every group, so a bad one stops the call before any is computed. */
@@ -127,8 +130,10 @@ static void grouped_work(call *call, const void *argument) {
         product_op op = describe_gemm(call, &one);
         op.batch = batch_of(call, &one);
         if (op.batch > 0 && !is_empty(&op.c)) {
-            op.alpha = scalar_at(call, &one.alpha, group), op.beta = scalar_at(call, &one.beta, group);
-            op.a = from_entry(op.a, done), op.b = from_entry(op.b, done), op.c = from_entry(op.c, done);
+            op.alpha = scalar_at(call, &one.alpha, group),
+            op.beta = scalar_at(call, &one.beta, group);
+            op.a = from_entry(op.a, done), op.b = from_entry(op.b, done),
+            op.c = from_entry(op.c, done);
             product(call, &op);
         }
         done += op.batch;

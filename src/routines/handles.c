@@ -1,4 +1,5 @@
-/* Creating handles, and their settings. Frameworks set these before every call, so each is a store. */
+/* Creating handles, and their settings. Frameworks set these before every call, so each is a store.
+ */
 #include "routines/checks.h"
 
 #include <limits.h>

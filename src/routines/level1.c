@@ -19,7 +19,8 @@ static element_type arithmetic_for(call *call, const arguments *args, const arra
     for (size_t i = 0; i < COUNT_OF(others); i++) {
         if (!others[i].name) continue;
         element_type other = type_of(call, others[i]);
-        bool fits = other == type || other == wide || other == real_type(type) || other == real_type(wide);
+        bool fits =
+            other == type || other == wide || other == real_type(type) || other == real_type(wide);
         check_types(call, fits, first->type, others[i]);
     }
     if (args->compute.name) {
@@ -70,9 +71,15 @@ static void run_reduction(call *call, const arguments *args, reduce_kind kind, b
     }
 }
 
-void ballast_amax(call *call, const arguments *args) { run_reduction(call, args, INDEX_OF_MAX, false); }
-void ballast_amin(call *call, const arguments *args) { run_reduction(call, args, INDEX_OF_MIN, false); }
-void ballast_asum(call *call, const arguments *args) { run_reduction(call, args, ABSOLUTE_SUM, false); }
+void ballast_amax(call *call, const arguments *args) {
+    run_reduction(call, args, INDEX_OF_MAX, false);
+}
+void ballast_amin(call *call, const arguments *args) {
+    run_reduction(call, args, INDEX_OF_MIN, false);
+}
+void ballast_asum(call *call, const arguments *args) {
+    run_reduction(call, args, ABSOLUTE_SUM, false);
+}
 void ballast_nrm2(call *call, const arguments *args) { run_reduction(call, args, NORM, false); }
 void ballast_dot(call *call, const arguments *args) { run_reduction(call, args, DOT, false); }
 void ballast_dotc(call *call, const arguments *args) { run_reduction(call, args, DOT, true); }
@@ -97,7 +104,9 @@ static bool needs_vectors(call *call, const arguments *args) {
 static void gather_work(call *call, const void *argument) {
     const map_op *axpy = argument;
     matrix ones = scratch_matrix(&call->scratch, axpy->compute, 1, 1, 1);
-    map(call, &(map_op){.kind = MAP_FILL, .alpha = constant(1), .z = ones, .batch = 1, .compute = ones.type});
+    map(call,
+        &(map_op){
+            .kind = MAP_FILL, .alpha = constant(1), .z = ones, .batch = 1, .compute = ones.type});
     ones.rows = axpy->x.rows, ones.row_stride = 0;
     product(call, &(product_op){.alpha = axpy->alpha,
                                 .a = transposed(axpy->x),
@@ -167,7 +176,8 @@ static void run_rotation(call *call, const arguments *args, bool modified,
     for (int i = 0; i < (modified ? ROTATION_SLOTS : count); i++) {
         const array_argument *array = arrays[smaller(i, count - 1)];
         element_type type = type_of(call, array->type);
-        if (on_device ? !needs(call, args, array) : !call_needs(call, array->name, array->address)) return;
+        if (on_device ? !needs(call, args, array) : !call_needs(call, array->name, array->address))
+            return;
         op.slot[i].type = type;
         op.slot[i].address = (char *)array->address + larger(0, i - count + 1) * element_size(type);
     }

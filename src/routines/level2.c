@@ -6,8 +6,9 @@ void ballast_gemv(call *call, const arguments *args) {
     transposition trans = transposition_of(call, args->transa);
     int64_t m = size_of(call, args->m), n = size_of(call, args->n);
     int64_t below = size_of(call, args->kl), above = size_of(call, args->ku);
-    product_op op = {.a = with_op(args->storage == BAND ? band_of(call, args, m, n, below, above)
-                                                        : matrix_of(call, args, &args->a, AS_IS, m, n),
+    product_op op = {.a = with_op(args->storage == BAND
+                                      ? band_of(call, args, m, n, below, above)
+                                      : matrix_of(call, args, &args->a, AS_IS, m, n),
                                   trans)};
     op.b = (args->storage == BAND ? moving_vector_of : vector_of)(call, args, &args->x, op.a.cols);
     op.c = moving_vector_of(call, args, &args->y, op.a.cols > 0 ? op.a.rows : 0);
@@ -62,13 +63,18 @@ static void rank_two_work(call *call, const void *argument) {
     int64_t n = op->c.rows;
     bool hermitian = op->c.structure == HERMITIAN;
     /* A Hermitian update's alpha must go into the copies, where a zero would not hide y's NaNs. */
-    if (n < WORTH_COPYING || 3 * n > room_for(call, op->compute) || (hermitian && op->alpha.address)) {
+    if (n < WORTH_COPYING || 3 * n > room_for(call, op->compute) ||
+        (hermitian && op->alpha.address)) {
         product_and_mirror_image(call, op);
         return;
     }
     matrix columns = scratch_matrix(&call->scratch, op->compute, n, 3, 1);
-    map_op copy = {.kind = MAP_SCALE, .alpha = hermitian ? op->alpha : constant(1), .x = op->a,
-                   .z = col_block(columns, 0, 2), .batch = 1, .compute = op->compute};
+    map_op copy = {.kind = MAP_SCALE,
+                   .alpha = hermitian ? op->alpha : constant(1),
+                   .x = op->a,
+                   .z = col_block(columns, 0, 2),
+                   .batch = 1,
+                   .compute = op->compute};
     copy.x.cols = 2, copy.z.col_stride = 2 * n;
     map(call, &copy);
     copy_entries(call, mirror_image(op->b, op->c.structure), col_block(columns, 1, 1), 1);

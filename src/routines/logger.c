@@ -19,9 +19,9 @@ static void append_value(char *line, value_argument v) {
 }
 
 void log_arguments(const call *call, const arguments *args) {
-    const value_argument values[] = {args->side, args->uplo,  args->transa,  args->transb, args->diag,
-                                     args->m,    args->n,     args->k,       args->kl,     args->ku,
-                                     args->count, args->compute, args->algo};
+    const value_argument values[] = {
+        args->side, args->uplo, args->transa, args->transb, args->diag,    args->m,   args->n,
+        args->k,    args->kl,   args->ku,     args->count,  args->compute, args->algo};
     const array_argument *arrays[] = {&args->alpha, &args->a,    &args->b, &args->x,
                                       &args->y,     &args->beta, &args->c, &args->result};
     char line[LONGEST_LINE] = "";

@@ -9,7 +9,8 @@ static int64_t positive(call *call, value_argument v) {
 
 void ballast_alloc(call *call, const arguments *args) {
     int64_t count = positive(call, args->n), size = positive(call, args->k);
-    if (call->status != SUCCESS || !call_needs(call, args->result.name, args->result.address)) return;
+    if (call->status != SUCCESS || !call_needs(call, args->result.name, args->result.address))
+        return;
     void *address = call->from.handle->backend->allocate(call, count * size);
     if (address) *(void **)args->result.address = address;
 }
@@ -35,8 +36,11 @@ static int64_t pitch_of(call *call, const array_argument *array, int64_t run, in
 static void transfer(call *call, const arguments *args, int64_t run, int64_t count) {
     const transfer_arguments *how = args->more;
     int64_t size = positive(call, args->k);
-    copy_op op = {.from = args->a.address, .to = (void *)args->b.address, .count = count,
-                  .to_host = how->to_host, .wait = !how->asynchronous};
+    copy_op op = {.from = args->a.address,
+                  .to = (void *)args->b.address,
+                  .count = count,
+                  .to_host = how->to_host,
+                  .wait = !how->asynchronous};
     op.from_pitch = pitch_of(call, &args->a, run, count, size);
     op.to_pitch = pitch_of(call, &args->b, run, count, size);
     if (call->status != SUCCESS || run == 0 || count == 0) return;

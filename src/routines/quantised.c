@@ -8,8 +8,13 @@ typedef struct {
 } quantised_op;
 
 static void affine(call *call, double factor, matrix x, double offset, matrix z) {
-    map(call, &(map_op){.kind = MAP_AFFINE, .alpha = constant(factor), .x = x,
-                        .beta = constant(offset), .z = z, .batch = 1, .compute = F64});
+    map(call, &(map_op){.kind = MAP_AFFINE,
+                        .alpha = constant(factor),
+                        .x = x,
+                        .beta = constant(offset),
+                        .z = z,
+                        .batch = 1,
+                        .compute = F64});
 }
 
 static matrix widened(call *call, matrix bytes, int bias) {
@@ -24,7 +29,8 @@ static void multiply_panel(call *call, const quantised_op *op, int64_t i, int64_
     matrix sums = scratch_matrix(&call->scratch, I32, rows, cols, 1);
     do {
         int64_t held = call->scratch.used, depth = smaller(side, op->a.cols - k);
-        product_op part = {.alpha = constant(1), .beta = constant(k > 0), .c = sums, .batch = 1, .compute = I32};
+        product_op part = {
+            .alpha = constant(1), .beta = constant(k > 0), .c = sums, .batch = 1, .compute = I32};
         part.a = widened(call, block(op->a, i, k, rows, depth), op->with->a_bias);
         part.b = widened(call, block(op->b, k, j, depth, cols), op->with->b_bias);
         product(call, &part);
@@ -54,6 +60,7 @@ void ballast_gemm_quantised(call *call, const arguments *args) {
     op.c = matrix_of(call, args, &args->c, of_c, m, n);
     if (op.with->shift < 0 || op.with->shift > 31)
         call_fail(call, INVALID_VALUE, "C_shift is %d, but must be from 0 to 31", op.with->shift);
-    if (is_empty(&op.c) || (k > 0 && !(needs(call, args, &args->a) && needs(call, args, &args->b)))) return;
+    if (is_empty(&op.c) || (k > 0 && !(needs(call, args, &args->a) && needs(call, args, &args->b))))
+        return;
     if (needs(call, args, &args->c)) call_run(call, quantised_work, &op);
 }

@@ -8,9 +8,9 @@
 /* Checks its arguments, and runs its operations. */
 typedef void routine(call *call, const arguments *args);
 
-/* The ways to call a routine: on the caller's handle; on the one that the legacy interface keeps for
- * the current context; on one that lasts for the call; or on none. All but the first record their
- * status for ballast_take_legacy_status(). */
+/* The ways to call a routine: on the caller's handle; on the one that the legacy interface keeps
+ * for the current context; on one that lasts for the call; or on none. All but the first record
+ * their status for ballast_take_legacy_status(). */
 status ballast_call(const char *name, void *handle, routine *routine, const arguments *args);
 status ballast_call_legacy(const char *name, routine *routine, const arguments *args);
 status ballast_call_briefly(const char *name, routine *routine, const arguments *args);

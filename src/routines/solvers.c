@@ -9,7 +9,9 @@ static matrix pivots_of(const arguments *args, int64_t n) {
     return pivots;
 }
 
-static int32_t *info_of(const arguments *args) { return ((const solver_arguments *)args->more)->info; }
+static int32_t *info_of(const arguments *args) {
+    return ((const solver_arguments *)args->more)->info;
+}
 
 /* getrs, geqrf and gels give minus the position of their first bad argument in a host `info`. */
 static bool begin_host_info(call *call, const arguments *args) {
@@ -45,7 +47,8 @@ static void run_inverse(call *call, const arguments *args, bool factored) {
                     .info = info_of(args)};
     op.inverse = matrix_of(call, args, &args->c, AS_IS, n, n);
     op.batch = batch_of(call, args);
-    if (n == 0 || op.batch == 0 || !needs(call, args, &args->a) || !needs(call, args, &args->c)) return;
+    if (n == 0 || op.batch == 0 || !needs(call, args, &args->a) || !needs(call, args, &args->c))
+        return;
     if (factored && args->a.address == args->c.address)
         call_fail(call, INVALID_VALUE, "C is A, but the inverse cannot overwrite its own factors");
     if (call_needs(call, "info", op.info)) call_run(call, invert_work, &op);
@@ -86,7 +89,8 @@ void ballast_getrs(call *call, const arguments *args) {
     s.rows.batch = batch_of(call, args);
     blame(call, args, 10);
     s.rows.pivots = pivots_of(args, n), s.rows.undo = s.trans != AS_IS;
-    if (!is_empty(&s.rows.a) && s.rows.batch > 0 && needs(call, args, &args->a) && needs(call, args, &args->b))
+    if (!is_empty(&s.rows.a) && s.rows.batch > 0 && needs(call, args, &args->a) &&
+        needs(call, args, &args->b))
         call_run(call, lu_solve_work, &s);
 }
 
@@ -125,7 +129,8 @@ static void least_squares_work(call *call, const void *argument) {
         factor(call, &op);
         matrix r = row_block(op.a, 0, n);
         if (all->info) find_singular(call, &r, all->info + entry, op.batch);
-        solve(call, &(solve_op){constant(1), triangle(r, UPPER), row_block(op.rhs, 0, n), op.batch});
+        solve(call,
+              &(solve_op){constant(1), triangle(r, UPPER), row_block(op.rhs, 0, n), op.batch});
     }
 }
 
@@ -148,8 +153,11 @@ void ballast_gels(call *call, const arguments *args) {
     op.batch = batch_of(call, args);
     blame(call, args, 11);
     if (trans != AS_IS || m < n)
-        call_fail(call, NOT_SUPPORTED, "trans is %s, m is %lld and n is %lld, but only CUBLAS_OP_N with m >= n is supported",
-                  shown(args->transa).text, (long long)m, (long long)n);
-    if (n > 0 && nrhs > 0 && op.batch > 0 && needs(call, args, &args->a) && needs(call, args, &args->c))
+        call_fail(
+            call, NOT_SUPPORTED,
+            "trans is %s, m is %lld and n is %lld, but only CUBLAS_OP_N with m >= n is supported",
+            shown(args->transa).text, (long long)m, (long long)n);
+    if (n > 0 && nrhs > 0 && op.batch > 0 && needs(call, args, &args->a) &&
+        needs(call, args, &args->c))
         call_run(call, least_squares_work, &op);
 }

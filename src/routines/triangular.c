@@ -31,7 +31,8 @@ static void run_triangular(call *call, const arguments *args, call_work *work) {
     if (call->status != SUCCESS || is_empty(&t.c) || t.system.batch == 0) return;
     if (args->alpha.name) t.system.alpha = scalar_of(call, &args->alpha);
     const array_argument *b = args->x.name ? &args->x : &args->b;
-    if (!known_to_be(t.system.alpha, 0) && !(needs(call, args, &args->a) && needs(call, args, b))) return;
+    if (!known_to_be(t.system.alpha, 0) && !(needs(call, args, &args->a) && needs(call, args, b)))
+        return;
     if (needs(call, args, args->c.name ? &args->c : b)) call_run(call, work, &t);
 }
 
@@ -55,7 +56,8 @@ static void multiply_work(call *call, const void *argument) {
     const triangular_call *t = argument;
     const solve_op *op = &t->system;
     int64_t n = t->c.rows, width = t->c.cols;
-    int64_t height = width == 1 ? n : smaller(n, larger(THINNEST_STRIP, round_up(n / STRIPS, ALIGNED)));
+    int64_t height =
+        width == 1 ? n : smaller(n, larger(THINNEST_STRIP, round_up(n / STRIPS, ALIGNED)));
     bool in_place = t->c.address == op->b.address;
     matrix held = {0};
     if (in_place) {
@@ -69,7 +71,8 @@ static void multiply_work(call *call, const void *argument) {
     for (int64_t col = 0; col < t->c.cols && call->status == SUCCESS; col += width)
         for (int64_t strip = 0; strip < strips; strip++) {
             int64_t row = (is_lower(&op->a) ? strips - 1 - strip : strip) * height;
-            matrix c = block(t->c, row, col, smaller(height, n - row), smaller(width, t->c.cols - col));
+            matrix c =
+                block(t->c, row, col, smaller(height, n - row), smaller(width, t->c.cols - col));
             matrix result = in_place ? block(held, 0, 0, c.rows, c.cols) : c;
             multiply_rows(call, op, row, col, result);
             if (in_place) copy_entries(call, result, c, 1);

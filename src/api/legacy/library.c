@@ -13,18 +13,23 @@ static void give_version(call *call, const arguments *args) {
     if (args->result.address)
         *(int *)args->result.address = this_face.number;
     else
-        call->status = ballast_refuse(call->from.name, INVALID_VALUE, "version is NULL, but this call needs it");
+        call->status = ballast_refuse(call->from.name, INVALID_VALUE,
+                                      "version is NULL, but this call needs it");
 }
 
 cublasStatus_t cublasGetVersion(int *version) {
-    return (cublasStatus_t)ballast_call_unbound(__func__, give_version, &(arguments){.result = ITEM(version)});
+    return (cublasStatus_t)ballast_call_unbound(__func__, give_version,
+                                                &(arguments){.result = ITEM(version)});
 }
 
 cublasStatus_t cublasAlloc(int n, int elemSize, void **devicePtr) {
-    return CALL_BRIEFLY(ballast_alloc, .n = VALUE(n), .k = VALUE(elemSize), .result = UNTYPED(devicePtr));
+    return CALL_BRIEFLY(ballast_alloc, .n = VALUE(n), .k = VALUE(elemSize),
+                        .result = UNTYPED(devicePtr));
 }
 
-cublasStatus_t cublasFree(void *devicePtr) { return CALL_BRIEFLY(ballast_free, .a = UNTYPED(devicePtr)); }
+cublasStatus_t cublasFree(void *devicePtr) {
+    return CALL_BRIEFLY(ballast_free, .a = UNTYPED(devicePtr));
+}
 
 cublasStatus_t cublasSetKernelStream(cudaStream_t stream) {
     return CALL_LEGACY(ballast_set_stream, .a = UNTYPED(stream));

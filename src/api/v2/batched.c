@@ -2,7 +2,13 @@
 #include "api/face.h"
 #include <cublas_v2.h>
 
-#define GEMV_BATCHED(name, T, S, Y, Int) cublasStatus_t name BALLAST_GEMV_BATCHED(T, S, Y, Int) { return CALL(ballast_gemv, .transa = ENUM(trans), .m = VALUE(m), .n = VALUE(n), .alpha = ITEM(alpha), .a = ARRAY(Aarray, lda), .x = ARRAY(xarray, incx), .beta = ITEM(beta), .y = ARRAY(yarray, incy), .count = VALUE(batchCount), .pointer_batch = true); }
+#define GEMV_BATCHED(name, T, S, Y, Int)                                                      \
+    cublasStatus_t name BALLAST_GEMV_BATCHED(T, S, Y, Int) {                                  \
+        return CALL(ballast_gemv, .transa = ENUM(trans), .m = VALUE(m), .n = VALUE(n),        \
+                    .alpha = ITEM(alpha), .a = ARRAY(Aarray, lda), .x = ARRAY(xarray, incx),  \
+                    .beta = ITEM(beta), .y = ARRAY(yarray, incy), .count = VALUE(batchCount), \
+                    .pointer_batch = true);                                                   \
+    }
 
 GEMV_BATCHED(cublasSgemvBatched, float, float, float, int)
 GEMV_BATCHED(cublasSgemvBatched_64, float, float, float, int64_t)
@@ -21,7 +27,13 @@ GEMV_BATCHED(cublasTSTgemvBatched_64, __nv_bfloat16, float, __nv_bfloat16, int64
 GEMV_BATCHED(cublasTSSgemvBatched, __nv_bfloat16, float, float, int)
 GEMV_BATCHED(cublasTSSgemvBatched_64, __nv_bfloat16, float, float, int64_t)
 
-#define GEMV_STRIDED(name, T, S, Y, Int) cublasStatus_t name BALLAST_GEMV_STRIDED(T, S, Y, Int) { return CALL(ballast_gemv, .transa = ENUM(trans), .m = VALUE(m), .n = VALUE(n), .alpha = ITEM(alpha), .a = STRIDED(A, lda, strideA), .x = STRIDED(x, incx, stridex), .beta = ITEM(beta), .y = STRIDED(y, incy, stridey), .count = VALUE(batchCount)); }
+#define GEMV_STRIDED(name, T, S, Y, Int)                                               \
+    cublasStatus_t name BALLAST_GEMV_STRIDED(T, S, Y, Int) {                           \
+        return CALL(ballast_gemv, .transa = ENUM(trans), .m = VALUE(m), .n = VALUE(n), \
+                    .alpha = ITEM(alpha), .a = STRIDED(A, lda, strideA),               \
+                    .x = STRIDED(x, incx, stridex), .beta = ITEM(beta),                \
+                    .y = STRIDED(y, incy, stridey), .count = VALUE(batchCount));       \
+    }
 
 GEMV_STRIDED(cublasSgemvStridedBatched, float, float, float, int)
 GEMV_STRIDED(cublasSgemvStridedBatched_64, float, float, float, int64_t)
@@ -30,7 +42,8 @@ GEMV_STRIDED(cublasDgemvStridedBatched_64, double, double, double, int64_t)
 GEMV_STRIDED(cublasCgemvStridedBatched, cuComplex, cuComplex, cuComplex, int)
 GEMV_STRIDED(cublasCgemvStridedBatched_64, cuComplex, cuComplex, cuComplex, int64_t)
 GEMV_STRIDED(cublasZgemvStridedBatched, cuDoubleComplex, cuDoubleComplex, cuDoubleComplex, int)
-GEMV_STRIDED(cublasZgemvStridedBatched_64, cuDoubleComplex, cuDoubleComplex, cuDoubleComplex, int64_t)
+GEMV_STRIDED(cublasZgemvStridedBatched_64, cuDoubleComplex, cuDoubleComplex, cuDoubleComplex,
+             int64_t)
 GEMV_STRIDED(cublasHSHgemvStridedBatched, __half, float, __half, int)
 GEMV_STRIDED(cublasHSHgemvStridedBatched_64, __half, float, __half, int64_t)
 GEMV_STRIDED(cublasHSSgemvStridedBatched, __half, float, float, int)
@@ -40,7 +53,13 @@ GEMV_STRIDED(cublasTSTgemvStridedBatched_64, __nv_bfloat16, float, __nv_bfloat16
 GEMV_STRIDED(cublasTSSgemvStridedBatched, __nv_bfloat16, float, float, int)
 GEMV_STRIDED(cublasTSSgemvStridedBatched_64, __nv_bfloat16, float, float, int64_t)
 
-#define GEMM_BATCHED(name, T, Int) cublasStatus_t name BALLAST_GEMM_BATCHED(T, Int) { return CALL(ballast_gemm, .transa = ENUM(transa), .transb = ENUM(transb), .m = VALUE(m), .n = VALUE(n), .k = VALUE(k), .alpha = ITEM(alpha), .a = ARRAY(Aarray, lda), .b = ARRAY(Barray, ldb), .beta = ITEM(beta), .c = ARRAY(Carray, ldc), .count = VALUE(batchCount), .pointer_batch = true); }
+#define GEMM_BATCHED(name, T, Int)                                                               \
+    cublasStatus_t name BALLAST_GEMM_BATCHED(T, Int) {                                           \
+        return CALL(ballast_gemm, .transa = ENUM(transa), .transb = ENUM(transb), .m = VALUE(m), \
+                    .n = VALUE(n), .k = VALUE(k), .alpha = ITEM(alpha), .a = ARRAY(Aarray, lda), \
+                    .b = ARRAY(Barray, ldb), .beta = ITEM(beta), .c = ARRAY(Carray, ldc),        \
+                    .count = VALUE(batchCount), .pointer_batch = true);                          \
+    }
 
 GEMM_BATCHED(cublasSgemmBatched, float, int)
 GEMM_BATCHED(cublasSgemmBatched_64, float, int64_t)
@@ -55,7 +74,14 @@ GEMM_BATCHED(cublasHgemmBatched_64, __half, int64_t)
 GEMM_BATCHED(cublasCgemm3mBatched, cuComplex, int)
 GEMM_BATCHED(cublasCgemm3mBatched_64, cuComplex, int64_t)
 
-#define GEMM_STRIDED(name, T, Int) cublasStatus_t name BALLAST_GEMM_STRIDED(T, Int) { return CALL(ballast_gemm, .transa = ENUM(transa), .transb = ENUM(transb), .m = VALUE(m), .n = VALUE(n), .k = VALUE(k), .alpha = ITEM(alpha), .a = STRIDED(A, lda, strideA), .b = STRIDED(B, ldb, strideB), .beta = ITEM(beta), .c = STRIDED(C, ldc, strideC), .count = VALUE(batchCount)); }
+#define GEMM_STRIDED(name, T, Int)                                                               \
+    cublasStatus_t name BALLAST_GEMM_STRIDED(T, Int) {                                           \
+        return CALL(ballast_gemm, .transa = ENUM(transa), .transb = ENUM(transb), .m = VALUE(m), \
+                    .n = VALUE(n), .k = VALUE(k), .alpha = ITEM(alpha),                          \
+                    .a = STRIDED(A, lda, strideA), .b = STRIDED(B, ldb, strideB),                \
+                    .beta = ITEM(beta), .c = STRIDED(C, ldc, strideC),                           \
+                    .count = VALUE(batchCount));                                                 \
+    }
 
 GEMM_STRIDED(cublasSgemmStridedBatched, float, int)
 GEMM_STRIDED(cublasSgemmStridedBatched_64, float, int64_t)
@@ -70,7 +96,13 @@ GEMM_STRIDED(cublasHgemmStridedBatched_64, __half, int64_t)
 GEMM_STRIDED(cublasCgemm3mStridedBatched, cuComplex, int)
 GEMM_STRIDED(cublasCgemm3mStridedBatched_64, cuComplex, int64_t)
 
-#define TRSM_BATCHED(name, T, Int) cublasStatus_t name BALLAST_TRSM_BATCHED(T, Int) { return CALL(ballast_trsm, .side = ENUM(side), .uplo = ENUM(uplo), .transa = ENUM(trans), .diag = ENUM(diag), .m = VALUE(m), .n = VALUE(n), .alpha = ITEM(alpha), .a = ARRAY(A, lda), .b = ARRAY(B, ldb), .count = VALUE(batchCount), .pointer_batch = true); }
+#define TRSM_BATCHED(name, T, Int)                                                               \
+    cublasStatus_t name BALLAST_TRSM_BATCHED(T, Int) {                                           \
+        return CALL(ballast_trsm, .side = ENUM(side), .uplo = ENUM(uplo), .transa = ENUM(trans), \
+                    .diag = ENUM(diag), .m = VALUE(m), .n = VALUE(n), .alpha = ITEM(alpha),      \
+                    .a = ARRAY(A, lda), .b = ARRAY(B, ldb), .count = VALUE(batchCount),          \
+                    .pointer_batch = true);                                                      \
+    }
 
 TRSM_BATCHED(cublasStrsmBatched, float, int)
 TRSM_BATCHED(cublasStrsmBatched_64, float, int64_t)
@@ -81,7 +113,15 @@ TRSM_BATCHED(cublasCtrsmBatched_64, cuComplex, int64_t)
 TRSM_BATCHED(cublasZtrsmBatched, cuDoubleComplex, int)
 TRSM_BATCHED(cublasZtrsmBatched_64, cuDoubleComplex, int64_t)
 
-#define GEMM_GROUPED(name, T, Int) cublasStatus_t name BALLAST_GEMM_GROUPED(T, Int) { return CALL(ballast_gemm_grouped, .alpha = ITEM(alpha_array), .a = ITEM(Aarray), .b = ITEM(Barray), .beta = ITEM(beta_array), .c = ITEM(Carray), .count = VALUE(group_count), .pointer_batch = true, .more = &(group_arguments){transa_array, transb_array, m_array, n_array, k_array, lda_array, ldb_array, ldc_array, group_size, sizeof(Int) == sizeof(int64_t)}); }
+#define GEMM_GROUPED(name, T, Int)                                                           \
+    cublasStatus_t name BALLAST_GEMM_GROUPED(T, Int) {                                       \
+        return CALL(ballast_gemm_grouped, .alpha = ITEM(alpha_array), .a = ITEM(Aarray),     \
+                    .b = ITEM(Barray), .beta = ITEM(beta_array), .c = ITEM(Carray),          \
+                    .count = VALUE(group_count), .pointer_batch = true,                      \
+                    .more = &(group_arguments){transa_array, transb_array, m_array, n_array, \
+                                               k_array, lda_array, ldb_array, ldc_array,     \
+                                               group_size, sizeof(Int) == sizeof(int64_t)}); \
+    }
 
 GEMM_GROUPED(cublasSgemmGroupedBatched, float, int)
 GEMM_GROUPED(cublasSgemmGroupedBatched_64, float, int64_t)

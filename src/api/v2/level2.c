@@ -2,7 +2,12 @@
 #include "api/face.h"
 #include <cublas_v2.h>
 
-#define GEMV(name, T, Int) cublasStatus_t name BALLAST_GEMV(T, Int) { return CALL(ballast_gemv, .transa = ENUM(trans), .m = VALUE(m), .n = VALUE(n), .alpha = ITEM(alpha), .a = ARRAY(A, lda), .x = ARRAY(x, incx), .beta = ITEM(beta), .y = ARRAY(y, incy)); }
+#define GEMV(name, T, Int)                                                             \
+    cublasStatus_t name BALLAST_GEMV(T, Int) {                                         \
+        return CALL(ballast_gemv, .transa = ENUM(trans), .m = VALUE(m), .n = VALUE(n), \
+                    .alpha = ITEM(alpha), .a = ARRAY(A, lda), .x = ARRAY(x, incx),     \
+                    .beta = ITEM(beta), .y = ARRAY(y, incy));                          \
+    }
 
 GEMV(cublasSgemv_v2, float, int)
 GEMV(cublasSgemv_v2_64, float, int64_t)
@@ -13,7 +18,13 @@ GEMV(cublasCgemv_v2_64, cuComplex, int64_t)
 GEMV(cublasZgemv_v2, cuDoubleComplex, int)
 GEMV(cublasZgemv_v2_64, cuDoubleComplex, int64_t)
 
-#define GBMV(name, T, Int) cublasStatus_t name BALLAST_GBMV(T, Int) { return CALL(ballast_gemv, .transa = ENUM(trans), .m = VALUE(m), .n = VALUE(n), .kl = VALUE(kl), .ku = VALUE(ku), .alpha = ITEM(alpha), .a = ARRAY(A, lda), .x = ARRAY(x, incx), .beta = ITEM(beta), .y = ARRAY(y, incy), .storage = BAND); }
+#define GBMV(name, T, Int)                                                                      \
+    cublasStatus_t name BALLAST_GBMV(T, Int) {                                                  \
+        return CALL(ballast_gemv, .transa = ENUM(trans), .m = VALUE(m), .n = VALUE(n),          \
+                    .kl = VALUE(kl), .ku = VALUE(ku), .alpha = ITEM(alpha), .a = ARRAY(A, lda), \
+                    .x = ARRAY(x, incx), .beta = ITEM(beta), .y = ARRAY(y, incy),               \
+                    .storage = BAND);                                                           \
+    }
 
 GBMV(cublasSgbmv_v2, float, int)
 GBMV(cublasSgbmv_v2_64, float, int64_t)
@@ -24,7 +35,12 @@ GBMV(cublasCgbmv_v2_64, cuComplex, int64_t)
 GBMV(cublasZgbmv_v2, cuDoubleComplex, int)
 GBMV(cublasZgbmv_v2_64, cuDoubleComplex, int64_t)
 
-#define SYMV(name, T, Int, kind) cublasStatus_t name BALLAST_SYMV(T, Int) { return CALL(ballast_symv, .uplo = ENUM(uplo), .n = VALUE(n), .alpha = ITEM(alpha), .a = ARRAY(A, lda), .x = ARRAY(x, incx), .beta = ITEM(beta), .y = ARRAY(y, incy), .structure = kind); }
+#define SYMV(name, T, Int, kind)                                                           \
+    cublasStatus_t name BALLAST_SYMV(T, Int) {                                             \
+        return CALL(ballast_symv, .uplo = ENUM(uplo), .n = VALUE(n), .alpha = ITEM(alpha), \
+                    .a = ARRAY(A, lda), .x = ARRAY(x, incx), .beta = ITEM(beta),           \
+                    .y = ARRAY(y, incy), .structure = kind);                               \
+    }
 
 SYMV(cublasSsymv_v2, float, int, SYMMETRIC)
 SYMV(cublasSsymv_v2_64, float, int64_t, SYMMETRIC)
@@ -39,7 +55,12 @@ SYMV(cublasChemv_v2_64, cuComplex, int64_t, HERMITIAN)
 SYMV(cublasZhemv_v2, cuDoubleComplex, int, HERMITIAN)
 SYMV(cublasZhemv_v2_64, cuDoubleComplex, int64_t, HERMITIAN)
 
-#define SBMV(name, T, Int, kind) cublasStatus_t name BALLAST_SBMV(T, Int) { return CALL(ballast_symv, .uplo = ENUM(uplo), .n = VALUE(n), .k = VALUE(k), .alpha = ITEM(alpha), .a = ARRAY(A, lda), .x = ARRAY(x, incx), .beta = ITEM(beta), .y = ARRAY(y, incy), .structure = kind, .storage = BAND); }
+#define SBMV(name, T, Int, kind)                                                                  \
+    cublasStatus_t name BALLAST_SBMV(T, Int) {                                                    \
+        return CALL(ballast_symv, .uplo = ENUM(uplo), .n = VALUE(n), .k = VALUE(k),               \
+                    .alpha = ITEM(alpha), .a = ARRAY(A, lda), .x = ARRAY(x, incx),                \
+                    .beta = ITEM(beta), .y = ARRAY(y, incy), .structure = kind, .storage = BAND); \
+    }
 
 SBMV(cublasSsbmv_v2, float, int, SYMMETRIC)
 SBMV(cublasSsbmv_v2_64, float, int64_t, SYMMETRIC)
@@ -50,7 +71,12 @@ SBMV(cublasChbmv_v2_64, cuComplex, int64_t, HERMITIAN)
 SBMV(cublasZhbmv_v2, cuDoubleComplex, int, HERMITIAN)
 SBMV(cublasZhbmv_v2_64, cuDoubleComplex, int64_t, HERMITIAN)
 
-#define SPMV(name, T, Int, kind) cublasStatus_t name BALLAST_SPMV(T, Int) { return CALL(ballast_symv, .uplo = ENUM(uplo), .n = VALUE(n), .alpha = ITEM(alpha), .a = ITEM(AP), .x = ARRAY(x, incx), .beta = ITEM(beta), .y = ARRAY(y, incy), .structure = kind, .storage = PACKED); }
+#define SPMV(name, T, Int, kind)                                                                 \
+    cublasStatus_t name BALLAST_SPMV(T, Int) {                                                   \
+        return CALL(ballast_symv, .uplo = ENUM(uplo), .n = VALUE(n), .alpha = ITEM(alpha),       \
+                    .a = ITEM(AP), .x = ARRAY(x, incx), .beta = ITEM(beta), .y = ARRAY(y, incy), \
+                    .structure = kind, .storage = PACKED);                                       \
+    }
 
 SPMV(cublasSspmv_v2, float, int, SYMMETRIC)
 SPMV(cublasSspmv_v2_64, float, int64_t, SYMMETRIC)
@@ -61,7 +87,11 @@ SPMV(cublasChpmv_v2_64, cuComplex, int64_t, HERMITIAN)
 SPMV(cublasZhpmv_v2, cuDoubleComplex, int, HERMITIAN)
 SPMV(cublasZhpmv_v2_64, cuDoubleComplex, int64_t, HERMITIAN)
 
-#define TRMV(name, T, Int, routine) cublasStatus_t name BALLAST_TRMV(T, Int) { return CALL(routine, .uplo = ENUM(uplo), .transa = ENUM(trans), .diag = ENUM(diag), .n = VALUE(n), .a = ARRAY(A, lda), .x = ARRAY(x, incx)); }
+#define TRMV(name, T, Int, routine)                                                         \
+    cublasStatus_t name BALLAST_TRMV(T, Int) {                                              \
+        return CALL(routine, .uplo = ENUM(uplo), .transa = ENUM(trans), .diag = ENUM(diag), \
+                    .n = VALUE(n), .a = ARRAY(A, lda), .x = ARRAY(x, incx));                \
+    }
 
 TRMV(cublasStrmv_v2, float, int, ballast_trmm)
 TRMV(cublasStrmv_v2_64, float, int64_t, ballast_trmm)
@@ -80,7 +110,12 @@ TRMV(cublasCtrsv_v2_64, cuComplex, int64_t, ballast_trsm)
 TRMV(cublasZtrsv_v2, cuDoubleComplex, int, ballast_trsm)
 TRMV(cublasZtrsv_v2_64, cuDoubleComplex, int64_t, ballast_trsm)
 
-#define TBMV(name, T, Int, routine) cublasStatus_t name BALLAST_TBMV(T, Int) { return CALL(routine, .uplo = ENUM(uplo), .transa = ENUM(trans), .diag = ENUM(diag), .n = VALUE(n), .k = VALUE(k), .a = ARRAY(A, lda), .x = ARRAY(x, incx), .storage = BAND); }
+#define TBMV(name, T, Int, routine)                                                         \
+    cublasStatus_t name BALLAST_TBMV(T, Int) {                                              \
+        return CALL(routine, .uplo = ENUM(uplo), .transa = ENUM(trans), .diag = ENUM(diag), \
+                    .n = VALUE(n), .k = VALUE(k), .a = ARRAY(A, lda), .x = ARRAY(x, incx),  \
+                    .storage = BAND);                                                       \
+    }
 
 TBMV(cublasStbmv_v2, float, int, ballast_trmm)
 TBMV(cublasStbmv_v2_64, float, int64_t, ballast_trmm)
@@ -99,7 +134,11 @@ TBMV(cublasCtbsv_v2_64, cuComplex, int64_t, ballast_trsm)
 TBMV(cublasZtbsv_v2, cuDoubleComplex, int, ballast_trsm)
 TBMV(cublasZtbsv_v2_64, cuDoubleComplex, int64_t, ballast_trsm)
 
-#define TPMV(name, T, Int, routine) cublasStatus_t name BALLAST_TPMV(T, Int) { return CALL(routine, .uplo = ENUM(uplo), .transa = ENUM(trans), .diag = ENUM(diag), .n = VALUE(n), .a = ITEM(AP), .x = ARRAY(x, incx), .storage = PACKED); }
+#define TPMV(name, T, Int, routine)                                                         \
+    cublasStatus_t name BALLAST_TPMV(T, Int) {                                              \
+        return CALL(routine, .uplo = ENUM(uplo), .transa = ENUM(trans), .diag = ENUM(diag), \
+                    .n = VALUE(n), .a = ITEM(AP), .x = ARRAY(x, incx), .storage = PACKED);  \
+    }
 
 TPMV(cublasStpmv_v2, float, int, ballast_trmm)
 TPMV(cublasStpmv_v2_64, float, int64_t, ballast_trmm)

@@ -16,7 +16,8 @@ cublasStatus_t cublasGetProperty(libraryPropertyType type, int *value) {
     case MAJOR_VERSION: *value = this_face.major; break;
     case MINOR_VERSION: *value = this_face.minor; break;
     case PATCH_LEVEL: *value = this_face.patch; break;
-    default: return REFUSE(INVALID_VALUE, "type must be MAJOR_VERSION, MINOR_VERSION or PATCH_LEVEL");
+    default:
+        return REFUSE(INVALID_VALUE, "type must be MAJOR_VERSION, MINOR_VERSION or PATCH_LEVEL");
     }
     return CUBLAS_STATUS_SUCCESS;
 }
@@ -28,7 +29,8 @@ typedef struct {
 } status_text;
 
 static status_text text_of(cublasStatus_t status) {
-#define TEXT(enumerator, meaning) case enumerator: return (status_text){#enumerator, meaning};
+#define TEXT(enumerator, meaning) \
+    case enumerator: return (status_text){#enumerator, meaning};
     switch (status) {
         TEXT(CUBLAS_STATUS_SUCCESS, "success")
         TEXT(CUBLAS_STATUS_NOT_INITIALIZED, "there is no usable handle, driver or GPU")
@@ -47,8 +49,10 @@ static status_text text_of(cublasStatus_t status) {
 const char *cublasGetStatusName(cublasStatus_t status) { return text_of(status).name; }
 const char *cublasGetStatusString(cublasStatus_t status) { return text_of(status).meaning; }
 
-cublasStatus_t cublasLoggerConfigure(int logIsOn, int logToStdOut, int logToStdErr, const char *logFileName) {
-    return (cublasStatus_t)ballast_configure_logger(__func__, logIsOn, logToStdOut, logToStdErr, logFileName);
+cublasStatus_t cublasLoggerConfigure(int logIsOn, int logToStdOut, int logToStdErr,
+                                     const char *logFileName) {
+    return (cublasStatus_t)ballast_configure_logger(__func__, logIsOn, logToStdOut, logToStdErr,
+                                                    logFileName);
 }
 
 cublasStatus_t cublasSetLoggerCallback(cublasLogCallback userCallback) {
@@ -64,10 +68,11 @@ cublasStatus_t cublasGetLoggerCallback(cublasLogCallback *userCallback) {
 
 void cublasXerbla(const char *srName, int info) { ballast_xerbla(srName, info); }
 
-#define UNDOCUMENTED(name)                                                                       \
-    cublasStatus_t name(void);                                                                   \
-    cublasStatus_t name(void) {                                                                  \
-        return REFUSE(NOT_SUPPORTED, "this is in no cuBLAS header, so Ballast cannot know what it does"); \
+#define UNDOCUMENTED(name)                                                                 \
+    cublasStatus_t name(void);                                                             \
+    cublasStatus_t name(void) {                                                            \
+        return REFUSE(NOT_SUPPORTED,                                                       \
+                      "this is in no cuBLAS header, so Ballast cannot know what it does"); \
     }
 
 UNDOCUMENTED(cublasSbdmm)

@@ -21,9 +21,8 @@ typedef struct {
 SHARED_INLINE bool b_mirrors_a(const product_op *op) {
     const matrix *a = &op->a, *b = &op->b;
     return is_dense(a) && is_dense(b) && a->address == b->address && a->type == b->type &&
-           a->indirect == b->indirect && a->batch_stride == b->batch_stride &&
-           a->rows == b->cols && a->col_stride == b->row_stride &&
-           (a->rows == 1 || a->row_stride == b->col_stride) &&
+           a->indirect == b->indirect && a->batch_stride == b->batch_stride && a->rows == b->cols &&
+           a->col_stride == b->row_stride && (a->rows == 1 || a->row_stride == b->col_stride) &&
            stored_index(a, a->first_row, a->first_col) ==
                stored_index(b, b->first_row, b->first_col);
 }

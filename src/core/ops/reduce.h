@@ -52,8 +52,8 @@ SHARED_INLINE number result_of_tally(reduce_kind kind, element_type real, tally 
     if (kind == NORM) {
         double tiny = sqrt(t.at[1]) / norm_scale(real), huge = sqrt(t.at[2]) * norm_scale(real);
         /* hypot() lets an infinity win over a NaN. */
-        result.re = t.at[1] == 0 && t.at[2] == 0 ? sqrt(t.at[0])
-                                                 : hypot(huge, hypot(sqrt(t.at[0]), tiny));
+        result.re =
+            t.at[1] == 0 && t.at[2] == 0 ? sqrt(t.at[0]) : hypot(huge, hypot(sqrt(t.at[0]), tiny));
     }
     if (kind != DOT) result.im = 0;
     return result;

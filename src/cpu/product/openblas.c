@@ -9,7 +9,7 @@ enum { COLUMN_MAJOR = 102, NO_TRANSPOSE = 111, TRANSPOSE, CONJUGATE_TRANSPOSE, C
 enum { TILE = 192, LONGEST_CHAIN = 8192, FEWEST_TERMS = 512 };
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): types */
-#define GEMM(name, Scalar)                                                                      \
+#define GEMM(name, Scalar)                                                                   \
     void (*name)(int, int, int, int, int, int, Scalar, const void *, int, const void *, int, \
                  Scalar, void *, int)
 /* NOLINTEND(bugprone-macro-parentheses) */
@@ -52,7 +52,7 @@ static void gemm(element_type type, int m, int n, int k, number alpha, operand a
                  number beta, operand c) {
     float narrow_alpha[] = {(float)alpha.re, (float)alpha.im};
     float narrow_beta[] = {(float)beta.re, (float)beta.im};
-#define MULTIPLY(function, alpha, beta)                                                          \
+#define MULTIPLY(function, alpha, beta)                                                           \
     function(COLUMN_MAJOR, a.transpose, b.transpose, m, n, k, alpha, a.first, a.leading, b.first, \
              b.leading, beta, c.first, c.leading)
     switch (type) {
@@ -99,11 +99,13 @@ static void multiply_tile(const product_entry *p, int64_t i, int64_t j, tile_buf
     int64_t rows = smaller(TILE, op->c.rows - i), cols = smaller(TILE, op->c.cols - j);
     matrix a = row_block(op->a, i, rows), b = col_block(op->b, j, cols), mask = op->c;
     mask.structure = GENERAL;
-    if (stored_rows(&mask, j).first >= i + rows || stored_rows(&mask, j + cols - 1).end <= i) return;
+    if (stored_rows(&mask, j).first >= i + rows || stored_rows(&mask, j + cols - 1).end <= i)
+        return;
     if (multiply_directly(p, a, b, block(mask, i, j, rows, cols))) return;
 
     matrix product = column_major(op->compute, t->product, rows, cols, TILE);
-    bool copies = !operand_of(a, p->a, op->compute).leading || !operand_of(b, p->b, op->compute).leading;
+    bool copies =
+        !operand_of(a, p->a, op->compute).leading || !operand_of(b, p->b, op->compute).leading;
     int64_t most_depth = copies ? TILE : LONGEST_CHAIN / 4;
     memset(t->sums, 0, (size_t)(TILE * cols) * sizeof *t->sums);
     for (int64_t k = 0; k < a.cols; k += most_depth) {

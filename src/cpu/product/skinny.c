@@ -27,22 +27,22 @@ typedef struct {
 #endif
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): R is a type */
-#define ADD_CHUNK(name, R, CROSSED)                                                        \
-    FOR_EACH_PROCESSOR static void name(const void *from_a, const void *from_b,            \
-                                        const char *upcoming, lane_sums *sums) {           \
-        enum { LANES = VECTOR_BYTES / sizeof(R) };                                         \
-        R straight[LANES] = {0}, crossed[LANES] = {0};                                     \
-        const R *a = from_a, *b = from_b;                                                  \
+#define ADD_CHUNK(name, R, CROSSED)                                                            \
+    FOR_EACH_PROCESSOR static void name(const void *from_a, const void *from_b,                \
+                                        const char *upcoming, lane_sums *sums) {               \
+        enum { LANES = VECTOR_BYTES / sizeof(R) };                                             \
+        R straight[LANES] = {0}, crossed[LANES] = {0};                                         \
+        const R *a = from_a, *b = from_b;                                                      \
         for (int done = 0; done < CHUNK_BYTES; done += VECTOR_BYTES, a += LANES, b += LANES) { \
-            __builtin_prefetch(upcoming + done);                                           \
-            _Pragma("omp simd") for (int l = 0; l < LANES; l++) straight[l] += a[l] * b[l]; \
-            _Pragma("omp simd") for (int l = 0; l < CROSSED * LANES; l += 2) {             \
-                crossed[l] += a[l] * b[l + 1];                                             \
-                crossed[l + 1] += a[l + 1] * b[l];                                         \
-            }                                                                              \
-        }                                                                                  \
-        for (int l = 0; l < LANES; l++) sums->straight[l] += straight[l];                  \
-        for (int l = 0; l < CROSSED * LANES; l++) sums->crossed[l] += crossed[l];          \
+            __builtin_prefetch(upcoming + done);                                               \
+            _Pragma("omp simd") for (int l = 0; l < LANES; l++) straight[l] += a[l] * b[l];    \
+            _Pragma("omp simd") for (int l = 0; l < CROSSED * LANES; l += 2) {                 \
+                crossed[l] += a[l] * b[l + 1];                                                 \
+                crossed[l + 1] += a[l + 1] * b[l];                                             \
+            }                                                                                  \
+        }                                                                                      \
+        for (int l = 0; l < LANES; l++) sums->straight[l] += straight[l];                      \
+        for (int l = 0; l < CROSSED * LANES; l++) sums->crossed[l] += crossed[l];              \
     }
 /* NOLINTEND(bugprone-macro-parentheses) */
 
@@ -97,7 +97,8 @@ static void sum_segment(const shared_job *job, int64_t segment) {
     lane_sums sums[n][m];
     chunk spares[lines];
     memset(sums, 0, sizeof sums);
-    int64_t first = segment * job->segment_length, end = smaller(first + job->segment_length, b.rows);
+    int64_t first = segment * job->segment_length,
+            end = smaller(first + job->segment_length, b.rows);
     for (int64_t k = first; k < end; k += CHUNK_BYTES / element_size(b.type)) {
         const char *line[2 * WIDEST];
         for (int64_t l = 0; l < lines; l++)
@@ -113,14 +114,15 @@ static void sum_segment(const shared_job *job, int64_t segment) {
     bool hermitian = a.conjugated != b.conjugated;
     for (int64_t j = 0; j < n; j++)
         for (int64_t i = 0; i < m; i++)
-            job->results[segment][j][i] = job->mirrored && i < j
-                                              ? conjugate_if(hermitian, total_of(p->op, &sums[i][j]))
-                                              : total_of(p->op, &sums[j][i]);
+            job->results[segment][j][i] =
+                job->mirrored && i < j ? conjugate_if(hermitian, total_of(p->op, &sums[i][j]))
+                                       : total_of(p->op, &sums[j][i]);
 }
 
 static void *take_segments(void *shared) {
     shared_job *job = shared;
-    for (int64_t segment; (segment = job->next_segment++) < job->segments;) sum_segment(job, segment);
+    for (int64_t segment; (segment = job->next_segment++) < job->segments;)
+        sum_segment(job, segment);
     return NULL;
 }
 

@@ -1,4 +1,5 @@
-/* All that the planner knows about a GPU: attributes that the driver reports, with no calibration. */
+/* All that the planner knows about a GPU: attributes that the driver reports, with no calibration.
+ */
 #pragma once
 
 #include "core/element.h"

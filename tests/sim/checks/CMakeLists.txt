@@ -9,3 +9,11 @@ function(sim_test name device)
 endfunction()
 
 sim_test(strictness two)
+
+add_library(sim_program STATIC operands.c program.c workloads.c)
+target_link_libraries(sim_program PUBLIC cublas_13 sim_driver)
+sim_test(capture turing sim_program)
+sim_test(contexts two sim_program)
+sim_test(faults turing sim_program)
+sim_test(offsets turing sim_program)
+sim_test(watchdog two sim_program)

@@ -25,7 +25,8 @@ static bool fills_strips(const matrix *stored) {
 static item_cost entries_cost(element_type type, int64_t entries, int64_t vector_entries) {
     return (item_cost){.flops = 4 * (double)entries * multiply_add_flops(type),
                        .unit = unit_for(type),
-                       .bytes = (double)(entries * element_size(type) + vector_entries * SECTOR_BYTES),
+                       .bytes =
+                           (double)(entries * element_size(type) + vector_entries * SECTOR_BYTES),
                        .waits = (double)divide_up(entries * element_size(type), 16 * KIB) + 2};
 }
 
@@ -62,7 +63,8 @@ static bool plan_general(planner *planner, const product_op *op) {
     int64_t wanted = divide_up((int64_t)WAVES * planner->gpu->sms * kernel->blocks_per_sm,
                                p.grid.rows * op->batch);
     p.sum.parts = parts_that_fit(planner, op, smaller(wanted, span / (fewest_turns * turn)));
-    item_cost turn_cost = entries_cost(op->compute, outputs * turn, dots ? STRIP_WARPS * turn : turn);
+    item_cost turn_cost =
+        entries_cost(op->compute, outputs * turn, dots ? STRIP_WARPS * turn : turn);
     int64_t most_turns = smaller(repeats_per_item(planner->gpu, turn_cost), LONGEST_CHAIN / 4);
     int64_t turns = smaller(divide_up(span, p.sum.parts * turn), most_turns);
     p.sum.depth = turns * turn, p.sum.op = *op;
@@ -103,8 +105,7 @@ static bool plan_symmetric(planner *planner, const product_op *op) {
     enum { MOST_PARTS = 1024 };
     const matrix *a = &op->a;
     strip_params p = {.sum.op = *op, .stored = *a};
-    if (!has_contiguous_columns(a))
-        p.stored = mirror_image(*a, a->structure);
+    if (!has_contiguous_columns(a)) p.stored = mirror_image(*a, a->structure);
     if (!has_contiguous_columns(&p.stored) || a->rows != a->cols || a->first_row != a->first_col)
         return false;
     p.grid = square_tiles(&p.stored, STRIP);
@@ -119,8 +120,9 @@ static bool plan_symmetric(planner *planner, const product_op *op) {
         return true;
     }
     take_partials(planner, &p.sum);
-    emit_strips(planner, &symmetric_strips, &p, p.grid.rows * p.grid.cols,
-                entries_cost(op->compute, (int64_t)STRIP * STRIP, (int64_t)(STRIP_WARPS + 3) * STRIP));
+    emit_strips(
+        planner, &symmetric_strips, &p, p.grid.rows * p.grid.cols,
+        entries_cost(op->compute, (int64_t)STRIP * STRIP, (int64_t)(STRIP_WARPS + 3) * STRIP));
     if (p.sum.parts > 1) emit_sum_parts(planner, &p.sum);
     return true;
 }

@@ -18,9 +18,9 @@ static item_cost turns_cost(const reduce_op *op, int64_t turns) {
 }
 
 bool plan_reduce(planner *planner, const reduce_op *op) {
-    const kernel *kernel = op->kind == NORM          ? &reduce_norm
+    const kernel *kernel = op->kind == NORM        ? &reduce_norm
                            : finds_index(op->kind) ? &reduce_index
-                                                     : &reduce_sum;
+                                                   : &reduce_sum;
     int64_t turn = (int64_t)REDUCE_THREADS * REDUCE_BYTES_PER_THREAD / element_size(op->compute);
     int64_t turns = divide_up(op->x.rows, turn);
     int64_t most_parts = (int64_t)MOST_WAVES * planner->gpu->sms * kernel->blocks_per_sm;
