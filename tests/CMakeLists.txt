@@ -1,1 +1,38 @@
+file(STRINGS exports.txt exports)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS exports.txt)
+list(TRANSFORM exports REPLACE ".+" "\"\\0\",\n" OUTPUT_VARIABLE rows)
+list(JOIN rows "" rows)
+file(CONFIGURE OUTPUT export_names.inc CONTENT "${rows}")
+
+add_library(test_target STATIC support/target.c)
+target_include_directories(test_target PUBLIC support ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(test_target PUBLIC cublas_13 sim_headers cmocka ${CMAKE_DL_LIBS} m)
+
+set(simulated LD_LIBRARY_PATH=${PROJECT_BINARY_DIR}/sim BALLAST_BACKEND=cuda BALLAST_KERNELS=portable)
+set(environment_cpu BALLAST_BACKEND=cpu)
+set(environment_sim ${simulated} BALLAST_SIM_DEVICE=turing)
+set(environment_sim-maxwell ${simulated} BALLAST_SIM_DEVICE=maxwell BALLAST_SCRATCH_MB=4)
+set(environment_sim-h100 ${simulated} BALLAST_SIM_DEVICE=h100)
+set(environment_gpu BALLAST_BACKEND=cuda)
+set(environment_gpu-portable BALLAST_BACKEND=cuda BALLAST_KERNELS=portable)
+
+# test_on(<name> TARGETS cpu sim ... COMMAND ...) adds the test <target>/<name> for each target.
+function(test_on name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "TARGETS;COMMAND")
+  foreach(target IN LISTS arg_TARGETS)
+    add_test(NAME ${target}/${name} COMMAND ${arg_COMMAND})
+    set_tests_properties(${target}/${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 1200
+                         ENVIRONMENT "${environment_${target}};BALLAST_LOG=off")
+  endforeach()
+endfunction()
+
 add_subdirectory(sim)
+
+file(GLOB numeric_sources CONFIGURE_DEPENDS numeric/*.c)
+add_executable(test_numeric ${numeric_sources})
+target_link_libraries(test_numeric PRIVATE test_target ffi)
+foreach(prefix S D C Z)
+  test_on(numeric-${prefix} TARGETS cpu sim gpu gpu-portable COMMAND test_numeric cublas${prefix}*)
+endforeach()
+test_on(numeric-others TARGETS cpu sim gpu gpu-portable COMMAND test_numeric "cublas[!SDCZ]*")
+test_on(numeric TARGETS sim-maxwell sim-h100 COMMAND test_numeric "cublas[SZ]*@(_v2|Batched)" 2 100 101)

@@ -5,7 +5,7 @@ find_library(BOOST_CONTEXT libboost_context.so REQUIRED)
 check_c_source_runs("int main(void) { return !__builtin_cpu_supports(\"fma\"); }" HOST_HAS_FMA)
 
 add_library(sim_headers INTERFACE)
-target_include_directories(sim_headers INTERFACE include)
+target_include_directories(sim_headers INTERFACE include ../support)
 target_link_libraries(sim_headers INTERFACE ballast_headers)
 
 file(GLOB driver_sources CONFIGURE_DEPENDS driver/*.c)

@@ -52,6 +52,8 @@ void reset_operands(const operands *o) {
     }
     for (int col = 0; col < o->a.cols; col++) {
         *entry(o->a, col % o->n, col) = 8.f * (float)o->n;
+        /* As LU factors, its lower part meets a unit diagonal. */
+        for (int row = 0; row < o->n; row++) *entry(o->a, row, col) /= 256;
         o->tables->pivots[col] = o->n - col % o->n % 2;
     }
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "expect.h"
+#include "sim.h"
 
 enum { BATCH = 2, TALL_COLS = 4 };
 

@@ -1,5 +1,6 @@
 /* Each of the simulator's own checks passes what is right, and fires on what is wrong. */
 #include "expect.h"
+#include "sim.h"
 #include "probes.h"
 #include "sim_devices.h"
 

@@ -1,10 +1,10 @@
-/* cmocka, and the simulated driver's results as assertions. */
+/* cmocka, and the assertions that all the tests share. */
 #pragma once
-
-#include "sim.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
 #include <string.h>
 
 #include <cmocka.h>
