@@ -236,9 +236,14 @@ static void gels(trial *t) {
 /* The normal equations. */
 static void judge_gels(trial *t, int64_t entry) {
     view a = view_of(t, A, false, entry, N, WHOLE), adjoint = view_of(t, A, false, entry, CUBLAS_OP_C, WHOLE);
-    EACH_SAMPLED(j, t->k)
-        expect_equal(t, applied(adjoint, applied(a, column_of(view_of(t, B, true, entry, N, WHOLE), j, 1))),
-                     applied(adjoint, column_of(view_of(t, B, false, entry, N, WHOLE), j, 1)), j);
+    EACH_SAMPLED(j, t->k) {
+        column b = column_of(view_of(t, B, false, entry, N, WHOLE), j, 1);
+        /* Reflections spread each entry's error over the column. */
+        long double largest = 0;
+        for (int64_t i = 0; i < b.length; i++) largest = fmaxl(largest, b.at[i].size);
+        for (int64_t i = 0; i < b.length; i++) b.at[i].size = largest;
+        expect_equal(t, applied(adjoint, applied(a, column_of(view_of(t, B, true, entry, N, WHOLE), j, 1))), applied(adjoint, b), j);
+    }
     expect_no_complaint(t, entry);
 }
 

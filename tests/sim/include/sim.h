@@ -4,6 +4,7 @@
 #include "cuda/driver.h"
 
 typedef struct cu_graph *cu_graph;
+typedef struct cu_event *cu_event;
 
 enum { CU_NOT_INITIALIZED = 3, CU_INVALID_DEVICE = 101, CU_ILLEGAL_STATE = 401 };
 enum { CU_NOT_SUPPORTED = 801, CU_MEMORY_HOST = 1, CU_STREAM_NON_BLOCKING = 1 };
@@ -30,6 +31,9 @@ enum { CU_CAPTURE_MODE_GLOBAL, CU_CAPTURE_MODE_THREAD_LOCAL };
     FUNCTION(cuMemcpyHtoD_v2, (void *, const void *, size_t))                         \
     FUNCTION(cuMemcpyDtoH_v2, (void *, const void *, size_t))                         \
     FUNCTION(cuMemsetD8_v2, (void *, unsigned char, size_t))                          \
+    FUNCTION(cuEventCreate, (cu_event *, unsigned)) \
+    FUNCTION(cuEventRecord, (cu_event, cu_stream)) \
+    FUNCTION(cuEventElapsedTime, (float *, cu_event, cu_event)) \
     FUNCTION(cuStreamCreate, (cu_stream *, unsigned))                                 \
     FUNCTION(cuStreamDestroy_v2, (cu_stream))                                         \
     FUNCTION(cuStreamBeginCapture_v2, (cu_stream, int))                               \

@@ -1,0 +1,125 @@
+/* Times cases on Ballast and on a peer, in turn. */
+#include "cli/commands.h"
+#include "cli/report.h"
+
+#include <getopt.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+static const char usage[] =
+    "Usage: ballast bench [OPTION]... [GROUP | CASE]...\n"
+    "\n"
+    "A case is one argument, such as \"sgemm NT 1000x2000x500\". With none, a few are chosen.\n"
+    "\n"
+    "  --list      show the groups and their cases\n"
+    "  --json      print JSON, not a table\n"
+    "  --nearby N  add N seeded shapes within 30% of each case, for N up to 100\n"
+    "  --budgets   also run with a launch budget of 5 ms and with none, and compare the bits\n"
+    "  --kernels   list the kernels of each call\n"
+    "  --no-peer   run only Ballast\n";
+
+static const char usual_cases[] = "sgemm NN 4096,cgemm CN 3x3x30000000 A=B,ssyrk T 64x1000000,sinverse 1600,sgemm NN 64 cold";
+
+typedef struct {
+    report_style style;
+    long nearby;
+    worker ours, peer;
+    measurement machine;
+    double flops_per_ms[C64 + 1];
+    int failures;
+} benchmark;
+
+/* The best that either library does on a large square product of the type. */
+static double arithmetic_ceiling(benchmark *s, element_type type) {
+    enum { LONG_ENOUGH_MS = 4 };
+    double *ceiling = &s->flops_per_ms[type], ms = *ceiling > 0 ? INFINITY : 0;
+    for (int64_t n = 256; ms < LONG_ENOUGH_MS; n *= 2) {
+        request square = {.what = {GEMM, type, .m = n, .n = n, .k = n}};
+        measurement m = ask(&s->ours, square);
+        ms = s->style.with_peer ? fmin(m.ms, ask(&s->peer, square).ms) : m.ms;
+        *ceiling = fmax(*ceiling, m.flops / ms);
+    }
+    return *ceiling;
+}
+
+static void compare(benchmark *s, bench_case what) {
+    request r = {what, s->style.budgets, false};
+    comparison c = {what, ask(&s->ours, r), .peer = {.ms = NAN, .error = NAN, .trace.longest_ms = NAN}};
+    if (s->style.with_peer) c.peer = ask(&s->peer, r);
+    c.memory_floor_ms = 1e3 * c.ours.bytes / s->machine.bytes_per_s;
+    /* Levels 1 and 2 are bound by memory on any machine. */
+    double arithmetic_ms = what.routine < GEMV ? c.ours.flops / arithmetic_ceiling(s, what.type) : 0;
+    c.roofline_ms = what.options & COLD ? NAN : fmax(c.memory_floor_ms, arithmetic_ms);
+    s->failures += !is_right(&what, &c.ours) || (!isnan(c.ours.unsliced_ms) && !c.ours.same_bits);
+    report(&c);
+}
+
+/* Without a benchmark, only checks the text. */
+static bool run_cases(benchmark *s, const char *text) {
+    for (const case_group *group = case_groups; group->name; group++)
+        if (strcasecmp(text, group->name) == 0) text = group->cases;
+    char *list = strdup(text), *rest = list;
+    const char *problem = NULL;
+    for (const char *one; !problem && (one = strsep(&rest, ","));) {
+        bench_case what;
+        if ((problem = parse_case(one, &what))) fprintf(stderr, "ballast bench: \"%.200s\" is not a case: %s\n", one, problem);
+        for (long i = 0; s && i <= s->nearby; i++) compare(s, i ? nearby_case(&what, (uint64_t)i) : what);
+    }
+    free(list);
+    return !problem;
+}
+
+static int list_groups(void) {
+    for (const case_group *group = case_groups; group->name; group++) {
+        printf("%s\n    ", group->name);
+        for (const char *c = group->cases; *c; c++) *c == ',' ? fputs("\n    ", stdout) : putchar(*c);
+        puts("");
+    }
+    return 0;
+}
+
+enum { GO_ON = -1 };
+
+static int read_options(benchmark *s, int argc, char **argv) {
+    static const struct option options[] = {
+        {"list", no_argument, NULL, 'l'},    {"json", no_argument, NULL, 'j'},    {"nearby", required_argument, NULL, 'n'},
+        {"budgets", no_argument, NULL, 'b'}, {"kernels", no_argument, NULL, 'k'}, {"no-peer", no_argument, NULL, 'p'},
+        {"help", no_argument, NULL, 'h'},    {0}};
+    char *end;
+    for (int option; (option = getopt_long(argc, argv, "h", options, NULL)) != -1;) switch (option) {
+        case 'l': return list_groups();
+        case 'h': return fputs(usage, stdout) < 0;
+        case 'j': s->style.json = true; break;
+        case 'b': s->style.budgets = true; break;
+        case 'k': s->style.kernels = true; break;
+        case 'p': s->style.with_peer = false; break;
+        case 'n':
+            s->nearby = strtol(optarg, &end, 10);
+            if (end != optarg && !*end && s->nearby >= 0 && s->nearby <= 100) break;
+            fprintf(stderr, "ballast bench: --nearby is \"%s\", but must be from 0 to 100\n", optarg);
+            return EXIT_USAGE;
+        default: fputs(usage, stderr); return EXIT_USAGE;
+        }
+    for (int i = optind; i < argc; i++)
+        if (!run_cases(NULL, argv[i])) return EXIT_USAGE;
+    return GO_ON;
+}
+
+int bench_command(int argc, char **argv) {
+    benchmark s = {.style.with_peer = true, .peer.is_peer = true};
+    int status = read_options(&s, argc, argv);
+    if (status != GO_ON) return status;
+    s.machine = ask(&s.ours, (request){.what = {AXPY, F32, .n = 1}, .measures_bandwidth = true});
+    if (s.machine.problem[0]) {
+        fprintf(stderr, "ballast bench: %s\n", s.machine.problem);
+        return 1;
+    }
+    begin_report(s.style, &s.machine);
+    if (optind == argc) run_cases(&s, usual_cases);
+    for (int i = optind; i < argc; i++) run_cases(&s, argv[i]);
+    dismiss(&s.ours), dismiss(&s.peer);
+    return !end_report() || s.failures > 0;
+}

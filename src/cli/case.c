@@ -1,0 +1,142 @@
+#include "cli/case.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+const case_group case_groups[] = {
+    {"gemm", "sgemm NN 4096,sgemm NT 4096,sgemm TN 4096,sgemm TT 4096,sgemm NN 4097,sgemm NT 4097,"
+             "sgemm TN 4097,sgemm TT 4097,sgemm NN 8192,sgemm NT 8192,sgemm TN 8192,sgemm TT 8192,"
+             "sgemm NN 16384,cgemm NN 8192,sgemm NN 8192 identity,sgemm NN 8192 tiny,"
+             "sgemm NN 8192 nonfinite,sgemm NN 8192 captured"},
+    {"tall", "cgemm CN 1x1x30000000 A=B,cgemm CN 3x3x30000000 A=B,cgemm CN 5x5x30000000 A=B,"
+             "cgemm CN 1x1x30000000,cgemm CN 3x3x30000000,cgemm CN 5x5x30000000,"
+             "cgemm CN 30x30x3333333 A=B,cgemm CN 50x50x3333333 A=B,cgemm CN 3x3x33333333 A=B constant"},
+    {"syrk", "ssyrk T 16x1000000,ssyrk T 64x1000000,ssyrk T 200x1000000"},
+    {"inverse", "sinverse 1600,sinverse 1600 cusolver,sinverse 4096 cusolver"},
+    {"start", "sgemm NN 64 cold,sgemm NN 64 cold jit,sgemm NN 8192 cold,cgemm CN 3x3x30000000 A=B cold"},
+    {"level1", "saxpy 100000000,sscal 100000000,scopy 100000000,sswap 100000000,sdot 100000000,"
+               "snrm2 100000000,sasum 100000000,samax 100000000,zaxpy 30000000,zdot 30000000"},
+    {"level2", "sgemv N 16384,sgemv T 16384,sgemv T 30000000x8,sgemv N 8x30000000,zgemv C 8192,"
+               "sgbmv N 4000000x16,ssymv 16384,sspmv 16384,strmv N 16384,strmv T 16384,"
+               "strsv N 16384,strsv T 16384,sger 16384,ssyr 16384"},
+    {"level3", "ssymm 8192,ssyrk N 8192,strmm N 8192,strsm N 8192,csymm 4096,dgemm NN 4096"},
+    {0}};
+
+static const struct {
+    const char *name;
+    int transposes;
+    const char *sizes;
+} routines[ROUTINE_COUNT] = {
+    [GEMM] = {"gemm", 2, "mnk"}, [SYRK] = {"syrk", 1, "nk"}, [SYMM] = {"symm", 0, "mn"},
+    [TRMM] = {"trmm", 1, "mn"},  [TRSM] = {"trsm", 1, "mn"}, [INVERSE] = {"inverse", 0, "n"},
+    [GEMV] = {"gemv", 1, "mn"},  [GBMV] = {"gbmv", 1, "nk"}, [SYMV] = {"symv", 0, "n"},
+    [SPMV] = {"spmv", 0, "n"},   [TRMV] = {"trmv", 1, "n"},  [TRSV] = {"trsv", 1, "n"},
+    [GER] = {"ger", 0, "mn"},    [SYR] = {"syr", 0, "n"},    [AXPY] = {"axpy", 0, "n"},
+    [SCAL] = {"scal", 0, "n"},   [COPY] = {"copy", 0, "n"},  [SWAP] = {"swap", 0, "n"},
+    [DOT] = {"dot", 0, "n"},     [NRM2] = {"nrm2", 0, "n"},  [ASUM] = {"asum", 0, "n"},
+    [AMAX] = {"amax", 0, "n"}};
+
+/* In the order of their bits, of the element types, and of cublasOperation_t. */
+static const char *const option_words[] = {"A=B", "constant", "tiny", "nonfinite", "identity", "captured", "cold", "jit", "cusolver"};
+static const char type_letters[] = "sdcz", transpose_letters[] = "ntc";
+
+const char *routine_name(case_routine routine) { return routines[routine].name; }
+
+static int64_t *size_named(bench_case *c, char letter) {
+    return letter == 'm' ? &c->m : letter == 'n' ? &c->n : &c->k;
+}
+
+static int place_in(const char *letters, char letter) {
+    const char *found = letter ? strchr(letters, tolower((unsigned char)letter)) : NULL;
+    return found ? (int)(found - letters) : -1;
+}
+
+static bool read_routine(const char *word, bench_case *c) {
+    int type = place_in(type_letters, word[0]);
+    c->type = (element_type)larger(type, 0);
+    while (c->routine < ROUTINE_COUNT && strcasecmp(word + 1, routines[c->routine].name) != 0) c->routine++;
+    return type >= 0 && c->routine < ROUTINE_COUNT;
+}
+
+static bool read_transposes(const char *word, bench_case *c) {
+    int count = routines[c->routine].transposes;
+    if ((int)strlen(word) != count || (int)strspn(word, "ntcNTC") != count) return false;
+    c->transa = place_in(transpose_letters, word[0]);
+    if (count == 2) c->transb = place_in(transpose_letters, word[1]);
+    return true;
+}
+
+/* One number stands for all the sizes. */
+static bool read_sizes(const char *word, bench_case *c) {
+    bool single = !strpbrk(word, "xX");
+    for (const char *letter = routines[c->routine].sizes; *letter; letter++) {
+        char *end;
+        double size = isdigit((unsigned char)*word) && strncasecmp(word, "0x", 2) != 0 ? strtod(word, &end) : 0;
+        if (size < 1 || size > INT32_MAX || size != floor(size)) return false;
+        if (tolower((unsigned char)*end) != (single || !letter[1] ? '\0' : 'x')) return false;
+        *size_named(c, *letter) = (int64_t)size;
+        if (!single) word = end + 1;
+    }
+    return true;
+}
+
+static const char *conflict_in(const bench_case *c) {
+    if (c->n == 0) return "it has no sizes";
+    if (c->routine != GEMM && c->options & (B_IS_A | CONSTANT | TINY | NONFINITE | IDENTITY))
+        return "only gemm takes A=B, constant, tiny, nonfinite and identity";
+    if (c->options & B_IS_A && (c->m != c->n || !c->transa == !c->transb || c->options & IDENTITY))
+        return "A=B needs m = n and exactly one transpose, and rules out identity";
+    if (c->options & CUSOLVER && c->routine != INVERSE) return "only inverse takes cusolver";
+    if (is_complex(c->type) && c->routine == SPMV) return "spmv is for real types";
+    return c->routine == GBMV && c->k >= smaller(c->n, INT32_MAX / 2) ? "the band must be narrower than the matrix" : NULL;
+}
+
+const char *parse_case(const char *text, bench_case *c) {
+    static const char spaces[] = " \t\r\n";
+    char copy[sizeof(case_name)], *rest;
+    *c = (bench_case){0};
+    if (snprintf(copy, sizeof copy, "%s", text) >= (int)sizeof copy) return "it is too long";
+    const char *word = strtok_r(copy, spaces, &rest);
+    if (!word || !read_routine(word, c)) return "it names no group or routine; see --list";
+    while ((word = strtok_r(NULL, spaces, &rest))) {
+        size_t option = 0;
+        while (option < COUNT_OF(option_words) && strcasecmp(word, option_words[option]) != 0) option++;
+        if (option < COUNT_OF(option_words))
+            c->options |= 1U << option;
+        else if (!read_transposes(word, c) && !read_sizes(word, c))
+            return "a word is not an option, the routine's transposes, or its sizes from 1 to 2^31 - 1";
+    }
+    if (c->options & FORCED_JIT) c->options |= COLD;
+    return conflict_in(c);
+}
+
+case_name name_of(const bench_case *of) {
+    bench_case c = *of;
+    case_name name = {""};
+    FILE *text = fmemopen(name.text, sizeof name.text, "w");
+    fprintf(text, "%c%s ", type_letters[c.type], routines[c.routine].name);
+    int transposes = routines[c.routine].transposes;
+    if (transposes) fprintf(text, "%.*s ", transposes, (char[]){"NTC"[c.transa], "NTC"[c.transb]});
+    bool square = (!c.m || c.m == c.n) && (!c.k || c.k == c.n);
+    const char *sizes = square ? "n" : routines[c.routine].sizes;
+    for (; *sizes; sizes++) fprintf(text, "%lld%s", (long long)*size_named(&c, *sizes), sizes[1] ? "x" : "");
+    for (size_t i = 0; i < COUNT_OF(option_words); i++)
+        if (c.options >> i & 1) fprintf(text, " %s", option_words[i]);
+    fclose(text);
+    return name;
+}
+
+bench_case nearby_case(const bench_case *c, uint64_t seed) {
+    bench_case near = *c;
+    for (const char *letter = "mnk"; *letter; letter++) {
+        int64_t *size = size_named(&near, *letter);
+        seed = scrambled(seed + (uint64_t)*size);
+        *size = smaller(llround((double)*size * (0.7 + 0.6 * (double)(seed >> 11) * 0x1p-53)), INT32_MAX);
+    }
+    if (c->options & B_IS_A) near.n = near.m;
+    return conflict_in(&near) ? *c : near;
+}

@@ -1,0 +1,58 @@
+/* A case is one call to measure, written as words: "cgemm CN 3x3x30000000 A=B". */
+#pragma once
+
+#include "core/element.h"
+
+typedef enum {
+    GEMM, SYRK, SYMM, TRMM, TRSM, INVERSE,
+    GEMV, GBMV, SYMV, SPMV, TRMV, TRSV, GER, SYR,
+    AXPY, SCAL, COPY, SWAP, DOT, NRM2, ASUM, AMAX,
+    ROUTINE_COUNT
+} case_routine;
+
+typedef enum {
+    B_IS_A = 1 << 0,
+    CONSTANT = 1 << 1,   /* every entry is 1 + 2i */
+    TINY = 1 << 2,       /* one entry in 1,000 is under 2^-110 */
+    NONFINITE = 1 << 3,  /* one in 1,000,000 is Inf or NaN */
+    IDENTITY = 1 << 4,   /* B is I */
+    CAPTURED = 1 << 5,   /* in a graph, with a workspace of 32 MiB */
+    COLD = 1 << 6,       /* what a process's first call costs beyond a later one */
+    FORCED_JIT = 1 << 7, /* the same, compiling every kernel from PTX */
+    CUSOLVER = 1 << 8    /* as the peer */
+} case_option;
+
+typedef struct {
+    case_routine routine;
+    element_type type;
+    int transa, transb;
+    int64_t m, n, k;
+    unsigned options;
+} bench_case;
+
+/* NULL, or what is wrong with the text. */
+const char *parse_case(const char *text, bench_case *parsed);
+
+typedef struct {
+    char text[128];
+} case_name;
+case_name name_of(const bench_case *c);
+
+const char *routine_name(case_routine routine);
+
+/* The same case with each size within 30%. */
+bench_case nearby_case(const bench_case *c, uint64_t seed);
+
+typedef struct {
+    const char *name, *cases;
+} case_group;
+
+/* Cases are separated by commas. The last group has no name. */
+extern const case_group case_groups[];
+
+static inline uint64_t scrambled(uint64_t x) {
+    x = (x + 1) * 0x9E3779B97F4A7C15;
+    x = (x ^ x >> 30) * 0xBF58476D1CE4E5B9;
+    x = (x ^ x >> 27) * 0x94D049BB133111EB;
+    return x ^ x >> 31;
+}

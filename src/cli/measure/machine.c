@@ -1,0 +1,149 @@
+#include "cli/measure/machine.h"
+
+#include "core/os/os.h"
+#include "cuda/driver.h"
+
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+bool on_gpu;
+void *work_stream;
+static void *cuda, *events[MOST_MARKS], *taken[16];
+static double host_marks[MOST_MARKS];
+static size_t taken_count;
+
+static void check(cu_result result, const char *name) {
+    if (result == CU_OUT_OF_MEMORY) give_up("the GPU has too little free memory for this case");
+    if (result != CU_SUCCESS) give_up("%s failed with CUDA error %d", name, result);
+}
+
+/* The arguments must have the driver's own types. */
+#define CUDA(name, ...) check(((cu_result(*)())function_in(cuda, #name))(__VA_ARGS__), #name)
+
+static void start_cuda(void) {
+    const char *backend = getenv("BALLAST_BACKEND");
+    cuda = backend && strcasestr(backend, "cpu") ? NULL : os_open_library(OS_CUDA_DRIVER);
+    on_gpu = cuda && ((cu_result(*)(unsigned))function_in(cuda, "cuInit"))(0) == CU_SUCCESS;
+    if (!on_gpu) return;
+    cu_context context;
+    CUDA(cuDevicePrimaryCtxRetain, &context, 0);
+    CUDA(cuCtxSetCurrent, context);
+    CUDA(cuStreamCreate, &work_stream, 0);
+    for (int i = 0; i < MOST_MARKS; i++) CUDA(cuEventCreate, &events[i], 0);
+}
+
+void open_machine(measurement *m) {
+    static os_once started = OS_ONCE_INIT;
+    os_run_once(&started, start_cuda);
+    snprintf(m->machine, sizeof m->machine, "%d processors", os_processor_count());
+    if (on_gpu) CUDA(cuDeviceGetName, m->machine, (int)sizeof m->machine, 0);
+    m->on_gpu = on_gpu, m->free_bytes = free_bytes();
+}
+
+double free_bytes(void) {
+    /* Free host memory says little, since caches fill it. */
+    size_t available = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE) / 2, total;
+    if (on_gpu) CUDA(cuMemGetInfo_v2, &available, &total);
+    return (double)available;
+}
+
+char *take_memory(int64_t bytes) {
+    void *address = NULL;
+    if (on_gpu)
+        CUDA(cuMemAlloc_v2, &address, (size_t)bytes);
+    else if ((double)bytes > free_bytes() || !(address = aligned_alloc(256, (size_t)round_up(bytes, 256))))
+        give_up("the host has too little memory for this case");
+    return taken[taken_count++] = address;
+}
+
+void release_memory(void) {
+    while (taken_count > 0)
+        if (on_gpu)
+            CUDA(cuMemFree_v2, taken[--taken_count]);
+        else
+            free(taken[--taken_count]);
+}
+
+void copy_memory(void *to, const void *from, int64_t bytes) {
+    if (on_gpu)
+        CUDA(cuMemcpyAsync, to, from, (size_t)bytes, work_stream);
+    else
+        memcpy(to, from, (size_t)bytes);
+}
+
+void scatter(char *to, int64_t pitch, const void *from, int64_t bytes, int64_t count) {
+    for (int64_t i = 0; i < count; i++) copy_memory(to + i * pitch, i ? to : from, bytes);
+}
+
+void wait_for_work(void) {
+    if (on_gpu) CUDA(cuStreamSynchronize, work_stream);
+}
+
+double host_ms(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
+}
+
+void set_mark(int mark) {
+    if (on_gpu) CUDA(cuEventRecord, events[mark], work_stream);
+    host_marks[mark] = host_ms();
+}
+
+double ms_between(int mark, int later_mark) {
+    float ms = (float)(host_marks[later_mark] - host_marks[mark]);
+    if (on_gpu) CUDA(cuEventElapsedTime, &ms, events[mark], events[later_mark]);
+    return ms;
+}
+
+typedef struct {
+    const char *zeros;
+    atomic_llong unread;
+} shared_read;
+
+static void *read_pieces(void *shared) {
+    shared_read *job = shared;
+    for (int64_t at; (at = atomic_fetch_sub(&job->unread, MIB) - MIB) >= 0;)
+        if (memchr(job->zeros + at, 1, MIB)) break;
+    return NULL;
+}
+
+/* A GPU copies; the host reads, on all its processors. */
+double measured_bandwidth(void) {
+    int64_t bytes = round_up((int64_t)fmin(1024.0 * MIB, free_bytes() / 16), 2 * MIB);
+    char *memory = take_memory(bytes);
+    if (!on_gpu) explicit_bzero(memory, (size_t)bytes);
+    double best = INFINITY;
+    for (int round = 0; round < 5; round++) {
+        set_mark(0);
+        if (on_gpu)
+            copy_memory(memory, memory + bytes / 2, bytes / 2);
+        else
+            os_run_together(os_processor_count(), read_pieces, &(shared_read){memory, bytes});
+        set_mark(1);
+        wait_for_work();
+        best = fmin(best, ms_between(0, 1));
+    }
+    release_memory();
+    return 1e3 * (double)bytes / best;
+}
+
+void begin_graph(void) {
+    if (!on_gpu) give_up("only a GPU can capture a graph");
+    CUDA(cuStreamBeginCapture_v2, work_stream, 0);
+}
+
+void *end_graph(void) {
+    void *graph, *executable;
+    CUDA(cuStreamEndCapture, work_stream, &graph);
+    CUDA(cuGraphInstantiateWithFlags, &executable, graph, 0ULL);
+    CUDA(cuGraphDestroy, graph);
+    return executable;
+}
+
+void launch_graph(void *graph) { CUDA(cuGraphLaunch, graph, work_stream); }
+void destroy_graph(void *graph) { CUDA(cuGraphExecDestroy, graph); }

@@ -1,0 +1,32 @@
+/* Memory and clocks on the GPU, or on the host where there is none. No BLAS takes part. */
+#pragma once
+
+#include "cli/measure/measure.h"
+
+extern bool on_gpu;
+extern void *work_stream;
+
+/* Starts CUDA on the first call. */
+void open_machine(measurement *m);
+double free_bytes(void);
+double measured_bandwidth(void);
+
+/* Memory lasts until release_memory(). */
+char *take_memory(int64_t bytes);
+void release_memory(void);
+void copy_memory(void *to, const void *from, int64_t bytes);
+/* Writes the same `bytes` at `count` places. */
+void scatter(char *to, int64_t pitch, const void *from, int64_t bytes, int64_t count);
+void wait_for_work(void);
+
+double host_ms(void);
+
+enum { MOST_MARKS = 128 };
+/* Notes the time at which the work before it ends. */
+void set_mark(int mark);
+double ms_between(int mark, int later_mark);
+
+void begin_graph(void);
+void *end_graph(void);
+void launch_graph(void *graph);
+void destroy_graph(void *graph);

@@ -1,0 +1,157 @@
+/* Runs one case on one library, and takes its measurements. */
+#include "cli/measure/library.h"
+#include "core/os/os.h"
+
+#include <dlfcn.h>
+#include <libgen.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+void *function_in(void *library, const char *name) {
+    void *function = dlsym(library, name);
+    if (!function) give_up("%s", os_library_error());
+    return function;
+}
+
+void *typed_function(const library *l, const char *format, char letter, const char *routine) {
+    char name[64];
+    snprintf(name, sizeof name, format, letter, routine);
+    return function_in(l->file, name);
+}
+
+static void *open_either(const char *name, const char *older) {
+    void *file = os_open_library(name);
+    if (!file && older) file = os_open_library(older);
+    if (!file) give_up("%s", os_library_error());
+    return file;
+}
+
+static library open_ballast(const problem *p) {
+    char program[PATH_MAX] = "", face[PATH_MAX + 64];
+    if (readlink("/proc/self/exe", program, sizeof program - 1) < 0) give_up("cannot find the ballast command's own folder");
+    snprintf(face, sizeof face, "%s/../lib/ballast/libcublas.so.13", dirname(program));
+    return open_cublas(open_either(face, NULL), p);
+}
+
+static library open_peer(const problem *p) {
+    if (!on_gpu) return open_openblas(open_either(OS_OPENBLAS, NULL), p);
+    bool solver = p->what.options & CUSOLVER;
+    void *file = solver ? open_either("libcusolver.so.12", "libcusolver.so.11") : open_either("libcublas.so.13", "libcublas.so.12");
+    if (dlsym(file, "ballast_version")) give_up("the peer is Ballast too; take it out of LD_PRELOAD and LD_LIBRARY_PATH");
+    return (solver ? open_cusolver : open_cublas)(file, p);
+}
+
+static void name_file(const library *l, measurement *m) {
+    Dl_info found;
+    char path[PATH_MAX];
+    if (dladdr(function_in(l->file, l->witness), &found) && realpath(found.dli_fname, path))
+        snprintf(m->library, sizeof m->library, "%.500s", path);
+}
+
+static double resident_mib(void) {
+    char line[128] = "", *second_field;
+    FILE *statm = fopen("/proc/self/statm", "r");
+    bool read = statm && fgets(line, sizeof line, statm);
+    if (statm) fclose(statm);
+    (void)strtod(line, &second_field);
+    return read ? strtod(second_field, NULL) * (double)sysconf(_SC_PAGESIZE) / (double)MIB : NAN;
+}
+
+typedef struct {
+    library library;
+    problem problem;
+    void *graph;
+} subject;
+
+static void run(const subject *s) {
+    if (s->graph)
+        launch_graph(s->graph);
+    else
+        s->library.call(&s->library, &s->problem);
+}
+
+static double wall_ms(const subject *s) {
+    refresh(&s->problem);
+    wait_for_work();
+    double start = host_ms();
+    run(s);
+    wait_for_work();
+    return host_ms() - start;
+}
+
+static int ascending(const void *a, const void *b) {
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+/* Calls are queued back to back, so the host's share overlaps the GPU's work. */
+static double median_ms(const subject *s, double expected_ms) {
+    enum { AIM_MS = 150, FEWEST = 3, MOST = MOST_MARKS / 2 - 1 };
+    int count = (int)clamp((int64_t)(AIM_MS / (expected_ms + 1e-3)), FEWEST, MOST);
+    double times[MOST];
+    for (int i = 0; i < count; i++) refresh(&s->problem), set_mark(2 * i), run(s), set_mark(2 * i + 1);
+    wait_for_work();
+    for (int i = 0; i < count; i++) times[i] = ms_between(2 * i, 2 * i + 1);
+    qsort(times, (size_t)count, sizeof *times, ascending);
+    return times[count / 2];
+}
+
+static launch_trace traced(const subject *s, double *ms) {
+    begin_trace();
+    *ms = wall_ms(s);
+    return end_trace();
+}
+
+static void set_budget(subject *s, double ms) {
+    ((int (*)(double))function_in(s->library.file, "ballast_set_launch_budget_ms"))(ms);
+}
+
+static void capture(subject *s) {
+    if (s->graph) destroy_graph(s->graph);
+    if (!(s->problem.what.options & CAPTURED)) return;
+    begin_graph();
+    s->library.call(&s->library, &s->problem);
+    s->graph = end_graph();
+}
+
+static void compare_budgets(subject *s, measurement *m) {
+    double usual = ((double (*)(void))function_in(s->library.file, "ballast_launch_budget_ms"))(), ms;
+    uint64_t checksum = checksum_of(&s->problem);
+    set_budget(s, INFINITY), capture(s);
+    m->unsliced_ms = median_ms(s, m->ms);
+    set_budget(s, SMALL_BUDGET_MS), capture(s);
+    fill_array(&s->problem, &s->problem.c);
+    m->small_budget_longest_ms = traced(s, &ms).longest_ms;
+    m->same_bits = checksum_of(&s->problem) == checksum;
+    set_budget(s, usual);
+}
+
+void measure(bool is_peer, const request *r, measurement *m) {
+    enum { TOO_SLOW_TO_REPEAT_MS = 2000 };
+    unsigned options = r->what.options;
+    if (options & FORCED_JIT) setenv("CUDA_FORCE_PTX_JIT", "1", 1), setenv("CUDA_CACHE_DISABLE", "1", 1);
+    open_machine(m);
+    if (r->measures_bandwidth) m->bytes_per_s = measured_bandwidth();
+    subject s = {.problem = make_problem(&r->what)};
+    m->flops = s.problem.flops, m->bytes = s.problem.bytes;
+
+    double free_before = free_bytes(), resident = resident_mib(), start = host_ms();
+    s.library = (is_peer ? open_peer : open_ballast)(&s.problem);
+    capture(&s);
+    if (options & COLD) {
+        run(&s), wait_for_work();
+        m->ms = host_ms() - start, m->host_mib = resident_mib() - resident;
+        m->ms -= wall_ms(&s);
+    }
+    double first_ms;
+    m->trace = traced(&s, &first_ms);
+    if (!(options & COLD)) m->ms = first_ms > TOO_SLOW_TO_REPEAT_MS ? first_ms : median_ms(&s, fmin(first_ms, wall_ms(&s)));
+    if (on_gpu) m->scratch_mib = (free_before - free_bytes()) / (double)MIB;
+    if (r->compares_budgets && on_gpu && !is_peer && !(options & COLD)) compare_budgets(&s, m);
+    m->error = error_of(&s.problem);
+
+    name_file(&s.library, m);
+    if (s.graph) destroy_graph(s.graph);
+    if (s.library.close) s.library.close(&s.library);
+    release_memory();
+}

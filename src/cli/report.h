@@ -1,0 +1,19 @@
+/* The benchmark's results, as a table or as JSON. */
+#pragma once
+
+#include "cli/worker.h"
+
+typedef struct {
+    bench_case what;
+    measurement ours, peer;
+    double memory_floor_ms, roofline_ms;
+} comparison;
+
+typedef struct {
+    bool json, with_peer, budgets, kernels;
+} report_style;
+
+void begin_report(report_style style, const measurement *machine);
+void report(const comparison *c);
+/* False if the output could not be written. */
+bool end_report(void);
