@@ -2,7 +2,7 @@
 
 #include "product/tiles.h"
 
-enum { NARROW_THREADS = 128 };
+enum { NARROW_THREADS = 128, NARROW_LONGEST_COLUMN = 16 };
 
 /* The widest C whose sums fit a thread's registers. */
 #define NARROW_MOST_WIDTH(element_bytes) ((element_bytes) == 16 ? 4 : 8)
@@ -12,4 +12,6 @@ enum { NARROW_THREADS = 128 };
     KERNEL(narrow, narrow_2, shared_sum, NARROW_THREADS, 6) \
     KERNEL(narrow, narrow_4, shared_sum, NARROW_THREADS, 4) \
     KERNEL(narrow, narrow_6, shared_sum, NARROW_THREADS, 3) \
-    KERNEL(narrow, narrow_8, shared_sum, NARROW_THREADS, 2)
+    KERNEL(narrow, narrow_8, shared_sum, NARROW_THREADS, 2) \
+    KERNEL(narrow, column_8, shared_sum, NARROW_THREADS, 6) \
+    KERNEL(narrow, column_16, shared_sum, NARROW_THREADS, 3)

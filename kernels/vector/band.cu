@@ -27,28 +27,33 @@ DEVICE void add_stage(T (&sums)[BAND_MOST_OWN], const band_params &p, band_side<
     bool by_rows = side.col_stride == 1;
     int lines_at_once = BAND_THREADS / diagonals, line = threadIdx.x / diagonals;
     int d = threadIdx.x % diagonals, row_lag = by_rows ? 0 : d;
-    int r = line < lines_at_once && d != unread ? line - row_lag : rows;
+    int r = line - row_lag, end = line < lines_at_once && d != unread ? min(rows, end_col - d) : 0;
+    int skipped = (max(0, max(0, first_col - d) - r) + lines_at_once - 1) / lines_at_once * lines_at_once;
+    r += skipped;
     const T *from = side.first + (i + r) * side.row_stride + (j + r + d) * side.col_stride;
-    T *stage = shared_memory<T>(), *to = stage + line * pitch + d;
+    T *stage = shared_memory<T>(), *to = stage + (line + skipped) * pitch + d;
+    T *weights = stage + (p.own * BAND_THREADS + diagonals) * pitch;
     int64_t step = lines_at_once * (side.row_stride + side.col_stride);
     __syncthreads();
-    for (; r < rows; r += lines_at_once, from += step, to += lines_at_once * pitch)
-        if (r >= 0 && r + d >= first_col && r + d < end_col) copy_async(to, from, true);
+#pragma unroll 4
+    for (; r < end; r += lines_at_once, from += step, to += lines_at_once * pitch) copy_async(to, from, true);
+    for (int col = first_col + threadIdx.x; col < min(end_col, rows + diagonals); col += BAND_THREADS)
+        copy_async(weights + col, corner<T>(x, entry) + (j + col) * x.row_stride, true);
     commit_copies();
     wait_for_copies<0>();
     __syncthreads();
 
-    const T *weights = corner<T>(x, entry) + j * x.row_stride;
+    int along = by_rows ? 1 : pitch + 1;
 #pragma unroll
     for (int e = 0; e < BAND_MOST_OWN; e++) {
         int r = e * BAND_THREADS + threadIdx.x, end = r < rows ? min(diagonals, end_col - r) : 0;
-#pragma unroll 4
-        for (int d = max(0, first_col - r); d < end; d++) {
-            T value = d == unread ? convert<T>(1) : stage[(by_rows ? r : r + d) * pitch + d];
-            if (d == main && a.structure == HERMITIAN) value = convert<T>(real_part(value));
-            T weight = conjugate_if(x.conjugated, load(weights + (r + d) * x.row_stride));
-            sums[e] = multiply_add(conjugate_if(side.conjugated, value), weight, sums[e]);
-        }
+        T *row = stage + r * pitch;
+        if (main >= 0 && main < end && (a.unit_diagonal || a.structure == HERMITIAN))
+            row[main * along] = convert<T>(a.unit_diagonal ? 1 : real_part(row[main * along]));
+#pragma unroll 8
+        for (int d = max(0, first_col - r); d < end; d++)
+            sums[e] = multiply_add(conjugate_if(side.conjugated, row[d * along]),
+                                   conjugate_if(x.conjugated, weights[r + d]), sums[e]);
     }
 }
 

@@ -12,9 +12,9 @@ typedef struct {
     int64_t row_blocks;
 } band_params;
 
-/* The elements of a stage. */
+/* The elements of a stage, and of the part of the vector that it meets. */
 SHARED_INLINE int band_stage_size(int own, int diagonals) {
-    return (own * BAND_THREADS + diagonals) * (diagonals | 1);
+    return (own * BAND_THREADS + diagonals) * ((diagonals | 1) + 1);
 }
 
 #define BAND_KERNELS(KERNEL) KERNEL(band, band_product, band_params, BAND_THREADS, 5)

@@ -12,8 +12,8 @@ template <class T> constexpr int COLS = STRIP_COLS(sizeof(T));
 DEVICE int warp_number() { return threadIdx.x / WARP; }
 DEVICE int own_row(int e) { return e * WARP + threadIdx.x % WARP; }
 
-template <class T>
-DEVICE void fetch_pieces(piece<T, OWN> (&pieces)[COLS<T>], const window<T> &w, int row, int col) {
+template <class T, bool WHOLE>
+DEVICE void fetch_pieces(piece<T, OWN, WHOLE> (&pieces)[COLS<T>], const window<T> &w, int row, int col) {
 #pragma unroll
     for (int s = 0; s < COLS<T>; s++) pieces[s] = {w, row, col + s}, pieces[s].fetch(w);
 }
@@ -105,6 +105,33 @@ DEVICE tile_place symmetric_tile(const strip_params &p, int64_t &item) {
     return p.stored.above == 0 ? tile_place{far, near} : tile_place{near, far};
 }
 
+template <bool WHOLE, class T>
+DEVICE void sum_both_ways(T (&sums)[OWN], T *col_sums, const window<T> &w, vector_reader<T> by_row,
+                          vector_reader<T> by_col, bool conjugated) {
+    bool mirror_conjugated = conjugated != w.real_diagonal;
+    T x[OWN];
+#pragma unroll
+    for (int e = 0; e < OWN; e++) x[e] = by_row[own_row(e)];
+#pragma unroll(WHOLE ? 2 : 1)
+    for (int turn = 0; turn < STRIP / (STRIP_WARPS * COLS<T>); turn++) {
+        int c = (turn * STRIP_WARPS + warp_number()) * COLS<T>;
+        piece<T, OWN, WHOLE> a[COLS<T>];
+        fetch_pieces(a, w, 0, c);
+#pragma unroll
+        for (int s = 0; s < COLS<T>; s++) {
+            T weight = by_col[c + s], dot{};
+#pragma unroll
+            for (int e = 0; e < OWN; e++) {
+                if (a[s].has(e)) sums[e] = multiply_add(a[s].value(w, e, conjugated), weight, sums[e]);
+                if (a[s].has(e) && !a[s].is_diagonal(e))
+                    dot = multiply_add(conjugate_if(mirror_conjugated, a[s].at[e]), x[e], dot);
+            }
+            dot = warp_sum(dot);
+            if (threadIdx.x % WARP == 0) col_sums[c + s] = dot;
+        }
+    }
+}
+
 // y = (S + its mirror image) x. Tile (I, J) yields part J of y's block I, and part I of block J.
 template <class T> DEVICE void symmetric_strips(const strip_params &p, slice work) {
     const product_op &op = p.sum.op;
@@ -116,27 +143,10 @@ template <class T> DEVICE void symmetric_strips(const strip_params &p, slice wor
     if (inside) {
         window<T> w(p.stored, entry, i, j, STRIP, STRIP);
         vector_reader<T> by_row(op.b, entry, i, w.rows), by_col(op.b, entry, j, w.cols);
-        bool conjugated = p.stored.conjugated, mirror_conjugated = conjugated != w.real_diagonal;
-        T x[OWN];
-#pragma unroll
-        for (int e = 0; e < OWN; e++) x[e] = by_row[own_row(e)];
-        for (int c = warp_number() * COLS<T>; c < STRIP; c += STRIP_WARPS * COLS<T>) {
-            piece<T, OWN> a[COLS<T>];
-            fetch_pieces(a, w, 0, c);
-#pragma unroll
-            for (int s = 0; s < COLS<T>; s++) {
-                T weight = by_col[c + s], dot{};
-#pragma unroll
-                for (int e = 0; e < OWN; e++) {
-                    if (a[s].has(e))
-                        sums[e] = multiply_add(a[s].value(w, e, conjugated), weight, sums[e]);
-                    if (a[s].has(e) && !a[s].is_diagonal(e))
-                        dot = multiply_add(conjugate_if(mirror_conjugated, a[s].at[e]), x[e], dot);
-                }
-                dot = warp_sum(dot);
-                if (threadIdx.x % WARP == 0) col_sums[c + s] = dot;
-            }
-        }
+        if (w.is_whole(STRIP))
+            sum_both_ways<true>(sums, col_sums, w, by_row, by_col, p.stored.conjugated);
+        else
+            sum_both_ways<false>(sums, col_sums, w, by_row, by_col, p.stored.conjugated);
     }
     T total = sum_over_warps(sums);
     bool mirror = threadIdx.x >= STRIP;

@@ -19,5 +19,5 @@ typedef struct {
 #define STRIP_KERNELS(KERNEL)                                        \
     KERNEL(strips, combine_strips, strip_params, STRIP_THREADS, 4)   \
     KERNEL(strips, dot_strips, strip_params, STRIP_THREADS, 4)       \
-    KERNEL(strips, symmetric_strips, strip_params, STRIP_THREADS, 3) \
+    KERNEL(strips, symmetric_strips, strip_params, STRIP_THREADS, 4) \
     KERNEL(strips, update_strips, strip_params, STRIP_THREADS, 3)

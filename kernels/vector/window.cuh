@@ -25,13 +25,20 @@ template <class T> struct window {
         unit = m.unit_diagonal, real_diagonal = m.structure == HERMITIAN;
     }
 
+    // Whether it has side x side entries, all stored and none on the diagonal.
+    DEVICE bool is_whole(int side) const {
+        return rows == side && cols == side && lowest >= side && highest <= -side &&
+               abs(diagonal) >= side;
+    }
+
     DEVICE T *column(int c) const {
         return first + c * stride + growth * (int64_t(c) * (c - 1) / 2);
     }
 };
 
 // A warp's share of one column: each lane has OWN entries, a warp apart, from row `first_row`.
-template <class T, int OWN> struct piece {
+// In a WHOLE window, the tests of each entry compile to nothing.
+template <class T, int OWN, bool WHOLE = false> struct piece {
     T at[OWN];
     T *address;
     unsigned start, count; // the rows that are stored, counted from the lane's first
@@ -45,8 +52,8 @@ template <class T, int OWN> struct piece {
         address = w.column(c) + r;
     }
 
-    DEVICE bool has(int e) const { return e * WARP - start < count; }
-    DEVICE bool is_diagonal(int e) const { return e * WARP == on_diagonal; }
+    DEVICE bool has(int e) const { return WHOLE || e * WARP - start < count; }
+    DEVICE bool is_diagonal(int e) const { return !WHOLE && e * WARP == on_diagonal; }
 
     DEVICE void fetch(const window<T> &w) {
 #pragma unroll

@@ -137,21 +137,21 @@ static void least_squares_work(call *call, const void *argument) {
 void ballast_gels(call *call, const arguments *args) {
     if (!begin_host_info(call, args)) return;
     transposition trans = transposition_of(call, args->transa);
-    blame(call, args, 1);
+    /* cuBLAS does not count trans. */
     int64_t m = size_of(call, args->m);
-    blame(call, args, 2);
+    blame(call, args, 1);
     int64_t n = size_of(call, args->n);
-    blame(call, args, 3);
+    blame(call, args, 2);
     int64_t nrhs = size_of(call, args->k);
-    blame(call, args, 4);
+    blame(call, args, 3);
     factor_op op = {.a = matrix_of(call, args, &args->a, AS_IS, m, n),
                     .count = n,
                     .info = ((const solver_arguments *)args->more)->device_info};
-    blame(call, args, 6);
+    blame(call, args, 5);
     op.rhs = matrix_of(call, args, &args->c, AS_IS, m, nrhs);
-    blame(call, args, 8);
+    blame(call, args, 7);
     op.batch = batch_of(call, args);
-    blame(call, args, 11);
+    blame(call, args, 10);
     if (trans != AS_IS || m < n)
         call_fail(
             call, NOT_SUPPORTED,

@@ -101,15 +101,25 @@ double ms_between(int mark, int later_mark) {
 }
 
 typedef struct {
-    const char *zeros;
-    atomic_llong unread;
-} shared_read;
+    int64_t total;
+    part_worker *work;
+    void *shared;
+    atomic_int next;
+} parted_job;
 
-static void *read_pieces(void *shared) {
-    shared_read *job = shared;
-    for (int64_t at; (at = atomic_fetch_sub(&job->unread, MIB) - MIB) >= 0;)
-        if (memchr(job->zeros + at, 1, MIB)) break;
+static void *take_parts(void *argument) {
+    parted_job *job = argument;
+    for (int part; (part = job->next++) < PARTS;)
+        job->work(job->shared, part, job->total * part / PARTS, job->total * (part + 1) / PARTS);
     return NULL;
+}
+
+void in_parts(int64_t total, part_worker *work, void *shared) {
+    os_run_together((int)smaller(os_processor_count(), PARTS), take_parts, &(parted_job){total, work, shared, 0});
+}
+
+static void read_zeros(void *memory, int part, int64_t first, int64_t end) {
+    if (memchr((char *)memory + first, 1, (size_t)(end - first))) give_up("part %d of the memory has changed", part);
 }
 
 /* A GPU copies; the host reads, on all its processors. */
@@ -123,7 +133,7 @@ double measured_bandwidth(void) {
         if (on_gpu)
             copy_memory(memory, memory + bytes / 2, bytes / 2);
         else
-            os_run_together(os_processor_count(), read_pieces, &(shared_read){memory, bytes});
+            in_parts(bytes, read_zeros, memory);
         set_mark(1);
         wait_for_work();
         best = fmin(best, ms_between(0, 1));

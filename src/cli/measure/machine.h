@@ -19,6 +19,11 @@ void copy_memory(void *to, const void *from, int64_t bytes);
 void scatter(char *to, int64_t pitch, const void *from, int64_t bytes, int64_t count);
 void wait_for_work(void);
 
+/* Shares the range from 0 to `total` among the processors, as this many parts. */
+enum { PARTS = 32 };
+typedef void part_worker(void *shared, int part, int64_t first, int64_t end);
+void in_parts(int64_t total, part_worker *work, void *shared);
+
 double host_ms(void);
 
 enum { MOST_MARKS = 128 };

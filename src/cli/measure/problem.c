@@ -22,14 +22,19 @@ static double random_part(uint64_t place, unsigned options) {
     return options & CONSTANT ? (double)(1 + place % 2) : uniform;
 }
 
+static void generate_part(void *unused, int part, int64_t first, int64_t end) {
+    (void)unused, (void)part;
+    for (int64_t i = first; i < end; i++)
+        write_element(sequence.type, sequence.values + i * element_size(sequence.type),
+                      (number){random_part(2 * i, sequence.options), random_part(2 * i + 1, sequence.options)});
+}
+
 static void generate_sequence(element_type type, unsigned options, int64_t length) {
     if (sequence.type == type && sequence.options == options && sequence.length >= length) return;
     free(sequence.values);
     sequence.type = type, sequence.options = options, sequence.length = length;
     if (!(sequence.values = malloc((size_t)(length * element_size(type))))) give_up("the host is out of memory");
-    for (int64_t i = 0; i < length; i++)
-        write_element(type, sequence.values + i * element_size(type),
-                      (number){random_part(2 * i, options), is_complex(type) ? random_part(2 * i + 1, options) : 0});
+    in_parts(length, generate_part, NULL);
 }
 
 number entry_before(const array *x, int64_t i, int64_t j) {

@@ -33,26 +33,38 @@ static int64_t sampled(int64_t index, int64_t count, int64_t total) {
     return count > 1 ? index * (total - 1) / (count - 1) : 0;
 }
 
-static double product_error(const problem *p) {
-    const matrix *c = &p->c.view;
-    int64_t depth = p->a.view.cols, side = clamp((int64_t)sqrt(SAMPLE_TERMS / (double)depth), 2, WIDEST_SAMPLE);
-    int64_t rows = smaller(side, c->rows), cols = smaller(side, c->cols);
-    exact sums[WIDEST_SAMPLE][WIDEST_SAMPLE] = {0};
-    int64_t row_at[WIDEST_SAMPLE], col_at[WIDEST_SAMPLE];
-    for (int64_t s = 0; s < side; s++) row_at[s] = sampled(s, rows, c->rows), col_at[s] = sampled(s, cols, c->cols);
-    for (int64_t k = 0; k < depth; k++) {
+typedef struct {
+    const problem *problem;
+    int64_t rows, cols, row_at[WIDEST_SAMPLE], col_at[WIDEST_SAMPLE];
+    exact sums[PARTS][WIDEST_SAMPLE * WIDEST_SAMPLE];
+} sample;
+
+static void sum_sample(void *shared, int part, int64_t first, int64_t end) {
+    sample *s = shared;
+    for (int64_t k = first; k < end; k++) {
         number column[WIDEST_SAMPLE];
-        for (int64_t i = 0; i < rows; i++) column[i] = entry_before(&p->a, row_at[i], k);
-        for (int64_t j = 0; j < cols; j++) {
-            number weight = entry_before(&p->b, k, col_at[j]);
-            for (int64_t i = 0; i < rows; i++) add_product(&sums[j][i], column[i], weight);
+        for (int64_t i = 0; i < s->rows; i++) column[i] = entry_before(&s->problem->a, s->row_at[i], k);
+        for (int64_t j = 0; j < s->cols; j++) {
+            number weight = entry_before(&s->problem->b, k, s->col_at[j]);
+            for (int64_t i = 0; i < s->rows; i++) add_product(&s->sums[part][j * s->rows + i], column[i], weight);
         }
     }
+}
+
+static double product_error(const problem *p) {
+    const matrix *c = &p->c.view;
+    int64_t depth = p->a.view.cols, side = clamp((int64_t)sqrt(SAMPLE_TERMS / (double)depth), 3, WIDEST_SAMPLE);
+    static sample s;
+    s = (sample){.problem = p, .rows = smaller(side, c->rows), .cols = smaller(side, c->cols)};
+    for (int64_t i = 0; i < side; i++) s.row_at[i] = sampled(i, s.rows, c->rows), s.col_at[i] = sampled(i, s.cols, c->cols);
+    in_parts(depth, sum_sample, &s);
+
     long double wrong = 0, size = 0;
-    for (int64_t s = 0; s < rows * cols; s++) {
-        int64_t i = row_at[s % rows], j = col_at[s / rows];
+    for (int64_t place = 0; place < s.rows * s.cols; place++) {
+        int64_t i = s.row_at[place % s.rows], j = s.col_at[place / s.rows];
         if (!is_stored(c, i, j)) continue;
-        exact right = sums[s / rows][s % rows];
+        exact right = {0, 0};
+        for (int part = 0; part < PARTS; part++) right.re += s.sums[part][place].re, right.im += s.sums[part][place].im;
         if (p->beta != 0) add_product(&right, entry_before(&p->c, i, j), (number){p->beta, 0});
         bool is_norm = p->what.routine == NRM2;
         number got = fetched(is_norm ? real_type(c->type) : c->type, address_in_c(p, i, j));
@@ -91,13 +103,29 @@ static double residual(const problem *p) {
     return (double)sqrtl(wrong / size / (p->what.routine == INVERSE ? n : 1));
 }
 
-static double magnitude_error(const problem *p) {
+typedef struct {
+    const array *x;
+    long double sum[PARTS];
+    double most[PARTS];
+} magnitudes;
+
+static void add_magnitudes(void *shared, int part, int64_t first, int64_t end) {
+    magnitudes *m = shared;
     long double sum = 0;
     double most = 0;
-    for (int64_t k = 0; k < p->what.n; k++) {
-        double size = magnitude_of(entry_before(&p->a, 0, k));
+    for (int64_t k = first; k < end; k++) {
+        double size = magnitude_of(entry_before(m->x, 0, k));
         sum += size, most = size > most ? size : most;
     }
+    m->sum[part] = sum, m->most[part] = most;
+}
+
+static double magnitude_error(const problem *p) {
+    magnitudes m = {.x = &p->a};
+    in_parts(p->what.n, add_magnitudes, &m);
+    long double sum = 0;
+    double most = 0;
+    for (int part = 0; part < PARTS; part++) sum += m.sum[part], most = fmax(most, m.most[part]);
     if (p->what.routine == ASUM)
         return (double)fabsl(fetched(real_type(p->what.type), p->c.view.address).re / sum - 1);
     int64_t place = (int64_t)fetched(I32, p->c.view.address).re;

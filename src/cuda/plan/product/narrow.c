@@ -11,17 +11,25 @@ enum {
     MOST_WAVES = 16
 };
 
+static bool is_column(const product_op *op) { return op->c.cols == 1 && op->c.rows > 2; }
+
 static int64_t width_of(const product_op *op) {
-    return round_up(larger(op->c.rows, op->c.cols), 2);
+    return round_up(larger(op->c.rows, op->c.cols), is_column(op) ? 8 : 2);
 }
+
+static int64_t sums_of(const product_op *op) { return width_of(op) * (is_column(op) ? 1 : width_of(op)); }
+
+/* A row is the transpose of a column. */
+static product_op upright(const product_op *op) { return op->c.rows == 1 ? transposed_product(op) : *op; }
 
 static const kernel *kernel_for(const product_op *op) {
     static const kernel *const by_width[] = {&narrow_2, &narrow_4, &narrow_6, &narrow_8};
+    if (is_column(op)) return width_of(op) == NARROW_LONGEST_COLUMN ? &column_16 : &column_8;
     return by_width[width_of(op) / 2 - 1];
 }
 
 static item_cost part_cost(const product_op *op, matrix_structure structure, int64_t depth) {
-    double k = (double)depth, entries = (double)(width_of(op) * width_of(op));
+    double k = (double)depth, entries = (double)sums_of(op);
     double b_bytes = structure == GENERAL ? (double)op->b.cols * bytes_per_load(&op->b) : 0;
     return (item_cost){
         .flops = entries * (k + 5 * NARROW_THREADS) * multiply_add_flops(op->compute),
@@ -43,9 +51,10 @@ static sharing sharing_for(const planner *planner, const product_op *op) {
     return how;
 }
 
-static double narrow_seconds(const planner *planner, const product_op *op) {
+static double narrow_seconds(const planner *planner, const product_op *any) {
+    const product_op turned = upright(any), *op = &turned;
     if (!has_plain_inputs(op) || op->c.type != op->compute || op->a.cols < NARROW_THREADS ||
-        width_of(op) > NARROW_MOST_WIDTH(element_size(op->compute)))
+        width_of(op) > (is_column(op) ? NARROW_LONGEST_COLUMN : NARROW_MOST_WIDTH(element_size(op->compute))))
         return INFINITY;
     const gpu *gpu = planner->gpu;
     sharing how = sharing_for(planner, op);
@@ -60,7 +69,7 @@ static double narrow_seconds(const planner *planner, const product_op *op) {
 static void emit_narrow(planner *planner, const shared_sum *sum, const void *layout) {
     const sharing *how = layout;
     const product_op *op = &sum->op;
-    int64_t warp_sums = width_of(op) * width_of(op) * NARROW_THREADS / WARP;
+    int64_t warp_sums = sums_of(op) * NARROW_THREADS / WARP;
     emit(planner, &(step){.kernel = kernel_for(op),
                           .type = op->compute,
                           .params = sum,
@@ -69,9 +78,10 @@ static void emit_narrow(planner *planner, const shared_sum *sum, const void *lay
                           .shared_bytes = (int)(warp_sums * element_size(op->compute))});
 }
 
-static void plan_narrow(planner *planner, const product_op *op) {
-    sharing how = sharing_for(planner, op);
-    plan_shared_sum(planner, op, how, emit_narrow, &how);
+static void plan_narrow(planner *planner, const product_op *any) {
+    product_op op = upright(any);
+    sharing how = sharing_for(planner, &op);
+    plan_shared_sum(planner, &op, how, emit_narrow, &how);
 }
 
 const product_method narrow_method = {narrow_seconds, plan_narrow};
