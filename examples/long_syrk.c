@@ -6,7 +6,8 @@ static float intensity(int i) { return (float)(i % 1009) / 1009; }
 int main(int argc, char **argv) {
     enum { IMAGES = 64 };
     int voxels = size_from(argc, argv, 1000000, 30000000);
-    float *x = device_floats(voxels * IMAGES, intensity), *gram = device_floats(IMAGES * IMAGES, NULL);
+    float *x = device_floats(voxels * IMAGES, intensity),
+          *gram = device_floats(IMAGES * IMAGES, NULL);
     cublasSsyrk('L', 'T', IMAGES, voxels, 1, x, voxels, 0, gram, IMAGES);
     check(cublasGetError());
 

@@ -18,7 +18,8 @@ int main(int argc, char **argv) {
     int *pivots = info + 1;
 
     check(cublasSgetrfBatched(handle, n, on_device, n, pivots, info, 1));
-    check(cublasSgetriBatched(handle, n, (const float **)on_device, n, pivots, on_device + 1, n, info, 1));
+    check(cublasSgetriBatched(handle, n, (const float **)on_device, n, pivots, on_device + 1, n,
+                              info, 1));
     check(cublasDestroy_v2(handle));
     return compare("The first entry", matrices[1], 1.0 / n - 0.5 / n / n, 1e-4);
 }

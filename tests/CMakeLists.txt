@@ -16,17 +16,25 @@ set(environment_sim-h100 ${simulated} BALLAST_SIM_DEVICE=h100)
 set(environment_gpu BALLAST_BACKEND=cuda)
 set(environment_gpu-portable BALLAST_BACKEND=cuda BALLAST_KERNELS=portable)
 
+if(BALLAST_SANITIZE)
+  # Netlib's testers are not built with it, so they must preload it.
+  execute_process(COMMAND ${CMAKE_C_COMPILER} -print-file-name=libasan.so OUTPUT_VARIABLE sanitizer
+                  OUTPUT_STRIP_TRAILING_WHITESPACE)
+endif()
+
 # test_on(<name> TARGETS cpu sim ... COMMAND ...) adds the test <target>/<name> for each target.
 function(test_on name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "TARGETS;COMMAND")
   foreach(target IN LISTS arg_TARGETS)
     add_test(NAME ${target}/${name} COMMAND ${arg_COMMAND})
     set_tests_properties(${target}/${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 1200
-                         ENVIRONMENT "${environment_${target}};BALLAST_LOG=off")
+                         ENVIRONMENT "${environment_${target}};BALLAST_LOG=off;SANITIZER=${sanitizer}")
   endforeach()
 endfunction()
 
 add_subdirectory(sim)
+add_subdirectory(interface)
+add_subdirectory(netlib)
 
 file(GLOB numeric_sources CONFIGURE_DEPENDS numeric/*.c)
 add_executable(test_numeric ${numeric_sources})
@@ -36,3 +44,12 @@ foreach(prefix S D C Z)
 endforeach()
 test_on(numeric-others TARGETS cpu sim gpu gpu-portable COMMAND test_numeric "cublas[!SDCZ]*")
 test_on(numeric TARGETS sim-maxwell sim-h100 COMMAND test_numeric "cublas[SZ]*@(_v2|Batched)" 2 100 101)
+
+file(GLOB behaviour_sources CONFIGURE_DEPENDS behaviour/*.c)
+add_executable(test_behaviour ${behaviour_sources})
+target_link_libraries(test_behaviour PRIVATE test_target)
+test_on(behaviour TARGETS cpu sim gpu gpu-portable COMMAND test_behaviour)
+
+add_executable(test_planner planner/planner.c)
+target_link_libraries(test_planner PRIVATE ballast_internals sim_headers cmocka)
+add_test(NAME planner COMMAND test_planner)

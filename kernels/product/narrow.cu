@@ -1,6 +1,6 @@
-// Products with a long k and a C of at most 8 x 8 or 16 x 1, at memory speed. Each thread keeps all of C in
-// registers and reads its own values of k straight from global memory, several at a time. When B
-// mirrors A, only A is read and only half of C is summed.
+// Products with a long k and a C of at most 8 x 8 or 16 x 1, at memory speed. Each thread keeps all
+// of C in registers and reads its own values of k straight from global memory, several at a time.
+// When B mirrors A, only A is read and only half of C is summed.
 #include "kernel.cuh"
 #include "product/lines.cuh"
 #include "product/narrow.h"
@@ -37,9 +37,9 @@ DEVICE void sum_part(T (&sums)[WIDTH][COLS], const product_op &op, int64_t entry
             for (int i = 0; i < WIDTH; i++)
 #pragma unroll
                 for (int j = 0; j < (MIRROR ? i + 1 : COLS); j++)
-                    sums[i][j] = multiply_add(conjugate_if(op.a.conjugated, a[e][i]),
-                                              conjugate_if(op.b.conjugated, MIRROR ? a[e][j] : b[e][j]),
-                                              sums[i][j]);
+                    sums[i][j] = multiply_add(
+                        conjugate_if(op.a.conjugated, a[e][i]),
+                        conjugate_if(op.b.conjugated, MIRROR ? a[e][j] : b[e][j]), sums[i][j]);
     }
 }
 
@@ -79,7 +79,11 @@ template <class T> DEVICE void narrow_2(const shared_sum &p, slice work) { squar
 template <class T> DEVICE void narrow_4(const shared_sum &p, slice work) { square<4, T>(p, work); }
 template <class T> DEVICE void narrow_6(const shared_sum &p, slice work) { square<6, T>(p, work); }
 template <class T> DEVICE void narrow_8(const shared_sum &p, slice work) { square<8, T>(p, work); }
-template <class T> DEVICE void column_8(const shared_sum &p, slice work) { narrow<8, 1, T>(p, work); }
-template <class T> DEVICE void column_16(const shared_sum &p, slice work) { narrow<16, 1, T>(p, work); }
+template <class T> DEVICE void column_8(const shared_sum &p, slice work) {
+    narrow<8, 1, T>(p, work);
+}
+template <class T> DEVICE void column_16(const shared_sum &p, slice work) {
+    narrow<16, 1, T>(p, work);
+}
 
 NARROW_KERNELS(DEFINE_KERNEL)

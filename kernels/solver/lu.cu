@@ -1,7 +1,8 @@
 // LU with partial pivoting, in two launches for each panel. Latency bounds both.
 // lu_panel_<rows per thread> factors a panel in one block's registers, so a taller one is narrower;
-// lu_panel_streamed takes any height. lu_update then exchanges rows in all other columns, and
-// solves and eliminates in the next ones.
+// lu_panel_streamed takes what one block can read in time, and a still longer column goes through
+// lu_take_pivot and lu_divide. lu_update then exchanges rows in all other columns, and solves and
+// eliminates in the next ones.
 #include "kernel.cuh"
 #include "solver/lu.h"
 #include "solver/pivot.cuh"
@@ -178,6 +179,26 @@ template <class T> DEVICE void lu_panel_streamed(const lu_params &p, slice work)
         __syncthreads();
     }
     a.record_info();
+}
+
+template <class T> DEVICE void lu_take_pivot(const lu_params &p, slice) {
+    if (threadIdx.x > 0) return;
+    panel<T> a(p, 0);
+    int chosen = a.pivots ? load(p.largest) - 1 : 0;
+    T pivot = load(a.at(chosen, 0));
+    store(a.at(chosen, 0), load(a.at(0, 0)));
+    store(a.at(0, 0), pivot);
+    a.record_pivot(0, chosen, pivot);
+    a.record_info();
+}
+
+template <class T> DEVICE void lu_divide(const lu_params &p, slice work) {
+    panel<T> a(p, 0);
+    T pivot = load(a.at(0, 0));
+    int64_t first = 1 + block_item(work) * DIVIDED_ROWS,
+            end = smaller(first + DIVIDED_ROWS, a.rows);
+    for (int64_t i = first + threadIdx.x; i < end && !is_zero(pivot); i += blockDim.x)
+        store(a.at(int(i), 0), quotient(load(a.at(int(i), 0)), pivot));
 }
 
 // One warp exchanges rows in `cols` columns of the matrix, from `col`.

@@ -9,6 +9,7 @@ enum {
     PANEL_BYTES_PER_THREAD = 256, /* half of a thread's registers */
     STREAMED_PANEL_WIDTH = 8,
     UPDATE_COLS = 4,
+    DIVIDED_ROWS = 4096,
     CANDIDATE_BYTES = 20 /* of shared memory for each warp, beside its row */
 };
 
@@ -20,6 +21,7 @@ typedef struct {
     matrix a, pivots;
     int32_t *info;
     int first, width, end;
+    const int32_t *largest; /* lu_take_pivot: its place in the column, from 1 */
 } lu_params;
 
 /* lu_update gives a block to each few columns that the panel eliminates in, and a warp to each few
@@ -42,4 +44,6 @@ SHARED_INLINE update_layout layout_of_update(const lu_params *p, int warps) {
     KERNEL(lu, lu_panel_8, lu_params, LU_THREADS, 1)        \
     KERNEL(lu, lu_panel_16, lu_params, LU_THREADS, 1)       \
     KERNEL(lu, lu_panel_streamed, lu_params, LU_THREADS, 1) \
+    KERNEL(lu, lu_take_pivot, lu_params, WARP, 1)           \
+    KERNEL(lu, lu_divide, lu_params, LU_THREADS, 1)         \
     KERNEL(lu, lu_update, lu_params, LU_THREADS, 1)

@@ -109,17 +109,19 @@ template <class T> DEVICE void exchange_rows(const exchange_params &p, slice wor
     }
 }
 
-template <class T> DEVICE void find_zero_pivot(const invert_op &op, slice work) {
+template <class T> DEVICE void find_zero_pivot(const search_params &p, slice work) {
+    const invert_op &op = p.op;
     int64_t entry = block_item(work);
     const T *a = corner<T>(op.a, entry);
     claim<f32> first_zero;
-    for (int64_t k = threadIdx.x; k < op.a.cols; k += blockDim.x)
+    for (int64_t k = p.first + threadIdx.x; k < p.end; k += blockDim.x)
         if (is_zero(load(a + k * (op.a.col_stride + 1))))
             first_zero = stronger(first_zero, {0, uint32_t(k)});
     // With no zero, the tag of all ones wraps round to 0.
     uint32_t number =
         winning_tag_in_block(first_zero, winning_tag(first_zero), shared_memory<claim<f32>>()) + 1;
-    if (threadIdx.x == 0) store(op.info + entry, int32_t(number));
+    if (threadIdx.x == 0 && (p.first == 0 || load(op.info + entry) == 0))
+        store(op.info + entry, int32_t(number));
 }
 
 TRIANGULAR_KERNELS(DEFINE_KERNEL)

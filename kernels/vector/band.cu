@@ -28,7 +28,8 @@ DEVICE void add_stage(T (&sums)[BAND_MOST_OWN], const band_params &p, band_side<
     int lines_at_once = BAND_THREADS / diagonals, line = threadIdx.x / diagonals;
     int d = threadIdx.x % diagonals, row_lag = by_rows ? 0 : d;
     int r = line - row_lag, end = line < lines_at_once && d != unread ? min(rows, end_col - d) : 0;
-    int skipped = (max(0, max(0, first_col - d) - r) + lines_at_once - 1) / lines_at_once * lines_at_once;
+    int skipped =
+        (max(0, max(0, first_col - d) - r) + lines_at_once - 1) / lines_at_once * lines_at_once;
     r += skipped;
     const T *from = side.first + (i + r) * side.row_stride + (j + r + d) * side.col_stride;
     T *stage = shared_memory<T>(), *to = stage + (line + skipped) * pitch + d;
@@ -36,8 +37,10 @@ DEVICE void add_stage(T (&sums)[BAND_MOST_OWN], const band_params &p, band_side<
     int64_t step = lines_at_once * (side.row_stride + side.col_stride);
     __syncthreads();
 #pragma unroll 4
-    for (; r < end; r += lines_at_once, from += step, to += lines_at_once * pitch) copy_async(to, from, true);
-    for (int col = first_col + threadIdx.x; col < min(end_col, rows + diagonals); col += BAND_THREADS)
+    for (; r < end; r += lines_at_once, from += step, to += lines_at_once * pitch)
+        copy_async(to, from, true);
+    for (int col = first_col + threadIdx.x; col < min(end_col, rows + diagonals);
+         col += BAND_THREADS)
         copy_async(weights + col, corner<T>(x, entry) + (j + col) * x.row_stride, true);
     commit_copies();
     wait_for_copies<0>();

@@ -13,7 +13,8 @@ DEVICE int warp_number() { return threadIdx.x / WARP; }
 DEVICE int own_row(int e) { return e * WARP + threadIdx.x % WARP; }
 
 template <class T, bool WHOLE>
-DEVICE void fetch_pieces(piece<T, OWN, WHOLE> (&pieces)[COLS<T>], const window<T> &w, int row, int col) {
+DEVICE void fetch_pieces(piece<T, OWN, WHOLE> (&pieces)[COLS<T>], const window<T> &w, int row,
+                         int col) {
 #pragma unroll
     for (int s = 0; s < COLS<T>; s++) pieces[s] = {w, row, col + s}, pieces[s].fetch(w);
 }
@@ -122,7 +123,8 @@ DEVICE void sum_both_ways(T (&sums)[OWN], T *col_sums, const window<T> &w, vecto
             T weight = by_col[c + s], dot{};
 #pragma unroll
             for (int e = 0; e < OWN; e++) {
-                if (a[s].has(e)) sums[e] = multiply_add(a[s].value(w, e, conjugated), weight, sums[e]);
+                if (a[s].has(e))
+                    sums[e] = multiply_add(a[s].value(w, e, conjugated), weight, sums[e]);
                 if (a[s].has(e) && !a[s].is_diagonal(e))
                     dot = multiply_add(conjugate_if(mirror_conjugated, a[s].at[e]), x[e], dot);
             }

@@ -21,7 +21,8 @@ static const char usage[] =
     "  --kernels   list the kernels of each call\n"
     "  --no-peer   run only Ballast\n";
 
-static const char usual_cases[] = "sgemm NN 4096,cgemm CN 3x3x30000000 A=B,ssyrk T 64x1000000,sinverse 1600,sgemm NN 64 cold";
+static const char usual_cases[] =
+    "sgemm NN 4096,cgemm CN 3x3x30000000 A=B,ssyrk T 64x1000000,sinverse 1600,sgemm NN 64 cold";
 
 typedef struct {
     report_style style;
@@ -47,11 +48,13 @@ static double arithmetic_ceiling(benchmark *s, element_type type) {
 
 static void compare(benchmark *s, bench_case what) {
     request r = {what, s->style.budgets, false};
-    comparison c = {what, ask(&s->ours, r), .peer = {.ms = NAN, .error = NAN, .trace.longest_ms = NAN}};
+    comparison c = {what, ask(&s->ours, r),
+                    .peer = {.ms = NAN, .error = NAN, .trace.longest_ms = NAN}};
     if (s->style.with_peer) c.peer = ask(&s->peer, r);
     c.memory_floor_ms = 1e3 * c.ours.bytes / s->machine.bytes_per_s;
     /* Levels 1 and 2 are bound by memory on any machine. */
-    double arithmetic_ms = what.routine < GEMV ? c.ours.flops / arithmetic_ceiling(s, what.type) : 0;
+    double arithmetic_ms =
+        what.routine < GEMV ? c.ours.flops / arithmetic_ceiling(s, what.type) : 0;
     c.roofline_ms = what.options & COLD ? NAN : fmax(c.memory_floor_ms, arithmetic_ms);
     s->failures += !is_right(&what, &c.ours) || (!isnan(c.ours.unsliced_ms) && !c.ours.same_bits);
     report(&c);
@@ -65,8 +68,10 @@ static bool run_cases(benchmark *s, const char *text) {
     const char *problem = NULL;
     for (const char *one; !problem && (one = strsep(&rest, ","));) {
         bench_case what;
-        if ((problem = parse_case(one, &what))) fprintf(stderr, "ballast bench: \"%.200s\" is not a case: %s\n", one, problem);
-        for (long i = 0; s && i <= s->nearby; i++) compare(s, i ? nearby_case(&what, (uint64_t)i) : what);
+        if ((problem = parse_case(one, &what)))
+            fprintf(stderr, "ballast bench: \"%.200s\" is not a case: %s\n", one, problem);
+        for (long i = 0; s && i <= s->nearby; i++)
+            compare(s, i ? nearby_case(&what, (uint64_t)i) : what);
     }
     free(list);
     return !problem;
@@ -75,7 +80,8 @@ static bool run_cases(benchmark *s, const char *text) {
 static int list_groups(void) {
     for (const case_group *group = case_groups; group->name; group++) {
         printf("%s\n    ", group->name);
-        for (const char *c = group->cases; *c; c++) *c == ',' ? fputs("\n    ", stdout) : putchar(*c);
+        for (const char *c = group->cases; *c; c++)
+            *c == ',' ? fputs("\n    ", stdout) : putchar(*c);
         puts("");
     }
     return 0;
@@ -85,11 +91,13 @@ enum { GO_ON = -1 };
 
 static int read_options(benchmark *s, int argc, char **argv) {
     static const struct option options[] = {
-        {"list", no_argument, NULL, 'l'},    {"json", no_argument, NULL, 'j'},    {"nearby", required_argument, NULL, 'n'},
-        {"budgets", no_argument, NULL, 'b'}, {"kernels", no_argument, NULL, 'k'}, {"no-peer", no_argument, NULL, 'p'},
-        {"help", no_argument, NULL, 'h'},    {0}};
+        {"list", no_argument, NULL, 'l'},         {"json", no_argument, NULL, 'j'},
+        {"nearby", required_argument, NULL, 'n'}, {"budgets", no_argument, NULL, 'b'},
+        {"kernels", no_argument, NULL, 'k'},      {"no-peer", no_argument, NULL, 'p'},
+        {"help", no_argument, NULL, 'h'},         {0}};
     char *end;
-    for (int option; (option = getopt_long(argc, argv, "h", options, NULL)) != -1;) switch (option) {
+    for (int option; (option = getopt_long(argc, argv, "h", options, NULL)) != -1;)
+        switch (option) {
         case 'l': return list_groups();
         case 'h': return fputs(usage, stdout) < 0;
         case 'j': s->style.json = true; break;
@@ -99,7 +107,8 @@ static int read_options(benchmark *s, int argc, char **argv) {
         case 'n':
             s->nearby = strtol(optarg, &end, 10);
             if (end != optarg && !*end && s->nearby >= 0 && s->nearby <= 100) break;
-            fprintf(stderr, "ballast bench: --nearby is \"%s\", but must be from 0 to 100\n", optarg);
+            fprintf(stderr, "ballast bench: --nearby is \"%s\", but must be from 0 to 100\n",
+                    optarg);
             return EXIT_USAGE;
         default: fputs(usage, stderr); return EXIT_USAGE;
         }

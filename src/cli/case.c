@@ -12,17 +12,20 @@ const case_group case_groups[] = {
              "sgemm TN 4097,sgemm TT 4097,sgemm NN 8192,sgemm NT 8192,sgemm TN 8192,sgemm TT 8192,"
              "sgemm NN 16384,cgemm NN 8192,sgemm NN 8192 identity,sgemm NN 8192 tiny,"
              "sgemm NN 8192 nonfinite,sgemm NN 8192 captured"},
-    {"tall", "cgemm CN 1x1x30000000 A=B,cgemm CN 3x3x30000000 A=B,cgemm CN 5x5x30000000 A=B,"
-             "cgemm CN 1x1x30000000,cgemm CN 3x3x30000000,cgemm CN 5x5x30000000,"
-             "cgemm CN 30x30x3333333 A=B,cgemm CN 50x50x3333333 A=B,cgemm CN 3x3x33333333 A=B constant"},
+    {"tall",
+     "cgemm CN 1x1x30000000 A=B,cgemm CN 3x3x30000000 A=B,cgemm CN 5x5x30000000 A=B,"
+     "cgemm CN 1x1x30000000,cgemm CN 3x3x30000000,cgemm CN 5x5x30000000,"
+     "cgemm CN 30x30x3333333 A=B,cgemm CN 50x50x3333333 A=B,cgemm CN 3x3x33333333 A=B constant"},
     {"syrk", "ssyrk T 16x1000000,ssyrk T 64x1000000,ssyrk T 200x1000000"},
     {"inverse", "sinverse 1600,sinverse 1600 cusolver,sinverse 4096 cusolver"},
-    {"start", "sgemm NN 64 cold,sgemm NN 64 cold jit,sgemm NN 8192 cold,cgemm CN 3x3x30000000 A=B cold"},
+    {"start",
+     "sgemm NN 64 cold,sgemm NN 64 cold jit,sgemm NN 8192 cold,cgemm CN 3x3x30000000 A=B cold"},
     {"level1", "saxpy 100000000,sscal 100000000,scopy 100000000,sswap 100000000,sdot 100000000,"
                "snrm2 100000000,sasum 100000000,samax 100000000,zaxpy 30000000,zdot 30000000"},
-    {"level2", "sgemv N 16384,sgemv T 16384,sgemv T 30000000x8,sgemv N 8x30000000,zgemv C 8192,"
-               "sgbmv N 100000x1000,sgbmv N 4000000x16,ssymv 16384,sspmv 16384,strmv N 16384,strmv T 16384,"
-               "strsv N 16384,strsv T 16384,sger 16384,ssyr 16384"},
+    {"level2",
+     "sgemv N 16384,sgemv T 16384,sgemv T 30000000x8,sgemv N 8x30000000,zgemv C 8192,"
+     "sgbmv N 100000x1000,sgbmv N 4000000x16,ssymv 16384,sspmv 16384,strmv N 16384,strmv T 16384,"
+     "strsv N 16384,strsv T 16384,sger 16384,ssyr 16384"},
     {"level3", "ssymm 8192,ssyrk N 8192,strmm N 8192,strsm N 8192,csymm 4096,dgemm NN 4096"},
     {0}};
 
@@ -41,7 +44,8 @@ static const struct {
     [AMAX] = {"amax", 0, "n"}};
 
 /* In the order of their bits, of the element types, and of cublasOperation_t. */
-static const char *const option_words[] = {"A=B", "constant", "tiny", "nonfinite", "identity", "captured", "cold", "jit", "cusolver"};
+static const char *const option_words[] = {"A=B",      "constant", "tiny", "nonfinite", "identity",
+                                           "captured", "cold",     "jit",  "cusolver"};
 static const char type_letters[] = "sdcz", transpose_letters[] = "ntc";
 
 const char *routine_name(case_routine routine) { return routines[routine].name; }
@@ -58,7 +62,8 @@ static int place_in(const char *letters, char letter) {
 static bool read_routine(const char *word, bench_case *c) {
     int type = place_in(type_letters, word[0]);
     c->type = (element_type)larger(type, 0);
-    while (c->routine < ROUTINE_COUNT && strcasecmp(word + 1, routines[c->routine].name) != 0) c->routine++;
+    while (c->routine < ROUTINE_COUNT && strcasecmp(word + 1, routines[c->routine].name) != 0)
+        c->routine++;
     return type >= 0 && c->routine < ROUTINE_COUNT;
 }
 
@@ -75,7 +80,9 @@ static bool read_sizes(const char *word, bench_case *c) {
     bool single = !strpbrk(word, "xX");
     for (const char *letter = routines[c->routine].sizes; *letter; letter++) {
         char *end;
-        double size = isdigit((unsigned char)*word) && strncasecmp(word, "0x", 2) != 0 ? strtod(word, &end) : 0;
+        double size = isdigit((unsigned char)*word) && strncasecmp(word, "0x", 2) != 0
+                          ? strtod(word, &end)
+                          : 0;
         if (size < 1 || size > INT32_MAX || size != floor(size)) return false;
         if (tolower((unsigned char)*end) != (single || !letter[1] ? '\0' : 'x')) return false;
         *size_named(c, *letter) = (int64_t)size;
@@ -92,7 +99,9 @@ static const char *conflict_in(const bench_case *c) {
         return "A=B needs m = n and exactly one transpose, and rules out identity";
     if (c->options & CUSOLVER && c->routine != INVERSE) return "only inverse takes cusolver";
     if (is_complex(c->type) && c->routine == SPMV) return "spmv is for real types";
-    return c->routine == GBMV && c->k >= smaller(c->n, INT32_MAX / 2) ? "the band must be narrower than the matrix" : NULL;
+    return c->routine == GBMV && c->k >= smaller(c->n, INT32_MAX / 2)
+               ? "the band must be narrower than the matrix"
+               : NULL;
 }
 
 const char *parse_case(const char *text, bench_case *c) {
@@ -104,11 +113,13 @@ const char *parse_case(const char *text, bench_case *c) {
     if (!word || !read_routine(word, c)) return "it names no group or routine; see --list";
     while ((word = strtok_r(NULL, spaces, &rest))) {
         size_t option = 0;
-        while (option < COUNT_OF(option_words) && strcasecmp(word, option_words[option]) != 0) option++;
+        while (option < COUNT_OF(option_words) && strcasecmp(word, option_words[option]) != 0)
+            option++;
         if (option < COUNT_OF(option_words))
             c->options |= 1U << option;
         else if (!read_transposes(word, c) && !read_sizes(word, c))
-            return "a word is not an option, the routine's transposes, or its sizes from 1 to 2^31 - 1";
+            return "a word is not an option, the routine's transposes, or its sizes from 1 to 2^31 "
+                   "- 1";
     }
     if (c->options & FORCED_JIT) c->options |= COLD;
     return conflict_in(c);
@@ -123,7 +134,8 @@ case_name name_of(const bench_case *of) {
     if (transposes) fprintf(text, "%.*s ", transposes, (char[]){"NTC"[c.transa], "NTC"[c.transb]});
     bool square = (!c.m || c.m == c.n) && (!c.k || c.k == c.n);
     const char *sizes = square ? "n" : routines[c.routine].sizes;
-    for (; *sizes; sizes++) fprintf(text, "%lld%s", (long long)*size_named(&c, *sizes), sizes[1] ? "x" : "");
+    for (; *sizes; sizes++)
+        fprintf(text, "%lld%s", (long long)*size_named(&c, *sizes), sizes[1] ? "x" : "");
     for (size_t i = 0; i < COUNT_OF(option_words); i++)
         if (c.options >> i & 1) fprintf(text, " %s", option_words[i]);
     fclose(text);
@@ -135,7 +147,8 @@ bench_case nearby_case(const bench_case *c, uint64_t seed) {
     for (const char *letter = "mnk"; *letter; letter++) {
         int64_t *size = size_named(&near, *letter);
         seed = scrambled(seed + (uint64_t)*size);
-        *size = smaller(llround((double)*size * (0.7 + 0.6 * (double)(seed >> 11) * 0x1p-53)), INT32_MAX);
+        *size = smaller(llround((double)*size * (0.7 + 0.6 * (double)(seed >> 11) * 0x1p-53)),
+                        INT32_MAX);
     }
     if (c->options & B_IS_A) near.n = near.m;
     return conflict_in(&near) ? *c : near;

@@ -4,9 +4,28 @@
 #include "core/element.h"
 
 typedef enum {
-    GEMM, SYRK, SYMM, TRMM, TRSM, INVERSE,
-    GEMV, GBMV, SYMV, SPMV, TRMV, TRSV, GER, SYR,
-    AXPY, SCAL, COPY, SWAP, DOT, NRM2, ASUM, AMAX,
+    GEMM,
+    SYRK,
+    SYMM,
+    TRMM,
+    TRSM,
+    INVERSE,
+    GEMV,
+    GBMV,
+    SYMV,
+    SPMV,
+    TRMV,
+    TRSV,
+    GER,
+    SYR,
+    AXPY,
+    SCAL,
+    COPY,
+    SWAP,
+    DOT,
+    NRM2,
+    ASUM,
+    AMAX,
     ROUTINE_COUNT
 } case_routine;
 

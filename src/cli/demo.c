@@ -43,19 +43,24 @@ int demo_command(int argc, char **argv) {
         fprintf(stderr, "ballast demo: %s\n", probe.problem);
         return 1;
     }
-    printf("Ballast %s, %s back end, on %s\n\n", BALLAST_VERSION, probe.on_gpu ? "cuda" : "cpu", probe.machine);
+    printf("Ballast %s, %s back end, on %s\n\n", BALLAST_VERSION, probe.on_gpu ? "cuda" : "cpu",
+           probe.machine);
 
     /* Each workload gets about half a second of arithmetic and half of the memory. */
     double terms = probe.flops / probe.ms * 250, floats = probe.free_bytes / 8;
     int64_t side = smaller(fitting(terms, 3, 32768), fitting(floats / 3, 2, 32768));
     side = side > 256 ? round_down(side, 256) : side;
     const workload workloads[] = {
-        {"A large product, in launches that no watchdog stops", {GEMM, F32, .m = side, .n = side, .k = side}},
+        {"A large product, in launches that no watchdog stops",
+         {GEMM, F32, .m = side, .n = side, .k = side}},
         {"A^H A of a tall, skinny complex matrix",
          {GEMM, C32, 2, 0, 3, 3, fitting(fmin(terms / 200, floats / 6), 1, 30000000), B_IS_A}},
-        {"The inverse of one large matrix, by getrfBatched and getriBatched", {INVERSE, F32, .n = fitting(terms / 4, 3, 1600)}},
-        {"X^T X over many voxels, by syrk", {SYRK, F32, 1, .n = 64, .k = fitting(fmin(terms / 4096, floats / 64), 1, 1000000)}},
-        {"From loading the library to a first result", {GEMM, F32, .m = 64, .n = 64, .k = 64, .options = COLD}}};
+        {"The inverse of one large matrix, by getrfBatched and getriBatched",
+         {INVERSE, F32, .n = fitting(terms / 4, 3, 1600)}},
+        {"X^T X over many voxels, by syrk",
+         {SYRK, F32, 1, .n = 64, .k = fitting(fmin(terms / 4096, floats / 64), 1, 1000000)}},
+        {"From loading the library to a first result",
+         {GEMM, F32, .m = 64, .n = 64, .k = 64, .options = COLD}}};
     int count = COUNT_OF(workloads), right = 0;
     for (int i = 0; i < count; i++) right += show(&w, &workloads[i], i + 1, count);
     dismiss(&w);

@@ -20,7 +20,8 @@ int main(int argc, char **argv) {
     if (strcmp(command, "demo") == 0) return demo_command(argc - 1, argv + 1);
     if (strcmp(command, "bench") == 0) return bench_command(argc - 1, argv + 1);
     if (strcmp(command, "--version") == 0) return puts("ballast " BALLAST_VERSION) < 0;
-    if (strcmp(command, "--help") == 0 || strcmp(command, "-h") == 0) return fputs(usage, stdout) < 0;
+    if (strcmp(command, "--help") == 0 || strcmp(command, "-h") == 0)
+        return fputs(usage, stdout) < 0;
     if (argc > 1) fprintf(stderr, "ballast: \"%s\" is not a command\n", command);
     fputs(usage, stderr);
     return EXIT_USAGE;

@@ -12,25 +12,32 @@ static json_t *figure(double value) { return isfinite(value) ? json_real(value) 
 static json_t *kernels_as_json(const launch_trace *trace) {
     json_t *kernels = json_array();
     for (int i = 0; i < MOST_KERNELS && trace->kernels[i].launches; i++)
-        json_array_append_new(kernels, json_pack("{s:s, s:i, s:f}", "name", trace->kernels[i].name, "launches",
-                                                 trace->kernels[i].launches, "ms", trace->kernels[i].ms));
+        json_array_append_new(kernels, json_pack("{s:s, s:i, s:f}", "name", trace->kernels[i].name,
+                                                 "launches", trace->kernels[i].launches, "ms",
+                                                 trace->kernels[i].ms));
     return kernels;
 }
 
 static json_t *side_as_json(const measurement *m) {
     if (m->problem[0]) return json_pack("{s:o?}", "problem", json_string(m->problem));
-    return json_pack("{s:o?, s:o, s:o, s:o, s:o, s:o, s:o}", "library", json_string(m->library), "ms", figure(m->ms),
-                     "error", figure(m->error), "longest_launch_ms", figure(m->trace.longest_ms), "scratch_mib",
-                     figure(m->scratch_mib), "host_mib", figure(m->host_mib), "kernels", kernels_as_json(&m->trace));
+    return json_pack("{s:o?, s:o, s:o, s:o, s:o, s:o, s:o}", "library", json_string(m->library),
+                     "ms", figure(m->ms), "error", figure(m->error), "longest_launch_ms",
+                     figure(m->trace.longest_ms), "scratch_mib", figure(m->scratch_mib), "host_mib",
+                     figure(m->host_mib), "kernels", kernels_as_json(&m->trace));
 }
 
 static json_t *case_as_json(const comparison *c) {
     const measurement *m = &c->ours;
-    json_t *budgets = isnan(m->unsliced_ms) ? NULL
-        : json_pack("{s:o, s:b, s:o}", "longest_launch_at_5_ms", figure(m->small_budget_longest_ms), "same_bits", m->same_bits, "unsliced_ms", figure(m->unsliced_ms));
-    return json_pack("{s:s, s:o, s:o*, s:o, s:o, s:o, s:o*}", "case", name_of(&c->what).text, "ballast", side_as_json(m),
-                     "peer", style.with_peer ? side_as_json(&c->peer) : NULL, "ratio", figure(c->peer.ms / m->ms),
-                     "memory_floor_ms", figure(c->memory_floor_ms), "roofline_share", figure(c->roofline_ms / m->ms), "budgets", budgets);
+    json_t *budgets = isnan(m->unsliced_ms)
+                          ? NULL
+                          : json_pack("{s:o, s:b, s:o}", "longest_launch_at_5_ms",
+                                      figure(m->small_budget_longest_ms), "same_bits", m->same_bits,
+                                      "unsliced_ms", figure(m->unsliced_ms));
+    return json_pack("{s:s, s:o, s:o*, s:o, s:o, s:o, s:o*}", "case", name_of(&c->what).text,
+                     "ballast", side_as_json(m), "peer",
+                     style.with_peer ? side_as_json(&c->peer) : NULL, "ratio",
+                     figure(c->peer.ms / m->ms), "memory_floor_ms", figure(c->memory_floor_ms),
+                     "roofline_share", figure(c->roofline_ms / m->ms), "budgets", budgets);
 }
 
 static void cell(const char *format, double value) {
@@ -43,7 +50,8 @@ static void print_notes(const char *side, const measurement *m) {
     if (m->problem[0]) printf("    %s: %s\n", side, m->problem);
     if (!isnan(m->host_mib)) printf("    %s: %.1f MiB of host memory\n", side, m->host_mib);
     for (int i = 0; style.kernels && i < MOST_KERNELS && m->trace.kernels[i].launches; i++)
-        printf("    %s: %-32s %5d launches %9.4f ms\n", side, m->trace.kernels[i].name, m->trace.kernels[i].launches, m->trace.kernels[i].ms);
+        printf("    %s: %-32s %5d launches %9.4f ms\n", side, m->trace.kernels[i].name,
+               m->trace.kernels[i].launches, m->trace.kernels[i].ms);
     if (m->library[0]) json_object_set_new_nocheck(libraries, m->library, json_string(side));
 }
 
@@ -55,7 +63,8 @@ static void print_row(const comparison *c) {
     cell("%.1e", m->error), cell("%.1e", c->peer.error);
     cell("%.3g", m->trace.longest_ms), cell("%.4g", c->peer.trace.longest_ms);
     if (style.budgets) {
-        cell("%.3g", m->small_budget_longest_ms), cell("%+.1f%%", 100 * (m->ms / m->unsliced_ms - 1));
+        cell("%.3g", m->small_budget_longest_ms),
+            cell("%+.1f%%", 100 * (m->ms / m->unsliced_ms - 1));
         printf(" %9s", isnan(m->unsliced_ms) ? "-" : m->same_bits ? "same" : "DIFFER");
     }
     puts(m->problem[0] || is_right(&c->what, m) ? "" : "  WRONG");
@@ -67,12 +76,15 @@ static void print_row(const comparison *c) {
 void begin_report(report_style chosen, const measurement *machine) {
     style = chosen, libraries = json_object();
     const char *backend = machine->on_gpu ? "cuda" : "cpu";
-    document = json_pack("{s:s, s:s, s:s, s:o, s:[]}", "version", BALLAST_VERSION, "backend", backend, "machine",
-                         machine->machine, "bytes_per_s", figure(machine->bytes_per_s), "cases");
+    document = json_pack("{s:s, s:s, s:s, s:o, s:[]}", "version", BALLAST_VERSION, "backend",
+                         backend, "machine", machine->machine, "bytes_per_s",
+                         figure(machine->bytes_per_s), "cases");
     if (style.json) return;
-    printf("%s, %s back end, %.0f GB/s. Times are in ms.\n\n", machine->machine, backend, machine->bytes_per_s / 1e9);
-    printf("%-36s   Ballast      peer     ratio  roofline     error    peer's   longest    peer's%s\n", "case",
-           style.budgets ? "   at 5 ms   slicing      bits" : "");
+    printf("%s, %s back end, %.0f GB/s. Times are in ms.\n\n", machine->machine, backend,
+           machine->bytes_per_s / 1e9);
+    printf(
+        "%-36s   Ballast      peer     ratio  roofline     error    peer's   longest    peer's%s\n",
+        "case", style.budgets ? "   at 5 ms   slicing      bits" : "");
 }
 
 void report(const comparison *c) {

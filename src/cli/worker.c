@@ -15,8 +15,13 @@ static int to_parent;
 static measurement answer;
 
 static measurement nothing_measured(void) {
-    return (measurement){.ms = NAN, .error = NAN, .host_mib = NAN, .scratch_mib = NAN, .trace.longest_ms = NAN,
-                         .small_budget_longest_ms = NAN, .unsliced_ms = NAN};
+    return (measurement){.ms = NAN,
+                         .error = NAN,
+                         .host_mib = NAN,
+                         .scratch_mib = NAN,
+                         .trace.longest_ms = NAN,
+                         .small_budget_longest_ms = NAN,
+                         .unsliced_ms = NAN};
 }
 
 void give_up(const char *format, ...) {
@@ -67,7 +72,8 @@ measurement ask(worker *w, request r) {
     if (!w->process && !start(w))
         snprintf(m.problem, sizeof m.problem, "cannot start a process (%s)", strerror(errno));
     else if (send(w->channel, &r, sizeof r, 0) < 0 || recv(w->channel, &m, sizeof m, 0) != sizeof m)
-        snprintf(m.problem, sizeof m.problem, "the measuring process died; memory may have run out");
+        snprintf(m.problem, sizeof m.problem,
+                 "the measuring process died; memory may have run out");
     if (cold || m.problem[0]) dismiss(w);
     return m;
 }

@@ -5,7 +5,8 @@
 static const struct {
     int64_t longest;
     double elements, work;
-} limits[] = {[SMALL] = {300, 2e4, 3e5}, [MEDIUM] = {200000, 6e5, 4e7}, [LARGE] = {3000000, 6e6, 2e10}};
+} limits[] = {
+    [SMALL] = {300, 2e4, 3e5}, [MEDIUM] = {200000, 6e5, 4e7}, [LARGE] = {3000000, 6e6, 2e10}};
 
 typedef struct {
     cudaDataType input, output, scalar;
@@ -54,6 +55,11 @@ static value draw_scalar(trial *t, cudaDataType type, value usual) {
 static int64_t draw_extent(trial *t, const char *name, int64_t distinct) {
     if (!takes(t->export, name)) return distinct;
     if (t->scale == DISTINCT) return distinct;
+    if (t->scale == ONE_LONG) {
+        const char *chosen = (const char *[]){"m", "n", "k", "count"}[t->seed % 4];
+        bool is_long = strcmp(name, chosen) == 0 && !t->long_side_refused;
+        return draw_between(&t->random, 1, 3) + (is_long ? 65535 : 0);
+    }
     return one_in(&t->random, 40) ? 0 : draw_size(&t->random, limits[t->scale].longest);
 }
 
@@ -75,22 +81,30 @@ static bool fits_scale(const trial *t) {
     if (takes(t->export, "n")) least = fmin(least, (double)t->n);
     if (takes(t->export, "k")) least = fmin(least, (double)t->k);
     if (isinf(least)) return true;
+    if (t->scale == ONE_LONG) return elements <= limits[LARGE].elements;
     double work = has_trait(t, CUBIC) ? elements * least : elements;
-    if (t->scale > SMALL && elements <= limits[t->scale - 1].elements && work <= limits[t->scale - 1].work)
+    if (t->scale > SMALL && elements <= limits[t->scale - 1].elements &&
+        work <= limits[t->scale - 1].work)
         return false;
     return elements <= limits[t->scale].elements && work <= limits[t->scale].work;
 }
 
 trial draw_trial(const export *e, uint64_t seed, scale scale) {
-    trial t = {.export = e, .seed = seed, .scale = scale, .random = {seed * 4 + scale}, .spoiled = SPOILS_NOTHING};
+    trial t = {.export = e,
+               .seed = seed,
+               .scale = scale,
+               .random = {seed * 4 + scale},
+               .spoiled = SPOILS_NOTHING};
     generator *g = &t.random;
-    for (const char *letter = e->name; *letter; letter++) g->state = draw_bits(g) + (uint8_t)*letter;
+    for (const char *letter = e->name; *letter; letter++)
+        g->state = draw_bits(g) + (uint8_t)*letter;
     type_row types = types_for(&t);
-    t.input = types.input, t.output = types.output, t.scalar = types.scalar, t.compute = types.compute;
+    t.input = types.input, t.output = types.output, t.scalar = types.scalar,
+    t.compute = types.compute;
     t.small_integers = scale != DISTINCT && one_in(g, 2);
     t.device_scalars = !e->legacy && one_in(g, 2);
-    t.captured = !e->legacy && one_in(g, 3) && target != ON_CPU &&
-                 (t.device_scalars || !takes(e, "result"));
+    t.captured =
+        !e->legacy && one_in(g, 3) && target != ON_CPU && (t.device_scalars || !takes(e, "result"));
     t.with_workspace = one_in(g, 3), t.sliced = one_in(g, 2);
     cudaDataType real = facts_of(t.scalar)->real;
     t.alpha = draw_scalar(&t, has_trait(&t, REAL_ALPHA) ? real : t.scalar, 2 - I);
@@ -105,15 +119,22 @@ trial draw_trial(const export *e, uint64_t seed, scale scale) {
         drawn.side = one_in(g, 2), drawn.uplo = one_in(g, 2), drawn.diag = one_in(g, 2);
         draw_sizes(&drawn);
         e->routine->shape(&drawn);
-        t.random = drawn.random;
+        t.random = drawn.random, t.long_side_refused = true;
     } while (!fits_scale(&drawn));
     return drawn;
 }
 
-static operand *add_operand(trial *t, slot s, role role, storage storage, int64_t rows, int64_t cols) {
-    t->operands[s] = (operand){.role = role, .storage = storage, .batching = t->export->batching,
-                               .type = role == INPUT ? t->input : t->output, .rows = rows, .cols = cols,
-                               .entries = t->count, .below = rows, .above = cols};
+static operand *add_operand(trial *t, slot s, role role, storage storage, int64_t rows,
+                            int64_t cols) {
+    t->operands[s] = (operand){.role = role,
+                               .storage = storage,
+                               .batching = t->export->batching,
+                               .type = role == INPUT ? t->input : t->output,
+                               .rows = rows,
+                               .cols = cols,
+                               .entries = t->count,
+                               .below = rows,
+                               .above = cols};
     return &t->operands[s];
 }
 

@@ -101,8 +101,9 @@ static void push_operand(argument_list *list, slot s, const char *suffix) {
     const trial *t = list->trial;
     const export *e = t->export;
     const operand *o = &t->operands[s == C && t->in_place ? B : s];
-    bool by_value = strcmp(suffix, "!") == 0 ? has_imaginary_part(o->type)
-                                             : (s == ALPHA || s == BETA) && o->role == INPUT && o->rows == 1;
+    bool by_value = strcmp(suffix, "!") == 0
+                        ? has_imaginary_part(o->type)
+                        : (s == ALPHA || s == BETA) && o->role == INPUT && o->rows == 1;
     if (strcmp(suffix, ":type") == 0) {
         if (e->stated) push_type(list, (int)o->type);
     } else if (e->legacy && by_value) {
@@ -115,15 +116,23 @@ static void push_operand(argument_list *list, slot s, const char *suffix) {
 }
 
 static void push_word(argument_list *list, const char *word) {
-    static const char *const slots[] = {"A", "B", "C", "x", "y", "alpha", "beta", "result", "pivots", "info", "hostinfo"};
+    static const char *const slots[] = {"A",    "B",      "C",      "x",    "y",       "alpha",
+                                        "beta", "result", "pivots", "info", "hostinfo"};
     const trial *t = list->trial;
     const export *e = t->export;
     const struct {
         const char *name, *letters;
         int64_t value;
-    } values[] = {{"transa", "NTC", t->transa}, {"transb", "NTC", t->transb}, {"side", "LR", t->side},
-                  {"uplo", "LU", t->uplo}, {"diag", "NU", t->diag}, {"m", NULL, t->m}, {"n", NULL, t->n},
-                  {"k", NULL, t->k}, {"kl", NULL, t->kl}, {"ku", NULL, t->ku}};
+    } values[] = {{"transa", "NTC", t->transa},
+                  {"transb", "NTC", t->transb},
+                  {"side", "LR", t->side},
+                  {"uplo", "LU", t->uplo},
+                  {"diag", "NU", t->diag},
+                  {"m", NULL, t->m},
+                  {"n", NULL, t->n},
+                  {"k", NULL, t->k},
+                  {"kl", NULL, t->kl},
+                  {"ku", NULL, t->ku}};
     for (size_t i = 0; i < COUNT_OF(values); i++) {
         int64_t v = values[i].value;
         if (strcmp(word, values[i].name) != 0) continue;
@@ -163,7 +172,9 @@ int invoke(trial *t) {
 
     operand *result = &t->operands[RESULT];
     bool returns_result = e->legacy && result->role != ABSENT;
-    ffi_type *returns = returns_result ? ffi_type_of(result->type) : e->legacy ? &ffi_type_void : &ffi_type_sint;
+    ffi_type *returns = returns_result ? ffi_type_of(result->type)
+                        : e->legacy    ? &ffi_type_void
+                                       : &ffi_type_sint;
     ffi_cif interface;
     ffi_arg returned[2] = {0};
     SUCCEEDS(ffi_prep_cif(&interface, FFI_DEFAULT_ABI, list.count, returns, list.types));

@@ -10,12 +10,23 @@ static const struct {
     cudaDataType input, output, scalar;
 } prefixes[] = {
 #define SAME(text, type) {text, type, type, type}
-    SAME("S", CUDA_R_32F),  SAME("D", CUDA_R_64F),  SAME("C", CUDA_C_32F),  SAME("Z", CUDA_C_64F),
-    SAME("Is", CUDA_R_32F), SAME("Id", CUDA_R_64F), SAME("Ic", CUDA_C_32F), SAME("Iz", CUDA_C_64F),
-    SAME("Sc", CUDA_C_32F), SAME("Dz", CUDA_C_64F), SAME("H", CUDA_R_16F),
-    {"Cs", CUDA_C_32F, CUDA_C_32F, CUDA_R_32F},     {"Zd", CUDA_C_64F, CUDA_C_64F, CUDA_R_64F},
-    {"HSH", CUDA_R_16F, CUDA_R_16F, CUDA_R_32F},    {"HSS", CUDA_R_16F, CUDA_R_32F, CUDA_R_32F},
-    {"TST", CUDA_R_16BF, CUDA_R_16BF, CUDA_R_32F},  {"TSS", CUDA_R_16BF, CUDA_R_32F, CUDA_R_32F}};
+    SAME("S", CUDA_R_32F),
+    SAME("D", CUDA_R_64F),
+    SAME("C", CUDA_C_32F),
+    SAME("Z", CUDA_C_64F),
+    SAME("Is", CUDA_R_32F),
+    SAME("Id", CUDA_R_64F),
+    SAME("Ic", CUDA_C_32F),
+    SAME("Iz", CUDA_C_64F),
+    SAME("Sc", CUDA_C_32F),
+    SAME("Dz", CUDA_C_64F),
+    SAME("H", CUDA_R_16F),
+    {"Cs", CUDA_C_32F, CUDA_C_32F, CUDA_R_32F},
+    {"Zd", CUDA_C_64F, CUDA_C_64F, CUDA_R_64F},
+    {"HSH", CUDA_R_16F, CUDA_R_16F, CUDA_R_32F},
+    {"HSS", CUDA_R_16F, CUDA_R_32F, CUDA_R_32F},
+    {"TST", CUDA_R_16BF, CUDA_R_16BF, CUDA_R_32F},
+    {"TSS", CUDA_R_16BF, CUDA_R_32F, CUDA_R_32F}};
 
 static bool cut_suffix(char *text, const char *suffix) {
     size_t length = strlen(text), cut = strlen(suffix);
@@ -45,7 +56,8 @@ bool parse_export(const char *name, bool has_v2_twin, export *e) {
     for (size_t i = 0; i < sizeof prefixes / sizeof *prefixes && !e->routine; i++) {
         size_t length = strlen(prefixes[i].text);
         if (strncmp(stem, prefixes[i].text, length) == 0) e->routine = routine_named(stem + length);
-        e->input = prefixes[i].input, e->output = prefixes[i].output, e->scalar = prefixes[i].scalar;
+        e->input = prefixes[i].input, e->output = prefixes[i].output,
+        e->scalar = prefixes[i].scalar;
     }
     e->typed = e->routine != NULL;
     if (!e->typed && e->stated) e->routine = routine_named(stem + (stem[0] == 'I'));

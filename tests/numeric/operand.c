@@ -47,7 +47,8 @@ static value draw_entry(const operand *o, generator *g, bool small_integers, int
     switch (o->contents) {
     case DOMINANT:
     case SHUFFLED:
-        return i == heavy_row ? 2 + v / 4 : v / (4 * sqrt((double)smaller(o->rows, 1 + o->below + o->above)));
+        return i == heavy_row ? 2 + v / 4
+                              : v / (4 * sqrt((double)smaller(o->rows, 1 + o->below + o->above)));
     case PIVOTS: return (double)draw_between(g, i + 1, o->rows);
     case GIVEN: return o->given[i];
     default: return o->symmetry == HERMITIAN && i == j ? re : v;
@@ -62,8 +63,9 @@ static void fill(operand *o, generator *g, bool small_integers, int64_t entry) {
                 *v = 1;
                 continue;
             }
-            *v = o->stride == 0 && entry > 0 ? o->before[place_of(o, 0, i, j)]
-                                             : rounded(o->type, draw_entry(o, g, small_integers, i, j));
+            *v = o->stride == 0 && entry > 0
+                     ? o->before[place_of(o, 0, i, j)]
+                     : rounded(o->type, draw_entry(o, g, small_integers, i, j));
             if (o->symmetry != GENERAL)
                 o->before[place_of(o, entry, j, i)] = o->symmetry == HERMITIAN ? conj(*v) : *v;
             bool real_only = o->symmetry == HERMITIAN && i == j && o->role == INPUT;

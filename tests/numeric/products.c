@@ -14,30 +14,36 @@ static void add_product(expectation *sum, const trial *t, wide scale, factor lef
     int64_t depth = left.op == N ? o->cols : o->rows;
     expectation terms = {0};
     for (int64_t k = 0; k < depth && scale != 0; k++)
-        add_term(&terms, input_at(t, left.slot, left.op, entry, i, k), input_at(t, right.slot, right.op, entry, k, j));
+        add_term(&terms, input_at(t, left.slot, left.op, entry, i, k),
+                 input_at(t, right.slot, right.op, entry, k, j));
     sum->value += times(scale, terms.value);
     sum->size += magnitude(scale) * terms.size;
     sum->terms += terms.terms;
 }
 
-static int mirror_op(const trial *t) { return has_trait(t, CONJUGATES) ? CUBLAS_OP_C : CUBLAS_OP_T; }
+static int mirror_op(const trial *t) {
+    return has_trait(t, CONJUGATES) ? CUBLAS_OP_C : CUBLAS_OP_T;
+}
 
-static symmetry symmetry_of(const trial *t) { return has_trait(t, CONJUGATES) ? HERMITIAN : SYMMETRIC; }
+static symmetry symmetry_of(const trial *t) {
+    return has_trait(t, CONJUGATES) ? HERMITIAN : SYMMETRIC;
+}
 
 /* alpha left right + beta out, with the product's mirror image if the routine adds it. */
-static expectation update(const trial *t, factor left, factor right, slot out, int64_t entry, int64_t i, int64_t j) {
+static expectation update(const trial *t, factor left, factor right, slot out, int64_t entry,
+                          int64_t i, int64_t j) {
     expectation sum = {0};
     add_product(&sum, t, t->alpha, left, right, entry, i, j);
     if (has_trait(t, MIRRORS))
-        add_product(&sum, t, has_trait(t, CONJUGATES) ? conj(t->alpha) : t->alpha, (factor){right.slot, left.op},
-                    (factor){left.slot, right.op}, entry, i, j);
+        add_product(&sum, t, has_trait(t, CONJUGATES) ? conj(t->alpha) : t->alpha,
+                    (factor){right.slot, left.op}, (factor){left.slot, right.op}, entry, i, j);
     if (t->beta != 0) add_term(&sum, t->beta, input_at(t, out, N, entry, i, j));
     return sum;
 }
 
-#define PRODUCT(name, ...)                                                                \
+#define PRODUCT(name, ...)                                                                   \
     static expectation name(const trial *t, slot out, int64_t entry, int64_t i, int64_t j) { \
-        return update(t, __VA_ARGS__, out, entry, i, j);                                  \
+        return update(t, __VA_ARGS__, out, entry, i, j);                                     \
     }
 #define OF(slot, op) ((factor){slot, op})
 #define ON_LEFT (t->side == CUBLAS_SIDE_LEFT)
@@ -154,7 +160,8 @@ const routine product_routines[] = {
     {"her2", "uplo n alpha x y A", MIRRORS | CONJUGATES, rank_update, x_times_y, NULL},
     {"spr2", "uplo n alpha x y A", MIRRORS | IS_PACKED, rank_update, x_times_y, NULL},
     {"hpr2", "uplo n alpha x y A", MIRRORS | IS_PACKED | CONJUGATES, rank_update, x_times_y, NULL},
-    {"gemm", "transa transb m n k alpha A B beta C count compute algo", CUBIC, gemm, a_times_b, NULL},
+    {"gemm", "transa transb m n k alpha A B beta C count compute algo", CUBIC, gemm, a_times_b,
+     NULL},
     {"symm", SYMM, CUBIC, symm, a_beside_b, NULL},
     {"hemm", SYMM, CUBIC | CONJUGATES, symm, a_beside_b, NULL},
     {"syrk", "uplo transa n k alpha A beta C", CUBIC, syrk, a_times_a, NULL},

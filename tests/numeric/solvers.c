@@ -17,8 +17,12 @@ typedef struct {
 static view view_of(const trial *t, slot s, bool after, int64_t entry, int op, part part) {
     const operand *o = &t->operands[s];
     bool turned = op == CUBLAS_OP_T || op == CUBLAS_OP_C;
-    return (view){(after ? o->after : o->before) + place_of(o, entry, 0, 0), o->rows,
-                  turned ? o->cols : o->rows, turned ? o->rows : o->cols, op, part};
+    return (view){(after ? o->after : o->before) + place_of(o, entry, 0, 0),
+                  o->rows,
+                  turned ? o->cols : o->rows,
+                  turned ? o->rows : o->cols,
+                  op,
+                  part};
 }
 
 static wide at(view v, int64_t i, int64_t j) {
@@ -66,7 +70,8 @@ static column applied(view v, column x) {
 static column pivoted(trial *t, view pivots, column x) {
     for (int64_t k = 0; k < x.length; k++) {
         int64_t row = (int64_t)creall(at(pivots, k, 0)) - 1;
-        if (row < k || row >= x.length) object(t, "pivot %lld is %lld", (long long)k, (long long)row + 1), row = k;
+        if (row < k || row >= x.length)
+            object(t, "pivot %lld is %lld", (long long)k, (long long)row + 1), row = k;
         expectation held = x.at[k];
         x.at[k] = x.at[row], x.at[row] = held;
     }
@@ -79,7 +84,8 @@ static void expect_equal(trial *t, column got, column right, int64_t j) {
     for (int64_t i = 0; i < got.length; i++) {
         long double residual = magnitude(got.at[i].value - right.at[i].value);
         if (!(residual <= tolerance(t, size, t->operands[A].rows)) || isinf(size))
-            object(t, "the residual at (%lld, %lld) is %.2Lg, of %.2Lg", (long long)i, (long long)j, residual, size);
+            object(t, "the residual at (%lld, %lld) is %.2Lg, of %.2Lg", (long long)i, (long long)j,
+                   residual, size);
     }
     free(got.at);
     free(right.at);
@@ -90,7 +96,9 @@ static bool is_sampled(trial *t, int64_t j, int64_t cols) {
     return draw_fraction(&t->random) < (j == cols - 1 ? (double)cols : 1) * ORACLE_TERMS / work;
 }
 
-#define EACH_SAMPLED(j, cols) for (int64_t j = 0; (j) < (cols); (j)++) if (is_sampled(t, j, cols))
+#define EACH_SAMPLED(j, cols)                \
+    for (int64_t j = 0; (j) < (cols); (j)++) \
+        if (is_sampled(t, j, cols))
 
 static void trsv(trial *t) {
     operand *a = add_half(t, A, INPUT, t->n);
@@ -109,7 +117,8 @@ static void trsm(trial *t) {
 static void judge_triangular(trial *t, int64_t entry) {
     slot b = t->operands[X].role == ABSENT ? B : X;
     int turn = t->side == CUBLAS_SIDE_LEFT ? N : CUBLAS_OP_T;
-    view a = view_of(t, A, false, entry, t->transa ^ turn, WHOLE), x = view_of(t, b, true, entry, turn, WHOLE);
+    view a = view_of(t, A, false, entry, t->transa ^ turn, WHOLE),
+         x = view_of(t, b, true, entry, turn, WHOLE);
     EACH_SAMPLED(j, x.cols) {
         column solution = column_of(x, j, 1);
         expect_equal(t, t->alpha == 0 ? solution : applied(a, solution),
@@ -141,7 +150,9 @@ static void judge_getrf(trial *t, int64_t entry) {
     view l = view_of(t, A, true, entry, N, UNIT_LOWER), u = view_of(t, A, true, entry, N, UPPER);
     EACH_SAMPLED(j, t->n) {
         expect_equal(t, applied(l, column_of(u, j, 1)),
-                     pivoted(t, view_of(t, PIVOT, true, entry, N, WHOLE), column_of(view_of(t, A, false, entry, N, WHOLE), j, 1)), j);
+                     pivoted(t, view_of(t, PIVOT, true, entry, N, WHOLE),
+                             column_of(view_of(t, A, false, entry, N, WHOLE), j, 1)),
+                     j);
         /* Pivots are chosen by |re| + |im|. */
         for (int64_t i = j; i < t->n; i++)
             if (!(cabsl(at(l, i, j)) <= (has_imaginary_part(t->input) ? 1.415 : 1.00001)))
@@ -171,11 +182,15 @@ static void getri(trial *t) { add_factors(t), add_inverse(t); }
 
 /* With P A = L U: L U x = P b, or op(U) op(L) P x = b. */
 static void judge_lu_solution(trial *t, int64_t entry) {
-    view l = view_of(t, A, false, entry, t->transa, UNIT_LOWER), u = view_of(t, A, false, entry, t->transa, UPPER);
-    view pivots = view_of(t, PIVOT, false, entry, N, WHOLE), solution = view_of(t, B, true, entry, N, WHOLE);
+    view l = view_of(t, A, false, entry, t->transa, UNIT_LOWER),
+         u = view_of(t, A, false, entry, t->transa, UPPER);
+    view pivots = view_of(t, PIVOT, false, entry, N, WHOLE),
+         solution = view_of(t, B, true, entry, N, WHOLE);
     EACH_SAMPLED(j, solution.cols) {
         column x = column_of(solution, j, 1);
-        column b = t->operands[B].contents == UNREAD ? unit_column(t->n, j) : column_of(view_of(t, B, false, entry, N, WHOLE), j, 1);
+        column b = t->operands[B].contents == UNREAD
+                       ? unit_column(t->n, j)
+                       : column_of(view_of(t, B, false, entry, N, WHOLE), j, 1);
         if (t->transa == N)
             expect_equal(t, applied(l, applied(u, x)), pivoted(t, pivots, b), j);
         else
@@ -235,14 +250,17 @@ static void gels(trial *t) {
 
 /* The normal equations. */
 static void judge_gels(trial *t, int64_t entry) {
-    view a = view_of(t, A, false, entry, N, WHOLE), adjoint = view_of(t, A, false, entry, CUBLAS_OP_C, WHOLE);
+    view a = view_of(t, A, false, entry, N, WHOLE),
+         adjoint = view_of(t, A, false, entry, CUBLAS_OP_C, WHOLE);
     EACH_SAMPLED(j, t->k) {
         column b = column_of(view_of(t, B, false, entry, N, WHOLE), j, 1);
         /* Reflections spread each entry's error over the column. */
         long double largest = 0;
         for (int64_t i = 0; i < b.length; i++) largest = fmaxl(largest, b.at[i].size);
         for (int64_t i = 0; i < b.length; i++) b.at[i].size = largest;
-        expect_equal(t, applied(adjoint, applied(a, column_of(view_of(t, B, true, entry, N, WHOLE), j, 1))), applied(adjoint, b), j);
+        expect_equal(
+            t, applied(adjoint, applied(a, column_of(view_of(t, B, true, entry, N, WHOLE), j, 1))),
+            applied(adjoint, b), j);
     }
     expect_no_complaint(t, entry);
 }

@@ -3,6 +3,7 @@
 
 #include "target.h"
 
+#include <cublas_v2.h>
 #include <errno.h>
 #include <stdio.h>
 
@@ -23,7 +24,9 @@ static void judge_entry(trial *t, slot s, int64_t entry, int64_t i, int64_t j, e
     bool real_diagonal = o->symmetry != HERMITIAN || i != j || cimag(got) == 0;
     if (got == rounded(o->type, (value)right.value)) return;
     if (!(magnitude(got - right.value) <= allowed) || !real_diagonal)
-        object(t, "operand %d has %.10g%+.10gi at (%lld, %lld) of matrix %lld, not %.10Lg%+.10Lgi within %.2Lg",
+        object(t,
+               "operand %d has %.10g%+.10gi at (%lld, %lld) of matrix %lld, not %.10Lg%+.10Lgi "
+               "within %.2Lg",
                s, creal(got), cimag(got), (long long)i, (long long)j, (long long)entry,
                creall(right.value), cimagl(right.value), allowed);
 }
@@ -76,14 +79,16 @@ static void conclude(trial *t) {
     for (slot s = 0; s < OPERAND_COUNT; s++) discard(&t->operands[s]);
     tidy_up(NULL);
     if (!t->verdict[0]) return;
-    fail_msg("%s\n%s -> %s, trans %d %d, side %d, uplo %d, diag %d, m %lld, n %lld, k %lld, kl %lld, ku %lld, "
-             "count %lld, alpha %g, beta %g, device scalars %d, captured %d, sliced %d, bad argument %d\n"
+    fail_msg("%s\n%s -> %s, trans %d %d, side %d, uplo %d, diag %d, m %lld, n %lld, k %lld, kl "
+             "%lld, ku %lld, "
+             "count %lld, alpha %g, beta %g, device scalars %d, captured %d, sliced %d, bad "
+             "argument %d\n"
              "Repeat it with: %s %s %d %llu",
-             t->verdict, facts_of(t->input)->name, facts_of(t->output)->name, t->transa, t->transb, t->side,
-             t->uplo, t->diag, (long long)t->m, (long long)t->n, (long long)t->k, (long long)t->kl,
-             (long long)t->ku, (long long)t->count, creal(t->alpha), creal(t->beta), t->device_scalars,
-             t->captured, t->sliced, t->spoiled, program_invocation_name, t->export->name, t->scale,
-             (unsigned long long)t->seed);
+             t->verdict, facts_of(t->input)->name, facts_of(t->output)->name, t->transa, t->transb,
+             t->side, t->uplo, t->diag, (long long)t->m, (long long)t->n, (long long)t->k,
+             (long long)t->kl, (long long)t->ku, (long long)t->count, creal(t->alpha),
+             creal(t->beta), t->device_scalars, t->captured, t->sliced, t->spoiled,
+             program_invocation_name, t->export->name, t->scale, (unsigned long long)t->seed);
 }
 
 void run_trial(const export *e, uint64_t seed, scale scale) {
@@ -101,11 +106,13 @@ void run_spoiled_trials(const export *e) {
         trial t = draw_trial(e, 0, DISTINCT);
         t.spoiled = argument, t.captured = t.with_workspace = false;
         status = call(&t);
-        int wanted = argument == 0 && !e->legacy ? CUBLAS_STATUS_NOT_INITIALIZED : CUBLAS_STATUS_INVALID_VALUE;
+        int wanted = argument == 0 && !e->legacy ? CUBLAS_STATUS_NOT_INITIALIZED
+                                                 : CUBLAS_STATUS_INVALID_VALUE;
         const char *sentence = ballast_last_error();
         if (status >= 0) {
             if (status != wanted) object(&t, "status %d, not %d", status, wanted);
-            if (strstr(sentence, e->name) != sentence || !strstr(sentence, " is ") || strstr(sentence, "(null)"))
+            if (strstr(sentence, e->name) != sentence || !strstr(sentence, " is ") ||
+                strstr(sentence, "(null)"))
                 object(&t, "\"%s\" does not name the routine and the argument", sentence);
             collect_all(&t, true);
         }

@@ -32,8 +32,8 @@ enum {
 
 typedef struct {
     const char *name;
-    /* The arguments after the handle. An array's name stands for its address, type, step and stride,
-     * as far as the export has them. */
+    /* The arguments after the handle. An array's name stands for its address, type, step and
+     * stride, as far as the export has them. */
     const char *signature;
     unsigned traits;
     void (*shape)(trial *t);
@@ -50,8 +50,8 @@ typedef struct {
     const char *name;
     const routine *routine;
     cudaDataType input, output, scalar; /* unless `stated` */
-    bool typed;  /* by a prefix */
-    bool stated; /* the arrays' types are arguments */
+    bool typed;                         /* by a prefix */
+    bool stated;                        /* the arrays' types are arguments */
     bool legacy, wide_integers, grouped;
     batching batching;
 } export;
@@ -59,8 +59,9 @@ typedef struct {
 /* False for the exports that compute nothing. */
 bool parse_export(const char *name, bool has_v2_twin, export *parsed);
 
-/* With DISTINCT sizes, no two arguments are equal. The others bound the work. */
-typedef enum { DISTINCT, SMALL, MEDIUM, LARGE } scale;
+/* With DISTINCT sizes, no two arguments are equal. The next three bound the work. With
+ * ONE_LONG, the seed picks one of m, n, k and the count to be past a grid's limit of 65,535. */
+typedef enum { DISTINCT, SMALL, MEDIUM, LARGE, ONE_LONG } scale;
 
 enum { SPOILS_NOTHING = -1 };
 
@@ -74,6 +75,7 @@ struct trial {
     cudaDataType input, output, scalar;
     value alpha, beta;
     bool small_integers, in_place, device_scalars, captured, with_workspace, sliced;
+    bool long_side_refused; /* it would have made a huge square */
     operand operands[OPERAND_COUNT];
     int spoiled;       /* the argument that is given a bad value */
     char verdict[256]; /* the first thing that is wrong */
@@ -124,7 +126,8 @@ static inline void add_term(expectation *sum, wide factor, wide other) {
 
 /* Rounding errors add up like a random walk (Higham and Mary, 2019); this is far in its tail. */
 static inline long double tolerance(const trial *t, long double size, int64_t terms) {
-    return 4 * (sqrt((double)terms) + 2) * facts_of(facts_of(t->output)->arithmetic)->roundoff * size;
+    return 4 * (sqrt((double)terms) + 2) * facts_of(facts_of(t->output)->arithmetic)->roundoff *
+           size;
 }
 
 /* The oracle checks all of an answer that costs less than this, and else a sample and the edges. */

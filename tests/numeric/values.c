@@ -3,17 +3,16 @@
 #include <string.h>
 
 const type_facts *facts_of(cudaDataType type) {
-    static const type_facts facts[] = {
-        [CUDA_R_32F] = {"f32", 4, CUDA_R_32F, CUDA_R_32F, 0x1p-24},
-        [CUDA_R_64F] = {"f64", 8, CUDA_R_64F, CUDA_R_64F, 0x1p-53},
-        [CUDA_C_32F] = {"c32", 8, CUDA_R_32F, CUDA_C_32F, 0x1p-24},
-        [CUDA_C_64F] = {"c64", 16, CUDA_R_64F, CUDA_C_64F, 0x1p-53},
-        [CUDA_R_16F] = {"f16", 2, CUDA_R_16F, CUDA_R_32F, 0x1p-11},
-        [CUDA_R_16BF] = {"bf16", 2, CUDA_R_16BF, CUDA_R_32F, 0x1p-8},
-        [CUDA_R_8I] = {"i8", 1, CUDA_R_8I, CUDA_R_32F, 0},
-        [CUDA_C_8I] = {"ci8", 2, CUDA_R_8I, CUDA_C_32F, 0},
-        [CUDA_R_32I] = {"i32", 4, CUDA_R_32I, CUDA_R_32I, 0},
-        [CUDA_R_64I] = {"i64", 8, CUDA_R_64I, CUDA_R_64I, 0}};
+    static const type_facts facts[] = {[CUDA_R_32F] = {"f32", 4, CUDA_R_32F, CUDA_R_32F, 0x1p-24},
+                                       [CUDA_R_64F] = {"f64", 8, CUDA_R_64F, CUDA_R_64F, 0x1p-53},
+                                       [CUDA_C_32F] = {"c32", 8, CUDA_R_32F, CUDA_C_32F, 0x1p-24},
+                                       [CUDA_C_64F] = {"c64", 16, CUDA_R_64F, CUDA_C_64F, 0x1p-53},
+                                       [CUDA_R_16F] = {"f16", 2, CUDA_R_16F, CUDA_R_32F, 0x1p-11},
+                                       [CUDA_R_16BF] = {"bf16", 2, CUDA_R_16BF, CUDA_R_32F, 0x1p-8},
+                                       [CUDA_R_8I] = {"i8", 1, CUDA_R_8I, CUDA_R_32F, 0},
+                                       [CUDA_C_8I] = {"ci8", 2, CUDA_R_8I, CUDA_C_32F, 0},
+                                       [CUDA_R_32I] = {"i32", 4, CUDA_R_32I, CUDA_R_32I, 0},
+                                       [CUDA_R_64I] = {"i64", 8, CUDA_R_64I, CUDA_R_64I, 0}};
     return &facts[type];
 }
 

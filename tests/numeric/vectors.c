@@ -1,10 +1,10 @@
 /* The shapes and the right answers of level 1, and of the routines that work entry by entry. */
 #include "trial.h"
 
-#define ENTRY(name)                                                                        \
-    static expectation name(const trial *t, slot out __attribute__((unused)),              \
-                            int64_t entry __attribute__((unused)), int64_t i __attribute__((unused)), \
-                            int64_t j __attribute__((unused)))
+#define ENTRY(name)                                                           \
+    static expectation name(const trial *t, slot out __attribute__((unused)), \
+                            int64_t entry __attribute__((unused)),            \
+                            int64_t i __attribute__((unused)), int64_t j __attribute__((unused)))
 
 static wide at(const trial *t, slot s, int64_t i) { return input_at(t, s, CUBLAS_OP_N, 0, i, 0); }
 
@@ -19,7 +19,8 @@ static expectation combination(wide a, wide x, wide b, wide y) {
 static void reduction(trial *t) {
     add_vector(t, X, INPUT, t->n);
     if (takes(t->export, "y")) add_vector(t, Y, INPUT, t->n);
-    add_scalars(t, RESULT, UPDATED, has_trait(t, REAL_RESULT) ? facts_of(t->input)->real : t->input, 1);
+    add_scalars(t, RESULT, UPDATED, has_trait(t, REAL_RESULT) ? facts_of(t->input)->real : t->input,
+                1);
     if (has_trait(t, REAL_RESULT)) t->compute = (int)facts_of((cudaDataType)t->compute)->real;
 }
 
@@ -98,7 +99,8 @@ ENTRY(rot) {
 
 /* The flag, then H by columns. Entries that the flag implies hold NaN. */
 static void modified_rotation(trial *t) {
-    static const value params[][5] = {{-1, 2, -3, 4, 5}, {0, NAN, -3, 4, NAN}, {1, 2, NAN, NAN, 5}, {-2, NAN, NAN, NAN, NAN}};
+    static const value params[][5] = {
+        {-1, 2, -3, 4, 5}, {0, NAN, -3, 4, NAN}, {1, 2, NAN, NAN, 5}, {-2, NAN, NAN, NAN, NAN}};
     two_way(t);
     operand *param = add_scalars(t, ALPHA, INPUT, t->input, 5);
     int64_t kind = draw_between(&t->random, 0, 3);
@@ -115,12 +117,14 @@ static double entry_of_h(const value *param, int row, int col) {
 
 ENTRY(rotm) {
     const value *param = t->operands[ALPHA].before;
-    return combination(entry_of_h(param, out == Y, 0), at(t, X, i), entry_of_h(param, out == Y, 1), at(t, Y, i));
+    return combination(entry_of_h(param, out == Y, 0), at(t, X, i), entry_of_h(param, out == Y, 1),
+                       at(t, Y, i));
 }
 
 static void expect_near(trial *t, const char *what, wide got, wide right, long double size) {
     if (!(magnitude(got - right) <= 16 * facts_of(t->input)->roundoff * size))
-        object(t, "%s is %Lg%+Lgi, not %Lg%+Lgi", what, creall(got), cimagl(got), creall(right), cimagl(right));
+        object(t, "%s is %Lg%+Lgi, not %Lg%+Lgi", what, creall(got), cimagl(got), creall(right),
+               cimagl(right));
 }
 
 static wide answer(const trial *t, slot s) { return t->operands[s].after[0]; }
@@ -156,9 +160,11 @@ static void judge_modified_givens(trial *t, int64_t entry) {
     const value *param = t->operands[ALPHA].after;
     const slot weights[] = {A, B};
     for (int i = 0; i < 2; i++) {
-        expectation row = combination(entry_of_h(param, i, 0), at(t, X, entry), entry_of_h(param, i, 1), at(t, Y, entry));
+        expectation row = combination(entry_of_h(param, i, 0), at(t, X, entry),
+                                      entry_of_h(param, i, 1), at(t, Y, entry));
         expect_near(t, "the rotated vector", row.value, i ? 0 : answer(t, X), row.size);
-        expectation weight = combination(answer(t, A), pow(entry_of_h(param, 0, i), 2), answer(t, B), pow(entry_of_h(param, 1, i), 2));
+        expectation weight = combination(answer(t, A), pow(entry_of_h(param, 0, i), 2),
+                                         answer(t, B), pow(entry_of_h(param, 1, i), 2));
         expect_near(t, "the diagonal of H' D H", weight.value, at(t, weights[i], 0), weight.size);
     }
 }
@@ -171,7 +177,8 @@ static void matrix_sum(trial *t) {
 }
 
 ENTRY(geam) {
-    return combination(t->alpha, input_at(t, A, t->transa, 0, i, j), t->beta, input_at(t, B, t->transb, 0, i, j));
+    return combination(t->alpha, input_at(t, A, t->transa, 0, i, j), t->beta,
+                       input_at(t, B, t->transb, 0, i, j));
 }
 
 static void diagonal_product(trial *t) {
@@ -181,7 +188,8 @@ static void diagonal_product(trial *t) {
 }
 
 ENTRY(dgmm) {
-    return combination(at(t, X, t->side == CUBLAS_SIDE_LEFT ? i : j), input_at(t, A, CUBLAS_OP_N, 0, i, j), 0, 0);
+    return combination(at(t, X, t->side == CUBLAS_SIDE_LEFT ? i : j),
+                       input_at(t, A, CUBLAS_OP_N, 0, i, j), 0, 0);
 }
 
 static void conversion(trial *t, slot packed) {
@@ -209,10 +217,12 @@ const routine vector_routines[] = {
     {"copy", "n x y", ON_VECTORS, one_way, copy, NULL},
     {"swap", "n x y", ON_VECTORS, two_way, swap, NULL},
     {"rot", "n x y alpha beta beta:type compute", ON_VECTORS, rotation, rot, NULL},
-    {"rotm", "n x y alpha alpha:type compute", ON_VECTORS | REAL_ONLY, modified_rotation, rotm, NULL},
+    {"rotm", "n x y alpha alpha:type compute", ON_VECTORS | REAL_ONLY, modified_rotation, rotm,
+     NULL},
     /* The legacy interface takes a complex b by value. */
     {"rotg", "A B! B:type alpha beta beta:type compute", ON_VECTORS, givens, NULL, judge_givens},
-    {"rotmg", "A A:type B B:type x x:type y y:type alpha alpha:type compute", ON_VECTORS | REAL_ONLY, modified_givens, NULL, judge_modified_givens},
+    {"rotmg", "A A:type B B:type x x:type y y:type alpha alpha:type compute",
+     ON_VECTORS | REAL_ONLY, modified_givens, NULL, judge_modified_givens},
     {"geam", "transa transb m n alpha A beta B C", 0, matrix_sum, geam, NULL},
     {"dgmm", "side m n A x C", 0, diagonal_product, dgmm, NULL},
     {"tpttr", "uplo n A C", 0, unpacking, same, NULL},

@@ -1,12 +1,9 @@
 #include "target.h"
 
+#include <cublas.h>
 #include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
-
-/* cublas.h cannot be included beside cublas_v2.h. */
-cublasStatus_t cublasAlloc(int n, int elemSize, void **devicePtr);
-cublasStatus_t cublasFree(void *devicePtr);
 
 client_table cuda;
 target_kind target;
@@ -18,7 +15,7 @@ static int block_count;
 static cu_stream capture_stream;
 
 void open_target(void) {
-    if (cublasCreate(&handle) != CUBLAS_STATUS_SUCCESS) {
+    if (cublasCreate_v2(&handle) != CUBLAS_STATUS_SUCCESS) {
         bool no_gpu = strstr(ballast_last_error(), "BALLAST_BACKEND=cpu");
         printf("%s: %s\n", no_gpu ? "Skipped" : "Failed", ballast_last_error());
         exit(no_gpu ? SKIPPED : 1);
@@ -57,14 +54,14 @@ void fetch_bytes(void *to, const void *from, size_t bytes) {
 int tidy_up(void **state) {
     (void)state;
     while (block_count > 0) SUCCEEDS(cublasFree(blocks[--block_count]));
-    SUCCEEDS(cublasSetPointerMode(handle, CUBLAS_POINTER_MODE_HOST));
+    SUCCEEDS(cublasSetPointerMode_v2(handle, CUBLAS_POINTER_MODE_HOST));
     SUCCEEDS(cublasSetMathMode(handle, CUBLAS_DEFAULT_MATH));
-    SUCCEEDS(cublasSetStream(handle, NULL));
+    SUCCEEDS(cublasSetStream_v2(handle, NULL));
     return ballast_set_launch_budget_ms(100);
 }
 
 void begin_capture(void) {
-    SUCCEEDS(cublasSetStream(handle, (cudaStream_t)capture_stream));
+    SUCCEEDS(cublasSetStream_v2(handle, (cudaStream_t)capture_stream));
     SUCCEEDS(cuda.cuStreamBeginCapture_v2(capture_stream, CU_CAPTURE_MODE_GLOBAL));
 }
 

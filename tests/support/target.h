@@ -6,7 +6,7 @@
 #include "sim.h"
 
 #include <ballast.h>
-#include <cublas_v2.h>
+#include <cublas_api.h>
 
 typedef struct {
 /* NOLINTNEXTLINE(bugprone-macro-parentheses): a declarator and a parameter list */
@@ -25,9 +25,12 @@ extern cublasHandle_t handle;
 /* Where the back end is CUDA and there is no GPU, says so and exits as skipped. */
 void open_target(void);
 
-#define SKIP_UNLESS(condition, reason)                                \
-    do {                                                              \
-        if (!(condition)) { print_message("Skipped: %s\n", reason); skip(); } \
+#define SKIP_UNLESS(condition, reason)              \
+    do {                                            \
+        if (!(condition)) {                         \
+            print_message("Skipped: %s\n", reason); \
+            skip();                                 \
+        }                                           \
     } while (0)
 
 void *device_bytes(size_t bytes);

@@ -11,17 +11,22 @@ static void check(const library *l, int status) {
 }
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): parameter lists */
-#define CALL_AS(format, routine, parameters, ...) \
-    check(l, ((cublasStatus_t(*) parameters)typed_function(l, format, "SDCZ"[w->type], routine))(l->handle, __VA_ARGS__))
+#define CALL_AS(format, routine, parameters, ...)                                                 \
+    check(l, ((cublasStatus_t(*) parameters)typed_function(l, format, "SDCZ"[w->type], routine))( \
+                 l->handle, __VA_ARGS__))
 #define CALL(parameters, ...) CALL_AS("cublas%c%s_v2", name, parameters, __VA_ARGS__)
-#define SET(name, parameters, ...) check(&l, ((cublasStatus_t(*) parameters)function_in(file, #name))(__VA_ARGS__))
+#define SET(name, parameters, ...) \
+    check(&l, ((cublasStatus_t(*) parameters)function_in(file, #name))(__VA_ARGS__))
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-static int leading(const array *x, int op) { return (int)(op ? x->view.row_stride : x->view.col_stride); }
+static int leading(const array *x, int op) {
+    return (int)(op ? x->view.row_stride : x->view.col_stride);
+}
 
 static const char *name_for(const bench_case *w) {
     static const char *const complex_names[ROUTINE_COUNT] = {[GER] = "geru", [DOT] = "dotu"};
-    return is_complex(w->type) && complex_names[w->routine] ? complex_names[w->routine] : routine_name(w->routine);
+    return is_complex(w->type) && complex_names[w->routine] ? complex_names[w->routine]
+                                                            : routine_name(w->routine);
 }
 
 static void call_reduction(const library *l, const bench_case *w, void *x, void *result) {
@@ -31,7 +36,8 @@ static void call_reduction(const library *l, const bench_case *w, void *x, void 
         snprintf(name, sizeof name, "cublasI%camax_v2", "sdcz"[w->type]);
     else
         snprintf(name, sizeof name, "cublas%s%s_v2", prefixes[w->type], routine_name(w->routine));
-    check(l, ((cublasStatus_t(*) BALLAST_NORM(void, void, int))function_in(l->file, name))(l->handle, (int)w->n, x, 1, result));
+    check(l, ((cublasStatus_t(*) BALLAST_NORM(void, void, int))function_in(l->file, name))(
+                 l->handle, (int)w->n, x, 1, result));
 }
 
 static void call(const library *l, const problem *p) {
@@ -41,21 +47,34 @@ static void call(const library *l, const problem *p) {
     const cublasSideMode_t left = CUBLAS_SIDE_LEFT;
     const cublasDiagType_t diag = CUBLAS_DIAG_NON_UNIT;
     typed_scalar unit = scalar_for(p, (number){1, 0}), none = scalar_for(p, (number){0, 0});
-    typed_scalar factor = scalar_for(p, w->routine == AXPY || w->routine == SCAL ? entry_before(&p->b, 0, 0) : (number){0, 0});
-    void *one = &unit, *zero = &none, *a = p->a.view.address, *b = p->b.view.address, *c = p->c.view.address;
+    typed_scalar factor = scalar_for(
+        p, w->routine == AXPY || w->routine == SCAL ? entry_before(&p->b, 0, 0) : (number){0, 0});
+    void *one = &unit, *zero = &none, *a = p->a.view.address, *b = p->b.view.address,
+         *c = p->c.view.address;
     int m = (int)w->m, n = (int)w->n, k = (int)w->k, op = w->transa, lda = leading(&p->a, op);
     switch (w->routine) {
-    case GEMM: CALL(BALLAST_GEMM(void, int), op, w->transb, m, n, k, one, a, lda, b, leading(&p->b, w->transb), zero, c, m); break;
-    case SYRK: CALL(BALLAST_SYRK(void, void, int), lower, op != 0, n, k, one, a, lda, zero, c, n); break;
+    case GEMM:
+        CALL(BALLAST_GEMM(void, int), op, w->transb, m, n, k, one, a, lda, b,
+             leading(&p->b, w->transb), zero, c, m);
+        break;
+    case SYRK:
+        CALL(BALLAST_SYRK(void, void, int), lower, op != 0, n, k, one, a, lda, zero, c, n);
+        break;
     case SYMM: CALL(BALLAST_SYMM(void, int), left, lower, m, n, one, a, m, b, m, zero, c, m); break;
-    case TRMM: CALL(BALLAST_TRMM(void, int), left, lower, op, diag, m, n, one, a, m, b, m, c, m); break;
+    case TRMM:
+        CALL(BALLAST_TRMM(void, int), left, lower, op, diag, m, n, one, a, m, b, m, c, m);
+        break;
     case TRSM: CALL(BALLAST_TRSM(void, int), left, lower, op, diag, m, n, one, a, m, c, m); break;
     case INVERSE:
-        CALL_AS("cublas%c%sBatched", "getrf", BALLAST_GETRF(void), n, p->pointers, n, p->pivots, p->info, 1);
-        CALL_AS("cublas%c%sBatched", "getri", BALLAST_GETRI(void), n, (const void **)p->pointers, n, p->pivots, p->pointers + 1, n, p->info, 1);
+        CALL_AS("cublas%c%sBatched", "getrf", BALLAST_GETRF(void), n, p->pointers, n, p->pivots,
+                p->info, 1);
+        CALL_AS("cublas%c%sBatched", "getri", BALLAST_GETRI(void), n, (const void **)p->pointers, n,
+                p->pivots, p->pointers + 1, n, p->info, 1);
         break;
     case GEMV: CALL(BALLAST_GEMV(void, int), op, m, n, one, a, m, b, 1, zero, c, 1); break;
-    case GBMV: CALL(BALLAST_GBMV(void, int), op, n, n, k, k, one, a, 2 * k + 1, b, 1, zero, c, 1); break;
+    case GBMV:
+        CALL(BALLAST_GBMV(void, int), op, n, n, k, k, one, a, 2 * k + 1, b, 1, zero, c, 1);
+        break;
     case SYMV: CALL(BALLAST_SYMV(void, int), lower, n, one, a, n, b, 1, zero, c, 1); break;
     case SPMV: CALL(BALLAST_SPMV(void, int), lower, n, one, a, b, 1, zero, c, 1); break;
     case TRMV:
@@ -81,6 +100,7 @@ library open_cublas(void *file, const problem *p) {
     SET(cublasSetStream_v2, (void *, void *), l.handle, work_stream);
     SET(cublasSetPointerMode_v2, (void *, int), l.handle, p->what.routine >= DOT);
     if (p->what.options & CAPTURED)
-        SET(cublasSetWorkspace_v2, (void *, void *, size_t), l.handle, take_memory(32 * MIB), 32 * MIB);
+        SET(cublasSetWorkspace_v2, (void *, void *, size_t), l.handle, take_memory(32 * MIB),
+            32 * MIB);
     return l;
 }

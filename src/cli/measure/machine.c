@@ -55,7 +55,8 @@ char *take_memory(int64_t bytes) {
     void *address = NULL;
     if (on_gpu)
         CUDA(cuMemAlloc_v2, &address, (size_t)bytes);
-    else if ((double)bytes > free_bytes() || !(address = aligned_alloc(256, (size_t)round_up(bytes, 256))))
+    else if ((double)bytes > free_bytes() ||
+             !(address = aligned_alloc(256, (size_t)round_up(bytes, 256))))
         give_up("the host has too little memory for this case");
     return taken[taken_count++] = address;
 }
@@ -115,11 +116,13 @@ static void *take_parts(void *argument) {
 }
 
 void in_parts(int64_t total, part_worker *work, void *shared) {
-    os_run_together((int)smaller(os_processor_count(), PARTS), take_parts, &(parted_job){total, work, shared, 0});
+    os_run_together((int)smaller(os_processor_count(), PARTS), take_parts,
+                    &(parted_job){total, work, shared, 0});
 }
 
 static void read_zeros(void *memory, int part, int64_t first, int64_t end) {
-    if (memchr((char *)memory + first, 1, (size_t)(end - first))) give_up("part %d of the memory has changed", part);
+    if (memchr((char *)memory + first, 1, (size_t)(end - first)))
+        give_up("part %d of the memory has changed", part);
 }
 
 /* A GPU copies; the host reads, on all its processors. */

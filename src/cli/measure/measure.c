@@ -29,7 +29,8 @@ static void *open_either(const char *name, const char *older) {
 
 static library open_ballast(const problem *p) {
     char program[PATH_MAX] = "", face[PATH_MAX + 64];
-    if (readlink("/proc/self/exe", program, sizeof program - 1) < 0) give_up("cannot find the ballast command's own folder");
+    if (readlink("/proc/self/exe", program, sizeof program - 1) < 0)
+        give_up("cannot find the ballast command's own folder");
     snprintf(face, sizeof face, "%s/../lib/ballast/libcublas.so.13", dirname(program));
     return open_cublas(open_either(face, NULL), p);
 }
@@ -37,8 +38,10 @@ static library open_ballast(const problem *p) {
 static library open_peer(const problem *p) {
     if (!on_gpu) return open_openblas(open_either(OS_OPENBLAS, NULL), p);
     bool solver = p->what.options & CUSOLVER;
-    void *file = solver ? open_either("libcusolver.so.12", "libcusolver.so.11") : open_either("libcublas.so.13", "libcublas.so.12");
-    if (dlsym(file, "ballast_version")) give_up("the peer is Ballast too; take it out of LD_PRELOAD and LD_LIBRARY_PATH");
+    void *file = solver ? open_either("libcusolver.so.12", "libcusolver.so.11")
+                        : open_either("libcublas.so.13", "libcublas.so.12");
+    if (dlsym(file, "ballast_version"))
+        give_up("the peer is Ballast too; take it out of LD_PRELOAD and LD_LIBRARY_PATH");
     return (solver ? open_cusolver : open_cublas)(file, p);
 }
 
@@ -89,7 +92,8 @@ static double median_ms(const subject *s, double expected_ms) {
     enum { AIM_MS = 150, FEWEST = 3, MOST = MOST_MARKS / 2 - 1 };
     int count = (int)clamp((int64_t)(AIM_MS / (expected_ms + 1e-3)), FEWEST, MOST);
     double times[MOST];
-    for (int i = 0; i < count; i++) refresh(&s->problem), set_mark(2 * i), run(s), set_mark(2 * i + 1);
+    for (int i = 0; i < count; i++)
+        refresh(&s->problem), set_mark(2 * i), run(s), set_mark(2 * i + 1);
     wait_for_work();
     for (int i = 0; i < count; i++) times[i] = ms_between(2 * i, 2 * i + 1);
     qsort(times, (size_t)count, sizeof *times, ascending);
@@ -115,7 +119,8 @@ static void capture(subject *s) {
 }
 
 static void compare_budgets(subject *s, measurement *m) {
-    double usual = ((double (*)(void))function_in(s->library.file, "ballast_launch_budget_ms"))(), ms;
+    double usual = ((double (*)(void))function_in(s->library.file, "ballast_launch_budget_ms"))(),
+           ms;
     uint64_t checksum = checksum_of(&s->problem);
     set_budget(s, INFINITY), capture(s);
     m->unsliced_ms = median_ms(s, m->ms);
@@ -129,7 +134,8 @@ static void compare_budgets(subject *s, measurement *m) {
 void measure(bool is_peer, const request *r, measurement *m) {
     enum { TOO_SLOW_TO_REPEAT_MS = 2000 };
     unsigned options = r->what.options;
-    if (options & FORCED_JIT) setenv("CUDA_FORCE_PTX_JIT", "1", 1), setenv("CUDA_CACHE_DISABLE", "1", 1);
+    if (options & FORCED_JIT)
+        setenv("CUDA_FORCE_PTX_JIT", "1", 1), setenv("CUDA_CACHE_DISABLE", "1", 1);
     open_machine(m);
     if (r->measures_bandwidth) m->bytes_per_s = measured_bandwidth();
     subject s = {.problem = make_problem(&r->what)};
@@ -145,7 +151,9 @@ void measure(bool is_peer, const request *r, measurement *m) {
     }
     double first_ms;
     m->trace = traced(&s, &first_ms);
-    if (!(options & COLD)) m->ms = first_ms > TOO_SLOW_TO_REPEAT_MS ? first_ms : median_ms(&s, fmin(first_ms, wall_ms(&s)));
+    if (!(options & COLD))
+        m->ms = first_ms > TOO_SLOW_TO_REPEAT_MS ? first_ms
+                                                 : median_ms(&s, fmin(first_ms, wall_ms(&s)));
     if (on_gpu) m->scratch_mib = (free_before - free_bytes()) / (double)MIB;
     if (r->compares_budgets && on_gpu && !is_peer && !(options & COLD)) compare_budgets(&s, m);
     m->error = error_of(&s.problem);

@@ -5,8 +5,9 @@ static void check(int status) {
     if (status) give_up("cuSOLVER refuses the call (status %d)", status);
 }
 
-#define CUSOLVER_CALL(routine, ...) \
-    check(((int (*)())typed_function(l, "cusolverDn%c%s", "SDCZ"[p->what.type], routine))(l->handle, __VA_ARGS__))
+#define CUSOLVER_CALL(routine, ...)                                                        \
+    check(((int (*)())typed_function(l, "cusolverDn%c%s", "SDCZ"[p->what.type], routine))( \
+        l->handle, __VA_ARGS__))
 
 /* It has no getri, so it solves for the identity. */
 static void call_cusolver(const library *l, const problem *p) {
@@ -22,16 +23,22 @@ static void close_cusolver(const library *l) {
 }
 
 library open_cusolver(void *file, const problem *p) {
-    library opened = {.file = file, .witness = "cusolverDnCreate", .call = call_cusolver, .close = close_cusolver}, *l = &opened;
+    library opened = {.file = file,
+                      .witness = "cusolverDnCreate",
+                      .call = call_cusolver,
+                      .close = close_cusolver},
+            *l = &opened;
     int n = (int)p->what.n;
     check(((int (*)(void **))function_in(file, "cusolverDnCreate"))(&l->handle));
-    check(((int (*)(void *, void *))function_in(file, "cusolverDnSetStream"))(l->handle, work_stream));
+    check(((int (*)(void *, void *))function_in(file, "cusolverDnSetStream"))(l->handle,
+                                                                              work_stream));
     CUSOLVER_CALL("getrf_bufferSize", n, n, p->a.view.address, n, &l->work_elements);
     l->work = take_memory((l->work_elements + 1) * element_size(p->what.type));
     return opened;
 }
 
-#define FORTRAN(routine, ...) ((void (*)())typed_function(l, "%c%s_", "sdcz"[w->type], routine))(__VA_ARGS__)
+#define FORTRAN(routine, ...) \
+    ((void (*)())typed_function(l, "%c%s_", "sdcz"[w->type], routine))(__VA_ARGS__)
 
 static void call_openblas(const library *l, const problem *p) {
     const bench_case *w = &p->what;
@@ -40,7 +47,8 @@ static void call_openblas(const library *l, const problem *p) {
     int m = (int)p->c.view.rows, n = (int)w->n, k = (int)w->k;
     int lda = w->transa ? k : m, ldb = w->transb ? n : k;
     if (w->routine == GEMM) {
-        FORTRAN("gemm", &"NTC"[w->transa], &"NTC"[w->transb], &m, &n, &k, &one, a, &lda, b, &ldb, &zero, c, &m);
+        FORTRAN("gemm", &"NTC"[w->transa], &"NTC"[w->transb], &m, &n, &k, &one, a, &lda, b, &ldb,
+                &zero, c, &m);
     } else if (w->routine == SYRK) {
         FORTRAN("syrk", "L", w->transa ? "T" : "N", &n, &k, &one, a, &lda, &zero, c, &n);
     } else {
@@ -53,7 +61,8 @@ static void call_openblas(const library *l, const problem *p) {
 library open_openblas(void *file, const problem *p) {
     enum { LAPACK_BLOCK = 64 };
     case_routine r = p->what.routine;
-    if (r != GEMM && r != SYRK && r != INVERSE) give_up("on the CPU, only gemm, syrk and inverse have a peer");
+    if (r != GEMM && r != SYRK && r != INVERSE)
+        give_up("on the CPU, only gemm, syrk and inverse have a peer");
     library l = {.file = file, .witness = "sgemm_", .call = call_openblas};
     if (r == INVERSE) {
         l.work_elements = (int)p->what.n * LAPACK_BLOCK;

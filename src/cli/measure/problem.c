@@ -26,20 +26,23 @@ static void generate_part(void *unused, int part, int64_t first, int64_t end) {
     (void)unused, (void)part;
     for (int64_t i = first; i < end; i++)
         write_element(sequence.type, sequence.values + i * element_size(sequence.type),
-                      (number){random_part(2 * i, sequence.options), random_part(2 * i + 1, sequence.options)});
+                      (number){random_part(2 * i, sequence.options),
+                               random_part(2 * i + 1, sequence.options)});
 }
 
 static void generate_sequence(element_type type, unsigned options, int64_t length) {
     if (sequence.type == type && sequence.options == options && sequence.length >= length) return;
     free(sequence.values);
     sequence.type = type, sequence.options = options, sequence.length = length;
-    if (!(sequence.values = malloc((size_t)(length * element_size(type))))) give_up("the host is out of memory");
+    if (!(sequence.values = malloc((size_t)(length * element_size(type)))))
+        give_up("the host is out of memory");
     in_parts(length, generate_part, NULL);
 }
 
 number entry_before(const array *x, int64_t i, int64_t j) {
     const matrix *m = &x->view;
-    if (x->is_identity || (i == j && x->diagonal != 0)) return (number){i == j ? x->diagonal : 0, 0};
+    if (x->is_identity || (i == j && x->diagonal != 0))
+        return (number){i == j ? x->diagonal : 0, 0};
     bool stored = is_stored(m, i, j);
     if (!stored && m->structure == GENERAL) return (number){0, 0};
     int64_t place = x->phase + (stored ? stored_index(m, i, j) : stored_index(m, j, i));
@@ -55,7 +58,8 @@ void fill_array(const problem *p, const array *x) {
     for (int64_t done = x->is_identity, count; done < x->elements; done += count) {
         int64_t place = (x->phase + done) % PERIOD;
         count = smaller(x->elements - done, x->is_identity ? done : PERIOD - place);
-        copy_memory(to + done * size, x->is_identity ? to : p->sequence + place * size, count * size);
+        copy_memory(to + done * size, x->is_identity ? to : p->sequence + place * size,
+                    count * size);
     }
     write_element(m->type, entry, (number){x->diagonal, 0});
     if (x->diagonal != 0)
@@ -63,7 +67,8 @@ void fill_array(const problem *p, const array *x) {
 }
 
 static array dense(element_type type, int op, int64_t rows, int64_t cols) {
-    matrix m = op ? transposed(column_major(type, NULL, cols, rows, cols)) : column_major(type, NULL, rows, cols, rows);
+    matrix m = op ? transposed(column_major(type, NULL, cols, rows, cols))
+                  : column_major(type, NULL, rows, cols, rows);
     return (array){.view = op == 2 ? conjugated(m) : m, .elements = rows * cols};
 }
 
@@ -92,7 +97,10 @@ static problem outline(const bench_case *w) {
         if (w->routine >= DOT) m = 1, of_a = 1;
     }
     if (w->routine == SYRK) of_a = of_a != 0;
-    return (problem){.what = *w, .a = dense(w->type, of_a, m, k), .b = dense(w->type, w->transb, k, n), .c = dense(w->type, 0, m, n)};
+    return (problem){.what = *w,
+                     .a = dense(w->type, of_a, m, k),
+                     .b = dense(w->type, w->transb, k, n),
+                     .c = dense(w->type, 0, m, n)};
 }
 
 static void give_structure(problem *p) {
@@ -122,11 +130,14 @@ static double stored_share(const matrix *m) { return m->above == 0 || m->below =
 
 static void count_work(problem *p, bool b_is_a) {
     case_routine r = p->what.routine;
-    double a = (double)p->a.elements * stored_share(&p->a.view), c = (double)p->c.elements * stored_share(&p->c.view);
-    double terms = (p->a.view.structure == GENERAL ? a : 2 * a) * (double)p->c.view.cols * stored_share(&p->c.view);
+    double a = (double)p->a.elements * stored_share(&p->a.view),
+           c = (double)p->c.elements * stored_share(&p->c.view);
+    double terms = (p->a.view.structure == GENERAL ? a : 2 * a) * (double)p->c.view.cols *
+                   stored_share(&p->c.view);
     p->flops = terms * (is_complex(p->what.type) ? 8 : 2);
     double b = b_is_a || r == INVERSE ? 0 : (double)p->b.elements;
-    p->bytes = ((r == SWAP ? 2 : 1) * (a + c) + b + p->beta * c) * (double)element_size(p->what.type);
+    p->bytes =
+        ((r == SWAP ? 2 : 1) * (a + c) + b + p->beta * c) * (double)element_size(p->what.type);
 }
 
 static void place(problem *p, array *x) {
@@ -140,7 +151,8 @@ problem make_problem(const bench_case *what) {
     case_routine r = what->routine;
     bool b_is_a = what->options & B_IS_A || r == SYRK || r == SYR || r >= NRM2;
     count_work(&p, b_is_a);
-    if (p.bytes > free_bytes()) give_up("this case needs %.3g GB, and %.3g GB are free", p.bytes / 1e9, free_bytes() / 1e9);
+    if (p.bytes > free_bytes())
+        give_up("this case needs %.3g GB, and %.3g GB are free", p.bytes / 1e9, free_bytes() / 1e9);
 
     p.b.phase = b_is_a ? 0 : smaller(p.a.elements, PERIOD / 2 + 12345);
     p.c.phase = p.in_place ? p.b.phase : r == SCAL ? 0 : 101;
@@ -157,7 +169,8 @@ problem make_problem(const bench_case *what) {
         place(&p, &p.b);
     if (r == INVERSE) {
         p.pointers = (void **)take_memory(2 * sizeof(void *));
-        copy_memory((void *)p.pointers, (void *[]){p.a.view.address, p.c.view.address}, 2 * sizeof(void *));
+        copy_memory((void *)p.pointers, (void *[]){p.a.view.address, p.c.view.address},
+                    2 * sizeof(void *));
         p.info = (int *)take_memory((what->n + 1) * (int64_t)sizeof(int)), p.pivots = p.info + 1;
     }
     wait_for_work();

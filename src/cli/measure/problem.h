@@ -19,7 +19,7 @@ typedef struct {
     bool solves;
     bool in_place; /* B is C's old contents */
     double flops, bytes;
-    char *sequence; /* a copy of the random one, in the machine's memory */
+    char *sequence;  /* a copy of the random one, in the machine's memory */
     void **pointers; /* to A and to C */
     int *pivots, *info;
 } problem;

@@ -43,20 +43,24 @@ static void sum_sample(void *shared, int part, int64_t first, int64_t end) {
     sample *s = shared;
     for (int64_t k = first; k < end; k++) {
         number column[WIDEST_SAMPLE];
-        for (int64_t i = 0; i < s->rows; i++) column[i] = entry_before(&s->problem->a, s->row_at[i], k);
+        for (int64_t i = 0; i < s->rows; i++)
+            column[i] = entry_before(&s->problem->a, s->row_at[i], k);
         for (int64_t j = 0; j < s->cols; j++) {
             number weight = entry_before(&s->problem->b, k, s->col_at[j]);
-            for (int64_t i = 0; i < s->rows; i++) add_product(&s->sums[part][j * s->rows + i], column[i], weight);
+            for (int64_t i = 0; i < s->rows; i++)
+                add_product(&s->sums[part][j * s->rows + i], column[i], weight);
         }
     }
 }
 
 static double product_error(const problem *p) {
     const matrix *c = &p->c.view;
-    int64_t depth = p->a.view.cols, side = clamp((int64_t)sqrt(SAMPLE_TERMS / (double)depth), 3, WIDEST_SAMPLE);
+    int64_t depth = p->a.view.cols,
+            side = clamp((int64_t)sqrt(SAMPLE_TERMS / (double)depth), 3, WIDEST_SAMPLE);
     static sample s;
     s = (sample){.problem = p, .rows = smaller(side, c->rows), .cols = smaller(side, c->cols)};
-    for (int64_t i = 0; i < side; i++) s.row_at[i] = sampled(i, s.rows, c->rows), s.col_at[i] = sampled(i, s.cols, c->cols);
+    for (int64_t i = 0; i < side; i++)
+        s.row_at[i] = sampled(i, s.rows, c->rows), s.col_at[i] = sampled(i, s.cols, c->cols);
     in_parts(depth, sum_sample, &s);
 
     long double wrong = 0, size = 0;
@@ -64,7 +68,8 @@ static double product_error(const problem *p) {
         int64_t i = s.row_at[place % s.rows], j = s.col_at[place / s.rows];
         if (!is_stored(c, i, j)) continue;
         exact right = {0, 0};
-        for (int part = 0; part < PARTS; part++) right.re += s.sums[part][place].re, right.im += s.sums[part][place].im;
+        for (int part = 0; part < PARTS; part++)
+            right.re += s.sums[part][place].re, right.im += s.sums[part][place].im;
         if (p->beta != 0) add_product(&right, entry_before(&p->c, i, j), (number){p->beta, 0});
         bool is_norm = p->what.routine == NRM2;
         number got = fetched(is_norm ? real_type(c->type) : c->type, address_in_c(p, i, j));
@@ -91,7 +96,8 @@ static double residual(const problem *p) {
             exact sum = {0, 0};
             add_product(&sum, entry_before(&p->b, i, j), (number){-1, 0});
             for (int64_t k = 0; k < n; k++) {
-                number a = entry_before(&p->a, i, k), x = read_element(type, solution + k * element_size(type));
+                number a = entry_before(&p->a, i, k),
+                       x = read_element(type, solution + k * element_size(type));
                 add_product(&sum, a, x);
                 size += square_of(a) * square_of(x);
             }
@@ -129,11 +135,15 @@ static double magnitude_error(const problem *p) {
     if (p->what.routine == ASUM)
         return (double)fabsl(fetched(real_type(p->what.type), p->c.view.address).re / sum - 1);
     int64_t place = (int64_t)fetched(I32, p->c.view.address).re;
-    return place < 1 || place > p->what.n ? 1 : 1 - magnitude_of(entry_before(&p->a, 0, place - 1)) / most;
+    return place < 1 || place > p->what.n
+               ? 1
+               : 1 - magnitude_of(entry_before(&p->a, 0, place - 1)) / most;
 }
 
 double error_of(const problem *p) {
-    return p->solves ? residual(p) : p->what.routine >= ASUM ? magnitude_error(p) : product_error(p);
+    return p->solves                 ? residual(p)
+           : p->what.routine >= ASUM ? magnitude_error(p)
+                                     : product_error(p);
 }
 
 uint64_t checksum_of(const problem *p) {

@@ -39,7 +39,8 @@ static void note(const kernel_record *record) {
 
 static void take_buffer(void *context, uint32_t stream, void *buffer, size_t bytes, size_t filled) {
     (void)context, (void)stream, (void)bytes;
-    for (kernel_record *record = NULL; CUPTI(cuptiActivityGetNextRecord, buffer, filled, &record) == 0;)
+    for (kernel_record *record = NULL;
+         CUPTI(cuptiActivityGetNextRecord, buffer, filled, &record) == 0;)
         if (record->kind == CONCURRENT_KERNEL) note(record);
     free(buffer);
 }
@@ -47,7 +48,8 @@ static void take_buffer(void *context, uint32_t stream, void *buffer, size_t byt
 void begin_trace(void) {
     static const char *const sonames[] = {"libcupti.so.13", "libcupti.so.12"};
     trace = (launch_trace){.longest_ms = NAN};
-    for (size_t i = 0; i < COUNT_OF(sonames) && on_gpu && !cupti; i++) cupti = os_open_library(sonames[i]);
+    for (size_t i = 0; i < COUNT_OF(sonames) && on_gpu && !cupti; i++)
+        cupti = os_open_library(sonames[i]);
     if (cupti && CUPTI(cuptiActivityRegisterCallbacks, give_buffer, take_buffer) == 0)
         CUPTI(cuptiActivityEnable, CONCURRENT_KERNEL);
 }

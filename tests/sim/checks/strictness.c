@@ -1,7 +1,7 @@
 /* Each of the simulator's own checks passes what is right, and fires on what is wrong. */
 #include "expect.h"
-#include "sim.h"
 #include "probes.h"
+#include "sim.h"
 #include "sim_devices.h"
 
 #include <math.h>

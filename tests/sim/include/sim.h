@@ -31,9 +31,9 @@ enum { CU_CAPTURE_MODE_GLOBAL, CU_CAPTURE_MODE_THREAD_LOCAL };
     FUNCTION(cuMemcpyHtoD_v2, (void *, const void *, size_t))                         \
     FUNCTION(cuMemcpyDtoH_v2, (void *, const void *, size_t))                         \
     FUNCTION(cuMemsetD8_v2, (void *, unsigned char, size_t))                          \
-    FUNCTION(cuEventCreate, (cu_event *, unsigned)) \
-    FUNCTION(cuEventRecord, (cu_event, cu_stream)) \
-    FUNCTION(cuEventElapsedTime, (float *, cu_event, cu_event)) \
+    FUNCTION(cuEventCreate, (cu_event *, unsigned))                                   \
+    FUNCTION(cuEventRecord, (cu_event, cu_stream))                                    \
+    FUNCTION(cuEventElapsedTime, (float *, cu_event, cu_event))                       \
     FUNCTION(cuStreamCreate, (cu_stream *, unsigned))                                 \
     FUNCTION(cuStreamDestroy_v2, (cu_stream))                                         \
     FUNCTION(cuStreamBeginCapture_v2, (cu_stream, int))                               \

@@ -17,10 +17,14 @@ static int64_t width_of(const product_op *op) {
     return round_up(larger(op->c.rows, op->c.cols), is_column(op) ? 8 : 2);
 }
 
-static int64_t sums_of(const product_op *op) { return width_of(op) * (is_column(op) ? 1 : width_of(op)); }
+static int64_t sums_of(const product_op *op) {
+    return width_of(op) * (is_column(op) ? 1 : width_of(op));
+}
 
 /* A row is the transpose of a column. */
-static product_op upright(const product_op *op) { return op->c.rows == 1 ? transposed_product(op) : *op; }
+static product_op upright(const product_op *op) {
+    return op->c.rows == 1 ? transposed_product(op) : *op;
+}
 
 static const kernel *kernel_for(const product_op *op) {
     static const kernel *const by_width[] = {&narrow_2, &narrow_4, &narrow_6, &narrow_8};
@@ -54,7 +58,8 @@ static sharing sharing_for(const planner *planner, const product_op *op) {
 static double narrow_seconds(const planner *planner, const product_op *any) {
     const product_op turned = upright(any), *op = &turned;
     if (!has_plain_inputs(op) || op->c.type != op->compute || op->a.cols < NARROW_THREADS ||
-        width_of(op) > (is_column(op) ? NARROW_LONGEST_COLUMN : NARROW_MOST_WIDTH(element_size(op->compute))))
+        width_of(op) >
+            (is_column(op) ? NARROW_LONGEST_COLUMN : NARROW_MOST_WIDTH(element_size(op->compute))))
         return INFINITY;
     const gpu *gpu = planner->gpu;
     sharing how = sharing_for(planner, op);

@@ -30,6 +30,31 @@ static item_cost streamed_cost(element_type type, int64_t rows, int64_t width) {
                        width * (rows / LU_THREADS + 4));
 }
 
+static void plan_long_column(planner *planner, const lu_params *all, int64_t batch) {
+    element_type type = all->a.type;
+    int64_t rows = all->a.rows - all->first;
+    int32_t *largest = scratch_take(planner->scratch, sizeof *largest);
+    for (int64_t entry = 0, held = planner->scratch->used; entry < batch && !planner->stopped;
+         entry++) {
+        lu_params p = *all;
+        p.a = from_entry(p.a, entry), p.pivots = from_entry(p.pivots, entry);
+        p.info += entry, p.largest = largest;
+        plan_reduce(planner, &(reduce_op){.kind = INDEX_OF_MAX,
+                                          .x = block(p.a, p.first, p.first, rows, 1),
+                                          .result = largest,
+                                          .result_type = I32,
+                                          .compute = type});
+        planner->scratch->used = held;
+        step next = {
+            .kernel = &lu_take_pivot, .type = type, .params = &p, .items = 1, .cost.waits = 4};
+        emit(planner, &next);
+        next.kernel = &lu_divide, next.items = divide_up(rows - 1, DIVIDED_ROWS);
+        next.cost = solver_cost(type, (int64_t)16 * DIVIDED_ROWS,
+                                element_size(type) * 2 * DIVIDED_ROWS, DIVIDED_ROWS / LU_THREADS);
+        emit(planner, &next);
+    }
+}
+
 /* Sets the panel's width too. */
 static void emit_panel(planner *planner, lu_params *params, int64_t batch) {
     element_type type = params->a.type;
@@ -41,6 +66,10 @@ static void emit_panel(planner *planner, lu_params *params, int64_t batch) {
     while (!per_thread && width > 1 && !fits_one_item(planner, streamed_cost(type, rows, width)))
         width /= 2;
     params->width = (int)width;
+    if (!per_thread && !fits_one_item(planner, streamed_cost(type, rows, width))) {
+        plan_long_column(planner, params, batch);
+        return;
+    }
     emit(planner, &(step){.kernel = choice->kernel,
                           .type = type,
                           .params = params,
@@ -53,22 +82,30 @@ static void emit_panel(planner *planner, lu_params *params, int64_t batch) {
                                                  per_thread ? divide_up(rows, per_thread) : rows)});
 }
 
-static void emit_update(planner *planner, const lu_params *params, int64_t batch) {
+static step update_step(const lu_params *params, int64_t batch) {
     element_type type = params->a.type;
     int64_t rows = params->a.rows - params->first, size = element_size(type);
     int threads = threads_for(&lu_update, rows * size / 16);
+    update_layout layout = layout_of_update(params, threads / WARP);
     int64_t width = params->width, cols = (int64_t)threads / WARP * UPDATE_COLS;
-    int64_t eliminating_bytes = rows * (width + UPDATE_COLS + UPDATE_COLS) * size;
+    int64_t eliminated = layout.eliminating_blocks ? rows : 0;
+    int64_t eliminating_bytes = eliminated * (width + UPDATE_COLS + UPDATE_COLS) * size;
     int64_t moving_bytes = 4 * width * cols * SECTOR_BYTES;
-    emit(planner, &(step){.kernel = &lu_update,
-                          .type = type,
-                          .params = params,
-                          .items = layout_of_update(params, threads / WARP).blocks * batch,
-                          .cost = solver_cost(type, rows * (width + 8) * UPDATE_COLS,
-                                              larger(eliminating_bytes, moving_bytes),
-                                              width + rows / threads + 4),
-                          .shared_bytes = (int)((UPDATE_COLS + width) * WARP * size),
-                          .threads = threads});
+    return (step){.kernel = &lu_update,
+                  .type = type,
+                  .params = params,
+                  .items = layout.blocks * batch,
+                  .cost = solver_cost(type, eliminated * (width + 8) * UPDATE_COLS,
+                                      larger(eliminating_bytes, moving_bytes),
+                                      width + eliminated / threads + 4),
+                  .shared_bytes = (int)((UPDATE_COLS + width) * WARP * size),
+                  .threads = threads};
+}
+
+/* Where a block would take too long over whole columns, products eliminate. */
+static bool eliminates_in_time(const planner *planner, lu_params params) {
+    params.width = (int)smaller(STREAMED_PANEL_WIDTH, params.end - params.first - 1);
+    return fits_one_item(planner, update_step(&params, 1).cost);
 }
 
 bool plan_lu(planner *planner, const factor_op *op) {
@@ -78,9 +115,11 @@ bool plan_lu(planner *planner, const factor_op *op) {
                         .info = op->info,
                         .first = (int)op->first,
                         .end = (int)(op->first + op->count)};
+    if (op->count > 1 && !eliminates_in_time(planner, params)) return false;
     for (; params.first < params.end; params.first += params.width) {
         emit_panel(planner, &params, op->batch);
-        emit_update(planner, &params, op->batch);
+        step update = update_step(&params, op->batch);
+        emit(planner, &update);
     }
     return true;
 }

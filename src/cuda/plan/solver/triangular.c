@@ -50,14 +50,17 @@ bool plan_interchange(planner *planner, const interchange_op *op) {
 
 bool plan_invert(planner *planner, const invert_op *op) {
     if (!is_empty(&op->inverse)) return plan_small_lu(planner, op);
-    int64_t n = op->a.cols;
+    enum { LONGEST_SEARCH = 16384 };
+    int64_t n = op->a.cols, length = smaller(n, LONGEST_SEARCH);
     int threads = threads_for(&find_zero_pivot, n);
-    emit(planner, &(step){.kernel = &find_zero_pivot,
-                          .type = op->a.type,
-                          .params = op,
-                          .items = op->batch,
-                          .cost = solver_cost(op->a.type, 0, n * SECTOR_BYTES, n / threads + 2),
-                          .shared_bytes = threads / WARP * (int)sizeof(uint64_t),
-                          .threads = threads});
+    for (int64_t first = 0; first < n && !planner->stopped; first += length)
+        emit(planner, &(step){.kernel = &find_zero_pivot,
+                              .type = op->a.type,
+                              .params = &(search_params){*op, first, smaller(n, first + length)},
+                              .items = op->batch,
+                              .cost = solver_cost(op->a.type, 0, length * SECTOR_BYTES,
+                                                  length / threads + 2),
+                              .shared_bytes = threads / WARP * (int)sizeof(uint64_t),
+                              .threads = threads});
     return true;
 }

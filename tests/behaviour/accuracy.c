@@ -1,0 +1,104 @@
+/* Long sums, and values at the ends of FP32's range. */
+#include "behaviour.h"
+#include "random.h"
+
+#include <cublas_v2.h>
+#include <stdlib.h>
+
+/* A float that adds ones stalls at 2^24, a half at 2^11. */
+TEST(long_sums_of_ones_do_not_stall) {
+    enum { LENGTH = 1 << 25, HALVES = 60000 };
+    float *ones = filled(LENGTH, 1), *c = FLOATS(0), dot, sum, norm;
+    SUCCEEDS(cublasSdot(handle, LENGTH, ones, 1, ones, 1, &dot));
+    SUCCEEDS(cublasSasum(handle, LENGTH, ones, 1, &sum));
+    SUCCEEDS(cublasSnrm2(handle, LENGTH, ones, 1, &norm));
+    assert_true(dot == LENGTH && sum == LENGTH && norm == sqrtf(LENGTH));
+    SUCCEEDS(cublasSsyrk(handle, LOWER, T, 1, LENGTH, HOST(1), ones, LENGTH, HOST(0), c, 1));
+    EXPECT(c, LENGTH);
+    SUCCEEDS(cublasSgemv(handle, N, 1, LENGTH, HOST(1), ones, 1, ones, 1, HOST(1), c, 1));
+    EXPECT(c, 2 * LENGTH);
+
+    _Float16 one = 1, zero = 0, found;
+    __half *halves = device_bytes(sizeof one * (HALVES + 1));
+    SUCCEEDS(cublasCopyEx(handle, HALVES, device_copy(&one, sizeof one), CUDA_R_16F, 0, halves,
+                          CUDA_R_16F, 1));
+    SUCCEEDS(cublasHgemm(handle, T, N, 1, 1, HALVES, (__half *)&one, halves, HALVES, halves, HALVES,
+                         (__half *)&zero, halves + HALVES, 1));
+    fetch_bytes(&found, halves + HALVES, sizeof found);
+    assert_true(found == HALVES);
+}
+
+TEST(long_sums_of_tenths_do_not_drift) {
+    const int widths[] = {3, 24}, length = target == ON_GPU ? 4000000 : 100000;
+    for (size_t i = 0; i < COUNT_OF(widths); i++) {
+        int n = widths[i];
+        float *x = filled((int64_t)n * length, 0.1f), *c = filled((int64_t)n * n, NAN);
+        SUCCEEDS(cublasSsyrk(handle, LOWER, T, n, length, HOST(1), x, length, HOST(0), c, n));
+        assert_true(fabs(float_at(c + n - 1) / ((double)0.1f * 0.1f * length) - 1) < 2e-5);
+    }
+}
+
+/* Large enough on a GPU for its fastest kernel. */
+static int order(void) { return target == ON_GPU ? 1500 : 70; }
+
+static float *identity(int n, int reals) {
+    float *matrix = filled((int64_t)reals * n * n, 0);
+    SUCCEEDS(cublasScopy(handle, n, FLOATS(1), 0, matrix, reals * (n + 1)));
+    return matrix;
+}
+
+static void multiply(int n, int reals, const float *a, const float *b, float *c) {
+    cuComplex one = {1, 0}, zero = {0, 0};
+    SUCCEEDS(reals == 1 ? cublasSgemm(handle, N, N, n, n, n, &one.x, a, n, b, n, &zero.x, c, n)
+                        : cublasCgemm(handle, N, N, n, n, n, &one, (cuComplex *)a, n,
+                                      (cuComplex *)b, n, &zero, (cuComplex *)c, n));
+}
+
+TEST(the_identity_keeps_every_bit_at_every_magnitude) {
+    static const int exponents[][2] = {{-1, 0}, {-148, -100}, {-148, 60}, {-148, 127}};
+    generator g = {1};
+    for (size_t trial = 0; trial < 2 * COUNT_OF(exponents); trial++) {
+        int n = order(), reals = 1 + (int)trial % 2;
+        const int *range = exponents[trial / 2];
+        size_t count = (size_t)reals * n * n;
+        float *values = malloc(count * sizeof *values);
+        for (size_t i = 0; i < count; i++)
+            values[i] = (float)ldexp((one_in(&g, 2) ? -1 : 1) * (0.5 + draw_fraction(&g) / 2),
+                                     (int)draw_between(&g, range[0], range[1]));
+        float *a = device_copy(values, count * sizeof *values), *unit = identity(n, reals),
+              *c = filled((int64_t)count, NAN);
+        multiply(n, reals, a, unit, c);
+        expect_floats(c, values, count);
+        multiply(n, reals, unit, a, c);
+        expect_floats(c, values, count);
+        free(values);
+    }
+}
+
+TEST(infinities_and_nans_reach_only_their_own_rows_and_columns) {
+    int n = order();
+    size_t count = (size_t)n * n;
+    float *a = filled((int64_t)count, 1), *b = filled((int64_t)count, 3),
+          *c = filled((int64_t)count, 0);
+    float *expected = malloc(count * sizeof *expected);
+    send_bytes(a + 5 + 7L * n, HOST(INFINITY), sizeof *a);
+    send_bytes(a + 40 + 9L * n, HOST(NAN), sizeof *a);
+    send_bytes(b + 7 + 2L * n, HOST(0), sizeof *b);
+    send_bytes(b + 20 + 66L * n, HOST(-INFINITY), sizeof *b);
+    for (size_t i = 0; i < count; i++) {
+        size_t row = i % n, col = i / n;
+        float special =
+            (row == 5 ? INFINITY : 1) * (col == 2 ? 0.f : 3.f) + (col == 66 ? -INFINITY : 3);
+        expected[i] = row == 40 ? NAN : special + 3.f * (float)(n - 2);
+    }
+    multiply(n, 1, a, b, c);
+    expect_floats(c, expected, count);
+    free(expected);
+}
+
+int test_accuracy(void) {
+    RUN_TESTS(TIDY_TEST(long_sums_of_ones_do_not_stall),
+              TIDY_TEST(long_sums_of_tenths_do_not_drift),
+              TIDY_TEST(the_identity_keeps_every_bit_at_every_magnitude),
+              TIDY_TEST(infinities_and_nans_reach_only_their_own_rows_and_columns));
+}

@@ -1,0 +1,40 @@
+/* Tests with literal answers, as a program that calls cuBLAS. */
+#pragma once
+
+#include "target.h"
+
+int test_observed(void), test_refusals(void), test_legacy(void), test_handles(void),
+    test_extensions(void), test_accuracy(void), test_streams(void), test_huge(void);
+
+#define N CUBLAS_OP_N
+#define T CUBLAS_OP_T
+#define LOWER CUBLAS_FILL_MODE_LOWER
+#define LEFT CUBLAS_SIDE_LEFT
+#define NON_UNIT CUBLAS_DIAG_NON_UNIT
+
+#define ON_DEVICE(Type, ...) \
+    ((Type *)device_copy((Type[]){__VA_ARGS__}, sizeof((Type[]){__VA_ARGS__})))
+#define FLOATS(...) ON_DEVICE(float, __VA_ARGS__)
+#define HOST(value) (&(float){value})
+
+/* The same bits, or both NaN. */
+void expect_floats(const float *on_device, const float *expected, size_t count);
+#define EXPECT(on_device, ...) \
+    expect_floats(on_device, (float[]){__VA_ARGS__}, sizeof((float[]){__VA_ARGS__}) / sizeof(float))
+
+float float_at(const float *on_device);
+int int_at(const int *on_device);
+float *filled(int64_t count, float value);
+float *random_floats(size_t count, uint64_t seed);
+
+/* Status 7, and a sentence with these words. */
+#define REFUSED(call, words) FAILS(call, CUBLAS_STATUS_INVALID_VALUE, words)
+#define FAILS(call, status, words)                    \
+    do {                                              \
+        assert_int_equal(call, status);               \
+        assert_mentions(ballast_last_error(), words); \
+    } while (0)
+
+#define RUN_TESTS(...)                               \
+    const struct CMUnitTest tests[] = {__VA_ARGS__}; \
+    return cmocka_run_group_tests_name(__func__, tests, NULL, NULL)

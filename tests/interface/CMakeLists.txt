@@ -1,0 +1,29 @@
+# The faces as a linker, a loader and a compiler see them.
+get_property(sonames GLOBAL PROPERTY BALLAST_SONAMES)
+foreach(soname IN LISTS sonames)
+  add_test(NAME interface/exports-${soname}
+           COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/exports $<TARGET_FILE:cublas_${soname}> ${soname})
+  add_executable(test_soname_${soname} soname.c)
+  target_link_libraries(test_soname_${soname} PRIVATE cublas_${soname})
+  test_on(soname-${soname} TARGETS cpu sim gpu COMMAND test_soname_${soname} ${soname})
+endforeach()
+
+get_property(examples GLOBAL PROPERTY BALLAST_EXAMPLES)
+foreach(example IN LISTS examples)
+  test_on(example-${example} TARGETS sim COMMAND example_${example} 300)
+  test_on(example-${example} TARGETS gpu COMMAND example_${example})
+  if(example STREQUAL large_product)
+    set(size 1000)
+  else()
+    unset(size)
+  endif()
+  test_on(example-${example} TARGETS cpu COMMAND example_${example} ${size})
+endforeach()
+
+test_on(command TARGETS cpu sim gpu COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/command $<TARGET_FILE:ballast_command>)
+
+cmake_path(GET BALLAST_NVCC PARENT_PATH toolkit_bin)
+find_path(NVIDIA_HEADERS cublasXt.h PATHS ${toolkit_bin}/../include /usr/local/cuda/include)
+add_test(NAME interface/nvidia-headers
+         COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/nvidia_headers ${NVIDIA_HEADERS} ${CMAKE_C_COMPILER} ${CMAKE_CXX_COMPILER})
+set_tests_properties(interface/nvidia-headers PROPERTIES SKIP_RETURN_CODE 77)

@@ -1,0 +1,266 @@
+/* Properties of plans, for every simulated GPU and for operands of up to 2^40 elements. Nothing is
+ * launched, so Hopper's plans are here too. */
+#include "cuda/plan/operations.h"
+#include "cuda/plan/slicer.h"
+#include "expect.h"
+#include "random.h"
+#include "routines/factor.h"
+#include "routines/solve.h"
+#include "sim_devices.h"
+
+#include <malloc.h>
+
+enum { SEEDS = 10000, MOST_STEPS = 300 };
+static const double most_elements = 0x1p40;
+
+static struct {
+    planner planner;
+    launch_budget budget;
+    const char *device;
+    uint64_t seed;
+    int64_t steps, widest_step;
+    double terms; /* of the products in the steps */
+    size_t heap;
+} now;
+
+#define REQUIRE(condition)                                                                   \
+    do {                                                                                     \
+        if (!(condition))                                                                    \
+            fail_msg("%s, on %s with seed %d, in %s", #condition, now.device, (int)now.seed, \
+                     step ? step->kernel->name : "the plan");                                \
+    } while (0)
+
+static double terms_of(const product_op *op) {
+    return (double)op->c.rows * (double)op->c.cols * (double)op->a.cols * (double)op->batch;
+}
+
+static double terms_in(const step *step) {
+    const char *name = step->kernel->name;
+    bool only_flagged = strcmp(step->kernel->family, "tiled") == 0 && step->most_blocks;
+    if (only_flagged || strcmp(name, "sum_parts") == 0 || strcmp(name, "split_pack") == 0) return 0;
+    /* Each product kernel's parameters begin with its operation. */
+    return terms_of(step->params);
+}
+
+static void check_slices(const step *step) {
+    const gpu *gpu = now.planner.gpu;
+    int64_t size = items_per_slice(gpu, step, now.budget), count = divide_up(step->items, size);
+    const int64_t looked_at[] = {0, count / 2, count - 1};
+    REQUIRE(slice_at(step, 0, size).first == 0);
+    for (size_t i = 0; i < COUNT_OF(looked_at); i++) {
+        slice work = slice_at(step, looked_at[i] * size, size);
+        int64_t items = work.end - work.first;
+        REQUIRE(work.end == (looked_at[i] == count - 1
+                                 ? step->items
+                                 : slice_at(step, work.first + size, size).first));
+        REQUIRE(items > 0 && blocks_for(step, work) <= INT32_MAX);
+        REQUIRE(launch_seconds(gpu, step, items, now.budget.across_pcie) <= now.budget.seconds);
+    }
+}
+
+static bool counts_terms;
+
+static bool check_step(void *consumer, const step *step) {
+    REQUIRE(threads_of(step) <= step->kernel->threads && threads_of(step) % WARP == 0);
+    REQUIRE(step->shared_bytes <= now.planner.gpu->shared_per_block);
+    REQUIRE(now.planner.scratch->peak <= now.planner.scratch->limit);
+    check_slices(step);
+    if (counts_terms) now.terms += terms_in(step);
+    now.widest_step = larger(now.widest_step, step->items);
+    if (++now.steps < MOST_STEPS) return true;
+    REQUIRE(mallinfo2().uordblks == now.heap);
+    ((call *)consumer)->status = INTERNAL_ERROR;
+    return false;
+}
+
+#define PLANNED(name, op_type)                               \
+    static bool only_##name(call *call, const op_type *op) { \
+        int64_t held = call->scratch.used;                   \
+        bool taken = plan_##name(&now.planner, op);          \
+        call->scratch.used = held;                           \
+        return taken;                                        \
+    }
+
+PLANNED(map, map_op)
+PLANNED(reduce, reduce_op)
+PLANNED(product, product_op)
+PLANNED(solve, solve_op)
+PLANNED(factor, factor_op)
+PLANNED(invert, invert_op)
+PLANNED(interchange, interchange_op)
+
+typedef void drawn_work(call *call, generator *g);
+
+static void plan_on(const sim_device *device, uint64_t seed, drawn_work *work) {
+    static const backend planning = {.map = only_map,
+                                     .reduce = only_reduce,
+                                     .product = only_product,
+                                     .solve = only_solve,
+                                     .factor = only_factor,
+                                     .invert = only_invert,
+                                     .interchange = only_interchange};
+    static gpu facts;
+    static handle planning_handle = {.backend = &planning};
+    static call call;
+    generator g = {seed};
+    facts = sim_gpu(device);
+    call = (struct call){.from.handle = &planning_handle,
+                         .scratch = measuring_scratch(one_in(&g, 2) ? LEAST_SCRATCH : 512 * MIB)};
+    now.planner = (planner){
+        &facts, facts.capability == 90 && !one_in(&g, 4), &call.scratch, check_step, &call, false};
+    now.budget = (launch_budget){one_in(&g, 2) ? 5e-3 : 0.1, false};
+    now.budget.across_pcie = facts.watchdog && now.budget.seconds > 5e-3 && one_in(&g, 2);
+    now.device = device->name, now.seed = seed, now.steps = now.widest_step = 0, now.terms = 0;
+    now.heap = mallinfo2().uordblks;
+    work(&call, &g);
+    assert_true(now.steps > 0);
+    assert_int_equal(mallinfo2().uordblks, now.heap);
+}
+
+static void holds_for_every_gpu(void **state) {
+    for (int device = 0; device < SIM_DEVICE_KINDS; device++)
+        for (uint64_t seed = 0; seed < SEEDS; seed++)
+            plan_on(&sim_devices[device], seed, *(drawn_work **)*state);
+}
+
+typedef struct {
+    int64_t m, n, k, batch;
+    element_type type;
+} shape;
+
+static shape draw_shape(generator *g, bool square_a) {
+    for (;;) {
+        int64_t most = (int64_t)1 << draw_between(g, 8, 40);
+        shape s = {draw_size(g, most), draw_size(g, most), draw_size(g, most),
+                   one_in(g, 4) ? draw_size(g, most) : 1, (element_type)draw_between(g, F32, C64)};
+        if (one_in(g, 4)) s.n = 1;
+        if (square_a) s.k = s.m;
+        double m = (double)s.m, n = (double)s.n, k = (double)s.k;
+        if (fmax(m * n, fmax(m, n) * k) * (double)s.batch <= most_elements) return s;
+    }
+}
+
+static char nowhere[3];
+
+static matrix operand(int which, element_type type, int64_t rows, int64_t cols, bool turned) {
+    matrix m = turned ? transposed(column_major(type, nowhere + which, cols, rows, cols))
+                      : column_major(type, nowhere + which, rows, cols, rows);
+    m.batch_stride = rows * cols;
+    return m;
+}
+
+static product_op draw_product(generator *g, shape s) {
+    return (product_op){.alpha = constant(2),
+                        .beta = constant(1),
+                        .a = operand(0, s.type, s.m, s.k, one_in(g, 2)),
+                        .b = operand(1, s.type, s.k, s.n, one_in(g, 2)),
+                        .c = operand(2, s.type, s.m, s.n, false),
+                        .batch = s.batch,
+                        .compute = s.type};
+}
+
+static void general_product(call *call, generator *g) {
+    const step *step = NULL;
+    product_op op = draw_product(g, draw_shape(g, false));
+    if (op.compute == F32 && one_in(g, 3)) op.a.type = op.b.type = op.c.type = F16;
+    counts_terms = true;
+    product(call, &op);
+    counts_terms = false;
+    REQUIRE(now.planner.stopped || fabs(now.terms / terms_of(&op) - 1) < 1e-12);
+}
+
+static matrix draw_half(generator *g, matrix m) {
+    matrix_half half = one_in(g, 2) ? LOWER : UPPER;
+    int64_t band = draw_size(g, m.rows) % m.rows;
+    if (one_in(g, 3)) return packed(m.type, m.address, m.rows, half);
+    if (one_in(g, 2)) return triangle(m, half);
+    return banded(column_major(m.type, m.address, m.rows, m.rows, band + 1),
+                  half == LOWER ? band : 0, half == LOWER ? 0 : band);
+}
+
+static void structured_product(call *call, generator *g) {
+    product_op op = draw_product(g, draw_shape(g, true));
+    if (one_in(g, 3)) {
+        op.c = triangle(operand(2, op.compute, op.c.rows, op.c.rows, false), LOWER);
+        op.a = op.b, op.b = adjoint(op.a);
+    } else {
+        op.a = op.c.cols == 1 ? draw_half(g, op.a) : triangle(op.a, UPPER);
+        if (one_in(g, 2)) op.a.structure = SYMMETRIC;
+    }
+    product(call, &op);
+}
+
+static void vector_operation(call *call, generator *g) {
+    shape s = draw_shape(g, false);
+    matrix x = column_vector(s.type, nowhere, s.m * s.k, draw_between(g, 1, 2));
+    reduce(call, &(reduce_op){(reduce_kind)draw_between(g, DOT, INDEX_OF_MIN), x, x, nowhere,
+                              s.type, s.type});
+    matrix z = operand(2, s.type, s.m, s.n, false);
+    map(call, &(map_op){.kind = MAP_COMBINE,
+                        .x = operand(0, s.type, s.m, s.n, one_in(g, 2)),
+                        .y = z,
+                        .z = z,
+                        .batch = s.batch,
+                        .compute = s.type});
+}
+
+static void triangular_system(call *call, generator *g) {
+    product_op op = draw_product(g, draw_shape(g, true));
+    solve(call, &(solve_op){op.alpha, op.c.cols == 1 ? draw_half(g, op.a) : triangle(op.a, LOWER),
+                            op.b, op.batch});
+}
+
+static void factorisation(call *call, generator *g) {
+    bool lu = one_in(g, 2);
+    shape s = draw_shape(g, lu);
+    /* These routines take 32-bit sizes. */
+    int64_t rows = smaller(larger(s.m, s.k), INT32_MAX), count = smaller(s.m, s.k);
+    matrix a = operand(0, s.type, rows, count, false), pivots = operand(1, I32, count, 1, false);
+    if (lu && one_in(g, 2))
+        invert(call, &(invert_op){a, operand(2, s.type, rows, rows, false), one_in(g, 2), pivots,
+                                  (int32_t[1]){0}, s.batch});
+    else
+        factor(call, &(factor_op){.kind = lu ? FACTOR_LU : FACTOR_QR,
+                                  .a = a,
+                                  .count = count,
+                                  .batch = s.batch,
+                                  .pivots = pivots,
+                                  .tau = operand(2, s.type, count, 1, false)});
+}
+
+static shape cliff;
+
+static void cliff_product(call *call, generator *g) {
+    product_op op = draw_product(g, cliff);
+    product(call, &op);
+}
+
+/* One long side, millions of tiny products, and sizes one off a multiple of eight. */
+TEST(awkward_shapes_use_the_whole_gpu_in_few_launches) {
+    static const shape cliffs[] = {{3, 3, 30000000, 1, C32},  {30000000, 3, 3, 1, F32},
+                                   {3, 30000000, 3, 1, F64},  {64, 64, 1000000, 1, F32},
+                                   {1, 1, 100000000, 1, F32}, {3, 3, 3, 4000000, F32},
+                                   {2047, 2049, 2047, 1, F64}};
+    for (size_t i = 0; i < COUNT_OF(cliffs); i++) {
+        cliff = cliffs[i];
+        plan_on(&sim_devices[SIM_H100], i, cliff_product);
+        assert_true(now.widest_step >= sim_devices[SIM_H100].sms * 3 / 4);
+        assert_in_range(now.steps, 1, 8);
+    }
+}
+
+#define PROPERTY(work)                                                           \
+    {                                                                            \
+        #work, holds_for_every_gpu, NULL, NULL, (void *)&(drawn_work *) { work } \
+    }
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        PROPERTY(general_product),
+        PROPERTY(structured_product),
+        PROPERTY(vector_operation),
+        PROPERTY(triangular_system),
+        PROPERTY(factorisation),
+        cmocka_unit_test(awkward_shapes_use_the_whole_gpu_in_few_launches)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
