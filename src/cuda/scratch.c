@@ -67,15 +67,24 @@ static int64_t workspace_of(const call *call, void **start) {
                    : 0;
 }
 
+/* Only matinv and gels have a least need, of a few columns, that grows with their size. */
+static int64_t rehearse(call *call, call_work *work, const void *arguments, int64_t limit) {
+    int64_t need = call_rehearse(call, work, arguments, limit);
+    if (need > limit)
+        call_fail(call, ALLOC_FAILED, "this size needs more than %.0f MiB of scratch memory; free some GPU memory, or raise BALLAST_SCRATCH_MB or the workspace",
+                  (double)limit / (double)MIB);
+    return need;
+}
+
 void perform_with_scratch(gpu_run *run, call_work *work, const void *arguments) {
     call *call = run->call;
     lease held = {0};
     int64_t workspace = workspace_of(call, &held.memory);
     int64_t least = larger(workspace, LEAST_SCRATCH);
     int64_t limit = larger(current_settings().scratch_bytes, least);
-    int64_t need = call_rehearse(call, work, arguments, limit);
+    int64_t need = rehearse(call, work, arguments, limit);
     if (need > workspace && workspace >= LEAST_SCRATCH && is_capturing(run))
-        need = call_rehearse(call, work, arguments, workspace);
+        need = rehearse(call, work, arguments, workspace);
 
     int64_t wanted = need;
     while (need > workspace && call->status == SUCCESS) {
@@ -86,7 +95,7 @@ void perform_with_scratch(gpu_run *run, call_work *work, const void *arguments) 
             break;
         }
         if (result == CU_OUT_OF_MEMORY && need > least)
-            need = call_rehearse(call, work, arguments, larger(least, need / 4));
+            need = rehearse(call, work, arguments, larger(least, need / 4));
         else
             driver_did(call, result, ALLOC_FAILED, "get scratch memory");
     }

@@ -216,8 +216,10 @@ static void factorisation(call *call, generator *g) {
     /* These routines take 32-bit sizes. */
     int64_t rows = smaller(larger(s.m, s.k), INT32_MAX), count = smaller(s.m, s.k);
     matrix a = operand(0, s.type, rows, count, false), pivots = operand(1, I32, count, 1, false);
+    /* matinv refuses an order at which the scratch cannot hold four columns. */
+    bool factored = one_in(g, 2) || 2 * rows > room_for(call, s.type);
     if (lu && one_in(g, 2))
-        invert(call, &(invert_op){a, operand(2, s.type, rows, rows, false), one_in(g, 2), pivots,
+        invert(call, &(invert_op){a, operand(2, s.type, rows, rows, false), factored, pivots,
                                   (int32_t[1]){0}, s.batch});
     else
         factor(call, &(factor_op){.kind = lu ? FACTOR_LU : FACTOR_QR,
