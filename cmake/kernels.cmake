@@ -1,6 +1,7 @@
 # Compiles each kernel family into one fatbin per element type, and embeds them.
 
-find_program(BALLAST_NVCC nvcc HINTS ENV CUDA_HOME ENV CUDA_PATH /usr/local/cuda PATH_SUFFIXES bin
+find_program(BALLAST_NVCC nvcc PATH_SUFFIXES bin
+             HINTS ${PROJECT_BINARY_DIR}/toolkit/nvidia/cu13 ENV CUDA_HOME ENV CUDA_PATH /usr/local/cuda
              DOC "NVIDIA's compiler, 12.0 or later; OFF builds no GPU kernels")
 
 if(NOT BALLAST_ARCHITECTURES)

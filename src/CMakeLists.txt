@@ -27,5 +27,8 @@ foreach(header IN LISTS public_headers)
   configure_file(${header} ${PROJECT_BINARY_DIR}/include/ballast/ COPYONLY)
 endforeach()
 
+install(TARGETS ballast DESTINATION lib)
+install(FILES ${public_headers} DESTINATION include/ballast)
+
 add_subdirectory(api)
 add_subdirectory(cli)

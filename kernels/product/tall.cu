@@ -5,7 +5,8 @@
 #include "product/tall.h"
 
 template <int WIDTH, class T> DEVICE void tall(const tall_params &p, slice work) {
-    constexpr int ROWS = TALL_ROWS(WIDTH, sizeof(T)), AHEAD = 64 / sizeof(T) / ROWS;
+    constexpr int ROWS = TALL_ROWS(WIDTH, sizeof(T)),
+                  AHEAD = (WIDTH == 1 ? 128 : 64) / sizeof(T) / ROWS;
     const product_op &op = p.op;
     int64_t entry = block_item(work);
     int64_t i = take_digit(entry, p.row_blocks) * ROWS * TALL_THREADS + threadIdx.x;
@@ -42,11 +43,14 @@ template <int WIDTH, class T> DEVICE void tall(const tall_params &p, slice work)
                                               b[(first_k + k) * WIDTH + s], sums[r][s]);
         }
     }
-    write_block<ROWS, WIDTH, 4>(
+    write_block<ROWS, WIDTH, WIDTH == 1 ? 1 : 4>(
         output_of<T>(op, entry), i, 0, [](int r) { return r * TALL_THREADS; },
         [](int s) { return s; }, [&](int r, int s) { return sums[r][s]; });
 }
 
+template <class T> DEVICE void tall_column(const tall_params &p, slice work) {
+    tall<1, T>(p, work);
+}
 template <class T> DEVICE void tall_narrow(const tall_params &p, slice work) {
     tall<TALL_NARROW, T>(p, work);
 }

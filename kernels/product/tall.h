@@ -14,5 +14,6 @@ typedef struct {
 } tall_params;
 
 #define TALL_KERNELS(KERNEL)                                \
+    KERNEL(tall, tall_column, tall_params, TALL_THREADS, 4) \
     KERNEL(tall, tall_narrow, tall_params, TALL_THREADS, 2) \
     KERNEL(tall, tall_wide, tall_params, TALL_THREADS, 2)

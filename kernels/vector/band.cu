@@ -28,17 +28,15 @@ DEVICE void add_stage(T (&sums)[BAND_MOST_OWN], const band_params &p, band_side<
     int lines_at_once = BAND_THREADS / diagonals, line = threadIdx.x / diagonals;
     int d = threadIdx.x % diagonals, row_lag = by_rows ? 0 : d;
     int r = line - row_lag, end = line < lines_at_once && d != unread ? min(rows, end_col - d) : 0;
-    int skipped =
-        (max(0, max(0, first_col - d) - r) + lines_at_once - 1) / lines_at_once * lines_at_once;
-    r += skipped;
+    int first_row = max(0, first_col - d);
     const T *from = side.first + (i + r) * side.row_stride + (j + r + d) * side.col_stride;
-    T *stage = shared_memory<T>(), *to = stage + (line + skipped) * pitch + d;
+    T *stage = shared_memory<T>(), *to = stage + line * pitch + d;
     T *weights = stage + (p.own * BAND_THREADS + diagonals) * pitch;
     int64_t step = lines_at_once * (side.row_stride + side.col_stride);
     __syncthreads();
 #pragma unroll 4
     for (; r < end; r += lines_at_once, from += step, to += lines_at_once * pitch)
-        copy_async(to, from, true);
+        if (r >= first_row) copy_async(to, from, true);
     for (int col = first_col + threadIdx.x; col < min(end_col, rows + diagonals);
          col += BAND_THREADS)
         copy_async(weights + col, corner<T>(x, entry) + (j + col) * x.row_stride, true);
@@ -49,6 +47,7 @@ DEVICE void add_stage(T (&sums)[BAND_MOST_OWN], const band_params &p, band_side<
     int along = by_rows ? 1 : pitch + 1;
 #pragma unroll
     for (int e = 0; e < BAND_MOST_OWN; e++) {
+        if (e >= p.own) break;
         int r = e * BAND_THREADS + threadIdx.x, end = r < rows ? min(diagonals, end_col - r) : 0;
         T *row = stage + r * pitch;
         if (main >= 0 && main < end && (a.unit_diagonal || a.structure == HERMITIAN))

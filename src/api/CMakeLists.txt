@@ -13,8 +13,9 @@ function(face soname version)
   target_link_libraries(${target} PUBLIC ballast PRIVATE ballast_headers)
   target_link_options(${target} PRIVATE LINKER:--no-undefined
                       LINKER:--version-script=${CMAKE_CURRENT_BINARY_DIR}/face_${soname}.map)
-  set_target_properties(${target} PROPERTIES OUTPUT_NAME cublas SUFFIX .so.${soname}
+  set_target_properties(${target} PROPERTIES OUTPUT_NAME cublas SUFFIX .so.${soname} INSTALL_RPATH $ORIGIN/..
                         LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/ballast)
+  install(TARGETS ${target} DESTINATION lib/ballast)
   set_property(GLOBAL APPEND PROPERTY BALLAST_SONAMES ${soname})
 endfunction()
 
@@ -28,3 +29,4 @@ face(9.1 "9, 1, 0, 9010, 9010")
 # For -lcublas.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/lib/ballast)
 file(CREATE_LINK libcublas.so.13 ${PROJECT_BINARY_DIR}/lib/ballast/libcublas.so SYMBOLIC)
+install(FILES ${PROJECT_BINARY_DIR}/lib/ballast/libcublas.so DESTINATION lib/ballast)

@@ -23,7 +23,8 @@ const case_group case_groups[] = {
     {"level1", "saxpy 100000000,sscal 100000000,scopy 100000000,sswap 100000000,sdot 100000000,"
                "snrm2 100000000,sasum 100000000,samax 100000000,zaxpy 30000000,zdot 30000000"},
     {"level2",
-     "sgemv N 16384,sgemv T 16384,sgemv T 30000000x8,sgemv N 8x30000000,zgemv C 8192,"
+     "sgemv N 16384,sgemv T 16384,sgemv T 30000000x8,sgemv N 8x30000000,sgemv N 30000000x8,sgemv T "
+     "8x30000000,zgemv C 8192,"
      "sgbmv N 100000x1000,sgbmv N 4000000x16,ssymv 16384,sspmv 16384,strmv N 16384,strmv T 16384,"
      "strsv N 16384,strsv T 16384,sger 16384,ssyr 16384"},
     {"level3", "ssymm 8192,ssyrk N 8192,strmm N 8192,strsm N 8192,csymm 4096,dgemm NN 4096"},

@@ -71,7 +71,9 @@ static int64_t workspace_of(const call *call, void **start) {
 static int64_t rehearse(call *call, call_work *work, const void *arguments, int64_t limit) {
     int64_t need = call_rehearse(call, work, arguments, limit);
     if (need > limit)
-        call_fail(call, ALLOC_FAILED, "this size needs more than %.0f MiB of scratch memory; free some GPU memory, or raise BALLAST_SCRATCH_MB or the workspace",
+        call_fail(call, ALLOC_FAILED,
+                  "this size needs more than %.0f MiB of scratch memory; free some GPU memory, or "
+                  "raise BALLAST_SCRATCH_MB or the workspace",
                   (double)limit / (double)MIB);
     return need;
 }

@@ -59,7 +59,10 @@ static double direct_seconds(const planner *planner, const product_op *op) {
     double per_term = fmax(issue_slots_per_term * slot * (double)element_size(op->compute) / 4,
                            multiply_add_seconds(gpu, op->compute));
     double threads_per_sm = (double)entries_of(op) * lanes / gpu->sms;
-    return threads_per_sm * ((double)terms * per_term + slots_per_thread * slot) +
+    double elements = (double)op->a.cols * (double)(op->c.rows + op->c.cols) * (double)op->batch +
+                      (double)entries_of(op);
+    return memory_seconds(gpu, elements * (double)element_size(op->compute)) +
+           threads_per_sm * ((double)terms * per_term + slots_per_thread * slot) +
            (double)divide_up(terms, TERMS_IN_FLIGHT) * LOAD_LATENCY_S;
 }
 

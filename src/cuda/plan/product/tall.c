@@ -12,7 +12,7 @@ static product_op upright(const product_op *op) {
 }
 
 static int64_t width_for(const product_op *op) {
-    return op->c.cols <= TALL_NARROW ? TALL_NARROW : TALL_WIDE;
+    return op->c.cols == 1 ? 1 : op->c.cols <= TALL_NARROW ? TALL_NARROW : TALL_WIDE;
 }
 
 static int64_t rows_per_block(const product_op *op) {
@@ -42,7 +42,9 @@ static void plan_tall(planner *planner, const product_op *any) {
     params.row_blocks = divide_up(op->c.rows, rows_per_block(op));
     double k = (double)op->a.cols, rows = (double)rows_per_block(op);
     emit(planner,
-         &(step){.kernel = width == TALL_NARROW ? &tall_narrow : &tall_wide,
+         &(step){.kernel = width == 1             ? &tall_column
+                           : width == TALL_NARROW ? &tall_narrow
+                                                  : &tall_wide,
                  .type = op->compute,
                  .params = &params,
                  .items = params.row_blocks * op->batch,

@@ -38,11 +38,12 @@ static void plan_long_column(planner *planner, const factor_op *op) {
     int64_t below = op->a.rows - op->first - 1, size = element_size(op->a.type);
     /* Every block reads all the parts' norms, so more of them must also be longer. */
     qr_params params = {.op = *op, .part_rows = SHORTEST_PART};
-    while (params.part_rows * params.part_rows < 16 * below && params.part_rows < LONGEST_PART) params.part_rows *= 2;
+    while (params.part_rows * params.part_rows < 16 * below && params.part_rows < LONGEST_PART)
+        params.part_rows *= 2;
     int64_t parts = larger(1, divide_up(below, params.part_rows)),
             visits = params.part_rows + parts;
-    item_cost cost =
-        solver_cost(op->a.type, 16 * params.part_rows + 4 * parts, 2 * visits * size, visits / QR_THREADS + 8);
+    item_cost cost = solver_cost(op->a.type, 16 * params.part_rows + 4 * parts, 2 * visits * size,
+                                 visits / QR_THREADS + 8);
 
     int64_t entries = clamp(scratch_left(planner->scratch) / ((parts + 1) * size), 1, op->batch);
     params.notes = scratch_matrix(planner->scratch, op->a.type, parts + 1, 1, entries);

@@ -132,7 +132,7 @@ static void plan_band(planner *planner, const product_op *op, int64_t width) {
     int64_t size = element_size(op->compute), stored = op->a.below + op->a.above + 1;
     band_params p = {.op = *op};
     p.diagonals = (int)even_piece(stored, STAGE_BYTES_PER_THREAD / size, 1);
-    p.own = (int)clamp(STAGE_BYTES_PER_THREAD / size / (p.diagonals | 1), 1, BAND_MOST_OWN);
+    p.own = (int)clamp(STAGE_BYTES_PER_THREAD / size / ((p.diagonals | 1) + 1), 1, BAND_MOST_OWN);
     int64_t rows = (int64_t)p.own * BAND_THREADS;
     p.row_blocks = divide_up(op->c.rows, rows);
     item_cost cost = entries_cost(op->compute, rows * width, 3 * rows);
