@@ -3,7 +3,7 @@
 
 #include <time.h>
 
-static float two(int i) { return (void)i, 2; }
+static float two(int i) { return (void)i, 2.f; }
 
 static double seconds(void) {
     struct timespec now;

@@ -14,9 +14,7 @@
 #define REFUSE(failure, reason) (cublasStatus_t) ballast_refuse(__func__, failure, reason)
 
 /* clang-format off */
-/* NOLINTBEGIN(bugprone-macro-parentheses): T is a type */
 #define FORMS_OF(T, type) T: type, T *: type, const T *: type
-/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* The cudaDataType of an element, or of a pointer to one. */
 #define TYPE_OF(element)                                                            \

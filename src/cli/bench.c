@@ -68,8 +68,8 @@ static bool run_cases(benchmark *s, const char *text) {
     const char *problem = NULL;
     for (const char *one; !problem && (one = strsep(&rest, ","));) {
         bench_case what;
-        if ((problem = parse_case(one, &what)))
-            fprintf(stderr, "ballast bench: \"%.200s\" is not a case: %s\n", one, problem);
+        problem = parse_case(one, &what);
+        if (problem) fprintf(stderr, "ballast bench: \"%.200s\" is not a case: %s\n", one, problem);
         for (long i = 0; s && i <= s->nearby; i++)
             compare(s, i ? nearby_case(&what, (uint64_t)i) : what);
     }

@@ -80,10 +80,9 @@ static bool read_transposes(const char *word, bench_case *c) {
 static bool read_sizes(const char *word, bench_case *c) {
     bool single = !strpbrk(word, "xX");
     for (const char *letter = routines[c->routine].sizes; *letter; letter++) {
+        if (!isdigit((unsigned char)*word) || strncasecmp(word, "0x", 2) == 0) return false;
         char *end;
-        double size = isdigit((unsigned char)*word) && strncasecmp(word, "0x", 2) != 0
-                          ? strtod(word, &end)
-                          : 0;
+        double size = strtod(word, &end);
         if (size < 1 || size > INT32_MAX || size != floor(size)) return false;
         if (tolower((unsigned char)*end) != (single || !letter[1] ? '\0' : 'x')) return false;
         *size_named(c, *letter) = (int64_t)size;

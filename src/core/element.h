@@ -52,7 +52,7 @@ SHARED_INLINE element_type arithmetic_type(element_type type) {
 
 /* How U8 is stored: to the nearest, with halves going up. */
 SHARED_INLINE uint8_t saturated_byte(double value) {
-    return value >= 255 ? 255 : value > 0 ? (uint8_t)(int)(value + 0.5) : 0;
+    return value >= 255 ? 255 : value > 0 ? (uint8_t)((int)(2 * value + 1) / 2) : 0;
 }
 
 /* Holds a value of any element type exactly (I64: up to 2^53). */

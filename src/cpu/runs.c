@@ -10,7 +10,6 @@ static bool is_even(const matrix *m, int64_t i, int64_t j, int64_t count) {
            i + count <= stored.end;
 }
 
-/* NOLINTBEGIN(bugprone-macro-parentheses): R is a type */
 #define READ(R, imaginary)                                                                      \
     for (const R *at = (const R *)first; count > 0; count--, at += step, to++) *to = (number) { \
             at[0], imaginary                                                                    \
@@ -18,7 +17,6 @@ static bool is_even(const matrix *m, int64_t i, int64_t j, int64_t count) {
 #define WRITE(R, parts)                                              \
     for (R *at = (R *)first; count > 0; count--, at += step, from++) \
         for (int part = 0; part < (parts); part++) at[part] = (R)(part ? from->im : from->re)
-/* NOLINTEND(bugprone-macro-parentheses) */
 
 void read_run(const matrix *m, const char *base, int64_t i, int64_t j, int64_t count, number *to) {
     if (!is_even(m, i, j, count)) {

@@ -127,7 +127,6 @@ typedef struct {
     FUNCTION(cuThreadExchangeStreamCaptureMode, (int *))
 
 typedef struct {
-/* NOLINTNEXTLINE(bugprone-macro-parentheses): a declarator and a parameter list */
 #define DRIVER_MEMBER(name, parameters) cu_result(*name) parameters;
     DRIVER_FUNCTIONS(DRIVER_MEMBER)
 #undef DRIVER_MEMBER

@@ -43,7 +43,8 @@ cu_function device_function(call *call, device *d, const step *step) {
     os_acquire(&d->lock);
     loaded_kernel *slot = slot_for(d, step);
     cu_function function = slot->function;
-    if (!function && (result = load_function(step, &function)) == CU_SUCCESS)
+    if (!function) result = load_function(step, &function);
+    if (!slot->function && result == CU_SUCCESS)
         *slot = (loaded_kernel){step->kernel, step->type, function, false};
     if (result == CU_SUCCESS && step->shared_bytes > USUAL_SHARED_LIMIT &&
         !slot->has_large_shared) {

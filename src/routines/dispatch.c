@@ -49,8 +49,10 @@ static handle *legacy_handle(call *call) {
     os_acquire(&kept_lock);
     kept_handle *found = kept;
     while (found && found->handle->device != fresh->device) found = found->next;
-    if (!found && (found = malloc(sizeof *found)))
-        *found = (kept_handle){fresh, kept}, kept = found;
+    if (!found) {
+        found = malloc(sizeof *found);
+        if (found) *found = (kept_handle){fresh, kept}, kept = found;
+    }
     handle *chosen = found ? found->handle : NULL;
     os_release(&kept_lock);
     if (chosen != fresh) handle_close(fresh);

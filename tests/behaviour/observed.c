@@ -97,7 +97,7 @@ TEST(norms_neither_overflow_nor_underflow) {
     static const float rows[][2] = {
         {INFINITY, NAN}, {-INFINITY, 1}, {2e20f, 2e20f}, {2e-28f, 2e-28f}, {1e-44f, 0}};
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
-        float norm, right = (float)hypot(rows[i][0], rows[i][1]);
+        float norm, right = hypotf(rows[i][0], rows[i][1]);
         SUCCEEDS(cublasSnrm2(handle, 2, device_copy(rows[i], sizeof rows[i]), 1, &norm));
         assert_true(norm == right || fabsf(norm / right - 1) < 2e-7f);
     }

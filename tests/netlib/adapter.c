@@ -41,7 +41,6 @@ __attribute__((destructor)) static void report_calls(void) {
 static int most(int a, int b) { return a > b ? a : b; }
 
 /* clang-format off */
-/* NOLINTBEGIN(bugprone-macro-parentheses): types and parameter lists */
 #define ARRAY(p, count) stage(p, (count) * (int)sizeof *p)
 #define VECTOR(p, length) ARRAY(p, (length) > 0 ? 1 + ((length) - 1) * abs(*inc##p) : 0), *inc##p
 #define MATRIX(p, cols) ARRAY(p, *ld##p * (cols)), *ld##p
@@ -129,4 +128,3 @@ REAL_TYPE(s, S, float)
 REAL_TYPE(d, D, double)
 COMPLEX_TYPE(c, C, cuComplex, s, S, float)
 COMPLEX_TYPE(z, Z, cuDoubleComplex, d, D, double)
-/* NOLINTEND(bugprone-macro-parentheses) */

@@ -8,13 +8,6 @@
 #include <ballast.h>
 #include <cublas_api.h>
 
-typedef struct {
-/* NOLINTNEXTLINE(bugprone-macro-parentheses): a declarator and a parameter list */
-#define CLIENT_MEMBER(name, parameters) cu_result(*name) parameters;
-    DRIVER_FUNCTIONS(CLIENT_MEMBER)
-    CLIENT_FUNCTIONS(CLIENT_MEMBER)
-} client_table;
-
 /* Empty on the CPU. */
 extern client_table cuda;
 

@@ -38,7 +38,6 @@ cublasStatus_t cublasSetFixedPointEmulationMantissaBitCountPointer(cublasHandle_
 cublasStatus_t cublasGetEnvironmentMode(cublasHandle_t handle, int *mode);
 cublasStatus_t cublasSetEnvironmentMode(cublasHandle_t handle, int mode);
 
-/* NOLINTBEGIN(bugprone-macro-parentheses): a type and a declarator */
 #define MODE(getter, setter, which, Type, argument)                                      \
     cublasStatus_t getter(cublasHandle_t handle, Type *argument) {                       \
         return CALL(ballast_get_mode, .which_mode = which, .result = UNTYPED(argument)); \
@@ -46,7 +45,6 @@ cublasStatus_t cublasSetEnvironmentMode(cublasHandle_t handle, int mode);
     cublasStatus_t setter(cublasHandle_t handle, Type argument) {                        \
         return CALL(ballast_set_mode, .which_mode = which, .n = ENUM(argument));         \
     }
-/* NOLINTEND(bugprone-macro-parentheses) */
 
 MODE(cublasGetPointerMode_v2, cublasSetPointerMode_v2, POINTER_MODE, cublasPointerMode_t, mode)
 MODE(cublasGetMathMode, cublasSetMathMode, MATH_MODE, cublasMath_t, mode)

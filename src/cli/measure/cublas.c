@@ -10,14 +10,12 @@ static void check(const library *l, int status) {
     if (status) give_up("%s (status %d)", explain ? explain() : "cuBLAS refuses the call", status);
 }
 
-/* NOLINTBEGIN(bugprone-macro-parentheses): parameter lists */
 #define CALL_AS(format, routine, parameters, ...)                                                 \
     check(l, ((cublasStatus_t(*) parameters)typed_function(l, format, "SDCZ"[w->type], routine))( \
                  l->handle, __VA_ARGS__))
 #define CALL(parameters, ...) CALL_AS("cublas%c%s_v2", name, parameters, __VA_ARGS__)
 #define SET(name, parameters, ...) \
     check(&l, ((cublasStatus_t(*) parameters)function_in(file, #name))(__VA_ARGS__))
-/* NOLINTEND(bugprone-macro-parentheses) */
 
 static int leading(const array *x, int op) {
     return (int)(op ? x->view.row_stride : x->view.col_stride);
@@ -35,7 +33,8 @@ static void call_reduction(const library *l, const bench_case *w, void *x, void 
     if (w->routine == AMAX)
         snprintf(name, sizeof name, "cublasI%camax_v2", "sdcz"[w->type]);
     else
-        snprintf(name, sizeof name, "cublas%s%s_v2", prefixes[w->type], routine_name(w->routine));
+        snprintf(name, sizeof name, "cublas%s%s_v2", prefixes[w->type % COUNT_OF(prefixes)],
+                 routine_name(w->routine));
     check(l, ((cublasStatus_t(*) BALLAST_NORM(void, void, int))function_in(l->file, name))(
                  l->handle, (int)w->n, x, 1, result));
 }

@@ -1,7 +1,7 @@
 #include "cli/measure/machine.h"
 
 #include "core/os/os.h"
-#include "cuda/driver.h"
+#include "cuda/client.h"
 
 #include <stdatomic.h>
 #include <stdio.h>
@@ -12,7 +12,8 @@
 
 bool on_gpu;
 void *work_stream;
-static void *cuda, *events[MOST_MARKS], *taken[16];
+static void *cuda, *taken[16];
+static cu_event events[MOST_MARKS];
 static double host_marks[MOST_MARKS];
 static size_t taken_count;
 
@@ -21,18 +22,18 @@ static void check(cu_result result, const char *name) {
     if (result != CU_SUCCESS) give_up("%s failed with CUDA error %d", name, result);
 }
 
-/* The arguments must have the driver's own types. */
-#define CUDA(name, ...) check(((cu_result(*)())function_in(cuda, #name))(__VA_ARGS__), #name)
+#define FOUND(name) ((__typeof__((client_table){0}.name))function_in(cuda, #name))
+#define CUDA(name, ...) check(FOUND(name)(__VA_ARGS__), #name)
 
 static void start_cuda(void) {
     const char *backend = getenv("BALLAST_BACKEND");
     cuda = backend && strcasestr(backend, "cpu") ? NULL : os_open_library(OS_CUDA_DRIVER);
-    on_gpu = cuda && ((cu_result(*)(unsigned))function_in(cuda, "cuInit"))(0) == CU_SUCCESS;
+    on_gpu = cuda && FOUND(cuInit)(0) == CU_SUCCESS;
     if (!on_gpu) return;
     cu_context context;
     CUDA(cuDevicePrimaryCtxRetain, &context, 0);
     CUDA(cuCtxSetCurrent, context);
-    CUDA(cuStreamCreate, &work_stream, 0);
+    CUDA(cuStreamCreate, (cu_stream *)&work_stream, 0);
     for (int i = 0; i < MOST_MARKS; i++) CUDA(cuEventCreate, &events[i], 0);
 }
 
@@ -55,9 +56,9 @@ char *take_memory(int64_t bytes) {
     void *address = NULL;
     if (on_gpu)
         CUDA(cuMemAlloc_v2, &address, (size_t)bytes);
-    else if ((double)bytes > free_bytes() ||
-             !(address = aligned_alloc(256, (size_t)round_up(bytes, 256))))
-        give_up("the host has too little memory for this case");
+    else if ((double)bytes <= free_bytes())
+        address = aligned_alloc(256, (size_t)round_up(bytes, 256));
+    if (!address) give_up("the host has too little memory for this case");
     return taken[taken_count++] = address;
 }
 
@@ -151,7 +152,7 @@ void begin_graph(void) {
 }
 
 void *end_graph(void) {
-    void *graph, *executable;
+    cu_graph graph, executable;
     CUDA(cuStreamEndCapture, work_stream, &graph);
     CUDA(cuGraphInstantiateWithFlags, &executable, graph, 0ULL);
     CUDA(cuGraphDestroy, graph);

@@ -34,8 +34,8 @@ static void generate_sequence(element_type type, unsigned options, int64_t lengt
     if (sequence.type == type && sequence.options == options && sequence.length >= length) return;
     free(sequence.values);
     sequence.type = type, sequence.options = options, sequence.length = length;
-    if (!(sequence.values = malloc((size_t)(length * element_size(type)))))
-        give_up("the host is out of memory");
+    sequence.values = malloc((size_t)(length * element_size(type)));
+    if (!sequence.values) give_up("the host is out of memory");
     in_parts(length, generate_part, NULL);
 }
 

@@ -19,7 +19,7 @@ typedef struct {
 static void *cupti;
 static launch_trace trace;
 
-#define CUPTI(name, ...) ((int (*)())function_in(cupti, #name))(__VA_ARGS__)
+#define CUPTI(name, parameters, ...) ((int(*) parameters)function_in(cupti, #name))(__VA_ARGS__)
 
 static void give_buffer(void **buffer, size_t *bytes, size_t *most_records) {
     *buffer = malloc(BUFFER_BYTES), *bytes = BUFFER_BYTES, *most_records = 0;
@@ -40,7 +40,8 @@ static void note(const kernel_record *record) {
 static void take_buffer(void *context, uint32_t stream, void *buffer, size_t bytes, size_t filled) {
     (void)context, (void)stream, (void)bytes;
     for (kernel_record *record = NULL;
-         CUPTI(cuptiActivityGetNextRecord, buffer, filled, &record) == 0;)
+         CUPTI(cuptiActivityGetNextRecord, (void *, size_t, kernel_record **), buffer, filled,
+               &record) == 0;)
         if (record->kind == CONCURRENT_KERNEL) note(record);
     free(buffer);
 }
@@ -50,12 +51,15 @@ void begin_trace(void) {
     trace = (launch_trace){.longest_ms = NAN};
     for (size_t i = 0; i < COUNT_OF(sonames) && on_gpu && !cupti; i++)
         cupti = os_open_library(sonames[i]);
-    if (cupti && CUPTI(cuptiActivityRegisterCallbacks, give_buffer, take_buffer) == 0)
-        CUPTI(cuptiActivityEnable, CONCURRENT_KERNEL);
+    if (cupti &&
+        CUPTI(cuptiActivityRegisterCallbacks, (void *, void *), give_buffer, take_buffer) == 0)
+        CUPTI(cuptiActivityEnable, (int), CONCURRENT_KERNEL);
 }
 
 launch_trace end_trace(void) {
     wait_for_work();
-    if (cupti) CUPTI(cuptiActivityFlushAll, 1), CUPTI(cuptiActivityDisable, CONCURRENT_KERNEL);
+    if (cupti)
+        CUPTI(cuptiActivityFlushAll, (int), 1),
+            CUPTI(cuptiActivityDisable, (int), CONCURRENT_KERNEL);
     return trace;
 }

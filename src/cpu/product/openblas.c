@@ -8,11 +8,9 @@
 enum { COLUMN_MAJOR = 102, NO_TRANSPOSE = 111, TRANSPOSE, CONJUGATE_TRANSPOSE, CONJUGATE };
 enum { TILE = 192, LONGEST_CHAIN = 8192, FEWEST_TERMS = 512 };
 
-/* NOLINTBEGIN(bugprone-macro-parentheses): types */
 #define GEMM(name, Scalar)                                                                   \
     void (*name)(int, int, int, int, int, int, Scalar, const void *, int, const void *, int, \
                  Scalar, void *, int)
-/* NOLINTEND(bugprone-macro-parentheses) */
 static struct {
     GEMM(f32, float);
     GEMM(f64, double);

@@ -26,7 +26,6 @@ typedef struct {
 #define FOR_EACH_PROCESSOR
 #endif
 
-/* NOLINTBEGIN(bugprone-macro-parentheses): R is a type */
 #define ADD_CHUNK(name, R, CROSSED)                                                            \
     FOR_EACH_PROCESSOR static void name(const void *from_a, const void *from_b,                \
                                         const char *upcoming, lane_sums *sums) {               \
@@ -44,7 +43,6 @@ typedef struct {
         for (int l = 0; l < LANES; l++) sums->straight[l] += straight[l];                      \
         for (int l = 0; l < CROSSED * LANES; l++) sums->crossed[l] += crossed[l];              \
     }
-/* NOLINTEND(bugprone-macro-parentheses) */
 
 ADD_CHUNK(add_f32, float, 0)
 ADD_CHUNK(add_f64, double, 0)
@@ -89,9 +87,13 @@ static number total_of(const product_op *op, const lane_sums *sums) {
 }
 
 static void sum_segment(const shared_job *job, int64_t segment) {
-    static void (*const adders[])(const void *, const void *, const char *, lane_sums *) = {
-        [F32] = add_f32, [F64] = add_f64, [C32] = add_c32, [C64] = add_c64};
     const product_entry *p = job->entry;
+    element_type type = p->op->compute;
+    void (*add_chunk)(const void *, const void *, const char *, lane_sums *) =
+        type == F32   ? add_f32
+        : type == F64 ? add_f64
+        : type == C32 ? add_c32
+                      : add_c64;
     const matrix a = transposed(p->op->a), b = p->op->b;
     int64_t m = a.cols, n = b.cols, lines = job->mirrored ? m : m + n;
     lane_sums sums[n][m];
@@ -100,7 +102,7 @@ static void sum_segment(const shared_job *job, int64_t segment) {
     int64_t first = segment * job->segment_length,
             end = smaller(first + job->segment_length, b.rows);
     for (int64_t k = first; k < end; k += CHUNK_BYTES / element_size(b.type)) {
-        const char *line[2 * WIDEST];
+        const char *line[2 * WIDEST] = {0};
         for (int64_t l = 0; l < lines; l++)
             line[l] = l < m ? chunk_of(&a, p->a, k, l, &spares[l])
                             : chunk_of(&b, p->b, k, l - m, &spares[l]);
@@ -108,8 +110,8 @@ static void sum_segment(const shared_job *job, int64_t segment) {
         int64_t pair = 0;
         for (int64_t j = 0; j < n; j++)
             for (int64_t i = job->mirrored ? j : 0; i < m; i++, pair++)
-                adders[b.type](line[i], line[job->mirrored ? j : m + j],
-                               line[smaller(pair, lines - 1)] + CHUNK_BYTES, &sums[j][i]);
+                add_chunk(line[i], line[job->mirrored ? j : m + j],
+                          line[smaller(pair, lines - 1)] + CHUNK_BYTES, &sums[j][i]);
     }
     bool hermitian = a.conjugated != b.conjugated;
     for (int64_t j = 0; j < n; j++)

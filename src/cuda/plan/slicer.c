@@ -36,7 +36,7 @@ int64_t items_per_slice(const gpu *gpu, const step *step, launch_budget budget) 
         double spare = budget.seconds - item_seconds(gpu, step->cost);
         return (int64_t)fmax(1, fmin(spare * pcie_bytes_per_s / step->cost.bytes, (double)wave));
     }
-    int64_t most = (int64_t)fmin(waves, (double)(MOST_BLOCKS / wave)) * wave;
+    int64_t most = smaller((int64_t)fmin(waves, MOST_BLOCKS), MOST_BLOCKS / wave) * wave;
     /* Slices that fill every SM's blocks leave no ragged end. */
     int64_t resident = wave * step->kernel->blocks_per_sm;
     return most >= step->items ? step->items : round_down(most, most >= resident ? resident : wave);

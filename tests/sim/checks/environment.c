@@ -18,7 +18,7 @@ static int create_in(const void *argument) {
     cublasHandle_t handle;
     assert_int_equal(cublasCreate(&handle), e->status);
     assert_mentions(e->status ? ballast_last_error() : ballast_backend_name(handle), e->words);
-    return e->status ? 0 : cublasDestroy(handle);
+    return e->status ? 0 : (int)cublasDestroy(handle);
 }
 
 TEST(variables_choose_the_back_end_or_are_refused_by_name) {

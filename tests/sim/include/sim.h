@@ -1,10 +1,7 @@
 /* The simulated driver as a test sees it: the driver's own functions, and the controls. */
 #pragma once
 
-#include "cuda/driver.h"
-
-typedef struct cu_graph *cu_graph;
-typedef struct cu_event *cu_event;
+#include "cuda/client.h"
 
 enum { CU_NOT_INITIALIZED = 3, CU_INVALID_DEVICE = 101, CU_ILLEGAL_STATE = 401 };
 enum { CU_NOT_SUPPORTED = 801, CU_MEMORY_HOST = 1, CU_STREAM_NON_BLOCKING = 1 };
@@ -15,37 +12,8 @@ enum { CU_CAPTURE_MODE_GLOBAL, CU_CAPTURE_MODE_THREAD_LOCAL };
 #define CU_STREAM_PER_THREAD ((cu_stream)2)
 /* NOLINTEND(performance-no-int-to-ptr) */
 
-/* What a program that calls Ballast needs, beyond what Ballast does. */
-#define CLIENT_FUNCTIONS(FUNCTION)                                                    \
-    FUNCTION(cuDeviceGetCount, (int *))                                               \
-    FUNCTION(cuDeviceGetName, (char *, int, cu_device))                               \
-    FUNCTION(cuDevicePrimaryCtxRelease_v2, (cu_device))                               \
-    FUNCTION(cuDevicePrimaryCtxReset_v2, (cu_device))                                 \
-    FUNCTION(cuCtxCreate_v2, (cu_context *, unsigned, cu_device))                     \
-    FUNCTION(cuCtxDestroy_v2, (cu_context))                                           \
-    FUNCTION(cuCtxSynchronize, (void))                                                \
-    FUNCTION(cuMemAllocManaged, (void **, size_t, unsigned))                          \
-    FUNCTION(cuMemAllocHost_v2, (void **, size_t))                                    \
-    FUNCTION(cuMemFreeHost, (void *))                                                 \
-    FUNCTION(cuMemcpy, (void *, const void *, size_t))                                \
-    FUNCTION(cuMemcpyHtoD_v2, (void *, const void *, size_t))                         \
-    FUNCTION(cuMemcpyDtoH_v2, (void *, const void *, size_t))                         \
-    FUNCTION(cuMemsetD8_v2, (void *, unsigned char, size_t))                          \
-    FUNCTION(cuEventCreate, (cu_event *, unsigned))                                   \
-    FUNCTION(cuEventRecord, (cu_event, cu_stream))                                    \
-    FUNCTION(cuEventElapsedTime, (float *, cu_event, cu_event))                       \
-    FUNCTION(cuStreamCreate, (cu_stream *, unsigned))                                 \
-    FUNCTION(cuStreamDestroy_v2, (cu_stream))                                         \
-    FUNCTION(cuStreamBeginCapture_v2, (cu_stream, int))                               \
-    FUNCTION(cuStreamEndCapture, (cu_stream, cu_graph *))                             \
-    FUNCTION(cuGraphInstantiateWithFlags, (cu_graph *, cu_graph, unsigned long long)) \
-    FUNCTION(cuGraphLaunch, (cu_graph, cu_stream))                                    \
-    FUNCTION(cuGraphExecDestroy, (cu_graph))                                          \
-    FUNCTION(cuGraphDestroy, (cu_graph))
-
 #pragma GCC visibility push(default)
 
-/* NOLINTNEXTLINE(bugprone-macro-parentheses): a declarator and a parameter list */
 #define DECLARE_DRIVER_FUNCTION(name, parameters) cu_result name parameters;
 DRIVER_FUNCTIONS(DECLARE_DRIVER_FUNCTION)
 CLIENT_FUNCTIONS(DECLARE_DRIVER_FUNCTION)

@@ -22,8 +22,9 @@ static item_cost tile_cost(const product_op *op, const tiling *t, int64_t depth)
 
 static tiling tiles_of_size(const gpu *gpu, const product_op *op, bool large) {
     int64_t bytes = element_size(op->compute);
-    tiling t = {
-        .large = large, .side = TILED_SIDE(large, bytes), .stage_depth = TILED_DEPTH(large, bytes)};
+    tiling t = {.large = large,
+                .side = (int64_t)TILED_SIDE(large, bytes),
+                .stage_depth = TILED_DEPTH(large, bytes)};
     int64_t stages = most_stages(gpu, tile_cost(op, &t, 0), tile_cost(op, &t, t.stage_depth));
     t.how = (sharing){1, smaller(stages * t.stage_depth, LONGEST_CHAIN), t.stage_depth, GENERAL};
     return t;
