@@ -56,7 +56,7 @@ static void compare(benchmark *s, bench_case what) {
     double arithmetic_ms =
         what.routine < GEMV ? c.ours.flops / arithmetic_ceiling(s, what.type) : 0;
     c.roofline_ms = what.options & COLD ? NAN : fmax(c.memory_floor_ms, arithmetic_ms);
-    s->failures += !is_right(&what, &c.ours) || (!isnan(c.ours.unsliced_ms) && !c.ours.same_bits);
+    s->failures += !is_right(&what, &c.ours) || (!isnan(c.ours.slicing_cost) && !c.ours.same_bits);
     report(&c);
 }
 

@@ -46,8 +46,8 @@ int demo_command(int argc, char **argv) {
     printf("Ballast %s, %s back end, on %s\n\n", BALLAST_VERSION, probe.on_gpu ? "cuda" : "cpu",
            probe.machine);
 
-    /* Each workload gets about half a second of arithmetic and half of the memory. */
-    double terms = probe.flops / probe.ms * 250, floats = probe.free_bytes / 8;
+    /* Each workload gets under a second of arithmetic and half of the memory. */
+    double terms = probe.flops / probe.ms * 350, floats = probe.free_bytes / 8;
     int64_t side = smaller(fitting(terms, 3, 32768), fitting(floats / 3, 2, 32768));
     side = side > 256 ? round_down(side, 256) : side;
     const workload workloads[] = {

@@ -28,11 +28,11 @@ static json_t *side_as_json(const measurement *m) {
 
 static json_t *case_as_json(const comparison *c) {
     const measurement *m = &c->ours;
-    json_t *budgets = isnan(m->unsliced_ms)
+    json_t *budgets = isnan(m->slicing_cost)
                           ? NULL
                           : json_pack("{s:o, s:b, s:o}", "longest_launch_at_5_ms",
                                       figure(m->small_budget_longest_ms), "same_bits", m->same_bits,
-                                      "unsliced_ms", figure(m->unsliced_ms));
+                                      "slicing_cost", figure(m->slicing_cost));
     return json_pack("{s:s, s:o, s:o*, s:o, s:o, s:o, s:o*}", "case", name_of(&c->what).text,
                      "ballast", side_as_json(m), "peer",
                      style.with_peer ? side_as_json(&c->peer) : NULL, "ratio",
@@ -63,9 +63,8 @@ static void print_row(const comparison *c) {
     cell("%.1e", m->error), cell("%.1e", c->peer.error);
     cell("%.3g", m->trace.longest_ms), cell("%.4g", c->peer.trace.longest_ms);
     if (style.budgets) {
-        cell("%.3g", m->small_budget_longest_ms),
-            cell("%+.1f%%", 100 * (m->ms / m->unsliced_ms - 1));
-        printf(" %9s", isnan(m->unsliced_ms) ? "-" : m->same_bits ? "same" : "DIFFER");
+        cell("%.3g", m->small_budget_longest_ms), cell("%+.1f%%", 100 * m->slicing_cost);
+        printf(" %9s", isnan(m->slicing_cost) ? "-" : m->same_bits ? "same" : "DIFFER");
     }
     puts(m->problem[0] || is_right(&c->what, m) ? "" : "  WRONG");
     print_notes("Ballast", m);

@@ -21,7 +21,7 @@ static measurement nothing_measured(void) {
                          .scratch_mib = NAN,
                          .trace.longest_ms = NAN,
                          .small_budget_longest_ms = NAN,
-                         .unsliced_ms = NAN};
+                         .slicing_cost = NAN};
 }
 
 void give_up(const char *format, ...) {

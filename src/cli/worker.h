@@ -34,7 +34,7 @@ typedef struct {
     double flops, bytes; /* the least that the case takes */
     double ms, error, host_mib, scratch_mib;
     launch_trace trace;
-    double small_budget_longest_ms, unsliced_ms;
+    double small_budget_longest_ms, slicing_cost;
     bool same_bits;
 } measurement;
 

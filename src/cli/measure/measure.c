@@ -65,9 +65,13 @@ typedef struct {
     library library;
     problem problem;
     void *graph;
+    double budget_ms; /* 0 leaves it alone */
 } subject;
 
 static void run(const subject *s) {
+    if (s->budget_ms > 0)
+        ((int (*)(double))function_in(s->library.file, "ballast_set_launch_budget_ms"))(
+            s->budget_ms);
     if (s->graph)
         launch_graph(s->graph);
     else
@@ -87,17 +91,43 @@ static int ascending(const void *a, const void *b) {
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-/* Calls are queued back to back, so the host's share overlaps the GPU's work. */
-static double median_ms(const subject *s, double expected_ms) {
-    enum { AIM_MS = 150, FEWEST = 3, MOST = MOST_MARKS / 2 - 1 };
-    int count = (int)clamp((int64_t)(AIM_MS / (expected_ms + 1e-3)), FEWEST, MOST);
-    double times[MOST];
-    for (int i = 0; i < count; i++)
+static double median_of(double *values, int count) {
+    qsort(values, (size_t)count, sizeof *values, ascending);
+    return values[count / 2];
+}
+
+enum { MOST_CALLS = MOST_MARKS / 2 };
+
+/* Calls are queued back to back, so the host's share overlaps the GPU's work. Two subjects take
+ * turns, as A B B A, so that both meet the same clock speeds. */
+static void time_calls(const subject *subjects[2], int count, double times[MOST_CALLS]) {
+    for (int i = 0; i < count; i++) {
+        const subject *s = subjects[(i + 1) / 2 % 2];
         refresh(&s->problem), set_mark(2 * i), run(s), set_mark(2 * i + 1);
+    }
     wait_for_work();
     for (int i = 0; i < count; i++) times[i] = ms_between(2 * i, 2 * i + 1);
-    qsort(times, (size_t)count, sizeof *times, ascending);
-    return times[count / 2];
+}
+
+static int calls_in(double aim_ms, double each_ms) {
+    return (int)round_up(clamp((int64_t)(aim_ms / (each_ms + 1e-3)), 1, MOST_CALLS), 4);
+}
+
+static double median_ms(const subject *s, double expected_ms) {
+    double times[MOST_CALLS];
+    int count = calls_in(150, expected_ms);
+    time_calls((const subject *[]){s, s}, count, times);
+    return median_of(times, count);
+}
+
+/* How much longer one takes than the other, as a share. */
+static double excess_of(const subject *one, const subject *other, double expected_ms) {
+    double times[MOST_CALLS], ratios[MOST_CALLS / 4];
+    int count = calls_in(600, expected_ms);
+    time_calls((const subject *[]){one, other}, count, times);
+    for (int i = 0; i < count; i += 4)
+        ratios[i / 4] = (times[i] + times[i + 3]) / (times[i + 1] + times[i + 2]);
+    return median_of(ratios, count / 4) - 1;
 }
 
 static launch_trace traced(const subject *s, double *ms) {
@@ -106,29 +136,24 @@ static launch_trace traced(const subject *s, double *ms) {
     return end_trace();
 }
 
-static void set_budget(subject *s, double ms) {
-    ((int (*)(double))function_in(s->library.file, "ballast_set_launch_budget_ms"))(ms);
-}
-
-static void capture(subject *s) {
-    if (s->graph) destroy_graph(s->graph);
-    if (!(s->problem.what.options & CAPTURED)) return;
-    begin_graph();
-    s->library.call(&s->library, &s->problem);
-    s->graph = end_graph();
+/* With a graph of its own, if the case is captured. */
+static subject with_budget(subject s, double budget_ms) {
+    s.budget_ms = budget_ms, s.graph = NULL;
+    if (s.problem.what.options & CAPTURED) begin_graph(), run(&s), s.graph = end_graph();
+    return s;
 }
 
 static void compare_budgets(subject *s, measurement *m) {
-    double usual = ((double (*)(void))function_in(s->library.file, "ballast_launch_budget_ms"))(),
-           ms;
+    s->budget_ms = ((double (*)(void))function_in(s->library.file, "ballast_launch_budget_ms"))();
     uint64_t checksum = checksum_of(&s->problem);
-    set_budget(s, INFINITY), capture(s);
-    m->unsliced_ms = median_ms(s, m->ms);
-    set_budget(s, SMALL_BUDGET_MS), capture(s);
+    subject small = with_budget(*s, SMALL_BUDGET_MS), unsliced = with_budget(*s, INFINITY);
+    double ms;
     fill_array(&s->problem, &s->problem.c);
-    m->small_budget_longest_ms = traced(s, &ms).longest_ms;
+    m->small_budget_longest_ms = traced(&small, &ms).longest_ms;
     m->same_bits = checksum_of(&s->problem) == checksum;
-    set_budget(s, usual);
+    /* The last call puts the usual budget back. */
+    m->slicing_cost = excess_of(s, &unsliced, m->ms);
+    if (s->graph) destroy_graph(small.graph), destroy_graph(unsliced.graph);
 }
 
 void measure(bool is_peer, const request *r, measurement *m) {
@@ -143,7 +168,7 @@ void measure(bool is_peer, const request *r, measurement *m) {
 
     double free_before = free_bytes(), resident = resident_mib(), start = host_ms();
     s.library = (is_peer ? open_peer : open_ballast)(&s.problem);
-    capture(&s);
+    s = with_budget(s, 0);
     if (options & COLD) {
         run(&s), wait_for_work();
         m->ms = host_ms() - start, m->host_mib = resident_mib() - resident;

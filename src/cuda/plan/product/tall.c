@@ -4,7 +4,7 @@
 
 TALL_KERNELS(DECLARE_KERNEL)
 
-enum { MOST_DEPTH = 64 };
+enum { MOST_DEPTH = 64, LONGEST_CACHED_ROW = 64 };
 
 /* A wide product is the transpose of a tall one. */
 static product_op upright(const product_op *op) {
@@ -32,6 +32,9 @@ static double tall_seconds(const planner *planner, const product_op *any) {
     double arithmetic = 2 * k * (double)width_for(&op) * multiply_add_seconds(gpu, op.compute);
     double memory =
         (k + (double)op.c.cols) * (double)element_size(op.compute) / sm_bytes_per_s(gpu);
+    /* A thread walks its own rows, and long contiguous ones push each other out of the cache. */
+    if (op.a.row_stride != 1 && op.a.cols * element_size(op.compute) > LONGEST_CACHED_ROW)
+        memory *= 4;
     return blocks * rows * fmax(arithmetic, memory) + (2 + k / 4) * LOAD_LATENCY_S;
 }
 
