@@ -43,7 +43,12 @@ foreach(prefix S D C Z)
   test_on(numeric-${prefix} TARGETS cpu sim gpu gpu-portable COMMAND test_numeric cublas${prefix}*)
 endforeach()
 test_on(numeric-others TARGETS cpu sim gpu gpu-portable COMMAND test_numeric "cublas[!SDCZ]*")
+foreach(seed RANGE 200 239)
+  list(APPEND many_seeds ${seed})
+endforeach()
 test_on(numeric TARGETS sim-maxwell sim-h100 COMMAND test_numeric "cublas[SZ]*@(_v2|Batched)" 2 100 101)
+# Only this device has the tensor cores that the mma kernels need.
+test_on(numeric-mma TARGETS sim-h100 COMMAND test_numeric "cublas@([DZ]@(gemm|syrk)_v2|Hgemm|GemmEx)" 2 ${many_seeds})
 
 file(GLOB behaviour_sources CONFIGURE_DEPENDS behaviour/*.c)
 add_executable(test_behaviour ${behaviour_sources})

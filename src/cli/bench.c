@@ -29,7 +29,7 @@ typedef struct {
     long nearby;
     worker ours, peer;
     measurement machine;
-    double flops_per_ms[C64 + 1];
+    double flops_per_ms[ELEMENT_TYPE_COUNT];
     int failures;
 } benchmark;
 

@@ -27,7 +27,9 @@ const case_group case_groups[] = {
      "8x30000000,zgemv C 8192,"
      "sgbmv N 100000x1000,sgbmv N 4000000x16,ssymv 16384,sspmv 16384,strmv N 16384,strmv T 16384,"
      "strsv N 16384,strsv T 16384,sger 16384,ssyr 16384"},
-    {"level3", "ssymm 8192,ssyrk N 8192,strmm N 8192,strsm N 8192,csymm 4096,dgemm NN 4096"},
+    {"level3", "ssymm 8192,ssyrk N 8192,strmm N 8192,strsm N 8192,csymm 4096"},
+    {"types",
+     "dgemm NN 8192,dgemm TN 4097,zgemm NN 4096,hgemm TN 8192,bgemm NN 8192,bgemm TN 4097"},
     {0}};
 
 static const struct {
@@ -47,7 +49,8 @@ static const struct {
 /* In the order of their bits, of the element types, and of cublasOperation_t. */
 static const char *const option_words[] = {"A=B",      "constant", "tiny", "nonfinite", "identity",
                                            "captured", "cold",     "jit",  "cusolver"};
-static const char type_letters[] = "sdcz", transpose_letters[] = "ntc";
+static const char type_letters[] = "sdczhb", transpose_letters[] = "ntc";
+static const element_type lettered_types[] = {F32, F64, C32, C64, F16, BF16};
 
 const char *routine_name(case_routine routine) { return routines[routine].name; }
 
@@ -62,7 +65,7 @@ static int place_in(const char *letters, char letter) {
 
 static bool read_routine(const char *word, bench_case *c) {
     int type = place_in(type_letters, word[0]);
-    c->type = (element_type)larger(type, 0);
+    c->type = lettered_types[larger(type, 0)];
     while (c->routine < ROUTINE_COUNT && strcasecmp(word + 1, routines[c->routine].name) != 0)
         c->routine++;
     return type >= 0 && c->routine < ROUTINE_COUNT;
@@ -97,6 +100,7 @@ static const char *conflict_in(const bench_case *c) {
         return "only gemm takes A=B, constant, tiny, nonfinite and identity";
     if (c->options & B_IS_A && (c->m != c->n || !c->transa == !c->transb || c->options & IDENTITY))
         return "A=B needs m = n and exactly one transpose, and rules out identity";
+    if (c->type > C64 && c->routine != GEMM) return "only gemm takes 16-bit types";
     if (c->options & CUSOLVER && c->routine != INVERSE) return "only inverse takes cusolver";
     if (is_complex(c->type) && c->routine == SPMV) return "spmv is for real types";
     return c->routine == GBMV && c->k >= smaller(c->n, INT32_MAX / 2)
@@ -129,7 +133,11 @@ case_name name_of(const bench_case *of) {
     bench_case c = *of;
     case_name name = {""};
     FILE *text = fmemopen(name.text, sizeof name.text, "w");
-    fprintf(text, "%c%s ", type_letters[c.type], routines[c.routine].name);
+    fprintf(text, "%c%s ",
+            c.type == F16    ? 'h'
+            : c.type == BF16 ? 'b'
+                             : type_letters[c.type],
+            routines[c.routine].name);
     int transposes = routines[c.routine].transposes;
     if (transposes) fprintf(text, "%.*s ", transposes, (char[]){"NTC"[c.transa], "NTC"[c.transb]});
     bool square = (!c.m || c.m == c.n) && (!c.k || c.k == c.n);

@@ -50,5 +50,6 @@ void dismiss(worker *w);
 
 /* Far above what rounding gives, and far below what any mistake does. */
 static inline bool is_right(const bench_case *c, const measurement *m) {
-    return !m->problem[0] && m->error <= (real_type(c->type) == F32 ? 1e-5 : 1e-13);
+    element_type real = real_type(c->type);
+    return !m->problem[0] && m->error <= (real == F64 ? 1e-13 : real == F32 ? 1e-5 : 1e-2);
 }

@@ -51,6 +51,14 @@ static void call(const library *l, const problem *p) {
     void *one = &unit, *zero = &none, *a = p->a.view.address, *b = p->b.view.address,
          *c = p->c.view.address;
     int m = (int)w->m, n = (int)w->n, k = (int)w->k, op = w->transa, lda = leading(&p->a, op);
+    if (w->type > C64) {
+        cudaDataType type = w->type == F16 ? CUDA_R_16F : CUDA_R_16BF;
+        check(l, ((cublasStatus_t(*) BALLAST_GEMM_EX(int))function_in(l->file, "cublasGemmEx"))(
+                     l->handle, op, w->transb, m, n, k, &(float){1}, a, type, lda, b, type,
+                     leading(&p->b, w->transb), &(float){0}, c, type, m, CUBLAS_COMPUTE_32F,
+                     CUBLAS_GEMM_DEFAULT));
+        return;
+    }
     switch (w->routine) {
     case GEMM:
         CALL(BALLAST_GEMM(void, int), op, w->transb, m, n, k, one, a, lda, b,

@@ -11,7 +11,7 @@ static double lanes_of(const gpu *gpu, arithmetic_unit unit) {
     switch (unit) {
     case UNIT_FP64: return fp32 / (double)larger(1, gpu->fp64_ratio);
     case UNIT_INTEGER: return c < 70 ? 32 : 64;
-    case UNIT_TENSOR_16: return c == 90 ? 2048 : fp32;
+    case UNIT_TENSOR_16: return c == 90 ? 2048 : c == 80 ? 1024 : 256;
     default: return fp32;
     }
 }

@@ -3,7 +3,8 @@
 #include "cuda/plan/product/methods.h"
 
 static const product_method *const methods[] = {&tiled_method, &direct_method, &narrow_method,
-                                                &inner_method, &tall_method,   &split_method};
+                                                &inner_method, &tall_method,   &mma_method,
+                                                &split_method};
 
 bool plan_product(planner *planner, const product_op *op) {
     int64_t k = op->a.cols;

@@ -13,7 +13,7 @@ typedef struct {
 } product_method;
 
 extern const product_method direct_method, tiled_method, narrow_method, inner_method, tall_method,
-    split_method;
+    mma_method, split_method;
 
 /* What one more launch adds to a product. */
 #define LAUNCH_S 4e-6

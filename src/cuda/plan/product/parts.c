@@ -51,8 +51,8 @@ bool needs_partials(const product_op *op, sharing how) {
     return how.parts > 1 || how.structure != GENERAL || narrow_c;
 }
 
-void plan_shared_sum(planner *planner, const product_op *op, sharing how, round_emitter *emit_round,
-                     const void *layout) {
+static void plan_rounds(planner *planner, const product_op *op, sharing how,
+                        round_emitter *emit_round, const void *layout) {
     int64_t k = op->a.cols, held = planner->scratch->used;
     int64_t per_round = even_piece(k, how.parts * round_down(how.most_depth, how.depth_unit),
                                    how.parts * how.depth_unit);
@@ -74,4 +74,25 @@ void plan_shared_sum(planner *planner, const product_op *op, sharing how, round_
         emit_sum_parts(planner, &sum);
     }
     planner->scratch->used = held;
+}
+
+void plan_shared_sum(planner *planner, const product_op *op, sharing how, round_emitter *emit_round,
+                     const void *layout) {
+    if (!needs_partials(op, how) || bytes_per_part(op) <= (double)scratch_left(planner->scratch)) {
+        plan_rounds(planner, op, how, emit_round, layout);
+        return;
+    }
+    enum { LARGEST_TILE = 128 };
+    /* A narrow C with a long k is summed in scratch, so a large one goes a panel at a time. */
+    int64_t room = scratch_left(planner->scratch) / element_size(op->compute);
+    int64_t rows = smaller(op->c.rows, round_up((int64_t)sqrt((double)room), LARGEST_TILE));
+    int64_t cols = clamp(room / rows, 1, op->c.cols), entries = larger(1, room / (rows * cols));
+    for (int64_t entry = 0; entry < op->batch && !planner->stopped; entry += entries) {
+        product_op some = batch_range(op, entry, entries);
+        for (int64_t col = 0; col < op->c.cols && !planner->stopped; col += cols)
+            for (int64_t row = 0; row < op->c.rows && !planner->stopped; row += rows) {
+                product_op panel = output_block(&some, row, col, rows, cols);
+                plan_rounds(planner, &panel, how, emit_round, layout);
+            }
+    }
 }

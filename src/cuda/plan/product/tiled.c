@@ -72,32 +72,13 @@ static void emit_tiles(planner *planner, const shared_sum *sum, const void *layo
                  .most_blocks = t->only.flags ? kernel->blocks_per_sm * planner->gpu->sms : 0});
 }
 
-/* A narrow C with a long k is summed in scratch, a panel at a time. */
-static void plan_in_panels(planner *planner, const product_op *op, const tiling *t) {
-    int64_t room = scratch_left(planner->scratch) / element_size(op->compute);
-    int64_t rows = smaller(op->c.rows, larger(t->side, (int64_t)sqrt((double)room)));
-    int64_t cols = clamp(room / rows, 1, op->c.cols);
-    int64_t entries = larger(1, room / (rows * cols));
-    for (int64_t entry = 0; entry < op->batch && !planner->stopped; entry += entries) {
-        product_op some = batch_range(op, entry, entries);
-        for (int64_t col = 0; col < op->c.cols && !planner->stopped; col += cols)
-            for (int64_t row = 0; row < op->c.rows && !planner->stopped; row += rows) {
-                product_op panel = output_block(&some, row, col, rows, cols);
-                plan_shared_sum(planner, &panel, t->how, emit_tiles, t);
-            }
-    }
-}
-
 static double tiled_seconds(const planner *planner, const product_op *op) {
     return best_tiling(planner, op).seconds;
 }
 
 static void plan_tiled(planner *planner, const product_op *op) {
     tiling t = best_tiling(planner, op);
-    if (t.how.parts == 1 && needs_partials(op, t.how))
-        plan_in_panels(planner, op, &t);
-    else
-        plan_shared_sum(planner, op, t.how, emit_tiles, &t);
+    plan_shared_sum(planner, op, t.how, emit_tiles, &t);
 }
 
 const product_method tiled_method = {tiled_seconds, plan_tiled};

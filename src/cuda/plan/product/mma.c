@@ -1,0 +1,88 @@
+/* Plans for kernels/product/mma_double.cu and mma_half.cu. */
+#include "product/mma.h"
+#include "cuda/plan/product/methods.h"
+
+MMA_DOUBLE_KERNELS(DECLARE_KERNEL)
+MMA_HALF_KERNELS(DECLARE_KERNEL)
+
+enum { FIRST_CAPABILITY = 80, SHORTEST_PART = 512, DEEPEST_ITEM = 32768 };
+
+static int bytes_of(const product_op *op) { return (int)element_size(op->a.type); }
+static bool is_half(const product_op *op) { return op->a.type == F16 || op->a.type == BF16; }
+static int shared_bytes(const product_op *op) {
+    return MMA_STAGES * 2 * MMA_SLAB(bytes_of(op)) * bytes_of(op);
+}
+
+static bool has_runs(const matrix *m) {
+    return is_dense(m) && (m->row_stride == 1 || m->col_stride == 1);
+}
+
+static bool suits(const gpu *gpu, const product_op *op) {
+    bool half = is_half(op) && !op->pedantic &&
+                (op->c.type == F32 || (op->c.type == op->a.type && op->c.row_stride == 1));
+    bool fast_double =
+        unit_for(op->compute) == UNIT_FP64 && op->a.type == op->compute && gpu->fp64_ratio <= 2;
+    return gpu->capability >= FIRST_CAPABILITY && (half || fast_double) &&
+           op->b.type == op->a.type && has_runs(&op->a) && has_runs(&op->b) &&
+           shared_bytes(op) <= gpu->shared_per_block;
+}
+
+static item_cost tile_cost(const product_op *op, int64_t depth) {
+    double side = MMA_SIDE(bytes_of(op)), k = (double)depth;
+    return (item_cost){.flops = side * side * k * multiply_add_flops(op->compute),
+                       .unit = is_half(op) ? UNIT_TENSOR_16 : UNIT_FP64,
+                       .bytes =
+                           2 * side * k * bytes_of(op) + 2 * side * side * bytes_per_load(&op->c),
+                       .waits = k / MMA_DEPTH(bytes_of(op)) + MMA_STAGES};
+}
+
+static int64_t tiles_of(const product_op *op) {
+    tile_grid grid = square_tiles(&op->c, MMA_SIDE(bytes_of(op)));
+    return grid.rows * grid.cols * op->batch;
+}
+
+static int64_t blocks_at_once(const gpu *gpu, const product_op *op) {
+    return (int64_t)gpu->sms * (256 / MMA_THREADS(bytes_of(op)));
+}
+
+static sharing sharing_for(const planner *planner, const product_op *op) {
+    const gpu *gpu = planner->gpu;
+    int64_t unit = MMA_DEPTH(bytes_of(op)),
+            stages = most_stages(gpu, tile_cost(op, 0), tile_cost(op, unit));
+    int64_t wanted = smaller(blocks_at_once(gpu, op) / tiles_of(op), op->a.cols / SHORTEST_PART);
+    return (sharing){parts_that_fit(planner, op, wanted), smaller(stages * unit, DEEPEST_ITEM),
+                     unit, GENERAL};
+}
+
+static double mma_seconds(const planner *planner, const product_op *op) {
+    const gpu *gpu = planner->gpu;
+    if (!suits(gpu, op)) return INFINITY;
+    /* FP64 tensor cores run at twice the unit's own rate. */
+    const double share_of_peak = is_half(op) ? 0.4 : 1.5;
+    sharing how = sharing_for(planner, op);
+    item_cost cost = tile_cost(op, round_up(divide_up(op->a.cols, how.parts), how.depth_unit));
+    double tile = cost.flops / sm_flops_per_s(gpu, cost.unit) / share_of_peak + 8 * LOAD_LATENCY_S;
+    return (double)divide_up(tiles_of(op) * how.parts, gpu->sms) * tile +
+           sum_parts_seconds(gpu, op, how);
+}
+
+static void emit_mma(planner *planner, const shared_sum *sum, const void *unused) {
+    (void)unused;
+    const product_op *op = &sum->op;
+    emit(planner,
+         &(step){.kernel = op->a.type == F16    ? &mma_f16
+                           : op->a.type == BF16 ? &mma_bf16
+                                                : &mma_double,
+                 .type = op->compute,
+                 .params = &(mma_params){*sum, square_tiles(&op->c, MMA_SIDE(bytes_of(op)))},
+                 .items = tiles_of(op) * sum->parts,
+                 .cost = tile_cost(op, sum->depth),
+                 .shared_bytes = shared_bytes(op),
+                 .threads = MMA_THREADS(bytes_of(op))});
+}
+
+static void plan_mma(planner *planner, const product_op *op) {
+    plan_shared_sum(planner, op, sharing_for(planner, op), emit_mma, NULL);
+}
+
+const product_method mma_method = {mma_seconds, plan_mma};
