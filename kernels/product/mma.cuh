@@ -104,11 +104,12 @@ DEVICE void sum_stages(Sums &sums, const product_op &op, mma_item at, int64_t k,
     for (int stage = 1 - MMA_STAGES; stage * A::DEPTH < depth; stage++) {
         wait_for_copies<MMA_STAGES - 2>();
         __syncthreads();
+        if (stage >= 0) sums.template add<A, B>(memory_of(stage), memory_of(stage) + SLAB, op);
+        // The tensor cores are still at work while these are issued.
         int ahead = stage + MMA_STAGES - 1;
         a.start_copy(memory_of(ahead), depth - ahead * A::DEPTH);
         b.start_copy(memory_of(ahead) + SLAB, depth - ahead * A::DEPTH);
         commit_copies();
-        if (stage >= 0) sums.template add<A, B>(memory_of(stage), memory_of(stage) + SLAB, op);
     }
 }
 

@@ -78,6 +78,10 @@ template <class T> DEVICE void band_product(const band_params &p, slice work) {
             add_stage(sums, p, side, entry, i, first + a.first_row - a.first_col,
                       smaller(p.diagonals, last + 1 - first));
     }
+    if (p.own == BAND_MOST_OWN) // The band is so narrow that writing is much of the work.
+        return write_block<BAND_MOST_OWN, 1, 1>(
+            out, i + threadIdx.x, 0, [](int e) { return e * BAND_THREADS; }, [](int) { return 0; },
+            [&](int e, int) { return sums[e]; });
 #pragma unroll
     for (int e = 0; e < BAND_MOST_OWN; e++)
         if (e < p.own) write_entry(out, i + e * BAND_THREADS + threadIdx.x, 0, sums[e]);
