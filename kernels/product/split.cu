@@ -144,7 +144,8 @@ template <class T> DEVICE void consume(ring &shared, const split_params &p, slic
         int64_t entry = tile.sum, part = take_digit(entry, p.sum.parts);
         output<T> out = output_of<T>(p.sum, entry, part);
         barrier_wait(&shared.full[at.stage()], at.parity());
-        int slabs = __shfl_sync(~0u, shared.slabs_in_tile[at.stage()], 0);
+        // Only the lane that releases the stage reads it.
+        int slabs = __shfl_sync(~0u, threadIdx.x % WARP ? 0 : shared.slabs_in_tile[at.stage()], 0);
         if (slabs <= 0) release();
         if (slabs == SKIP) continue;
 

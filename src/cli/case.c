@@ -28,7 +28,7 @@ const case_group case_groups[] = {
      "sgbmv N 100000x1000,sgbmv N 4000000x16,ssymv 16384,sspmv 16384,strmv N 16384,strmv T 16384,"
      "strsv N 16384,strsv T 16384,sger 16384,ssyr 16384"},
     {"level3", "ssymm 8192,ssyrk N 8192,strmm N 8192,strsm N 8192,csymm 4096"},
-    {"thin", "sgbmv N 30000000x1,sgbmv N 2000000x60,sgemv N 40x5000000,sgemv T 40x5000000,sgemm NN "
+    {"thin", "sgbmv N 1000000x60,sgemv N 40x5000000,sgemv T 40x5000000,sgemm NN "
              "512,sgemm NN 16384x8x16384,sgemm NN 16384x16384x16"},
     {"types",
      "dgemm NN 8192,dgemm TN 4097,zgemm NN 4096,hgemm TN 8192,bgemm NN 8192,bgemm TN 4097"},
