@@ -20,6 +20,7 @@ int main(int argc, char **argv) {
     check(cublasGetError());
     int wrong = compare("The first entry", c, 4.0 * n, 0);
     printf("It took %.3f s\n", seconds() - start);
+    check(cublasFree(a)), check(cublasFree(c));
     check(cublasShutdown());
     return wrong;
 }

@@ -13,5 +13,7 @@ int main(int argc, char **argv) {
 
     double overlap = 0;
     for (int v = 0; v < voxels; v++) overlap += (double)intensity(v) * intensity(voxels + v);
-    return compare("The overlap of the first two images", gram + 1, overlap, 1e-5);
+    int wrong = compare("The overlap of the first two images", gram + 1, overlap, 1e-5);
+    check(cublasFree(x)), check(cublasFree(gram));
+    return wrong;
 }

@@ -21,5 +21,8 @@ int main(int argc, char **argv) {
     check(cublasSgetriBatched(handle, n, (const float **)on_device, n, pivots, on_device + 1, n,
                               info, 1));
     check(cublasDestroy_v2(handle));
-    return compare("The first entry", matrices[1], 1.0 / n - 0.5 / n / n, 1e-4);
+    int wrong = compare("The first entry", matrices[1], 1.0 / n - 0.5 / n / n, 1e-4);
+    check(cublasFree(matrices[0])), check(cublasFree(matrices[1]));
+    check(cublasFree(on_device)), check(cublasFree(info));
+    return wrong;
 }

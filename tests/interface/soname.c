@@ -1,12 +1,10 @@
 /* A program as it was linked against one major release. The argument is that release. */
-#include <ballast.h>
 #include <cublas.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 int main(int argc, char **argv) {
-    if (cublasInit()) return strstr(ballast_last_error(), "BALLAST_BACKEND=cpu") ? 77 : 1;
+    if (cublasInit()) return 1;
     float values[] = {3, 5, 7}, *on_device;
     int major = 0;
     cublasHandle_t handle;

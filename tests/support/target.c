@@ -9,17 +9,13 @@ client_table cuda;
 target_kind target;
 cublasHandle_t handle;
 
-enum { SKIPPED = 77, MOST_BLOCKS = 256 };
+enum { MOST_BLOCKS = 256 };
 static void *blocks[MOST_BLOCKS];
 static int block_count;
 static cu_stream capture_stream;
 
 void open_target(void) {
-    if (cublasCreate_v2(&handle) != CUBLAS_STATUS_SUCCESS) {
-        bool no_gpu = strstr(ballast_last_error(), "BALLAST_BACKEND=cpu");
-        printf("%s: %s\n", no_gpu ? "Skipped" : "Failed", ballast_last_error());
-        exit(no_gpu ? SKIPPED : 1);
-    }
+    if (cublasCreate_v2(&handle)) puts(ballast_last_error()), exit(1);
     void *library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD);
     if (!library) return;
     target = dlsym(library, "sim_seen") ? ON_SIMULATOR : ON_GPU;

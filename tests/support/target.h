@@ -15,7 +15,6 @@ typedef enum { ON_CPU, ON_SIMULATOR, ON_GPU } target_kind;
 extern target_kind target;
 extern cublasHandle_t handle;
 
-/* Where the back end is CUDA and there is no GPU, says so and exits as skipped. */
 void open_target(void);
 
 #define SKIP_UNLESS(condition, reason)              \

@@ -5,7 +5,7 @@ function(sim_test name device)
   add_dependencies(test_sim_${name} sim)
   add_test(NAME sim/${name} COMMAND test_sim_${name})
   set_tests_properties(sim/${name} PROPERTIES ENVIRONMENT
-                       "BALLAST_SIM_DEVICE=${device};BALLAST_BACKEND=cuda;BALLAST_KERNELS=portable")
+                       "BALLAST_SIM_DEVICE=${device};BALLAST_BACKEND=cuda;BALLAST_KERNELS=portable;BALLAST_LOG=off")
 endfunction()
 
 sim_test(strictness two)

@@ -13,8 +13,10 @@ static const size_t MOST_NAN_BYTES = (size_t)4 << 30;
 
 struct cu_pool {
     cu_device device;
+    cu_pool next;
 };
 
+static cu_pool pools;
 static allocation *allocations;
 static int64_t pool_count;
 
@@ -185,7 +187,8 @@ cu_result cuMemPoolCreate(cu_pool *pool, const cu_pool_properties *properties) {
         properties->location_type != CU_POOL_ON_DEVICE || !device_at(properties->location_id))
         return CU_INVALID_VALUE;
     *pool = zeroed(sizeof **pool);
-    (*pool)->device = properties->location_id;
+    **pool = (struct cu_pool){properties->location_id, pools};
+    pools = *pool;
     pool_count++;
     return CU_SUCCESS;
 }
@@ -198,8 +201,11 @@ cu_result cuMemPoolSetAttribute(cu_pool pool, int attribute, void *value) {
 
 cu_result cuMemPoolDestroy(cu_pool pool) {
     ENTER(NEEDS_INIT);
-    if (!pool) return CU_INVALID_VALUE;
+    cu_pool *link = &pools;
+    while (*link && *link != pool) link = &(*link)->next;
+    if (!*link) return CU_INVALID_VALUE;
     TRY(unsafe_under_capture("destroying a pool"));
+    *link = pool->next;
     free(pool);
     pool_count--;
     return CU_SUCCESS;
