@@ -55,6 +55,7 @@ foreach(seed RANGE 200 239)
   list(APPEND many_seeds ${seed})
 endforeach()
 test_on(numeric TARGETS sim-maxwell sim-h100 COMMAND test_numeric "cublas[SZ]*@(_v2|Batched)" 2 100 101)
+test_on(numeric-gemv TARGETS sim gpu COMMAND test_numeric "cublas[SZ]gemv_v2" 2 ${many_seeds})
 # Only this device has the tensor cores that the mma kernels need.
 test_on(numeric-mma TARGETS sim-h100 COMMAND test_numeric "cublas@([DZ]@(gemm|syrk)_v2|Hgemm|GemmEx)" 2 ${many_seeds})
 

@@ -16,5 +16,7 @@ bool plan_interchange(planner *planner, const interchange_op *op);
 
 /* plan_product() first offers this each product with a side of 1, or with k of 1 or 2. */
 bool plan_vector_product(planner *planner, const product_op *op);
+/* Of those, this takes a plain matrix of many short columns times a column. */
+bool plan_stubby_product(planner *planner, const product_op *op);
 /* plan_solve() first offers this each system with one right-hand side. */
 bool plan_vector_solve(planner *planner, const solve_op *op);

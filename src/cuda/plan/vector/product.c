@@ -170,5 +170,6 @@ bool plan_vector_product(planner *planner, const product_op *any) {
         plan_band(planner, &op, (symmetric ? 2 * band : band) + 1);
         return true;
     }
-    return symmetric ? plan_symmetric(planner, &op) : plan_general(planner, &op);
+    if (symmetric) return plan_symmetric(planner, &op);
+    return plan_stubby_product(planner, &op) || plan_general(planner, &op);
 }
