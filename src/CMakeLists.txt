@@ -1,6 +1,7 @@
 # The engine's own headers, and the public ones as a program includes them.
 add_library(ballast_headers INTERFACE)
 target_include_directories(ballast_headers INTERFACE . ../kernels ../include/ballast)
+target_compile_definitions(ballast_headers INTERFACE BALLAST_WITHOUT_TOOLKIT)
 
 file(GLOB_RECURSE engine_sources CONFIGURE_DEPENDS core/*.c cpu/*.c cuda/*.c routines/*.c)
 list(FILTER engine_sources EXCLUDE REGEX "/images\\.c$")
@@ -11,6 +12,15 @@ target_compile_definitions(ballast_objects PRIVATE BALLAST_VERSION="${PROJECT_VE
 target_compile_options(ballast_objects PRIVATE -fno-semantic-interposition -fopenmp-simd
                        -fno-math-errno)
 target_link_libraries(ballast_objects PUBLIC ballast_headers Threads::Threads ${CMAKE_DL_LIBS} m)
+
+cmake_path(GET BALLAST_NVCC PARENT_PATH toolkit_bin)
+find_path(BALLAST_NVTX nvtx3/nvToolsExt.h HINTS ${toolkit_bin}/../include NO_DEFAULT_PATH)
+if(BALLAST_NVTX)
+  set_source_files_properties(core/watch/profiler.c PROPERTIES COMPILE_OPTIONS -isystem${BALLAST_NVTX})
+else()
+  message(STATUS "No NVTX header: profilers will see no ranges for calls")
+endif()
+
 add_library(ballast_internals STATIC $<TARGET_OBJECTS:ballast_images>)
 target_link_libraries(ballast_internals PUBLIC ballast_objects)
 

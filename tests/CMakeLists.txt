@@ -4,7 +4,7 @@ list(TRANSFORM exports REPLACE ".+" "\"\\0\",\n" OUTPUT_VARIABLE rows)
 list(JOIN rows "" rows)
 file(CONFIGURE OUTPUT export_names.inc CONTENT "${rows}")
 
-add_library(test_target STATIC support/target.c)
+add_library(test_target STATIC support/target.c support/values.c)
 target_include_directories(test_target PUBLIC support ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(test_target PUBLIC cublas_13 sim_headers cmocka ${CMAKE_DL_LIBS} m)
 
@@ -63,6 +63,11 @@ file(GLOB behaviour_sources CONFIGURE_DEPENDS behaviour/*.c)
 add_executable(test_behaviour ${behaviour_sources})
 target_link_libraries(test_behaviour PRIVATE test_target)
 test_on(behaviour TARGETS cpu sim gpu gpu-portable COMMAND test_behaviour)
+
+file(GLOB lt_sources CONFIGURE_DEPENDS lt/*.c)
+add_executable(test_lt ${lt_sources})
+target_link_libraries(test_lt PRIVATE test_target cublasLt_13)
+test_on(lt TARGETS cpu sim-maxwell sim-h100 gpu COMMAND test_lt)
 
 add_executable(test_planner planner/planner.c)
 target_link_libraries(test_planner PRIVATE ballast_internals sim_headers cmocka)

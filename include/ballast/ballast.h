@@ -21,6 +21,13 @@ const char *ballast_backend_name(const void *handle);
 double ballast_launch_budget_ms(void);
 int ballast_set_launch_budget_ms(double milliseconds);
 
+/* Has the handle's long calls on a GPU report the share of their work that is done, about once for
+ * each launch budget. Such calls then wait for the GPU as they go. The callback runs on the calling
+ * thread. If it returns anything but 0, the call stops with CUBLAS_STATUS_EXECUTION_FAILED and an
+ * incomplete output. NULL removes it. Returns a cublasStatus_t. */
+typedef int (*ballast_progress_callback)(double share_done, void *data);
+int ballast_set_progress_callback(void *handle, ballast_progress_callback callback, void *data);
+
 #ifdef __cplusplus
 }
 #endif

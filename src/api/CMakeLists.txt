@@ -1,32 +1,41 @@
-file(GLOB face_sources CONFIGURE_DEPENDS v2/*.c legacy/*.c)
-add_library(face_objects OBJECT ${face_sources})
-target_link_libraries(face_objects PRIVATE ballast_headers)
-target_compile_definitions(face_objects PRIVATE BALLAST_WITHOUT_TOOLKIT)
+function(face_objects name)
+  file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
+  add_library(${name}_objects OBJECT ${sources})
+  target_link_libraries(${name}_objects PRIVATE ballast_headers)
+endfunction()
+face_objects(cublas v2/*.c legacy/*.c)
+face_objects(cublasLt lt/*.c)
 
-# face(<soname> <version>) links the same exports as lib/ballast/libcublas.so.<soname>.
+# faces(<major> <version> <name>...) links each name's exports as lib/ballast/lib<name>.so.<major>.
 # <version> initialises a face_version.
-function(face soname version)
-  configure_file(version.c.in version_${soname}.c @ONLY)
-  configure_file(face.map.in face_${soname}.map @ONLY)
-  set(target cublas_${soname})
-  add_library(${target} SHARED version_${soname}.c $<TARGET_OBJECTS:face_objects>)
-  target_link_libraries(${target} PUBLIC ballast PRIVATE ballast_headers)
-  target_link_options(${target} PRIVATE LINKER:--no-undefined
-                      LINKER:--version-script=${CMAKE_CURRENT_BINARY_DIR}/face_${soname}.map)
-  set_target_properties(${target} PROPERTIES OUTPUT_NAME cublas SUFFIX .so.${soname} INSTALL_RPATH $ORIGIN/..
-                        LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/ballast)
-  install(TARGETS ${target} DESTINATION lib/ballast)
-  set_property(GLOBAL APPEND PROPERTY BALLAST_SONAMES ${soname})
+function(faces major version)
+  configure_file(version.c.in version_${major}.c @ONLY)
+  foreach(name IN LISTS ARGN)
+    set(target ${name}_${major})
+    configure_file(face.map.in ${target}.map @ONLY)
+    add_library(${target} SHARED version_${major}.c $<TARGET_OBJECTS:${name}_objects>)
+    target_link_libraries(${target} PUBLIC ballast PRIVATE ballast_headers)
+    # The engine keeps the names of recent calls, so a face is never unloaded.
+    target_link_options(${target} PRIVATE LINKER:--no-undefined LINKER:-z,nodelete
+                        LINKER:--version-script=${CMAKE_CURRENT_BINARY_DIR}/${target}.map)
+    set_target_properties(${target} PROPERTIES OUTPUT_NAME ${name} SUFFIX .so.${major} INSTALL_RPATH $ORIGIN/..
+                          LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/ballast)
+    install(TARGETS ${target} DESTINATION lib/ballast)
+    set_property(GLOBAL APPEND PROPERTY BALLAST_MAJORS_${name} ${major})
+    set_property(GLOBAL APPEND PROPERTY BALLAST_FACES ${target})
+  endforeach()
 endfunction()
 
-face(13 "13, 1, 0, 130100, 13000")
-face(12 "12, 9, 1, 120901, 12090")
-face(11 "11, 11, 3, 111103, 11080")
-face(10 "10, 2, 2, 10202, 10020")
-face(9.2 "9, 2, 0, 9020, 9020")
-face(9.1 "9, 1, 0, 9010, 9010")
+faces(13 "13, 1, 0, 130100, 13000" cublas cublasLt)
+faces(12 "12, 9, 1, 120901, 12090" cublas cublasLt)
+faces(11 "11, 11, 3, 111103, 11080" cublas cublasLt)
+faces(10 "10, 2, 2, 10202, 10020" cublas)
+faces(9.2 "9, 2, 0, 9020, 9020" cublas)
+faces(9.1 "9, 1, 0, 9010, 9010" cublas)
 
-# For -lcublas.
+# For -lcublas and -lcublasLt.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/lib/ballast)
-file(CREATE_LINK libcublas.so.13 ${PROJECT_BINARY_DIR}/lib/ballast/libcublas.so SYMBOLIC)
-install(FILES ${PROJECT_BINARY_DIR}/lib/ballast/libcublas.so DESTINATION lib/ballast)
+foreach(name cublas cublasLt)
+  file(CREATE_LINK lib${name}.so.13 ${PROJECT_BINARY_DIR}/lib/ballast/lib${name}.so SYMBOLIC)
+  install(FILES ${PROJECT_BINARY_DIR}/lib/ballast/lib${name}.so DESTINATION lib/ballast)
+endforeach()

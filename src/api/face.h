@@ -11,6 +11,10 @@
     (cublasStatus_t) ballast_call_legacy(__func__, routine, &(arguments){__VA_ARGS__})
 #define CALL_BRIEFLY(routine, ...) \
     (cublasStatus_t) ballast_call_briefly(__func__, routine, &(arguments){__VA_ARGS__})
+#define CALL_UNBOUND(routine, ...) \
+    (cublasStatus_t) ballast_call_unbound(__func__, routine, &(arguments){__VA_ARGS__})
+#define CALL_ASIDE(routine, ...) \
+    (cublasStatus_t) ballast_call_aside(__func__, routine, &(arguments){__VA_ARGS__})
 #define REFUSE(failure, reason) (cublasStatus_t) ballast_refuse(__func__, failure, reason)
 
 /* clang-format off */
@@ -27,15 +31,15 @@
 #define VALUE(v) {#v, (int64_t)(v), _Generic((v), char: true, default: false)}
 #define ENUM(v) {#v, (int)(v), false}
 
-#define ITEM(p) {#p, (p), {.value = TYPE_OF(*(p))}, {0}, 0}
+#define ITEM(p) {#p, (p), {.value = TYPE_OF(*(p))}, {0}, {0}}
 #define BY_VALUE(v) {.name = #v, .address = &(v), .type = {.value = TYPE_OF(v)}}
-#define ARRAY(p, ld) {#p, (p), {.value = TYPE_OF(*(p))}, VALUE(ld), 0}
-#define STRIDED(p, ld, stride) {#p, (p), {.value = TYPE_OF(*(p))}, VALUE(ld), (stride)}
+#define ARRAY(p, ld) {#p, (p), {.value = TYPE_OF(*(p))}, VALUE(ld), {0}}
+#define STRIDED(p, ld, stride) {#p, (p), {.value = TYPE_OF(*(p))}, VALUE(ld), VALUE(stride)}
 
 /* The same, where the type is an argument too, or follows from the others. */
 #define ITEM_EX(p, data_type) {.name = #p, .address = (p), .type = ENUM(data_type)}
-#define ARRAY_EX(p, data_type, ld) {#p, (p), ENUM(data_type), VALUE(ld), 0}
-#define STRIDED_EX(p, data_type, ld, stride) {#p, (p), ENUM(data_type), VALUE(ld), (stride)}
+#define ARRAY_EX(p, data_type, ld) {#p, (p), ENUM(data_type), VALUE(ld), {0}}
+#define STRIDED_EX(p, data_type, ld, stride) {#p, (p), ENUM(data_type), VALUE(ld), VALUE(stride)}
 #define UNTYPED(p) {.name = #p, .address = (const void *)(p), .type = {.value = TYPE_UNSTATED}}
-#define BYTES(p, ld) {#p, (p), {.value = TYPE_UNSTATED}, VALUE(ld), 0}
+#define BYTES(p, ld) {#p, (p), {.value = TYPE_UNSTATED}, VALUE(ld), {0}}
 /* clang-format on */

@@ -1,8 +1,7 @@
 # The command links none of our libraries: each one that it measures is opened in a child process.
 file(GLOB cli_sources CONFIGURE_DEPENDS *.c measure/*.c)
 add_executable(ballast_command ${cli_sources} ../core/element.c ../core/os/posix.c)
-target_compile_definitions(ballast_command PRIVATE BALLAST_VERSION="${PROJECT_VERSION}"
-                           BALLAST_WITHOUT_TOOLKIT)
+target_compile_definitions(ballast_command PRIVATE BALLAST_VERSION="${PROJECT_VERSION}")
 target_link_libraries(ballast_command PRIVATE ballast_headers jansson Threads::Threads
                       ${CMAKE_DL_LIBS} m)
 set_target_properties(ballast_command PROPERTIES OUTPUT_NAME ballast)

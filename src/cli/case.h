@@ -68,10 +68,3 @@ typedef struct {
 
 /* Cases are separated by commas. The last group has no name. */
 extern const case_group case_groups[];
-
-static inline uint64_t scrambled(uint64_t x) {
-    x = (x + 1) * 0x9E3779B97F4A7C15;
-    x = (x ^ x >> 30) * 0xBF58476D1CE4E5B9;
-    x = (x ^ x >> 27) * 0x94D049BB133111EB;
-    return x ^ x >> 31;
-}

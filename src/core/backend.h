@@ -3,11 +3,19 @@
 
 #include "core/call.h"
 #include "core/ops/copy.h"
+#include "core/ops/finish.h"
 #include "core/ops/map.h"
 #include "core/ops/product.h"
 #include "core/ops/reduce.h"
 #include "core/ops/rotation.h"
 #include "core/ops/solvers.h"
+
+/* Where an address lies. `bytes` is 0 if the extent of its allocation is not known. */
+typedef struct {
+    bool device_can_reach, host_can_reach;
+    const char *start;
+    int64_t bytes;
+} place;
 
 typedef struct backend {
     const char *name;
@@ -18,6 +26,10 @@ typedef struct backend {
 
     void *(*allocate)(call *call, int64_t bytes);
     void (*release)(call *call, void *address);
+    place (*locate)(call *call, const void *address);
+
+    /* Waits for the call's stream. False if that fails the call, or a capture forbids it. */
+    bool (*settle)(call *call);
 
     /* Implements call_run(). */
     void (*run)(call *call, call_work *work, const void *arguments);
@@ -29,6 +41,7 @@ typedef struct backend {
     bool (*reduce)(call *call, const reduce_op *op);
     bool (*make_rotation)(call *call, const rotation_op *op);
     bool (*product)(call *call, const product_op *op);
+    bool (*finish)(call *call, const finish_op *op);
     bool (*solve)(call *call, const solve_op *op);
     bool (*factor)(call *call, const factor_op *op);
     bool (*invert)(call *call, const invert_op *op);

@@ -1,5 +1,7 @@
 #include "core/backend.h"
 #include "core/log.h"
+#include "core/watch/history.h"
+#include "core/watch/inspection.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -50,11 +52,14 @@ bool call_needs(call *call, const char *name, const void *address) {
     if (!address) return call_fail(call, INVALID_VALUE, "%s is NULL, but this call needs it", name);
     if (call->buffer_count < MOST_CALL_BUFFERS)
         call->buffers[call->buffer_count++] = (call_buffer){name, address};
+    if (call->seen) note_needed(call, name);
     return true;
 }
 
 void call_run(call *call, call_work *work, const void *arguments) {
-    if (call->status == SUCCESS) call->from.handle->backend->run(call, work, arguments);
+    if (call->status != SUCCESS) return;
+    (call->seen ? run_inspected : call->from.handle->backend->run)(call, work, arguments);
+    if (call->status == SUCCESS) remember_call(call->from.name);
 }
 
 int64_t call_rehearse(call *call, call_work *work, const void *arguments, int64_t scratch_limit) {

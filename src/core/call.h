@@ -30,7 +30,10 @@ typedef struct call {
     scratch scratch;
     int buffer_count;
     call_buffer buffers[MOST_CALL_BUFFERS];
-    void *run_state; /* the back end's, during call_run() */
+    bool began_idle;         /* all earlier work was seen to end well */
+    bool has_started_work;   /* on the device */
+    struct inspection *seen; /* NULL unless a log or a check is on */
+    void *run_state;         /* the back end's, during call_run() */
 } call;
 
 /* False, with the call failed, if the handle is NULL. */

@@ -20,3 +20,13 @@ int ballast_set_launch_budget_ms(double milliseconds) {
         call_fail(&call, INVALID_VALUE, "milliseconds is %g, but must be positive", milliseconds);
     return (int)call.status;
 }
+
+int ballast_set_progress_callback(void *handle, ballast_progress_callback callback, void *data) {
+    call call;
+    if (!call_begin(&call, (caller){__func__, handle})) return (int)call.status;
+    struct handle *h = handle;
+    os_acquire(&h->lock);
+    h->modes.progress = callback, h->modes.progress_data = data;
+    os_release(&h->lock);
+    return SUCCESS;
+}

@@ -8,7 +8,7 @@
 static const backend *chosen_backend(call *call) {
     static atomic_flag told;
     settings now = current_settings();
-    if (now.problem[0]) {
+    if (now.problem) {
         call_fail(call, NOT_INITIALIZED, "%s", now.problem);
         return NULL;
     }

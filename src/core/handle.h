@@ -26,6 +26,8 @@ typedef struct {
     void *workspace;
     int64_t workspace_bytes;
     int *mantissa_bit_count;
+    int (*progress)(double share_done, void *data);
+    void *progress_data;
     int value[MODE_COUNT];
 } handle_modes;
 

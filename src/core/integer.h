@@ -31,3 +31,11 @@ SHARED_INLINE int64_t even_piece(int64_t total, int64_t most, int64_t unit) {
     int64_t units = larger(1, divide_up(total, unit));
     return divide_up(units, divide_up(units, larger(1, most / unit))) * unit;
 }
+
+/* The last step of Steele, Lea and Flood's SplitMix64: a counter in, random bits out. */
+static inline uint64_t scrambled(uint64_t x) {
+    x = (x + 1) * 0x9E3779B97F4A7C15;
+    x = (x ^ x >> 30) * 0xBF58476D1CE4E5B9;
+    x = (x ^ x >> 27) * 0x94D049BB133111EB;
+    return x ^ x >> 31;
+}

@@ -2,19 +2,17 @@
 
 #include "core/os/os.h"
 #include "core/settings.h"
+#include "core/text.h"
 
 #include <errno.h>
-#include <stdatomic.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
-static void write_line(FILE *stream, const char *prefix, const char *line) {
+void write_line(FILE *stream, const char *prefix, const char *line) {
     fprintf(stream, "%s%s\n", prefix, line);
     fflush(stream);
 }
 
-static FILE *open_or_complain(const char *variable, const char *name) {
+FILE *open_log_file(const char *variable, const char *name) {
     FILE *file = fopen(name, "a");
     if (!file)
         fprintf(stderr, "ballast: %s is \"%s\", which cannot be written (%s); using stderr\n",
@@ -22,71 +20,59 @@ static FILE *open_or_complain(const char *variable, const char *name) {
     return file;
 }
 
-static FILE *problem_file;
+static FILE *own_file;
 
-static void open_problem_file(void) {
+static void open_own_file(void) {
     const char *name = current_settings().log_file;
-    if (name) problem_file = open_or_complain("BALLAST_LOG_FILE", name);
+    if (name) own_file = open_log_file("BALLAST_LOG_FILE", name);
 }
 
-void log_problem(const char *line) {
+void log_line(const char *line) {
     static os_once opened = OS_ONCE_INIT;
+    os_run_once(&opened, open_own_file);
+    write_line(own_file ? own_file : stderr, "ballast: ", line);
+}
+
+typedef struct {
+    char sentence[LONGEST_LINE];
+    int64_t count, reported;
+} repeated_problem;
+
+enum { REMEMBERED = 32 };
+
+static os_lock lock = OS_LOCK_INIT;
+static repeated_problem problems[REMEMBERED];
+static long owner; /* a child of a fork starts afresh */
+
+static void report_count(repeated_problem *p) {
+    if (p->count == p->reported) return;
+    text line = {0};
+    text_add(&line, p->count == 1 ? "%s" : "%s (%lld times)", p->sentence, (long long)p->count);
+    log_line(text_of(&line));
+    text_free(&line);
+    p->reported = p->count;
+}
+
+__attribute__((destructor)) static void report_last_counts(void) {
+    for (int i = 0; i < REMEMBERED && owner == os_process_id(); i++) report_count(&problems[i]);
+}
+
+static repeated_problem *problem_like(const char *sentence) {
+    static unsigned next;
+    for (int i = 0; i < REMEMBERED; i++)
+        if (strcmp(problems[i].sentence, sentence) == 0) return &problems[i];
+    repeated_problem *oldest = &problems[next++ % REMEMBERED];
+    report_count(oldest);
+    *oldest = (repeated_problem){0};
+    snprintf(oldest->sentence, LONGEST_LINE, "%s", sentence);
+    return oldest;
+}
+
+void log_problem(const char *sentence) {
     if (current_settings().log == LOG_OFF) return;
-    os_run_once(&opened, open_problem_file);
-    write_line(problem_file ? problem_file : stderr, "ballast: ", line);
+    os_acquire(&lock);
+    if (owner != os_process_id()) memset(problems, 0, sizeof problems), owner = os_process_id();
+    repeated_problem *p = problem_like(sentence);
+    if (++p->count >= 10 * p->reported) report_count(p);
+    os_release(&lock);
 }
-
-static struct {
-    os_once started;
-    os_lock lock;
-    atomic_bool on;
-    _Atomic(log_callback *) callback;
-    bool to_stdout, to_stderr;
-    FILE *file;
-} calls = {.started = OS_ONCE_INIT, .lock = OS_LOCK_INIT};
-
-static void read_cublas_variables(void) {
-    const char *on = getenv("CUBLAS_LOGINFO_DBG"), *to = getenv("CUBLAS_LOGDEST_DBG");
-    if (!on || strtol(on, NULL, 10) != 1) return;
-    calls.on = true;
-    calls.to_stdout = to && strcmp(to, "stdout") == 0;
-    if (to && *to && !calls.to_stdout && strcmp(to, "stderr") != 0)
-        calls.file = open_or_complain("CUBLAS_LOGDEST_DBG", to);
-    calls.to_stderr = !calls.to_stdout && !calls.file;
-}
-
-bool logs_calls(void) {
-    os_run_once(&calls.started, read_cublas_variables);
-    return calls.on;
-}
-
-void log_call(const char *line) {
-    os_acquire(&calls.lock);
-    if (calls.to_stdout) write_line(stdout, "", line);
-    if (calls.to_stderr) write_line(stderr, "", line);
-    if (calls.file) write_line(calls.file, "", line);
-    os_release(&calls.lock);
-    log_callback *callback = calls.callback;
-    if (callback) callback(line);
-}
-
-bool configure_call_log(bool on, bool to_stdout, bool to_stderr, const char *file_name) {
-    os_run_once(&calls.started, read_cublas_variables);
-    bool to_file = on && file_name && *file_name;
-    FILE *file = to_file ? fopen(file_name, "a") : NULL;
-    if (to_file && !file) return false;
-    os_acquire(&calls.lock);
-    if (calls.file) fclose(calls.file);
-    calls.on = on;
-    calls.to_stdout = to_stdout, calls.to_stderr = to_stderr, calls.file = file;
-    os_release(&calls.lock);
-    return true;
-}
-
-void set_call_log_callback(log_callback *callback) {
-    os_run_once(&calls.started, read_cublas_variables);
-    calls.callback = callback;
-    if (callback) calls.on = true;
-}
-
-log_callback *call_log_callback(void) { return calls.callback; }

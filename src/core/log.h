@@ -1,19 +1,15 @@
-/* Where messages go: Ballast's own log of problems, and cuBLAS's log of calls. */
+/* Ballast's own log, on stderr or in BALLAST_LOG_FILE. */
 #pragma once
 
-#include <stdbool.h>
+#include <stdio.h>
 
 enum { LONGEST_LINE = 768 };
 
-void log_problem(const char *line);
+void log_line(const char *line);
+/* A sentence that has come before is counted instead. */
+void log_problem(const char *sentence);
 
-typedef void log_callback(const char *line);
-
-bool logs_calls(void);
-void log_call(const char *line);
-
-/* False, with errno set and nothing changed, if the file cannot be appended to. */
-bool configure_call_log(bool on, bool to_stdout, bool to_stderr, const char *file_name);
-/* A callback also turns the log on. */
-void set_call_log_callback(log_callback *callback);
-log_callback *call_log_callback(void);
+/* To append to. NULL, with a complaint that names the variable, if that cannot be done. */
+FILE *open_log_file(const char *variable, const char *name);
+/* In one piece, so that threads and processes do not mix their lines. */
+void write_line(FILE *stream, const char *prefix, const char *line);

@@ -10,62 +10,78 @@
 #include <string.h>
 #include <strings.h>
 
-static settings at_start;
-static _Atomic double launch_budget_ms;
+const setting all_settings[SETTING_COUNT] = {
+    [SET_BACKEND] = {"BALLAST_BACKEND", "backend", "Where to compute", "cuda, cpu or auto",
+                     .words = {"cuda", "cpu", "auto"}},
+    [SET_LAUNCH_BUDGET] = {"BALLAST_LAUNCH_BUDGET_MS", "launch-budget-ms",
+                           "The longest launch to plan for", "a positive number of milliseconds",
+                           .least = 1e-9, .usual = 100},
+    [SET_SCRATCH] = {"BALLAST_SCRATCH_MB", "scratch-mb", "The most scratch for one call",
+                     "a number of MiB, 4 or more", .least = 4, .usual = 512},
+    [SET_KERNELS] = {"BALLAST_KERNELS", "kernels", "Which kernels to use", "portable or all",
+                     .words = {"all", "portable"}},
+    [SET_LOG] = {"BALLAST_LOG", "log", "What to log", "off, error, summary or calls",
+                 .words = {"off", "error", "summary", "calls"}, .usual = LOG_ERROR},
+    [SET_LOG_FILE] = {"BALLAST_LOG_FILE", "log-file", "Where to log", "a file to append to",
+                      .usual = 0},
+    [SET_CHECK] = {"BALLAST_CHECK", "check", "What to verify in each call",
+                   "off, pointers or results", .words = {"off", "pointers", "results"}}};
 
 enum { LONGEST_VALUE = 64 };
 
-/* Copies a value without the spaces, or the carriage return, around it. False if it is empty. */
-static bool read_variable(const char *name, char value[LONGEST_VALUE]) {
-    const char *text = getenv(name);
-    if (!text) return false;
+bool parse_setting(const setting *s, const char *text, double *value) {
+    /* A file of variables from Windows leaves a carriage return on each. */
     while (isspace((unsigned char)*text)) text++;
     size_t length = strlen(text);
     while (length > 0 && isspace((unsigned char)text[length - 1])) length--;
-    snprintf(value, LONGEST_VALUE, "%.*s", (int)smaller((int64_t)length, LONGEST_VALUE), text);
-    return length > 0;
+    *value = s->usual;
+    if (length == 0 || (!s->words[0] && s->least == 0)) return true;
+    if (length >= LONGEST_VALUE) return false;
+    char word[LONGEST_VALUE] = "";
+    memcpy(word, text, length);
+
+    double found = NAN;
+    for (int i = 0; s->words[i]; i++)
+        if (strcasecmp(word, s->words[i]) == 0) found = i;
+    if (!s->words[0] && !os_parse_number(word, &found)) return false;
+    if (!isfinite(found) || found < s->least) return false;
+    *value = found;
+    return true;
 }
 
-static void refuse(const char *name, const char *value, const char *rule) {
-    if (!at_start.problem[0])
-        snprintf(at_start.problem, sizeof at_start.problem, "%s is \"%s\", but must be %s", name,
-                 value, rule);
+static settings at_start;
+static _Atomic double launch_budget_ms;
+
+static double read_setting(setting_name name) {
+    static char problem[256];
+    const setting *s = &all_settings[name];
+    const char *text = getenv(s->variable);
+    double value;
+    if (!parse_setting(s, text ? text : "", &value) && !at_start.problem) {
+        snprintf(problem, sizeof problem, "%s is \"%.64s\", but must be %s", s->variable, text,
+                 s->rule);
+        at_start.problem = problem;
+    }
+    return value;
 }
 
-/* The index of the variable's word in a list that ends with NULL. */
-static int read_word(const char *name, const char *const *words, int usual, const char *rule) {
-    char value[LONGEST_VALUE];
-    if (!read_variable(name, value)) return usual;
-    for (int i = 0; words[i]; i++)
-        if (strcasecmp(value, words[i]) == 0) return i;
-    refuse(name, value, rule);
-    return usual;
+static const char *stated(setting_name name) {
+    const char *text = getenv(all_settings[name].variable);
+    return text && text[strspn(text, " \t\r\n")] ? text : NULL;
 }
-
-static double read_number(const char *name, double least, double usual, const char *rule) {
-    char value[LONGEST_VALUE];
-    double number;
-    if (!read_variable(name, value)) return usual;
-    if (os_parse_number(value, &number) && isfinite(number) && number >= least) return number;
-    refuse(name, value, rule);
-    return usual;
-}
-
-#define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 static void read_settings(void) {
     const double past_any_memory_mb = 1e9;
-    at_start.backend = read_word("BALLAST_BACKEND", WORDS("cuda", "cpu", "auto"), BACKEND_CUDA,
-                                 "cuda, cpu or auto");
-    at_start.portable_kernels =
-        read_word("BALLAST_KERNELS", WORDS("all", "portable"), 0, "portable or all");
-    at_start.log = read_word("BALLAST_LOG", WORDS("off", "error"), LOG_ERROR, "off or error");
-    launch_budget_ms =
-        read_number("BALLAST_LAUNCH_BUDGET_MS", 1e-9, 100, "a positive number of milliseconds");
-    double scratch_mb = read_number("BALLAST_SCRATCH_MB", 4, 512, "a number of MiB, 4 or more");
-    at_start.scratch_bytes = (int64_t)(fmin(scratch_mb, past_any_memory_mb) * (double)MIB);
-    const char *file = getenv("BALLAST_LOG_FILE");
-    at_start.log_file = file && *file ? strdup(file) : NULL;
+    at_start.backend = (backend_choice)read_setting(SET_BACKEND);
+    at_start.backend_is_stated = stated(SET_BACKEND) != NULL;
+    at_start.portable_kernels = read_setting(SET_KERNELS) != 0;
+    at_start.log = (log_level)read_setting(SET_LOG);
+    at_start.check = (check_level)read_setting(SET_CHECK);
+    launch_budget_ms = read_setting(SET_LAUNCH_BUDGET);
+    at_start.scratch_bytes =
+        (int64_t)(fmin(read_setting(SET_SCRATCH), past_any_memory_mb) * (double)MIB);
+    const char *file = stated(SET_LOG_FILE);
+    at_start.log_file = file ? strdup(file) : NULL;
 }
 
 static os_once read_once = OS_ONCE_INIT;

@@ -4,19 +4,46 @@
 #include "core/integer.h"
 
 typedef enum { BACKEND_CUDA, BACKEND_CPU, BACKEND_AUTO } backend_choice;
-typedef enum { LOG_OFF, LOG_ERROR } log_level;
+/* Each level of these two includes those before it. */
+typedef enum { LOG_OFF, LOG_ERROR, LOG_SUMMARY, LOG_CALLS } log_level;
+typedef enum { CHECK_OFF, CHECK_POINTERS, CHECK_RESULTS } check_level;
 
 typedef struct {
     backend_choice backend;
+    bool backend_is_stated;
     double launch_budget_ms;
     int64_t scratch_bytes;
     bool portable_kernels;
     log_level log;
+    check_level check;
     const char *log_file; /* NULL for stderr */
-    char problem[256];    /* about the first variable with a bad value; empty if there is none */
+    const char *problem;  /* about the first variable with a bad value; NULL if there is none */
 } settings;
 
 settings current_settings(void);
 
 /* False, changing nothing, unless the value is a positive number. */
 bool set_launch_budget(double milliseconds);
+
+typedef enum {
+    SET_BACKEND,
+    SET_LAUNCH_BUDGET,
+    SET_SCRATCH,
+    SET_KERNELS,
+    SET_LOG,
+    SET_LOG_FILE,
+    SET_CHECK,
+    SETTING_COUNT
+} setting_name;
+
+/* One of some words; else a number from `least`, if that is positive; else any text. */
+typedef struct {
+    const char *variable, *flag, *meaning, *rule;
+    const char *words[5];
+    double least, usual;
+} setting;
+
+extern const setting all_settings[SETTING_COUNT];
+
+/* Gives the number, or the word's index; for blank text, the usual one. False for a bad value. */
+bool parse_setting(const setting *s, const char *text, double *value);

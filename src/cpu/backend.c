@@ -25,6 +25,13 @@ static void cpu_release(call *call, void *address) {
     free(address);
 }
 
+static place cpu_locate(call *call, const void *address) {
+    (void)call, (void)address;
+    return (place){.device_can_reach = true, .host_can_reach = true};
+}
+
+static bool cpu_settle(call *call) { return call->status == SUCCESS; }
+
 static void cpu_run(call *call, call_work *work, const void *arguments) {
     int64_t need = call_rehearse(call, work, arguments, current_settings().scratch_bytes);
     void *memory = need > 0 && call->status == SUCCESS ? cpu_allocate(call, need) : NULL;
@@ -49,12 +56,15 @@ const backend cpu_backend = {.name = "cpu",
                              .close = cpu_close,
                              .allocate = cpu_allocate,
                              .release = cpu_release,
+                             .locate = cpu_locate,
+                             .settle = cpu_settle,
                              .run = cpu_run,
                              .copy = cpu_copy,
                              .map = cpu_map,
                              .reduce = cpu_reduce,
                              .make_rotation = cpu_make_rotation,
                              .product = cpu_product,
+                             .finish = cpu_finish,
                              .solve = cpu_solve,
                              .factor = cpu_factor,
                              .invert = cpu_invert,

@@ -14,11 +14,41 @@ static void cuda_close(void *device) { device_close(device); }
 static void *cuda_allocate(call *call, int64_t bytes) {
     void *address = NULL;
     cu_result result = driver.cuMemAlloc_v2(&address, (size_t)bytes);
-    return driver_did(call, result, ALLOC_FAILED, "allocate GPU memory") ? address : NULL;
+    return driver_allocated(call, result, bytes, "allocate GPU memory") ? address : NULL;
 }
 
 static void cuda_release(call *call, void *address) {
     driver_did(call, driver.cuMemFree_v2(address), INTERNAL_ERROR, "free devicePtr");
+}
+
+/* If the driver cannot say, the address gets the benefit of the doubt. */
+static place cuda_locate(call *call, const void *address) {
+    const device *device = call->from.handle->device;
+    int asked[] = {CU_POINTER_MEMORY_TYPE, CU_POINTER_IS_MANAGED, CU_POINTER_RANGE_START,
+                   CU_POINTER_RANGE_BYTES};
+    unsigned memory_type = 0, managed = 0;
+    place where = {true, true, NULL, 0};
+    void *answers[] = {&memory_type, &managed, (void *)&where.start, &where.bytes};
+    if (driver.cuPointerGetAttributes(COUNT_OF(asked), asked, answers, address) != CU_SUCCESS)
+        return (place){true, true, NULL, 0};
+    if (memory_type == 0) {
+        int reads_pageable = 0;
+        driver.cuDeviceGetAttribute(&reads_pageable, CU_DEVICE_READS_PAGEABLE, device->ordinal);
+        return (place){reads_pageable, true, NULL, 0};
+    }
+    where.host_can_reach = memory_type != CU_MEMORY_DEVICE || managed;
+    return where;
+}
+
+static bool cuda_settle(call *call) {
+    gpu_run run = {.call = call, .device = call->from.handle->device, .stream = call->modes.stream};
+    cu_context outer = NULL;
+    if (call->status != SUCCESS || !device_enter(call, run.device, &outer)) return false;
+    bool waited = !is_capturing(&run) && driver_did(call, driver.cuStreamSynchronize(run.stream),
+                                                    EXECUTION_FAILED, "wait for the GPU");
+    if (!call->has_started_work) call->began_idle = waited;
+    device_leave(run.device, outer);
+    return waited;
 }
 
 static bool any_buffer_is_remote(const call *call) {
@@ -41,6 +71,7 @@ static void cuda_run(call *call, call_work *work, const void *arguments) {
     run.budget = (launch_budget){now.launch_budget_ms / 1e3,
                                  device->gpu.watchdog && any_buffer_is_remote(call)};
     run.flushes = device->gpu.watchdog && !is_capturing(&run);
+    run.reports_progress = call->modes.progress && !is_capturing(&run);
     run.planner = (planner){.gpu = &device->gpu,
                             .hopper = device->gpu.capability == 90 && !now.portable_kernels,
                             .scratch = &call->scratch,
@@ -69,6 +100,7 @@ PLANNED(cuda_map, map_op, plan_map)
 PLANNED(cuda_reduce, reduce_op, plan_reduce)
 PLANNED(cuda_make_rotation, rotation_op, plan_rotation)
 PLANNED(cuda_product, product_op, plan_product)
+PLANNED(cuda_finish, finish_op, plan_finish)
 PLANNED(cuda_solve, solve_op, plan_solve)
 PLANNED(cuda_factor, factor_op, plan_factor)
 PLANNED(cuda_invert, invert_op, plan_invert)
@@ -79,12 +111,15 @@ const backend cuda_backend = {.name = "cuda",
                               .close = cuda_close,
                               .allocate = cuda_allocate,
                               .release = cuda_release,
+                              .locate = cuda_locate,
+                              .settle = cuda_settle,
                               .run = cuda_run,
                               .copy = cuda_copy,
                               .map = cuda_map,
                               .reduce = cuda_reduce,
                               .make_rotation = cuda_make_rotation,
                               .product = cuda_product,
+                              .finish = cuda_finish,
                               .solve = cuda_solve,
                               .factor = cuda_factor,
                               .invert = cuda_invert,

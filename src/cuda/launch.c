@@ -1,5 +1,8 @@
 /* Hands slices and copies to the driver. */
+#include "core/watch/inspection.h"
 #include "cuda/run.h"
+
+#include <math.h>
 
 /* Windows gathers launches into batches, and its watchdog times the batch. */
 static cu_result flush_if_long(const gpu_run *run, double seconds) {
@@ -11,10 +14,27 @@ static cu_result flush_if_long(const gpu_run *run, double seconds) {
     return result == CU_NOT_READY ? CU_SUCCESS : result;
 }
 
+/* Launches only queue work, so each report follows a wait. Short ones are gathered first. */
+static cu_result report_progress(gpu_run *run, double seconds) {
+    call *call = run->call;
+    run->seconds.launched += seconds;
+    if (2 * (run->seconds.launched - run->seconds.reported) < run->budget.seconds)
+        return CU_SUCCESS;
+    run->seconds.reported = run->seconds.launched;
+    cu_result result = driver.cuStreamSynchronize(run->stream);
+    double share = fmin(1, run->seconds.launched / run->seconds.planned);
+    if (result == CU_SUCCESS && call->modes.progress(share, call->modes.progress_data))
+        call_fail(call, EXECUTION_FAILED,
+                  "the progress callback cancelled the call, so its output is incomplete");
+    return result;
+}
+
 bool launch_step(void *consumer, const step *step) {
-    const gpu_run *run = consumer;
+    gpu_run *run = consumer;
     const gpu *gpu = &run->device->gpu;
     cu_function function = device_function(run->call, run->device, step);
+    if (run->reports_progress && run->call->rehearsing)
+        run->seconds.planned += launch_seconds(gpu, step, step->items, run->budget.across_pcie);
     if (!function || run->call->rehearsing) return function != NULL;
 
     int64_t per_slice = items_per_slice(gpu, step, run->budget);
@@ -22,17 +42,23 @@ bool launch_step(void *consumer, const step *step) {
                         .block = {(unsigned)threads_of(step), 1, 1},
                         .shared_bytes = (unsigned)step->shared_bytes,
                         .stream = run->stream};
-    cu_result result = CU_SUCCESS;
-    for (int64_t first = 0; first < step->items && result == CU_SUCCESS; first += per_slice) {
+    if (run->call->seen)
+        note_launches(run->call, step->kernel->name, step->type, divide_up(step->items, per_slice));
+    for (int64_t first = 0; first < step->items && run->call->status == SUCCESS;
+         first += per_slice) {
         slice work = slice_at(step, first, per_slice);
         launch.grid[0] = (unsigned)blocks_for(step, work);
         void *parameters[] = {(void *)step->params, &work};
-        result = driver.cuLaunchKernelEx(&launch, function, parameters, NULL);
-        if (result == CU_SUCCESS && run->flushes)
-            result = flush_if_long(
-                run, launch_seconds(gpu, step, work.end - first, run->budget.across_pcie));
+        cu_result result = driver.cuLaunchKernelEx(&launch, function, parameters, NULL);
+        run->call->has_started_work |= result == CU_SUCCESS;
+        double seconds = run->flushes || run->reports_progress
+                             ? launch_seconds(gpu, step, work.end - first, run->budget.across_pcie)
+                             : 0;
+        if (result == CU_SUCCESS && run->flushes) result = flush_if_long(run, seconds);
+        if (result == CU_SUCCESS && run->reports_progress) result = report_progress(run, seconds);
+        driver_did(run->call, result, EXECUTION_FAILED, "run a kernel");
     }
-    return driver_did(run->call, result, EXECUTION_FAILED, "run a kernel");
+    return run->call->status == SUCCESS;
 }
 
 static cu_result start_transfer(const gpu_run *run, const copy_op *op) {

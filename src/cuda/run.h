@@ -11,6 +11,10 @@ typedef struct {
     cu_stream stream;
     launch_budget budget;
     bool flushes; /* a watchdog might time several launches as one */
+    bool reports_progress;
+    struct {
+        double planned, launched, reported;
+    } seconds; /* estimated, and kept only for reporting progress */
     planner planner;
 } gpu_run;
 

@@ -68,7 +68,9 @@ static int64_t workspace_of(const call *call, void **start) {
 }
 
 /* Only matinv and gels have a least need, of a few columns, that grows with their size. */
-static int64_t rehearse(call *call, call_work *work, const void *arguments, int64_t limit) {
+static int64_t rehearse(gpu_run *run, call_work *work, const void *arguments, int64_t limit) {
+    call *call = run->call;
+    run->seconds.planned = 0;
     int64_t need = call_rehearse(call, work, arguments, limit);
     if (need > limit)
         call_fail(call, ALLOC_FAILED,
@@ -84,9 +86,9 @@ void perform_with_scratch(gpu_run *run, call_work *work, const void *arguments) 
     int64_t workspace = workspace_of(call, &held.memory);
     int64_t least = larger(workspace, LEAST_SCRATCH);
     int64_t limit = larger(current_settings().scratch_bytes, least);
-    int64_t need = rehearse(call, work, arguments, limit);
+    int64_t need = rehearse(run, work, arguments, limit);
     if (need > workspace && workspace >= LEAST_SCRATCH && is_capturing(run))
-        need = rehearse(call, work, arguments, workspace);
+        need = rehearse(run, work, arguments, workspace);
 
     int64_t wanted = need;
     while (need > workspace && call->status == SUCCESS) {
@@ -97,9 +99,9 @@ void perform_with_scratch(gpu_run *run, call_work *work, const void *arguments) 
             break;
         }
         if (result == CU_OUT_OF_MEMORY && need > least)
-            need = rehearse(call, work, arguments, larger(least, need / 4));
+            need = rehearse(run, work, arguments, larger(least, need / 4));
         else
-            driver_did(call, result, ALLOC_FAILED, "get scratch memory");
+            driver_allocated(call, result, need, "get scratch memory");
     }
     if (call->status != SUCCESS) return;
     if (need < wanted)

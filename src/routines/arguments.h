@@ -37,7 +37,7 @@ typedef struct {
     const void *address;
     value_argument type;
     value_argument step; /* the leading dimension or the increment */
-    int64_t stride;
+    value_argument stride;
 } array_argument;
 
 typedef enum { FULL, BAND, PACKED } storage_scheme;
@@ -51,10 +51,6 @@ typedef struct {
     handle_mode which_mode;
     const void *more; /* one of the structs below, for the few routines that need it */
 } arguments;
-
-typedef struct {
-    int *pivots, *info, *device_info;
-} solver_arguments;
 
 /* Arrays with an entry for each group, of int or, if `wide`, int64_t. Options are always ints. */
 typedef struct {

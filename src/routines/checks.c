@@ -45,6 +45,12 @@ bool is_unit(call *call, value_argument diag) {
     return option_of(call, diag, "NU", "'N' or 'U'", "CUBLAS_DIAG_NON_UNIT or CUBLAS_DIAG_UNIT");
 }
 
+bool is_between(call *call, value_argument v, int64_t least, int64_t most) {
+    return (v.value >= least && v.value <= most) ||
+           call_fail(call, INVALID_VALUE, "%s is %s, but must be from %lld to %lld", v.name,
+                     shown(v).text, (long long)least, (long long)most);
+}
+
 int64_t size_of(call *call, value_argument size) {
     if (size.value >= 0 && (double)size.value <= most_elements) return size.value;
     call_fail(call, INVALID_VALUE, "%s is %s, but must be %s", size.name, shown(size).text,
@@ -94,14 +100,16 @@ void check_types(call *call, bool fits, value_argument one, value_argument other
 static matrix batched(call *call, const arguments *args, const array_argument *array, matrix m,
                       double span) {
     double count = args->count.name ? (double)args->count.value : 1;
-    double reach = span + fabs((double)array->stride) * fmax(count - 1, 0);
+    double reach = span + fabs((double)array->stride.value) * fmax(count - 1, 0);
     if (fmax(reach, count * fmin(span, (double)m.rows * (double)m.cols)) > most_elements) {
         call_fail(call, INVALID_VALUE, "by its sizes and strides, %s has over 2^50 elements",
                   array->name);
         return column_major(m.type, NULL, 0, 0, 1);
     }
     m.indirect = args->pointer_batch;
-    m.batch_stride = count > 1 ? array->stride : 0;
+    m.batch_stride = count > 1 ? array->stride.value : 0;
+    if (call->seen)
+        note_array(call, array->name, m, is_empty(&m) ? 0 : (int64_t)span, (int64_t)count);
     return m;
 }
 
@@ -110,15 +118,19 @@ static matrix columns_of(call *call, const arguments *args, const array_argument
                          int64_t rows, int64_t cols, int64_t least, const char *needed) {
     int64_t leading = array->step.value;
     if (leading < larger(1, least)) {
+        bool fits_by_rows = args->storage == FULL && cols > 1 && leading >= cols;
         call_fail(call, INVALID_VALUE,
-                  "%s is %lld, but must be at least %lld, since %s has %lld %s", array->step.name,
+                  "%s is %lld, but must be at least %lld, since %s has %lld %s%s", array->step.name,
                   (long long)leading, (long long)larger(1, least), array->name, (long long)least,
-                  needed);
+                  needed,
+                  fits_by_rows ? "; that would fit row-major data, but matrices here are stored by "
+                                 "columns, so pass yours as its transpose"
+                               : "");
         leading = 1;
     }
     if (cols <= 1) leading = larger(1, least);
     matrix m = column_major(type_of(call, array->type), array->address, rows, cols, leading);
-    return batched(call, args, array, m, (double)leading * (double)cols);
+    return batched(call, args, array, m, (double)leading * (double)(cols - 1) + (double)least);
 }
 
 matrix matrix_of(call *call, const arguments *args, const array_argument *array, transposition op,
@@ -133,7 +145,15 @@ matrix band_of(call *call, const arguments *args, int64_t rows, int64_t cols, in
     matrix m = columns_of(call, args, &args->a, rows, cols, below + above + 1, "diagonals");
     m = banded(m, below, above);
     m.below = smaller(below, rows), m.above = smaller(above, cols);
+    seen_array *noted = call->seen ? array_named(call->seen, args->a.name) : NULL;
+    if (noted) noted->view = m;
     return m;
+}
+
+matrix packed_of(call *call, const arguments *args, const array_argument *array, matrix_half half,
+                 int64_t order) {
+    matrix m = packed(type_of(call, array->type), array->address, order, half);
+    return batched(call, args, array, m, (double)order * (double)(order + 1) / 2);
 }
 
 matrix half_matrix_of(call *call, const arguments *args, matrix_half half, int64_t order) {
@@ -143,13 +163,12 @@ matrix half_matrix_of(call *call, const arguments *args, matrix_half half, int64
         int64_t k = size_of(call, args->k);
         return band_of(call, args, order, order, half == LOWER ? k : 0, half == LOWER ? 0 : k);
     }
-    matrix m = packed(type_of(call, args->a.type), args->a.address, order, half);
-    return batched(call, args, &args->a, m, (double)order * (double)order);
+    return packed_of(call, args, &args->a, half, order);
 }
 
 matrix vector_of(call *call, const arguments *args, const array_argument *array, int64_t length) {
     int64_t increment = length > 1 ? array->step.value : 1;
-    double span = fmax(1, fabs((double)increment)) * (double)length;
+    double span = fabs((double)increment) * (double)(length - 1) + 1;
     matrix m = column_vector(type_of(call, array->type), array->address, length,
                              span > most_elements ? 1 : increment);
     return batched(call, args, array, m, span);
@@ -163,10 +182,10 @@ matrix moving_vector_of(call *call, const arguments *args, const array_argument 
     return vector_of(call, args, array, length);
 }
 
-static bool is_aligned(call *call, const array_argument *array, int64_t alignment) {
-    return (uintptr_t)array->address % (uintptr_t)alignment == 0 ||
-           call_fail(call, INVALID_VALUE, "%s is %p, but must be aligned to %d bytes", array->name,
-                     array->address, (int)alignment);
+static bool is_aligned(call *call, const char *name, const void *address, int64_t alignment) {
+    return (uintptr_t)address % (uintptr_t)alignment == 0 ||
+           call_fail(call, INVALID_VALUE, "%s is %p, but must be aligned to %d bytes", name,
+                     address, (int)alignment);
 }
 
 /* A GPU moves a complex number as one access, but host compilers align only its parts. */
@@ -174,20 +193,41 @@ static int64_t alignment_of(const call *call, element_type type) {
     return element_size(call->from.handle->backend == &cpu_backend ? real_type(type) : type);
 }
 
+bool needs_aligned(call *call, const char *name, const void *address, element_type type,
+                   bool holds_pointers) {
+    return call->status == SUCCESS && call_needs(call, name, address) &&
+           is_aligned(call, name, address,
+                      holds_pointers ? (int64_t)sizeof(void *) : alignment_of(call, type));
+}
+
 bool needs(call *call, const arguments *args, const array_argument *array) {
-    int64_t alignment = args->pointer_batch ? (int64_t)sizeof(void *)
-                                            : alignment_of(call, type_of(call, array->type));
-    return call->status == SUCCESS && call_needs(call, array->name, array->address) &&
-           is_aligned(call, array, alignment);
+    return needs_aligned(call, array->name, array->address, type_of(call, array->type),
+                         args->pointer_batch);
+}
+
+/* Notes the first `count` entries of an array that is wherever the pointer mode says. */
+static bool note_scalars(call *call, const array_argument *array, int64_t count) {
+    bool on_host = !scalars_on_device(&call->modes);
+    if (on_host && !check_on_host(call, array->name, array->address)) return false;
+    matrix view = column_major(type_of(call, array->type), array->address, count, 1, count);
+    seen_array *noted = note_array(call, array->name, view, count, 1);
+    noted->is_scalar = noted->needed = true, noted->on_host = on_host;
+    return true;
+}
+
+bool needs_scalars(call *call, const array_argument *array, int64_t count) {
+    if (!array->address) call_needs(call, array->name, NULL);
+    if (call->status != SUCCESS || (call->seen && !note_scalars(call, array, count))) return false;
+    return !scalars_on_device(&call->modes) ||
+           is_aligned(call, array->name, array->address,
+                      alignment_of(call, type_of(call, array->type)));
 }
 
 scalar scalar_at(call *call, const array_argument *array, int64_t index) {
     element_type type = type_of(call, array->type);
-    if (!array->address) call_needs(call, array->name, NULL);
-    if (call->status != SUCCESS) return constant(0);
+    if (!needs_scalars(call, array, index + 1)) return constant(0);
     const char *address = (const char *)array->address + index * element_size(type);
     if (!scalars_on_device(&call->modes)) return (scalar){.value = read_element(type, address)};
-    is_aligned(call, array, alignment_of(call, type));
     return (scalar){.address = address, .type = type};
 }
 

@@ -2,6 +2,7 @@
  * routine reads them all in cuBLAS's order, and only then looks at the status. */
 #pragma once
 
+#include "core/watch/inspection.h"
 #include "routines/operations.h"
 #include "routines/routines.h"
 
@@ -12,6 +13,7 @@ matrix_half half_of(call *call, value_argument uplo);
 bool is_on_left(call *call, value_argument side);
 bool is_unit(call *call, value_argument diag);
 
+bool is_between(call *call, value_argument v, int64_t least, int64_t most);
 int64_t size_of(call *call, value_argument size);
 /* 1 for a routine that is not batched. */
 int64_t batch_of(call *call, const arguments *args);
@@ -29,6 +31,8 @@ matrix matrix_of(call *call, const arguments *args, const array_argument *array,
                  int64_t rows, int64_t cols);
 matrix band_of(call *call, const arguments *args, int64_t rows, int64_t cols, int64_t below,
                int64_t above);
+matrix packed_of(call *call, const arguments *args, const array_argument *array, matrix_half half,
+                 int64_t order);
 /* The `half` of the square A, in the routine's storage scheme. */
 matrix half_matrix_of(call *call, const arguments *args, matrix_half half, int64_t order);
 /* With any increment; with one that is not zero. */
@@ -36,13 +40,17 @@ matrix vector_of(call *call, const arguments *args, const array_argument *array,
 matrix moving_vector_of(call *call, const arguments *args, const array_argument *array,
                         int64_t length);
 
-/* Entry `index` of an array of scalars, wherever the pointer mode says it is. */
+/* Asks for `count` scalars, to read or write, wherever the pointer mode says they are. */
+bool needs_scalars(call *call, const array_argument *array, int64_t count);
+/* Entry `index` of such an array. */
 scalar scalar_at(call *call, const array_argument *array, int64_t index);
 static inline scalar scalar_of(call *call, const array_argument *array) {
     return scalar_at(call, array, 0);
 }
 
 /* call_needs(), and a check of the alignment. */
+bool needs_aligned(call *call, const char *name, const void *address, element_type type,
+                   bool holds_pointers);
 bool needs(call *call, const arguments *args, const array_argument *array);
 
 /* The arrays behind a product's operands. */

@@ -1,14 +1,16 @@
 /* Where every export enters the engine. */
 #include "core/backend.h"
-#include "routines/routines.h"
+#include "routines/watch/watch.h"
 
 #include <stdlib.h>
 
 static _Thread_local status legacy_status;
 
 static status run(call *call, routine *routine, const arguments *args) {
-    if (logs_calls()) log_arguments(call, args);
-    if (call->status == SUCCESS) routine(call, args);
+    if (calls_are_watched())
+        run_watched(call, routine, args);
+    else if (call->status == SUCCESS)
+        routine(call, args);
     return call->status;
 }
 
@@ -18,10 +20,14 @@ status ballast_call(const char *name, void *handle, routine *routine, const argu
     return run(&call, routine, args);
 }
 
-status ballast_call_unbound(const char *name, routine *routine, const arguments *args) {
+status ballast_call_aside(const char *name, routine *routine, const arguments *args) {
     call call;
     call_begin_unbound(&call, name);
-    return legacy_status = run(&call, routine, args);
+    return run(&call, routine, args);
+}
+
+status ballast_call_unbound(const char *name, routine *routine, const arguments *args) {
+    return legacy_status = ballast_call_aside(name, routine, args);
 }
 
 status ballast_call_briefly(const char *name, routine *routine, const arguments *args) {
@@ -93,4 +99,10 @@ status ballast_refuse(const char *name, status failure, const char *reason) {
     call_begin_unbound(&call, name);
     call_fail(&call, failure, "%s", reason);
     return failure;
+}
+
+void ballast_xerbla(const char *name, int position) {
+    call call;
+    call_begin_unbound(&call, name ? name : "cublasXerbla");
+    call_fail(&call, INVALID_VALUE, "argument %d has a value that is not allowed", position);
 }

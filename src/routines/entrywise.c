@@ -51,7 +51,7 @@ static void convert_triangle(call *call, const arguments *args, bool to_packed) 
     matrix_half half = half_of(call, args->uplo);
     int64_t n = size_of(call, args->n);
     matrix full = half_matrix_of(call, args, half, n),
-           tight = packed(full.type, args->b.address, n, half);
+           tight = packed_of(call, args, &args->b, half, n);
     if (n > 0 && needs(call, args, &args->a) && needs(call, args, &args->b))
         run_map(call, &(map_op){.kind = MAP_COPY,
                                 .x = to_packed ? full : tight,

@@ -1,5 +1,5 @@
-/* General products: typed and Ex, single, batched and grouped. */
-#include "routines/checks.h"
+/* General products: typed and Ex, single and batched. */
+#include "routines/gemm.h"
 
 /* cublasComputeType_t's values. */
 enum {
@@ -18,8 +18,12 @@ enum {
     COMPUTE_64F_EMULATED
 };
 
-/* The real type of alpha and beta. Programs built before CUDA 11 pass a cudaDataType. */
-static element_type precision_of(call *call, value_argument compute) {
+bool is_pedantic(int64_t compute) {
+    return compute == COMPUTE_16F_PEDANTIC || compute == COMPUTE_32F_PEDANTIC;
+}
+
+/* Programs built before CUDA 11 pass a cudaDataType. */
+element_type precision_of(call *call, value_argument compute) {
     switch (compute.value) {
     case COMPUTE_16F:
     case COMPUTE_16F_PEDANTIC: return F16;
@@ -82,8 +86,7 @@ static void check_algorithm(call *call, value_argument algo) {
                   (long long)v);
 }
 
-/* Also gives the scalars their type. */
-static product_op describe_gemm(call *call, arguments *args) {
+product_op describe_gemm(call *call, arguments *args) {
     transposition of_a = transposition_of(call, args->transa);
     transposition of_b = transposition_of(call, args->transb);
     int64_t m = size_of(call, args->m), n = size_of(call, args->n), k = size_of(call, args->k);
@@ -94,8 +97,7 @@ static product_op describe_gemm(call *call, arguments *args) {
     type_combination types = combination_of(call, args, &op);
     args->alpha.type.value = args->beta.type.value = types.scalars;
     op.compute = types.compute;
-    int64_t compute = args->compute.value;
-    op.pedantic = compute == COMPUTE_16F_PEDANTIC || compute == COMPUTE_32F_PEDANTIC;
+    op.pedantic = is_pedantic(args->compute.value);
     return op;
 }
 
@@ -104,51 +106,4 @@ void ballast_gemm(call *call, const arguments *args) {
     arguments typed = *args;
     product_op op = describe_gemm(call, &typed);
     run_product(call, &typed, (product_arrays){&args->a, &args->b, &args->c}, op);
-}
-
-static value_argument group_value(const char *name, const void *array, bool wide, int64_t group) {
-    return (value_argument){
-        name, wide ? ((const int64_t *)array)[group] : ((const int *)array)[group], false};
-}
-
-/* A rehearsal checks every group, so a bad one stops the call before any is computed. */
-static void grouped_work(call *call, const void *argument) {
-    const arguments *all = argument;
-    const group_arguments *g = all->more;
-    int64_t done = 0;
-    for (int64_t group = 0; group < all->count.value && call->status == SUCCESS; group++) {
-        arguments one = *all;
-        one.transa = group_value("an entry of transa_array", g->transa, false, group);
-        one.transb = group_value("an entry of transb_array", g->transb, false, group);
-        one.m = group_value("an entry of m_array", g->m, g->wide, group);
-        one.n = group_value("an entry of n_array", g->n, g->wide, group);
-        one.k = group_value("an entry of k_array", g->k, g->wide, group);
-        one.a.step = group_value("an entry of lda_array", g->lda, g->wide, group);
-        one.b.step = group_value("an entry of ldb_array", g->ldb, g->wide, group);
-        one.c.step = group_value("an entry of ldc_array", g->ldc, g->wide, group);
-        one.count = group_value("an entry of group_size", g->group_size, g->wide, group);
-        product_op op = describe_gemm(call, &one);
-        op.batch = batch_of(call, &one);
-        if (op.batch > 0 && !is_empty(&op.c)) {
-            op.alpha = scalar_at(call, &one.alpha, group),
-            op.beta = scalar_at(call, &one.beta, group);
-            op.a = from_entry(op.a, done), op.b = from_entry(op.b, done),
-            op.c = from_entry(op.c, done);
-            product(call, &op);
-        }
-        done += op.batch;
-    }
-}
-
-void ballast_gemm_grouped(call *call, const arguments *args) {
-    const group_arguments *g = args->more;
-    if (size_of(call, args->count) == 0) return;
-    const call_buffer host_arrays[] = {
-        {"transa_array", g->transa}, {"transb_array", g->transb}, {"m_array", g->m},
-        {"n_array", g->n},           {"k_array", g->k},           {"lda_array", g->lda},
-        {"ldb_array", g->ldb},       {"ldc_array", g->ldc},       {"group_size", g->group_size}};
-    for (size_t i = 0; i < COUNT_OF(host_arrays); i++)
-        if (!host_arrays[i].address) call_needs(call, host_arrays[i].name, NULL);
-    if (needs(call, args, &args->a) && needs(call, args, &args->b) && needs(call, args, &args->c))
-        call_run(call, grouped_work, args);
 }

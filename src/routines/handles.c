@@ -49,12 +49,8 @@ void ballast_set_mode(call *call, const arguments *args) {
                              [MANTISSA_CONTROL] = {0, 1},
                              [MAX_MANTISSA_BITS] = {0, INT_MAX},
                              [MANTISSA_BIT_OFFSET] = {INT_MIN, INT_MAX}};
-    int least = allowed[args->which_mode].least, most = allowed[args->which_mode].most;
-    if (args->n.value < least || args->n.value > most) {
-        call_fail(call, INVALID_VALUE, "%s is %s, but must be from %d to %d", args->n.name,
-                  shown(args->n).text, least, most);
+    if (!is_between(call, args->n, allowed[args->which_mode].least, allowed[args->which_mode].most))
         return;
-    }
     begin_change(call)->value[args->which_mode] = (int)args->n.value;
     end_change(call);
 }

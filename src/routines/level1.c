@@ -56,9 +56,7 @@ static void run_reduction(call *call, const arguments *args, reduce_kind kind, b
     if (kind == DOT) op.y = vector_of(call, args, &args->y, n);
     if (conjugate) op.x = conjugated(op.x);
     bool on_device = scalars_on_device(&call->modes);
-    if (on_device ? !needs(call, args, &args->result) : !op.result)
-        call_needs(call, args->result.name, op.result);
-    if (call->status != SUCCESS) return;
+    if (!needs_scalars(call, &args->result, 1)) return;
 
     if (n > 0) {
         if (needs(call, args, &args->x) && (kind != DOT || needs(call, args, &args->y)))
@@ -103,14 +101,9 @@ static bool needs_vectors(call *call, const arguments *args) {
 /* With incy = 0, all of x is added to one entry: a product with a vector of ones. */
 static void gather_work(call *call, const void *argument) {
     const map_op *axpy = argument;
-    matrix ones = scratch_matrix(&call->scratch, axpy->compute, 1, 1, 1);
-    map(call,
-        &(map_op){
-            .kind = MAP_FILL, .alpha = constant(1), .z = ones, .batch = 1, .compute = ones.type});
-    ones.rows = axpy->x.rows, ones.row_stride = 0;
     product(call, &(product_op){.alpha = axpy->alpha,
                                 .a = transposed(axpy->x),
-                                .b = ones,
+                                .b = ones(call, axpy->compute, axpy->x.rows),
                                 .beta = constant(1),
                                 .c = row_block(axpy->z, 0, 1),
                                 .batch = 1,
@@ -176,8 +169,7 @@ static void run_rotation(call *call, const arguments *args, bool modified,
     for (int i = 0; i < (modified ? ROTATION_SLOTS : count); i++) {
         const array_argument *array = arrays[smaller(i, count - 1)];
         element_type type = type_of(call, array->type);
-        if (on_device ? !needs(call, args, array) : !call_needs(call, array->name, array->address))
-            return;
+        if (!needs_scalars(call, array, larger(1, i - count + 2))) return;
         op.slot[i].type = type;
         op.slot[i].address = (char *)array->address + larger(0, i - count + 1) * element_size(type);
     }

@@ -46,6 +46,13 @@ static void transfer(call *call, const arguments *args, int64_t run, int64_t cou
     if (call->status != SUCCESS || run == 0 || count == 0) return;
     op.run_bytes = run * size;
     call->modes.stream = how->stream;
+    if (call->seen) {
+        const array_argument *on_device = how->to_host ? &args->a : &args->b;
+        int64_t pitch = how->to_host ? op.from_pitch : op.to_pitch;
+        note_array(call, on_device->name,
+                   column_major(U8, on_device->address, op.run_bytes, count, pitch),
+                   (count - 1) * pitch + op.run_bytes, 1);
+    }
     if (call_needs(call, args->a.name, op.from) && call_needs(call, args->b.name, op.to))
         call_run(call, copy_work, &op);
 }

@@ -1,6 +1,10 @@
 #include "routines/operations.h"
 
+#include "routines/watch/probe.h"
+
 enum { MATH_MODE_MASK = 15, PEDANTIC_MATH = 2 };
+
+static void offer_product(call *call, const product_op *op) { (void)OFFER(call, product, op); }
 
 void product(call *call, const product_op *op) {
     if (op->batch == 0 || is_empty(&op->c)) return;
@@ -13,7 +17,7 @@ void product(call *call, const product_op *op) {
         offered.alpha = constant(0);
         offered.a.cols = offered.b.rows = 0;
     }
-    (void)OFFER(call, product, &offered);
+    is_probed(call) ? probe_product(call, &offered, offer_product) : offer_product(call, &offered);
 }
 
 void product_and_mirror_image(call *call, const product_op *op) {

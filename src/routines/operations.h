@@ -13,6 +13,10 @@ static inline void map(call *call, const map_op *op) {
 
 static inline void reduce(call *call, const reduce_op *op) { (void)OFFER(call, reduce, op); }
 
+static inline void finish(call *call, const finish_op *op) {
+    if (op->batch > 0 && !is_empty(&op->with[FINISH_D])) (void)OFFER(call, finish, op);
+}
+
 /* Takes the quick returns of BLAS, and adds the handle's pedantic mode to the operation's own. */
 void product(call *call, const product_op *op);
 
@@ -21,6 +25,23 @@ void product_and_mirror_image(call *call, const product_op *op);
 
 static inline void copy_entries(call *call, matrix from, matrix to, int64_t batch) {
     map(call, &(map_op){.kind = MAP_COPY, .x = from, .z = to, .batch = batch, .compute = to.type});
+}
+
+static inline void fill(call *call, matrix m, double value, int64_t batch) {
+    map(call, &(map_op){.kind = MAP_FILL,
+                        .alpha = constant(value),
+                        .beta = constant(value),
+                        .z = m,
+                        .batch = batch,
+                        .compute = m.type == I32 ? F64 : arithmetic_type(m.type)});
+}
+
+/* A column of ones, which takes one element of scratch. */
+static inline matrix ones(call *call, element_type type, int64_t length) {
+    matrix one = scratch_matrix(&call->scratch, type, 1, 1, 1);
+    fill(call, one, 1, 1);
+    one.rows = length, one.row_stride = one.batch_stride = 0;
+    return one;
 }
 
 /* Elements of scratch that a composition may hold. The other half is left to its products. */

@@ -58,6 +58,11 @@ void ballast_gemm_quantised(call *call, const arguments *args) {
     op.a = matrix_of(call, args, &args->a, of_a, m, k);
     op.b = matrix_of(call, args, &args->b, of_b, k, n);
     op.c = matrix_of(call, args, &args->c, of_c, m, n);
+    if (call->seen)
+        text_add(&call->seen->more_arguments,
+                 " transc=%c A_bias=%d B_bias=%d C_bias=%d C_mult=%d C_shift=%d", "NTC"[of_c],
+                 op.with->a_bias, op.with->b_bias, op.with->c_bias, op.with->multiplier,
+                 op.with->shift);
     if (op.with->shift < 0 || op.with->shift > 31)
         call_fail(call, INVALID_VALUE, "C_shift is %d, but must be from 0 to 31", op.with->shift);
     if (is_empty(&op.c) || (k > 0 && !(needs(call, args, &args->a) && needs(call, args, &args->b))))

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "core/call.h"
-#include "core/log.h"
 #include "routines/arguments.h"
 
 /* Checks its arguments, and runs its operations. */
@@ -16,6 +15,8 @@ status ballast_call_legacy(const char *name, routine *routine, const arguments *
 status ballast_call_briefly(const char *name, routine *routine, const arguments *args);
 status ballast_call_unbound(const char *name, routine *routine, const arguments *args);
 status ballast_take_legacy_status(void);
+/* On no handle, and out of the legacy interface's sight. */
+status ballast_call_aside(const char *name, routine *routine, const arguments *args);
 
 /* Fails with a fixed sentence. */
 status ballast_refuse(const char *name, status failure, const char *reason);
@@ -26,7 +27,11 @@ typedef struct {
 } shown_value;
 shown_value shown(value_argument v);
 
-void log_arguments(const call *call, const arguments *args);
+/* For the ballast command, from one thread: each call that has work leaves its inspection here, and
+ * only describes that work if `latest` says so. NULL ends this. */
+void ballast_inspect_calls(struct inspection *latest);
+
+typedef void log_callback(const char *line);
 log_callback *ballast_logger_callback(void);
 void ballast_set_logger_callback(log_callback *callback);
 status ballast_configure_logger(const char *name, bool on, bool to_stdout, bool to_stderr,

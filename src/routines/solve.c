@@ -2,6 +2,7 @@
 #include "routines/solve.h"
 
 #include "routines/operations.h"
+#include "routines/watch/probe.h"
 
 typedef struct {
     int64_t first, count;
@@ -57,8 +58,7 @@ static void scale_solution(call *call, const solve_op *op) {
                         .compute = op->b.type});
 }
 
-void solve(call *call, const solve_op *op) {
-    if (op->batch == 0 || is_empty(&op->b)) return;
+static void solve_whole(call *call, const solve_op *op) {
     if (known_to_be(op->alpha, 0)) {
         scale_solution(call, op);
     } else if (!OFFER(call, solve, op)) {
@@ -68,6 +68,11 @@ void solve(call *call, const solve_op *op) {
                      false);
         if (scale_last) scale_solution(call, op);
     }
+}
+
+void solve(call *call, const solve_op *op) {
+    if (op->batch == 0 || is_empty(&op->b)) return;
+    is_probed(call) ? probe_solve(call, op, solve_whole) : solve_whole(call, op);
 }
 
 void solve_lower_trapezoid(call *call, const solve_op *op) {

@@ -1,21 +1,29 @@
-/* The batched LU and QR routines. */
+/* The batched LU and QR routines. `result` is info, and `y` the pivots, or gels's info on the
+ * device. */
 #include "routines/checks.h"
 #include "routines/factor.h"
 #include "routines/solve.h"
 
-static matrix pivots_of(const arguments *args, int64_t n) {
-    matrix pivots = column_major(I32, ((const solver_arguments *)args->more)->pivots, n, 1, n);
-    pivots.batch_stride = n;
-    return pivots;
+/* `length` integers on the device for each entry of the batch. The array may be NULL. */
+static matrix integers_of(call *call, const arguments *args, const array_argument *array,
+                          int64_t length) {
+    matrix m = column_major(I32, array->address, length, 1, length);
+    m.batch_stride = length;
+    if (call->seen && m.address)
+        note_array(call, array->name, m, length, args->count.value)->needed = true;
+    return m;
 }
 
-static int32_t *info_of(const arguments *args) {
-    return ((const solver_arguments *)args->more)->info;
+static int32_t *info_of(const arguments *args) { return (int32_t *)args->result.address; }
+
+static bool needs_device_info(call *call, const arguments *args) {
+    return call_needs(call, "info", integers_of(call, args, &args->result, 1).address);
 }
 
 /* getrs, geqrf and gels give minus the position of their first bad argument in a host `info`. */
 static bool begin_host_info(call *call, const arguments *args) {
     if (!info_of(args)) return call_needs(call, "info", NULL);
+    if (!check_on_host(call, "info", info_of(args))) return false;
     *info_of(args) = 0;
     return true;
 }
@@ -32,10 +40,10 @@ void ballast_getrf(call *call, const arguments *args) {
     factor_op op = {.kind = FACTOR_LU,
                     .a = matrix_of(call, args, &args->a, AS_IS, n, n),
                     .count = n,
-                    .pivots = pivots_of(args, n),
+                    .pivots = integers_of(call, args, &args->y, n),
                     .info = info_of(args)};
     op.batch = batch_of(call, args);
-    if (n > 0 && op.batch > 0 && needs(call, args, &args->a) && call_needs(call, "info", op.info))
+    if (n > 0 && op.batch > 0 && needs(call, args, &args->a) && needs_device_info(call, args))
         call_run(call, factor_work, &op);
 }
 
@@ -43,7 +51,7 @@ static void run_inverse(call *call, const arguments *args, bool factored) {
     int64_t n = size_of(call, args->n);
     invert_op op = {.a = matrix_of(call, args, &args->a, AS_IS, n, n),
                     .factored = factored,
-                    .pivots = pivots_of(args, n),
+                    .pivots = integers_of(call, args, &args->y, n),
                     .info = info_of(args)};
     op.inverse = matrix_of(call, args, &args->c, AS_IS, n, n);
     op.batch = batch_of(call, args);
@@ -51,7 +59,7 @@ static void run_inverse(call *call, const arguments *args, bool factored) {
         return;
     if (factored && args->a.address == args->c.address)
         call_fail(call, INVALID_VALUE, "C is A, but the inverse cannot overwrite its own factors");
-    if (call_needs(call, "info", op.info)) call_run(call, invert_work, &op);
+    if (needs_device_info(call, args)) call_run(call, invert_work, &op);
 }
 
 void ballast_getri(call *call, const arguments *args) { run_inverse(call, args, true); }
@@ -88,7 +96,7 @@ void ballast_getrs(call *call, const arguments *args) {
     blame(call, args, 8);
     s.rows.batch = batch_of(call, args);
     blame(call, args, 10);
-    s.rows.pivots = pivots_of(args, n), s.rows.undo = s.trans != AS_IS;
+    s.rows.pivots = integers_of(call, args, &args->y, n), s.rows.undo = s.trans != AS_IS;
     if (!is_empty(&s.rows.a) && s.rows.batch > 0 && needs(call, args, &args->a) &&
         needs(call, args, &args->b))
         call_run(call, lu_solve_work, &s);
@@ -110,6 +118,7 @@ void ballast_geqrf(call *call, const arguments *args) {
                     .rhs = col_block(a, count, n - count)};
     blame(call, args, 7);
     op.tau.indirect = true;
+    if (call->seen) note_array(call, args->x.name, op.tau, count, op.batch);
     if (count > 0 && op.batch > 0 && needs(call, args, &args->a) && needs(call, args, &args->x))
         call_run(call, factor_work, &op);
 }
@@ -146,7 +155,7 @@ void ballast_gels(call *call, const arguments *args) {
     blame(call, args, 3);
     factor_op op = {.a = matrix_of(call, args, &args->a, AS_IS, m, n),
                     .count = n,
-                    .info = ((const solver_arguments *)args->more)->device_info};
+                    .info = integers_of(call, args, &args->y, 1).address};
     blame(call, args, 5);
     op.rhs = matrix_of(call, args, &args->c, AS_IS, m, nrhs);
     blame(call, args, 7);

@@ -26,15 +26,3 @@ float float_at(const float *on_device);
 int int_at(const int *on_device);
 float *filled(int64_t count, float value);
 float *random_floats(size_t count, uint64_t seed);
-
-/* Status 7, and a sentence with these words. */
-#define REFUSED(call, words) FAILS(call, CUBLAS_STATUS_INVALID_VALUE, words)
-#define FAILS(call, status, words)                    \
-    do {                                              \
-        assert_int_equal(call, status);               \
-        assert_mentions(ballast_last_error(), words); \
-    } while (0)
-
-#define RUN_TESTS(...)                               \
-    const struct CMUnitTest tests[] = {__VA_ARGS__}; \
-    return cmocka_run_group_tests_name(__func__, tests, NULL, NULL)

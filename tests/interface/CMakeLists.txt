@@ -1,8 +1,15 @@
 # The faces as a linker, a loader and a compiler see them.
-get_property(sonames GLOBAL PROPERTY BALLAST_SONAMES)
+set(lists ${PROJECT_SOURCE_DIR}/tests)
+get_property(majors GLOBAL PROPERTY BALLAST_MAJORS_cublasLt)
+foreach(major IN LISTS majors)
+  add_test(NAME interface/exports-lt-${major}
+           COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/exports $<TARGET_FILE:cublasLt_${major}> ${lists}/exports_lt.txt)
+endforeach()
+
+get_property(sonames GLOBAL PROPERTY BALLAST_MAJORS_cublas)
 foreach(soname IN LISTS sonames)
   add_test(NAME interface/exports-${soname}
-           COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/exports $<TARGET_FILE:cublas_${soname}> ${soname})
+           COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/exports $<TARGET_FILE:cublas_${soname}> ${lists}/exports.txt)
   add_executable(test_soname_${soname} soname.c)
   target_link_libraries(test_soname_${soname} PRIVATE cublas_${soname})
   test_on(soname-${soname} TARGETS cpu sim gpu COMMAND test_soname_${soname} ${soname})

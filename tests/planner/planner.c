@@ -84,6 +84,7 @@ static bool check_step(void *consumer, const step *step) {
 PLANNED(map, map_op)
 PLANNED(reduce, reduce_op)
 PLANNED(product, product_op)
+PLANNED(finish, finish_op)
 PLANNED(solve, solve_op)
 PLANNED(factor, factor_op)
 PLANNED(invert, invert_op)
@@ -95,6 +96,7 @@ static void plan_on(const sim_device *device, uint64_t seed, drawn_work *work) {
     static const backend planning = {.map = only_map,
                                      .reduce = only_reduce,
                                      .product = only_product,
+                                     .finish = only_finish,
                                      .solve = only_solve,
                                      .factor = only_factor,
                                      .invert = only_invert,
@@ -196,6 +198,9 @@ static void vector_operation(call *call, generator *g) {
     reduce(call, &(reduce_op){(reduce_kind)draw_between(g, DOT, INDEX_OF_MIN), x, x, nowhere,
                               s.type, s.type});
     matrix z = operand(2, s.type, s.m, s.n, false);
+    finish_op epilogue = {.batch = s.batch, .compute = real_type(s.type)};
+    for (int i = 0; i < FINISH_OPERANDS; i++) epilogue.with[i] = z;
+    finish(call, &epilogue);
     map(call, &(map_op){.kind = MAP_COMBINE,
                         .x = operand(0, s.type, s.m, s.n, one_in(g, 2)),
                         .y = z,

@@ -38,3 +38,15 @@ int tidy_up(void **state);
 /* Puts the handle on a stream of its own and starts a capture; end_capture() runs the graph. */
 void begin_capture(void);
 void end_capture(void);
+
+/* Status 7, and a sentence with these words. */
+#define REFUSED(call, words) FAILS(call, CUBLAS_STATUS_INVALID_VALUE, words)
+#define FAILS(call, status, words)                    \
+    do {                                              \
+        assert_int_equal(call, status);               \
+        assert_mentions(ballast_last_error(), words); \
+    } while (0)
+
+#define RUN_TESTS(...)                               \
+    const struct CMUnitTest tests[] = {__VA_ARGS__}; \
+    return cmocka_run_group_tests_name(__func__, tests, NULL, NULL)

@@ -18,8 +18,7 @@ static void give_version(call *call, const arguments *args) {
 }
 
 cublasStatus_t cublasGetVersion(int *version) {
-    return (cublasStatus_t)ballast_call_unbound(__func__, give_version,
-                                                &(arguments){.result = ITEM(version)});
+    return CALL_UNBOUND(give_version, .result = ITEM(version));
 }
 
 cublasStatus_t cublasAlloc(int n, int elemSize, void **devicePtr) {

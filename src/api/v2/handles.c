@@ -3,8 +3,7 @@
 #include <cublas_v2.h>
 
 cublasStatus_t cublasCreate_v2(cublasHandle_t *handle) {
-    return (cublasStatus_t)ballast_call_unbound(__func__, ballast_create,
-                                                &(arguments){.result = UNTYPED(handle)});
+    return CALL_UNBOUND(ballast_create, .result = UNTYPED(handle));
 }
 
 cublasStatus_t cublasDestroy_v2(cublasHandle_t handle) {

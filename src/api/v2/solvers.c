@@ -5,8 +5,7 @@
 #define GETRF(name, T)                                                                           \
     cublasStatus_t name BALLAST_GETRF(T) {                                                       \
         return CALL(ballast_getrf, .n = VALUE(n), .a = ARRAY(A, lda), .count = VALUE(batchSize), \
-                    .pointer_batch = true,                                                       \
-                    .more = &(solver_arguments){.pivots = P, .info = info});                     \
+                    .pointer_batch = true, .y = ITEM(P), .result = ITEM(info));                  \
     }
 
 GETRF(cublasSgetrfBatched, float)
@@ -18,8 +17,7 @@ GETRF(cublasZgetrfBatched, cuDoubleComplex)
     cublasStatus_t name BALLAST_GETRS(T) {                                                       \
         return CALL(ballast_getrs, .transa = ENUM(trans), .n = VALUE(n), .k = VALUE(nrhs),       \
                     .a = ARRAY(Aarray, lda), .b = ARRAY(Barray, ldb), .count = VALUE(batchSize), \
-                    .pointer_batch = true,                                                       \
-                    .more = &(solver_arguments){.pivots = (int *)devIpiv, .info = info});        \
+                    .pointer_batch = true, .y = ITEM(devIpiv), .result = ITEM(info));            \
     }
 
 GETRS(cublasSgetrsBatched, float)
@@ -30,8 +28,8 @@ GETRS(cublasZgetrsBatched, cuDoubleComplex)
 #define GETRI(name, T)                                                                    \
     cublasStatus_t name BALLAST_GETRI(T) {                                                \
         return CALL(ballast_getri, .n = VALUE(n), .a = ARRAY(A, lda), .c = ARRAY(C, ldc), \
-                    .count = VALUE(batchSize), .pointer_batch = true,                     \
-                    .more = &(solver_arguments){.pivots = (int *)P, .info = info});       \
+                    .count = VALUE(batchSize), .pointer_batch = true, .y = ITEM(P),       \
+                    .result = ITEM(info));                                                \
     }
 
 GETRI(cublasSgetriBatched, float)
@@ -42,8 +40,7 @@ GETRI(cublasZgetriBatched, cuDoubleComplex)
 #define MATINV(name, T)                                                                           \
     cublasStatus_t name BALLAST_MATINV(T) {                                                       \
         return CALL(ballast_matinv, .n = VALUE(n), .a = ARRAY(A, lda), .c = ARRAY(Ainv, lda_inv), \
-                    .count = VALUE(batchSize), .pointer_batch = true,                             \
-                    .more = &(solver_arguments){.info = info});                                   \
+                    .count = VALUE(batchSize), .pointer_batch = true, .result = ITEM(info));      \
     }
 
 MATINV(cublasSmatinvBatched, float)
@@ -55,7 +52,7 @@ MATINV(cublasZmatinvBatched, cuDoubleComplex)
     cublasStatus_t name BALLAST_GEQRF(T) {                                                 \
         return CALL(ballast_geqrf, .m = VALUE(m), .n = VALUE(n), .a = ARRAY(Aarray, lda),  \
                     .x = ITEM(TauArray), .count = VALUE(batchSize), .pointer_batch = true, \
-                    .more = &(solver_arguments){.info = info});                            \
+                    .result = ITEM(info));                                                 \
     }
 
 GEQRF(cublasSgeqrfBatched, float)
@@ -63,12 +60,12 @@ GEQRF(cublasDgeqrfBatched, double)
 GEQRF(cublasCgeqrfBatched, cuComplex)
 GEQRF(cublasZgeqrfBatched, cuDoubleComplex)
 
-#define GELS(name, T)                                                                        \
-    cublasStatus_t name BALLAST_GELS(T) {                                                    \
-        return CALL(ballast_gels, .transa = ENUM(trans), .m = VALUE(m), .n = VALUE(n),       \
-                    .k = VALUE(nrhs), .a = ARRAY(Aarray, lda), .c = ARRAY(Carray, ldc),      \
-                    .count = VALUE(batchSize), .pointer_batch = true,                        \
-                    .more = &(solver_arguments){.info = info, .device_info = devInfoArray}); \
+#define GELS(name, T)                                                                          \
+    cublasStatus_t name BALLAST_GELS(T) {                                                      \
+        return CALL(ballast_gels, .transa = ENUM(trans), .m = VALUE(m), .n = VALUE(n),         \
+                    .k = VALUE(nrhs), .a = ARRAY(Aarray, lda), .c = ARRAY(Carray, ldc),        \
+                    .count = VALUE(batchSize), .pointer_batch = true, .y = ITEM(devInfoArray), \
+                    .result = ITEM(info));                                                     \
     }
 
 GELS(cublasSgelsBatched, float)

@@ -122,7 +122,7 @@ static double median_ms(const subject *s, double expected_ms) {
 
 /* How much longer one takes than the other, as a share. */
 static double excess_of(const subject *one, const subject *other, double expected_ms) {
-    double times[MOST_CALLS], ratios[MOST_CALLS / 4];
+    double times[MOST_CALLS] = {0}, ratios[MOST_CALLS / 4];
     int count = calls_in(600, expected_ms);
     time_calls((const subject *[]){one, other}, count, times);
     for (int i = 0; i < count; i += 4)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <pthread.h>
+#include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -27,6 +28,13 @@ bool os_find_function(void *library, const char *name, void *function);
 
 /* Reads all of the text as a number with a decimal point, whatever the program's locale. */
 bool os_parse_number(const char *text, double *number);
+
+/* vsnprintf, likewise. */
+int os_format(char *to, size_t room, const char *format, va_list values);
+
+/* On a steady clock. */
+double os_seconds(void);
+long os_process_id(void);
 
 int os_processor_count(void);
 /* Runs `body` on up to `threads` threads, this one among them, and waits for them all. No thread

@@ -3,8 +3,11 @@
 #include <dlfcn.h>
 #include <locale.h>
 #include <sched.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
+#include <unistd.h>
 
 void *os_open_library(const char *name) { return dlopen(name, RTLD_NOW | RTLD_LOCAL); }
 
@@ -26,6 +29,21 @@ bool os_parse_number(const char *text, double *number) {
     freelocale(plain);
     return end != text && *end == '\0';
 }
+
+int os_format(char *to, size_t room, const char *format, va_list values) {
+    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0), before = uselocale(plain);
+    int length = vsnprintf(to, room, format, values);
+    uselocale(before), freelocale(plain);
+    return length;
+}
+
+double os_seconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+long os_process_id(void) { return getpid(); }
 
 int os_processor_count(void) {
     cpu_set_t allowed;

@@ -78,6 +78,7 @@ static int attribute_of(const sim_device *device, int attribute) {
     case CU_DEVICE_SHARED_PER_SM: return device->shared_per_sm;
     case CU_DEVICE_FP64_RATIO: return device->fp64_ratio;
     case CU_DEVICE_SHARED_PER_BLOCK: return device->shared_per_block;
+    case CU_DEVICE_READS_PAGEABLE: return false;
     case CU_DEVICE_HAS_POOLS: return !sim.without_pools;
     default: return -1;
     }

@@ -173,6 +173,10 @@ cu_result cuPointerGetAttributes(unsigned count, int *attributes, void **values,
             *value = !a ? 0 : a->kind == PINNED ? CU_MEMORY_HOST : CU_MEMORY_DEVICE;
         else if (attributes[i] == CU_POINTER_IS_MANAGED)
             *value = a && a->kind == MANAGED;
+        else if (attributes[i] == CU_POINTER_RANGE_START)
+            *(void **)values[i] = a ? a->start : NULL;
+        else if (attributes[i] == CU_POINTER_RANGE_BYTES)
+            *(size_t *)values[i] = a ? a->bytes : 0;
         else
             return refuse(CU_INVALID_VALUE, "attribute %d is not simulated", attributes[i]);
     }

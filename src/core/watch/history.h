@@ -1,0 +1,9 @@
+/* The latest calls that ran work. A fault on the GPU shows up late, so its message lists them. */
+#pragma once
+
+#include "core/text.h"
+
+/* `name` must last as long as the process. */
+void remember_call(const char *name);
+/* Oldest first, separated by commas. */
+void add_latest_calls(text *line);

@@ -1,0 +1,106 @@
+/* Making descriptors, and setting and reading their attributes. */
+#include "routines/lt/operands.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+void reset_descriptor(lt_kind kind, void *descriptor) {
+    memset(descriptor, 0, lt_schemas[kind].bytes);
+    for (const lt_attribute *a = lt_schemas[kind].attributes; a->name; a++)
+        write_integer((char *)descriptor + a->offset, a->kept_bytes, a->usual);
+}
+
+void note_descriptor(call *call, const char *name, lt_kind kind, const void *descriptor) {
+    if (!call->seen || !descriptor) return;
+    for (const lt_attribute *a = lt_schemas[kind].attributes; a->name; a++) {
+        int64_t value = attribute_in(descriptor, a);
+        if (value != a->usual)
+            text_add(&call->seen->more_arguments, " %s.%s=%lld", name,
+                     a->name + strlen(lt_schemas[kind].prefix),
+                     a->is_pointer ? 1 : (long long)value);
+    }
+}
+
+static const lt_attribute *attribute_for(call *call, lt_kind kind, int64_t id) {
+    for (const lt_attribute *a = lt_schemas[kind].attributes; a->name; a++)
+        if (a->id == id) return a;
+    call_fail(call, INVALID_VALUE,
+              "attr is %lld, which is none of the %s attributes of cuBLAS 13.1", (long long)id,
+              lt_schemas[kind].prefix);
+    return NULL;
+}
+
+static void set(call *call, void *descriptor, const lt_attribute *a, value_argument v) {
+    if (is_between(call, v, a->least, a->most))
+        write_integer((char *)descriptor + a->offset, a->kept_bytes, v.value);
+}
+
+/* The caller's memory stays as it was unless all is well. */
+static void initialise(call *call, const lt_birth_arguments *birth, void *descriptor) {
+    cublasLtMatmulDescOpaque_t largest;
+    reset_descriptor(birth->kind, &largest);
+    for (size_t i = 0; i < COUNT_OF(birth->first) && birth->first[i].value.name; i++)
+        set(call, &largest, attribute_for(call, birth->kind, birth->first[i].id),
+            birth->first[i].value);
+    if (call->status == SUCCESS) memcpy(descriptor, &largest, lt_schemas[birth->kind].bytes);
+}
+
+void ballast_lt_init(call *call, const arguments *args) {
+    const lt_birth_arguments *birth = args->more;
+    if (!call_needs(call, args->result.name, args->result.address)) return;
+    if ((size_t)args->n.value < lt_schemas[birth->kind].bytes)
+        call_fail(call, ALLOC_FAILED, "size is %s, but the descriptor takes %d bytes",
+                  shown(args->n).text, (int)lt_schemas[birth->kind].bytes);
+    initialise(call, birth, (void *)args->result.address);
+}
+
+void ballast_lt_create(call *call, const arguments *args) {
+    if (!call_needs(call, args->result.name, args->result.address)) return;
+    /* A program may copy all that the header says there is. */
+    void *descriptor = calloc(1, (size_t)args->n.value);
+    if (descriptor)
+        initialise(call, args->more, descriptor);
+    else
+        call_fail(call, ALLOC_FAILED, "the host is out of memory");
+    if (call->status == SUCCESS)
+        *(void **)args->result.address = descriptor;
+    else
+        free(descriptor);
+}
+
+void ballast_lt_destroy(call *call, const arguments *args) {
+    (void)call;
+    free((void *)args->result.address);
+}
+
+static const lt_attribute *attribute_of(call *call, const arguments *args) {
+    if (!call_needs(call, args->a.name, args->a.address)) return NULL;
+    return attribute_for(call, *(const lt_kind *)args->more, args->k.value);
+}
+
+static bool has_buffer_for(call *call, const arguments *args, const lt_attribute *a) {
+    /* Capabilities include lists, whose buffers have any length. */
+    bool fits = a->kept_bytes ? args->n.value == a->bytes : args->n.value >= a->bytes;
+    return (fits || call_fail(call, INVALID_VALUE, "sizeInBytes is %s, but %s has %d bytes",
+                              shown(args->n).text, a->name, a->bytes)) &&
+           call_needs(call, args->b.name, args->b.address);
+}
+
+void ballast_lt_set(call *call, const arguments *args) {
+    const lt_attribute *a = attribute_of(call, args);
+    if (a && has_buffer_for(call, args, a))
+        set(call, (void *)args->a.address, a,
+            (value_argument){a->name, read_integer(args->b.address, a->bytes), false});
+}
+
+/* A size of 0 asks only for the size. */
+void ballast_lt_get(call *call, const arguments *args) {
+    const lt_attribute *a = attribute_of(call, args);
+    size_t *written = (size_t *)args->result.address;
+    if (!a || !(args->n.value ? has_buffer_for(call, args, a)
+                              : call_needs(call, args->result.name, written)))
+        return;
+    if (args->n.value)
+        write_integer((void *)args->b.address, a->bytes, attribute_in(args->a.address, a));
+    if (written) *written = (size_t)a->bytes;
+}

@@ -1,0 +1,166 @@
+#include "routines/lt/descriptors.h"
+
+#include <cublasLt.h>
+#include <string.h>
+
+_Static_assert(sizeof(lt_matmul) <= 184, "cuBLAS 11's descriptor is this small");
+_Static_assert(sizeof(lt_layout) <= 64 && sizeof(lt_preference) <= 64 && sizeof(lt_algorithm) <= 64,
+               "callers set aside this much");
+
+int64_t read_integer(const void *address, int bytes) {
+    int64_t value = 0, sign = bytes < 8 ? (int64_t)1 << (8 * bytes - 1) : 0;
+    memcpy(&value, address, (size_t)bytes);
+    return (value ^ sign) - sign;
+}
+
+void write_integer(void *address, int bytes, int64_t value) {
+    memcpy(address, &value, (size_t)bytes);
+}
+
+/* clang-format off */
+#define MEMBER(Desc, member) offsetof(Desc, member), sizeof((Desc){0}.member)
+#define RANGED(id, bytes, Desc, member, usual, least, most) {#id, id, bytes, MEMBER(Desc, member), usual, least, most, false}
+#define CHOICE(id, Desc, member, usual, most) {#id, id, 4, MEMBER(Desc, member), usual, 0, most, false}
+#define ANY(id, Desc, member, usual) {#id, id, sizeof((Desc){0}.member), MEMBER(Desc, member), usual, INT64_MIN, INT64_MAX, false}
+#define POINTER(id, Desc, member) {#id, id, 8, MEMBER(Desc, member), 0, INT64_MIN, INT64_MAX, true}
+#define FIXED(id, bytes, value) {#id, id, bytes, 0, 0, value, 0, 0, false}
+
+static const lt_attribute layout[] = {
+    CHOICE(CUBLASLT_MATRIX_LAYOUT_TYPE, lt_layout, type, 0, INT16_MAX),
+    CHOICE(CUBLASLT_MATRIX_LAYOUT_ORDER, lt_layout, order, CUBLASLT_ORDER_COL, CUBLASLT_ORDER_COL32_2R_4R4),
+    ANY(CUBLASLT_MATRIX_LAYOUT_ROWS, lt_layout, rows, 0),
+    ANY(CUBLASLT_MATRIX_LAYOUT_COLS, lt_layout, cols, 0),
+    ANY(CUBLASLT_MATRIX_LAYOUT_LD, lt_layout, leading, 0),
+    CHOICE(CUBLASLT_MATRIX_LAYOUT_BATCH_COUNT, lt_layout, batch, 1, INT32_MAX),
+    ANY(CUBLASLT_MATRIX_LAYOUT_STRIDED_BATCH_OFFSET, lt_layout, batch_stride, 0),
+    ANY(CUBLASLT_MATRIX_LAYOUT_PLANE_OFFSET, lt_layout, plane_offset, 0),
+    CHOICE(CUBLASLT_MATRIX_LAYOUT_BATCH_MODE, lt_layout, batch_mode, 0, CUBLASLT_BATCH_MODE_POINTER_ARRAY),
+    {0}};
+
+enum { LAST_SCALING = CUBLASLT_MATMUL_MATRIX_SCALE_BLK128x128_32F };
+
+static const lt_attribute matmul[] = {
+    CHOICE(CUBLASLT_MATMUL_DESC_COMPUTE_TYPE, lt_matmul, compute, 0, INT16_MAX),
+    CHOICE(CUBLASLT_MATMUL_DESC_SCALE_TYPE, lt_matmul, scale_type, 0, INT16_MAX),
+    CHOICE(CUBLASLT_MATMUL_DESC_POINTER_MODE, lt_matmul, pointer_mode, 0, CUBLASLT_POINTER_MODE_ALPHA_DEVICE_VECTOR_BETA_HOST),
+    CHOICE(CUBLASLT_MATMUL_DESC_TRANSA, lt_matmul, transa, CUBLAS_OP_N, CUBLAS_OP_C),
+    CHOICE(CUBLASLT_MATMUL_DESC_TRANSB, lt_matmul, transb, CUBLAS_OP_N, CUBLAS_OP_C),
+    CHOICE(CUBLASLT_MATMUL_DESC_TRANSC, lt_matmul, transc, CUBLAS_OP_N, CUBLAS_OP_C),
+    CHOICE(CUBLASLT_MATMUL_DESC_FILL_MODE, lt_matmul, fill, CUBLAS_FILL_MODE_FULL, CUBLAS_FILL_MODE_FULL),
+    CHOICE(CUBLASLT_MATMUL_DESC_EPILOGUE, lt_matmul, epilogue, CUBLASLT_EPILOGUE_DEFAULT, CUBLASLT_EPILOGUE_BGRADB),
+    POINTER(CUBLASLT_MATMUL_DESC_BIAS_POINTER, lt_matmul, bias),
+    ANY(CUBLASLT_MATMUL_DESC_BIAS_BATCH_STRIDE, lt_matmul, bias_stride, 0),
+    RANGED(CUBLASLT_MATMUL_DESC_BIAS_DATA_TYPE, 4, lt_matmul, bias_type, -1, -1, INT16_MAX),
+    POINTER(CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_POINTER, lt_matmul, aux),
+    ANY(CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_LD, lt_matmul, aux_leading, 0),
+    ANY(CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_BATCH_STRIDE, lt_matmul, aux_stride, 0),
+    RANGED(CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_DATA_TYPE, 4, lt_matmul, aux_type, -1, -1, INT16_MAX),
+    ANY(CUBLASLT_MATMUL_DESC_ALPHA_VECTOR_BATCH_STRIDE, lt_matmul, alpha_stride, 0),
+    CHOICE(CUBLASLT_MATMUL_DESC_SM_COUNT_TARGET, lt_matmul, sm_target, 0, INT32_MAX),
+    POINTER(CUBLASLT_MATMUL_DESC_A_SCALE_POINTER, lt_matmul, a_scale),
+    POINTER(CUBLASLT_MATMUL_DESC_B_SCALE_POINTER, lt_matmul, b_scale),
+    POINTER(CUBLASLT_MATMUL_DESC_C_SCALE_POINTER, lt_matmul, c_scale),
+    POINTER(CUBLASLT_MATMUL_DESC_D_SCALE_POINTER, lt_matmul, d_scale),
+    POINTER(CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_SCALE_POINTER, lt_matmul, aux_scale),
+    POINTER(CUBLASLT_MATMUL_DESC_D_OUT_SCALE_POINTER, lt_matmul, d_out_scale),
+    POINTER(CUBLASLT_MATMUL_DESC_AMAX_D_POINTER, lt_matmul, amax),
+    POINTER(CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_AMAX_POINTER, lt_matmul, aux_amax),
+    CHOICE(CUBLASLT_MATMUL_DESC_A_SCALE_MODE, lt_matmul, a_scaling, 0, LAST_SCALING),
+    CHOICE(CUBLASLT_MATMUL_DESC_B_SCALE_MODE, lt_matmul, b_scaling, 0, LAST_SCALING),
+    CHOICE(CUBLASLT_MATMUL_DESC_C_SCALE_MODE, lt_matmul, c_scaling, 0, LAST_SCALING),
+    CHOICE(CUBLASLT_MATMUL_DESC_D_SCALE_MODE, lt_matmul, d_scaling, 0, LAST_SCALING),
+    CHOICE(CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_SCALE_MODE, lt_matmul, aux_scaling, 0, LAST_SCALING),
+    CHOICE(CUBLASLT_MATMUL_DESC_D_OUT_SCALE_MODE, lt_matmul, d_out_scaling, 0, LAST_SCALING),
+    ANY(CUBLASLT_MATMUL_DESC_FAST_ACCUM, lt_matmul, fast_sums, 0),
+    POINTER(CUBLASLT_MATMUL_DESC_EMULATION_DESCRIPTOR, lt_matmul, emulation),
+    {0}};
+
+static const lt_attribute transform[] = {
+    CHOICE(CUBLASLT_MATRIX_TRANSFORM_DESC_SCALE_TYPE, lt_transform, scale_type, 0, INT16_MAX),
+    CHOICE(CUBLASLT_MATRIX_TRANSFORM_DESC_POINTER_MODE, lt_transform, pointer_mode, 0, CUBLASLT_POINTER_MODE_ALPHA_DEVICE_VECTOR_BETA_HOST),
+    CHOICE(CUBLASLT_MATRIX_TRANSFORM_DESC_TRANSA, lt_transform, transa, CUBLAS_OP_N, CUBLAS_OP_C),
+    CHOICE(CUBLASLT_MATRIX_TRANSFORM_DESC_TRANSB, lt_transform, transb, CUBLAS_OP_N, CUBLAS_OP_C),
+    {0}};
+
+/* These were dropped after cuBLAS 11. */
+enum {
+    CUBLASLT_MATMUL_PREF_MATH_MODE_MASK = 2,
+    CUBLASLT_MATMUL_PREF_GAUSSIAN_MODE_MASK = 4,
+    CUBLASLT_MATMUL_PREF_POINTER_MODE_MASK = 10,
+    CUBLASLT_MATMUL_PREF_EPILOGUE_MASK = 11,
+    CUBLASLT_MATMUL_PREF_SM_COUNT_TARGET = 13
+};
+
+static const lt_attribute preference[] = {
+    ANY(CUBLASLT_MATMUL_PREF_SEARCH_MODE, lt_preference, search, CUBLASLT_SEARCH_BEST_FIT),
+    ANY(CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES, lt_preference, workspace_bytes, 0),
+    ANY(CUBLASLT_MATMUL_PREF_REDUCTION_SCHEME_MASK, lt_preference, reductions, CUBLASLT_REDUCTION_SCHEME_MASK),
+    ANY(CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_A_BYTES, lt_preference, alignment[0], 256),
+    ANY(CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_B_BYTES, lt_preference, alignment[1], 256),
+    ANY(CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_C_BYTES, lt_preference, alignment[2], 256),
+    ANY(CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_D_BYTES, lt_preference, alignment[3], 256),
+    ANY(CUBLASLT_MATMUL_PREF_MAX_WAVES_COUNT, lt_preference, waves, 0),
+    ANY(CUBLASLT_MATMUL_PREF_IMPL_MASK, lt_preference, implementations, -1),
+    ANY(CUBLASLT_MATMUL_PREF_MATH_MODE_MASK, lt_preference, of_cublas_11[0], 1),
+    ANY(CUBLASLT_MATMUL_PREF_GAUSSIAN_MODE_MASK, lt_preference, of_cublas_11[1], 1),
+    ANY(CUBLASLT_MATMUL_PREF_POINTER_MODE_MASK, lt_preference, of_cublas_11[2], 3),
+    ANY(CUBLASLT_MATMUL_PREF_EPILOGUE_MASK, lt_preference, of_cublas_11[3], CUBLASLT_EPILOGUE_DEFAULT),
+    ANY(CUBLASLT_MATMUL_PREF_SM_COUNT_TARGET, lt_preference, of_cublas_11[4], 0),
+    {0}};
+
+static const lt_attribute emulation[] = {
+    CHOICE(CUBLASLT_EMULATION_DESC_STRATEGY, lt_emulation, strategy, 0, CUBLAS_EMULATION_STRATEGY_EAGER),
+    CHOICE(CUBLASLT_EMULATION_DESC_SPECIAL_VALUES_SUPPORT, lt_emulation, special_values, 0xFFFF, 0xFFFF),
+    CHOICE(CUBLASLT_EMULATION_DESC_FIXEDPOINT_MANTISSA_CONTROL, lt_emulation, mantissa_control, 0, 1),
+    CHOICE(CUBLASLT_EMULATION_DESC_FIXEDPOINT_MAX_MANTISSA_BIT_COUNT, lt_emulation, most_bits, 0, INT32_MAX),
+    ANY(CUBLASLT_EMULATION_DESC_FIXEDPOINT_MANTISSA_BIT_OFFSET, lt_emulation, bit_offset, 0),
+    POINTER(CUBLASLT_EMULATION_DESC_FIXEDPOINT_MANTISSA_BIT_COUNT_POINTER, lt_emulation, bit_count),
+    {0}};
+
+static const lt_attribute algorithm[] = {
+    ANY(CUBLASLT_ALGO_CONFIG_ID, lt_algorithm, id, 0),
+    ANY(CUBLASLT_ALGO_CONFIG_TILE_ID, lt_algorithm, tile, 0),
+    ANY(CUBLASLT_ALGO_CONFIG_SPLITK_NUM, lt_algorithm, parts, 1),
+    ANY(CUBLASLT_ALGO_CONFIG_REDUCTION_SCHEME, lt_algorithm, reduction, 0),
+    ANY(CUBLASLT_ALGO_CONFIG_CTA_SWIZZLING, lt_algorithm, swizzle, 0),
+    ANY(CUBLASLT_ALGO_CONFIG_CUSTOM_OPTION, lt_algorithm, option, 0),
+    ANY(CUBLASLT_ALGO_CONFIG_STAGES_ID, lt_algorithm, stages, 0),
+    ANY(CUBLASLT_ALGO_CONFIG_INNER_SHAPE_ID, lt_algorithm, inner_shape, 0),
+    ANY(CUBLASLT_ALGO_CONFIG_CLUSTER_SHAPE_ID, lt_algorithm, cluster_shape, 0),
+    {0}};
+
+enum { EVERY_POINTER_MODE = 31, EVERY_EPILOGUE = 1023 };
+
+/* The lists of tiles and stages hold one entry, "undefined". Any alignment to the element will do. */
+static const lt_attribute capability[] = {
+    FIXED(CUBLASLT_ALGO_CAP_SPLITK_SUPPORT, 4, 0),
+    FIXED(CUBLASLT_ALGO_CAP_REDUCTION_SCHEME_MASK, 4, 0),
+    FIXED(CUBLASLT_ALGO_CAP_CTA_SWIZZLING_SUPPORT, 4, 0),
+    FIXED(CUBLASLT_ALGO_CAP_STRIDED_BATCH_SUPPORT, 4, 1),
+    FIXED(CUBLASLT_ALGO_CAP_OUT_OF_PLACE_RESULT_SUPPORT, 4, 1),
+    FIXED(CUBLASLT_ALGO_CAP_UPLO_SUPPORT, 4, 0),
+    FIXED(CUBLASLT_ALGO_CAP_TILE_IDS, 4, 0),
+    FIXED(CUBLASLT_ALGO_CAP_CUSTOM_OPTION_MAX, 4, 0),
+    FIXED(CUBLASLT_ALGO_CAP_CUSTOM_MEMORY_ORDER, 4, 0),
+    FIXED(CUBLASLT_ALGO_CAP_POINTER_MODE_MASK, 4, EVERY_POINTER_MODE),
+    FIXED(CUBLASLT_ALGO_CAP_EPILOGUE_MASK, 4, EVERY_EPILOGUE),
+    FIXED(CUBLASLT_ALGO_CAP_STAGES_IDS, 4, 0),
+    FIXED(CUBLASLT_ALGO_CAP_LD_NEGATIVE, 4, 0),
+    FIXED(CUBLASLT_ALGO_CAP_NUMERICAL_IMPL_FLAGS, 8, 0),
+    FIXED(CUBLASLT_ALGO_CAP_MIN_ALIGNMENT_A_BYTES, 4, 1),
+    FIXED(CUBLASLT_ALGO_CAP_MIN_ALIGNMENT_B_BYTES, 4, 1),
+    FIXED(CUBLASLT_ALGO_CAP_MIN_ALIGNMENT_C_BYTES, 4, 1),
+    FIXED(CUBLASLT_ALGO_CAP_MIN_ALIGNMENT_D_BYTES, 4, 1),
+    FIXED(CUBLASLT_ALGO_CAP_POINTER_ARRAY_BATCH_SUPPORT, 4, 1),
+    FIXED(CUBLASLT_ALGO_CAP_FLOATING_POINT_EMULATION_SUPPORT, 4, 0),
+    {0}};
+/* clang-format on */
+
+const lt_schema lt_schemas[LT_KINDS] = {
+    [LT_LAYOUT] = {"CUBLASLT_MATRIX_LAYOUT_", sizeof(lt_layout), layout},
+    [LT_MATMUL] = {"CUBLASLT_MATMUL_DESC_", sizeof(lt_matmul), matmul},
+    [LT_TRANSFORM] = {"CUBLASLT_MATRIX_TRANSFORM_DESC_", sizeof(lt_transform), transform},
+    [LT_PREFERENCE] = {"CUBLASLT_MATMUL_PREF_", sizeof(lt_preference), preference},
+    [LT_EMULATION] = {"CUBLASLT_EMULATION_DESC_", sizeof(lt_emulation), emulation},
+    [LT_ALGORITHM] = {"CUBLASLT_ALGO_CONFIG_", sizeof(lt_algorithm), algorithm},
+    [LT_CAPABILITY] = {"CUBLASLT_ALGO_CAP_", 0, capability}};

@@ -1,0 +1,250 @@
+/* cublasLtMatmul's checks. */
+#include "routines/lt/matmul.h"
+
+#include "routines/gemm.h"
+
+#define ONE_OF(type) ((uint64_t)1 << (type))
+#define FLOAT8 (ONE_OF(CUDA_R_8F_E4M3) | ONE_OF(CUDA_R_8F_E5M2))
+#define UP_TO_32F (ONE_OF(CUDA_R_16F) | ONE_OF(CUDA_R_16BF) | ONE_OF(CUDA_R_32F))
+
+/* A and B may each have any of the input types, and C and D any of the output types. */
+static const struct {
+    uint64_t inputs, outputs;
+    element_type precision, compute;
+    int scale;
+} combinations[] = {
+    {ONE_OF(CUDA_R_32F), ONE_OF(CUDA_R_32F), F32, F32, CUDA_R_32F},
+    {ONE_OF(CUDA_R_16F), ONE_OF(CUDA_R_16F) | ONE_OF(CUDA_R_32F), F32, F32, CUDA_R_32F},
+    {ONE_OF(CUDA_R_16BF), ONE_OF(CUDA_R_16BF) | ONE_OF(CUDA_R_32F), F32, F32, CUDA_R_32F},
+    {ONE_OF(CUDA_R_16F), ONE_OF(CUDA_R_16F), F16, F32, CUDA_R_16F},
+    {FLOAT8, FLOAT8 | UP_TO_32F, F32, F32, CUDA_R_32F},
+    {ONE_OF(CUDA_R_8I), ONE_OF(CUDA_R_32F), F32, F32, CUDA_R_32F},
+    {ONE_OF(CUDA_R_8I), ONE_OF(CUDA_R_32I), I32, I32, CUDA_R_32I},
+    {ONE_OF(CUDA_R_8I), ONE_OF(CUDA_R_8I), I32, I32, CUDA_R_32F},
+    {ONE_OF(CUDA_R_64F), ONE_OF(CUDA_R_64F), F64, F64, CUDA_R_64F},
+    {ONE_OF(CUDA_C_32F), ONE_OF(CUDA_C_32F), F32, C32, CUDA_C_32F},
+    {ONE_OF(CUDA_C_8I), ONE_OF(CUDA_C_32F), F32, C32, CUDA_C_32F},
+    {ONE_OF(CUDA_C_64F), ONE_OF(CUDA_C_64F), F64, C64, CUDA_C_64F}};
+
+element_type check_matmul_types(call *call, matmul_types t) {
+    element_type precision = precision_of(call, t.compute);
+    const value_argument all[] = {t.scale, t.a, t.b, t.c, t.d};
+    for (size_t i = 0; i < COUNT_OF(all); i++) lt_type_of(call, all[i]);
+    if (call->status != SUCCESS) return F32;
+    uint64_t inputs = ONE_OF(t.a.value) | ONE_OF(t.b.value),
+             outputs = ONE_OF(t.c.value) | ONE_OF(t.d.value);
+    for (size_t i = 0; i < COUNT_OF(combinations); i++)
+        if (!(inputs & ~combinations[i].inputs) && !(outputs & ~combinations[i].outputs) &&
+            precision == combinations[i].precision && t.scale.value == combinations[i].scale)
+            return combinations[i].compute;
+    call_fail(
+        call, NOT_SUPPORTED,
+        "the types of A, B, C and D are %d, %d, %d and %d, the compute type is %d and the scale "
+        "type %d, which do not go together",
+        (int)t.a.value, (int)t.b.value, (int)t.c.value, (int)t.d.value, (int)t.compute.value,
+        (int)t.scale.value);
+    return F32;
+}
+
+static value_argument named(const char *name, int64_t value) {
+    return (value_argument){name, value, false};
+}
+
+static void check_modes(call *call, const lt_matmul *desc, element_type compute) {
+    if (desc->transc != CUBLAS_OP_N || desc->fill != CUBLAS_FILL_MODE_FULL)
+        call_fail(call, NOT_SUPPORTED,
+                  "TRANSC is %d and FILL_MODE is %d, but they must be "
+                  "CUBLAS_OP_N and CUBLAS_FILL_MODE_FULL",
+                  desc->transc, desc->fill);
+    const int by_rows = CUBLASLT_MATMUL_MATRIX_SCALE_OUTER_VEC_32F;
+    if ((desc->a_scaling && desc->a_scaling != by_rows) ||
+        (desc->b_scaling && desc->b_scaling != by_rows) || desc->c_scaling || desc->d_scaling ||
+        desc->aux_scaling || desc->d_out_scaling || desc->d_out_scale)
+        call_fail(call, NOT_SUPPORTED,
+                  "a scale mode asks for block scaling, but Ballast takes only one "
+                  "scale for a matrix, or one for each row of op(A) and each column of op(B)");
+    if (compute != F32 && (desc->a_scale || desc->b_scale || desc->amax || desc->aux_amax))
+        call_fail(call, INVALID_VALUE,
+                  "a scale or amax pointer is set, but they need real sums in FP32");
+    if (is_complex(compute) && (desc->epilogue != CUBLASLT_EPILOGUE_DEFAULT ||
+                                desc->pointer_mode > CUBLASLT_POINTER_MODE_DEVICE))
+        call_fail(call, NOT_SUPPORTED,
+                  "the types are complex, so there can be no epilogue, and "
+                  "alpha and beta cannot be vectors");
+}
+
+static const struct {
+    int epilogue;
+    activation_kind activation;
+    bool adds_bias, has_aux;
+    bias_gradient gradient;
+} epilogues[] = {{CUBLASLT_EPILOGUE_DEFAULT, NO_ACTIVATION, false, false, NO_SUMS},
+                 {CUBLASLT_EPILOGUE_BIAS, NO_ACTIVATION, true, false, NO_SUMS},
+                 {CUBLASLT_EPILOGUE_RELU, RELU, false, false, NO_SUMS},
+                 {CUBLASLT_EPILOGUE_RELU_BIAS, RELU, true, false, NO_SUMS},
+                 {CUBLASLT_EPILOGUE_RELU_AUX, RELU, false, true, NO_SUMS},
+                 {CUBLASLT_EPILOGUE_RELU_AUX_BIAS, RELU, true, true, NO_SUMS},
+                 {CUBLASLT_EPILOGUE_GELU, GELU, false, false, NO_SUMS},
+                 {CUBLASLT_EPILOGUE_GELU_BIAS, GELU, true, false, NO_SUMS},
+                 {CUBLASLT_EPILOGUE_GELU_AUX, GELU, false, true, NO_SUMS},
+                 {CUBLASLT_EPILOGUE_GELU_AUX_BIAS, GELU, true, true, NO_SUMS},
+                 {CUBLASLT_EPILOGUE_DRELU, RELU_GRADIENT, false, true, NO_SUMS},
+                 {CUBLASLT_EPILOGUE_DRELU_BGRAD, RELU_GRADIENT, false, true, SUMS_OF_D},
+                 {CUBLASLT_EPILOGUE_DGELU, GELU_GRADIENT, false, true, NO_SUMS},
+                 {CUBLASLT_EPILOGUE_DGELU_BGRAD, GELU_GRADIENT, false, true, SUMS_OF_D},
+                 {CUBLASLT_EPILOGUE_BGRADA, NO_ACTIVATION, false, false, SUMS_OF_A},
+                 {CUBLASLT_EPILOGUE_BGRADB, NO_ACTIVATION, false, false, SUMS_OF_B}};
+
+/* An attribute's type, where -1 stands for the usual one. */
+static lt_type real_type_or(call *call, value_argument stated, lt_type usual) {
+    if (stated.value == -1) return usual;
+    lt_type t = lt_type_of(call, stated);
+    check_types(call, !is_complex(t.type) && t.type != I64 && (t.type != U8 || t.format), stated,
+                stated);
+    return t;
+}
+
+static lt_operand bias_of(call *call, const matmul *m, const lt_matmul *desc) {
+    element_type usual = m->d.view.type;
+    if (m->d.format == SIGNED_BYTE) usual = F32;
+    if (is_float8(m->a.format) && usual != F16)
+        usual = m->d.format && m->c.view.type == F16 ? F16 : BF16;
+    lt_type type =
+        real_type_or(call, named("BIAS_DATA_TYPE", desc->bias_type), (lt_type){usual, AS_TYPED});
+    const lt_operand *summed = m->gradient == SUMS_OF_D ? &m->d : &m->a;
+    if (m->gradient && (m->compute == I32 || summed->format || type.format))
+        call_fail(call, NOT_SUPPORTED,
+                  "the epilogue gives a bias gradient, which one-byte types lack");
+    if (m->gradient && m->d.batch > 1 && desc->bias_stride == 0)
+        call_fail(call, INVALID_VALUE,
+                  "BIAS_BATCH_STRIDE is 0, but each entry of the batch has its own gradient");
+    return vector_operand(call, "BIAS_POINTER", desc->bias, type,
+                          m->gradient == SUMS_OF_B ? m->d.view.cols : m->d.view.rows,
+                          desc->bias_stride, m->d.batch);
+}
+
+static lt_operand aux_of(call *call, const matmul *m, const lt_matmul *desc) {
+    bool is_mask = m->finish.activation == RELU || m->finish.activation == RELU_GRADIENT;
+    int64_t rows = m->d.view.rows, cols = m->d.view.cols, unit = is_mask ? 8 : 1;
+    lt_type type = is_mask ? (lt_type){U8, BIT_MASK}
+                           : real_type_or(call, named("EPILOGUE_AUX_DATA_TYPE", desc->aux_type),
+                                          (lt_type){m->d.view.type, m->d.format});
+    if (desc->aux_leading < rows || (double)desc->aux_leading * (double)cols > 0x1p50)
+        call_fail(call, INVALID_VALUE,
+                  "EPILOGUE_AUX_LD is %lld, but must be at least D's %lld rows, "
+                  "and span at most 2^50 elements",
+                  (long long)desc->aux_leading, (long long)rows);
+    if (desc->aux_leading % unit || desc->aux_stride % unit)
+        call_fail(call, INVALID_VALUE,
+                  "EPILOGUE_AUX_LD is %lld and EPILOGUE_AUX_BATCH_STRIDE is %lld, but "
+                  "for ReLU they count bits, and must make whole bytes",
+                  (long long)desc->aux_leading, (long long)desc->aux_stride);
+    int64_t leading = call->status == SUCCESS ? desc->aux_leading / unit : 0;
+    lt_operand aux = vector_operand(call, "EPILOGUE_AUX_POINTER", desc->aux, type,
+                                    leading * (cols - 1) + divide_up(rows, unit),
+                                    desc->aux_stride / unit, m->d.batch);
+    aux.view.rows = divide_up(rows, unit), aux.view.cols = cols, aux.view.col_stride = leading;
+    return aux;
+}
+
+static void describe_epilogue(call *call, matmul *m, const lt_matmul *desc) {
+    size_t row = 0;
+    while (row < COUNT_OF(epilogues) && epilogues[row].epilogue != desc->epilogue) row++;
+    if (row == COUNT_OF(epilogues)) {
+        call_fail(call, INVALID_VALUE, "EPILOGUE is %d, which is no cublasLtEpilogue_t",
+                  desc->epilogue);
+        return;
+    }
+    m->finish.activation = epilogues[row].activation, m->gradient = epilogues[row].gradient;
+    if (epilogues[row].adds_bias || m->gradient) m->bias = bias_of(call, m, desc);
+    if (epilogues[row].has_aux) m->aux = aux_of(call, m, desc);
+}
+
+matmul describe_matmul(call *call, const arguments *args) {
+    const lt_arguments *given = args->more;
+    const lt_matmul *desc = given->desc;
+    /* C's layout may be left out along with C. */
+    const lt_layout *a = given->a, *b = given->b, *d = given->d, *c = given->c ? given->c : d;
+    matmul m = {0};
+    if (!desc) return call_needs(call, "the matmul descriptor", NULL), m;
+    note_descriptor(call, "computeDesc", LT_MATMUL, desc);
+    m.a = operand_of(call, "A", args->a.address, a, (transposition)desc->transa);
+    m.b = operand_of(call, "B", args->b.address, b, (transposition)desc->transb);
+    m.d = operand_of(call, "D", args->result.address, d, AS_IS);
+    m.c = operand_of(call, "C", args->c.address, c, AS_IS);
+    if (call->status != SUCCESS) return m;
+
+    int64_t rows = m.d.view.rows, cols = m.d.view.cols, depth = m.a.view.cols;
+    check_shape(call, &m.a, rows, depth, m.d.batch),
+        check_shape(call, &m.b, depth, cols, m.d.batch);
+    check_shape(call, &m.c, rows, cols, m.d.batch);
+    m.compute = check_matmul_types(
+        call, (matmul_types){named("the compute type", desc->compute),
+                             named("the scale type", desc->scale_type), named("A's type", a->type),
+                             named("B's type", b->type), named("C's type", c->type),
+                             named("D's type", d->type)});
+    m.pedantic = is_pedantic(desc->compute);
+    /* FP64 holds any 32-bit sum. */
+    m.finish = (finish_op){.batch = m.d.batch, .compute = m.compute == F32 ? F32 : F64};
+    check_modes(call, desc, m.compute);
+    describe_epilogue(call, &m, desc);
+    return m;
+}
+
+static lt_operand floats_at(call *call, const char *name, const void *address, int64_t length) {
+    lt_operand x = vector_operand(call, name, address, (lt_type){F32, AS_TYPED}, length, 0, 1);
+    needs_operand(call, &x);
+    return x;
+}
+
+static void attach_scale(call *call, matmul *m, finish_operand which, const char *name,
+                         const void *address, int64_t length) {
+    if (!address) return;
+    lt_operand x = floats_at(call, name, address, length);
+    if (which == FINISH_B_SCALE) x.view = transposed(x.view);
+    attach(&m->finish, which, &x);
+}
+
+/* The scales of C, D and the auxiliary output apply only where those are FP8. */
+static void attach_scales(call *call, matmul *m, const lt_matmul *desc) {
+    attach_scale(call, m, FINISH_A_SCALE, "A_SCALE_POINTER", desc->a_scale,
+                 desc->a_scaling ? m->d.view.rows : 1);
+    attach_scale(call, m, FINISH_B_SCALE, "B_SCALE_POINTER", desc->b_scale,
+                 desc->b_scaling ? m->d.view.cols : 1);
+    if (is_float8(m->c.format))
+        attach_scale(call, m, FINISH_C_SCALE, "C_SCALE_POINTER", desc->c_scale, 1);
+    if (is_float8(m->d.format))
+        attach_scale(call, m, FINISH_D_SCALE, "D_SCALE_POINTER", desc->d_scale, 1);
+    if (is_float8(m->aux.format))
+        attach_scale(call, m, FINISH_AUX_SCALE, "EPILOGUE_AUX_SCALE_POINTER", desc->aux_scale, 1);
+    if (desc->amax) m->finish.amax = floats_at(call, "AMAX_D_POINTER", desc->amax, 1).view.address;
+    if (desc->aux_amax && m->aux.name && m->finish.activation == GELU)
+        m->finish.aux_amax =
+            floats_at(call, "EPILOGUE_AUX_AMAX_POINTER", desc->aux_amax, 1).view.address;
+}
+
+/* D = f(alpha op(A) op(B) + beta C + bias) */
+void ballast_lt_matmul(call *call, const arguments *args) {
+    const lt_arguments *given = args->more;
+    const lt_matmul *desc = given->desc;
+    use_lt_modes(call, given);
+    matmul m = describe_matmul(call, args);
+    if (call->status != SUCCESS || is_empty(&m.d.view) || m.d.batch == 0) return;
+    attach(&m.finish, FINISH_D, &m.d);
+    m.scalars =
+        read_scalars(call, args, desc->pointer_mode, (value_argument){.value = desc->scale_type},
+                     desc->alpha_stride, &m.finish);
+    needs_operand(call, &m.d);
+    bool has_terms = m.a.view.cols > 0 && !known_to_be(m.scalars.alpha, 0);
+    if (has_terms || (m.a.view.cols > 0 && m.gradient == SUMS_OF_A)) needs_operand(call, &m.a);
+    if (has_terms || (m.a.view.cols > 0 && m.gradient == SUMS_OF_B)) needs_operand(call, &m.b);
+    if (!known_to_be(m.scalars.beta, 0) && needs_operand(call, &m.c)) {
+        check_in_place(call, &m.c, &m.d);
+        attach(&m.finish, FINISH_C, &m.c);
+    }
+    if (m.bias.name && needs_operand(call, &m.bias) && !m.gradient)
+        attach(&m.finish, FINISH_BIAS, &m.bias);
+    if (m.aux.name && needs_operand(call, &m.aux)) attach(&m.finish, FINISH_AUX, &m.aux);
+    attach_scales(call, &m, desc);
+    call_run(call, matmul_work, &m);
+}

@@ -1,0 +1,27 @@
+/* cublasLtMatmul, between its checks and its operations. */
+#pragma once
+
+#include "routines/lt/operands.h"
+
+typedef enum { NO_SUMS, SUMS_OF_A, SUMS_OF_B, SUMS_OF_D } bias_gradient;
+
+typedef struct {
+    lt_operand a, b, c, d, bias, aux;
+    lt_scalars scalars;
+    element_type compute;
+    bool pedantic;
+    finish_op finish; /* all but its X */
+    bias_gradient gradient;
+} matmul;
+
+typedef struct {
+    value_argument compute, scale, a, b, c, d;
+} matmul_types;
+
+/* The type that the sums have. Fails the call if the types do not go together. */
+element_type check_matmul_types(call *call, matmul_types types);
+
+/* Checks the descriptors, and reads none of the addresses in them. */
+matmul describe_matmul(call *call, const arguments *args);
+
+call_work matmul_work;

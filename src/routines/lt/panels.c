@@ -1,0 +1,155 @@
+/* cublasLtMatmul's work. A plain one is a product. Otherwise the sums are kept at full width, in D
+ * if it has that and else a panel at a time in scratch, and `finish` takes them from there. */
+#include "routines/lt/matmul.h"
+
+static bool is_plain(const matmul *m) {
+    const finish_op *f = &m->finish;
+    bool adds_other_type = f->with[FINISH_C].address && m->c.view.type != m->d.view.type;
+    return !f->activation && !f->with[FINISH_BIAS].address && !f->with[FINISH_A_SCALE].address &&
+           !f->with[FINISH_B_SCALE].address && !f->amax && !m->scalars.are_vectors &&
+           !is_float8(m->a.format) && !m->d.format && !adds_other_type;
+}
+
+static product_op product_of(const matmul *m) {
+    return (product_op){.alpha = constant(1),
+                        .beta = constant(0),
+                        .a = m->a.view,
+                        .b = m->b.view,
+                        .c = m->d.view,
+                        .batch = m->d.batch,
+                        .compute = m->compute,
+                        .pedantic = m->pedantic};
+}
+
+static void multiply_plainly(call *call, const matmul *m) {
+    if (m->finish.with[FINISH_C].address && m->c.view.address != m->d.view.address)
+        map(call, &(map_op){.kind = MAP_COPY,
+                            .x = m->c.view,
+                            .z = m->d.view,
+                            .batch = m->d.batch,
+                            .compute = m->compute == I32 ? F64 : m->compute});
+    product_op op = product_of(m);
+    op.alpha = m->scalars.alpha, op.beta = m->scalars.beta;
+    product(call, &op);
+}
+
+typedef struct {
+    int64_t entry, row, col, entries, rows, cols;
+} panel;
+
+static matrix part_of(matrix m, panel p) {
+    return block(from_entry(m, p.entry), p.row, p.col, p.rows, p.cols);
+}
+
+/* Half precision holds every FP8 value, and has tensor cores on more GPUs. */
+static matrix widened(call *call, matrix bytes, byte_format format, int64_t batch) {
+    if (!bytes.indirect && bytes.batch_stride == 0) batch = 1;
+    bool by_rows = bytes.row_stride != 1;
+    matrix wide =
+        by_rows ? transposed(scratch_matrix(&call->scratch, F16, bytes.cols, bytes.rows, batch))
+                : scratch_matrix(&call->scratch, F16, bytes.rows, bytes.cols, batch);
+    if (batch == 1) wide.batch_stride = 0;
+    finish(call, &(finish_op){.with = {[FINISH_X] = bytes, [FINISH_D] = wide},
+                              .format[FINISH_X] = format,
+                              .alpha = 1,
+                              .batch = batch,
+                              .compute = F32});
+    return wide;
+}
+
+static void sum_panel(call *call, const matmul *m, panel p, matrix sums) {
+    product_op op = product_of(m);
+    matrix a = row_block(from_entry(op.a, p.entry), p.row, p.rows);
+    matrix b = col_block(from_entry(op.b, p.entry), p.col, p.cols);
+    op.a = a, op.b = b, op.c = sums, op.batch = p.entries;
+    if (!is_float8(m->a.format)) {
+        product(call, &op);
+        return;
+    }
+    int64_t held = call->scratch.used;
+    int64_t depth = even_piece(a.cols, room_for(call, F16) / ((p.rows + p.cols) * p.entries), 8);
+    for (int64_t k = 0; k < a.cols && call->status == SUCCESS; k += depth) {
+        int64_t count = smaller(depth, a.cols - k);
+        op.a = widened(call, col_block(a, k, count), m->a.format, p.entries);
+        op.b = widened(call, row_block(b, k, count), m->b.format, p.entries);
+        op.beta = constant(k > 0);
+        product(call, &op);
+        call->scratch.used = held;
+    }
+}
+
+static void multiply_panel(call *call, const matmul *m, panel p, bool sums_in_d) {
+    int64_t held = call->scratch.used;
+    finish_op op = m->finish;
+    op.batch = p.entries;
+    for (int i = 0; i < FINISH_OPERANDS; i++) {
+        panel own = p;
+        if (op.format[i] == BIT_MASK) own.row /= 8, own.rows = divide_up(own.rows, 8);
+        if (op.with[i].address) op.with[i] = part_of(op.with[i], own);
+    }
+    if (m->a.view.cols > 0 && op.alpha != 0) {
+        bool by_rows = m->d.view.row_stride != 1;
+        op.with[FINISH_X] =
+            sums_in_d ? op.with[FINISH_D]
+            : by_rows
+                ? transposed(scratch_matrix(&call->scratch, m->compute, p.cols, p.rows, p.entries))
+                : scratch_matrix(&call->scratch, m->compute, p.rows, p.cols, p.entries);
+        sum_panel(call, m, p, op.with[FINISH_X]);
+    }
+    finish(call, &op);
+    call->scratch.used = held;
+}
+
+/* Panels are near square, and start on a mask's bytes. FP8's must also leave room to widen a good
+ * stretch of k beside them. */
+static panel panel_for(const call *call, const matmul *m, bool sums_in_d) {
+    enum { ALIGNED = 128, LEAST_DEPTH = 32 };
+    const matrix *d = &m->d.view;
+    bool widens = is_float8(m->a.format);
+    if (sums_in_d && !widens) return (panel){0, 0, 0, m->d.batch, d->rows, d->cols};
+    int64_t room = room_for(call, m->compute), side = (int64_t)sqrt((double)room);
+    int64_t longest = widens ? room / LEAST_DEPTH / 2 : room;
+    panel p = {.rows =
+                   even_piece(d->rows, smaller(larger(side, room / d->cols), longest), ALIGNED)};
+    p.rows = smaller(p.rows, d->rows);
+    p.cols = even_piece(d->cols, smaller(room / p.rows, longest), 1);
+    p.entries = even_piece(m->d.batch,
+                           smaller(room / (p.rows * p.cols), longest / larger(p.rows, p.cols)), 1);
+    return p;
+}
+
+static void multiply_in_panels(call *call, const matmul *m) {
+    const matrix *d = &m->d.view;
+    float *const amaxes[] = {m->finish.amax, m->finish.aux_amax};
+    for (size_t i = 0; i < COUNT_OF(amaxes); i++)
+        if (amaxes[i]) fill(call, column_major(F32, amaxes[i], 1, 1, 1), 0, 1);
+    /* Two arrays of pointers may name the same matrices. */
+    const matrix *c = &m->finish.with[FINISH_C], *aux = &m->finish.with[FINISH_AUX];
+    bool may_read_d = c->address == d->address || aux->address == d->address ||
+                      (c->address && (c->indirect || d->indirect));
+    bool sums_in_d = d->type == m->compute && !may_read_d;
+    panel most = panel_for(call, m, sums_in_d);
+    for (int64_t entry = 0; entry < m->d.batch && call->status == SUCCESS; entry += most.entries)
+        for (int64_t col = 0; col < d->cols && call->status == SUCCESS; col += most.cols)
+            for (int64_t row = 0; row < d->rows && call->status == SUCCESS; row += most.rows)
+                multiply_panel(call, m,
+                               (panel){entry, row, col, smaller(most.entries, m->d.batch - entry),
+                                       smaller(most.rows, d->rows - row),
+                                       smaller(most.cols, d->cols - col)},
+                               sums_in_d);
+}
+
+static void sum_rows(call *call, const matmul *m) {
+    product_op op = product_of(m);
+    op.a = m->gradient == SUMS_OF_A   ? m->a.view
+           : m->gradient == SUMS_OF_B ? transposed(m->b.view)
+                                      : m->d.view;
+    op.b = ones(call, op.a.type, op.a.cols), op.c = m->bias.view;
+    product(call, &op);
+}
+
+void matmul_work(call *call, const void *argument) {
+    const matmul *m = argument;
+    is_plain(m) ? multiply_plainly(call, m) : multiply_in_panels(call, m);
+    if (m->gradient) sum_rows(call, m);
+}
