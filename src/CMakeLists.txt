@@ -41,4 +41,5 @@ install(TARGETS ballast DESTINATION lib)
 install(FILES ${public_headers} DESTINATION include/ballast)
 
 add_subdirectory(api)
+add_subdirectory(redirect)
 add_subdirectory(cli)

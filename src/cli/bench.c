@@ -87,8 +87,6 @@ static int list_groups(void) {
     return 0;
 }
 
-enum { GO_ON = -1 };
-
 static int read_options(benchmark *s, int argc, char **argv) {
     static const struct option options[] = {
         {"list", no_argument, NULL, 'l'},         {"json", no_argument, NULL, 'j'},

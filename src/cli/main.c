@@ -1,28 +1,32 @@
 #include "cli/commands.h"
+#include "core/integer.h"
 
-#include <signal.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
-static const char usage[] =
-    "Usage: ballast COMMAND\n"
-    "\n"
-    "  demo       run five workloads that go wrong with cuBLAS, and check the answers\n"
-    "  bench      time Ballast beside cuBLAS, cuSOLVER or OpenBLAS (see bench --help)\n"
-    "  --version\n";
+static const struct {
+    const char *name, *purpose;
+    int (*run)(int argc, char **argv);
+} commands[] = {
+    {"run", "run an unchanged program on Ballast", run_command},
+    {"demo", "run five workloads that go wrong with cuBLAS, and check the answers", demo_command},
+    {"bench", "time Ballast beside cuBLAS, cuSOLVER or OpenBLAS", bench_command},
+};
+
+static void print_usage(FILE *to) {
+    fputs("Usage: ballast COMMAND\n\n", to);
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        fprintf(to, "  %-10s %s\n", commands[i].name, commands[i].purpose);
+    fputs("  --version\n\nEach command has its own --help.\n", to);
+}
 
 int main(int argc, char **argv) {
-    const char *command = argc > 1 ? argv[1] : "", *backend = getenv("BALLAST_BACKEND");
-    if (!backend || !*backend) setenv("BALLAST_BACKEND", "auto", 1);
-    /* A worker that has died is reported, and must not take the command with it. */
-    signal(SIGPIPE, SIG_IGN);
-    if (strcmp(command, "demo") == 0) return demo_command(argc - 1, argv + 1);
-    if (strcmp(command, "bench") == 0) return bench_command(argc - 1, argv + 1);
-    if (strcmp(command, "--version") == 0) return puts("ballast " BALLAST_VERSION) < 0;
-    if (strcmp(command, "--help") == 0 || strcmp(command, "-h") == 0)
-        return fputs(usage, stdout) < 0;
-    if (argc > 1) fprintf(stderr, "ballast: \"%s\" is not a command\n", command);
-    fputs(usage, stderr);
+    const char *word = argc > 1 ? argv[1] : "";
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        if (strcmp(word, commands[i].name) == 0) return commands[i].run(argc - 1, argv + 1);
+    if (strcmp(word, "--version") == 0) return puts("ballast " BALLAST_VERSION) < 0;
+    if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0) return print_usage(stdout), 0;
+    if (argc > 1) fprintf(stderr, "ballast: \"%s\" is not a command\n", word);
+    print_usage(stderr);
     return EXIT_USAGE;
 }

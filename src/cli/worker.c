@@ -1,6 +1,7 @@
 #include "cli/worker.h"
 
 #include "cli/measure/measure.h"
+#include "core/settings.h"
 
 #include <errno.h>
 #include <stdarg.h>
@@ -37,6 +38,7 @@ static _Noreturn void serve(bool is_peer) {
     /* The command's own output may be JSON. */
     dup2(STDERR_FILENO, STDOUT_FILENO);
     setenv("BALLAST_LOG", "off", 0);
+    if (!current_settings().backend_is_stated) setenv("BALLAST_BACKEND", "auto", 1);
     request r;
     while (recv(to_parent, &r, sizeof r, 0) == sizeof r) {
         answer = nothing_measured();
@@ -71,7 +73,8 @@ measurement ask(worker *w, request r) {
     if (cold) dismiss(w);
     if (!w->process && !start(w))
         snprintf(m.problem, sizeof m.problem, "cannot start a process (%s)", strerror(errno));
-    else if (send(w->channel, &r, sizeof r, 0) < 0 || recv(w->channel, &m, sizeof m, 0) != sizeof m)
+    else if (send(w->channel, &r, sizeof r, MSG_NOSIGNAL) < 0 ||
+             recv(w->channel, &m, sizeof m, 0) != sizeof m)
         snprintf(m.problem, sizeof m.problem,
                  "the measuring process died; memory may have run out");
     if (cold || m.problem[0]) dismiss(w);

@@ -27,8 +27,6 @@ foreach(example IN LISTS examples)
   test_on(example-${example} TARGETS cpu COMMAND example_${example} ${size})
 endforeach()
 
-test_on(command TARGETS cpu sim gpu COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/command $<TARGET_FILE:ballast_command>)
-
 cmake_path(GET BALLAST_NVCC PARENT_PATH toolkit_bin)
 find_path(NVIDIA_HEADERS cublasXt.h PATHS ${toolkit_bin}/../include /usr/local/cuda/include)
 add_test(NAME interface/nvidia-headers

@@ -1,6 +1,7 @@
 #include "cli/measure/machine.h"
 
 #include "core/os/os.h"
+#include "core/settings.h"
 #include "cuda/client.h"
 
 #include <stdatomic.h>
@@ -26,8 +27,7 @@ static void check(cu_result result, const char *name) {
 #define CUDA(name, ...) check(FOUND(name)(__VA_ARGS__), #name)
 
 static void start_cuda(void) {
-    const char *backend = getenv("BALLAST_BACKEND");
-    cuda = backend && strcasestr(backend, "cpu") ? NULL : os_open_library(OS_CUDA_DRIVER);
+    cuda = current_settings().backend == BACKEND_CPU ? NULL : os_open_library(OS_CUDA_DRIVER);
     on_gpu = cuda && FOUND(cuInit)(0) == CU_SUCCESS;
     if (!on_gpu) return;
     cu_context context;

@@ -1,9 +1,8 @@
 /* Runs one case on one library, and takes its measurements. */
+#include "cli/home.h"
 #include "cli/measure/library.h"
-#include "core/os/os.h"
 
 #include <dlfcn.h>
-#include <libgen.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -28,11 +27,10 @@ static void *open_either(const char *name, const char *older) {
 }
 
 static library open_ballast(const problem *p) {
-    char program[PATH_MAX] = "", face[PATH_MAX + 64];
-    if (readlink("/proc/self/exe", program, sizeof program - 1) < 0)
-        give_up("cannot find the ballast command's own folder");
-    snprintf(face, sizeof face, "%s/../lib/ballast/libcublas.so.13", dirname(program));
-    return open_cublas(open_either(face, NULL), p);
+    text face = installed_file(OS_CUBLAS_FACE);
+    void *file = open_either(text_of(&face), NULL);
+    text_free(&face);
+    return open_cublas(file, p);
 }
 
 static library open_peer(const problem *p) {

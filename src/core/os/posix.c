@@ -9,6 +9,11 @@
 #include <time.h>
 #include <unistd.h>
 
+void os_install_folder(char folder[OS_LONGEST_PATH]) {
+    if (!realpath("/proc/self/exe", folder)) folder[0] = '\0';
+    for (int i = 0; i < 2 && strrchr(folder, '/'); i++) *strrchr(folder, '/') = '\0';
+}
+
 void *os_open_library(const char *name) { return dlopen(name, RTLD_NOW | RTLD_LOCAL); }
 
 const char *os_library_error(void) {
