@@ -4,7 +4,7 @@ target_include_directories(ballast_headers INTERFACE . ../kernels ../include/bal
 target_compile_definitions(ballast_headers INTERFACE BALLAST_WITHOUT_TOOLKIT)
 
 file(GLOB_RECURSE engine_sources CONFIGURE_DEPENDS core/*.c cpu/*.c cuda/*.c routines/*.c)
-list(FILTER engine_sources EXCLUDE REGEX "/images\\.c$")
+list(FILTER engine_sources EXCLUDE REGEX "/images\\.c$|/os/.*_")
 
 # As an archive too, for the tests that call the planner directly.
 add_library(ballast_objects OBJECT ${engine_sources})

@@ -43,6 +43,7 @@ endfunction()
 add_subdirectory(sim)
 add_subdirectory(interface)
 add_subdirectory(command)
+add_subdirectory(explain)
 add_subdirectory(netlib)
 
 file(GLOB numeric_sources CONFIGURE_DEPENDS numeric/*.c)

@@ -1,5 +1,8 @@
 /* Times cases on Ballast and on a peer, in turn. */
 #include "cli/commands.h"
+#include "cli/replay/crew.h"
+#include "cli/replay/log_reader.h"
+#include "cli/replay/logged_call.h"
 #include "cli/report.h"
 
 #include <getopt.h>
@@ -12,7 +15,8 @@
 static const char usage[] =
     "Usage: ballast bench [OPTION]... [GROUP | CASE]...\n"
     "\n"
-    "A case is one argument, such as \"sgemm NT 1000x2000x500\". With none, a few are chosen.\n"
+    "A case is one argument, such as \"sgemm NT 1000x2000x500\" or a line of a log from\n"
+    "BALLAST_LOG=calls. With none, a few are chosen.\n"
     "\n"
     "  --list      show the groups and their cases\n"
     "  --json      print JSON, not a table\n"
@@ -28,6 +32,7 @@ typedef struct {
     report_style style;
     long nearby;
     worker ours, peer;
+    crew for_lines;
     measurement machine;
     double flops_per_ms[ELEMENT_TYPE_COUNT];
     int failures;
@@ -40,6 +45,7 @@ static double arithmetic_ceiling(benchmark *s, element_type type) {
     for (int64_t n = 256; ms < LONG_ENOUGH_MS; n *= 2) {
         request square = {.what = {GEMM, type, .m = n, .n = n, .k = n}};
         measurement m = ask(&s->ours, square);
+        square.of_peer = true;
         ms = s->style.with_peer ? fmin(m.ms, ask(&s->peer, square).ms) : m.ms;
         *ceiling = fmax(*ceiling, m.flops / ms);
     }
@@ -47,17 +53,33 @@ static double arithmetic_ceiling(benchmark *s, element_type type) {
 }
 
 static void compare(benchmark *s, bench_case what) {
-    request r = {what, s->style.budgets, false};
-    comparison c = {what, ask(&s->ours, r),
-                    .peer = {.ms = NAN, .error = NAN, .trace.longest_ms = NAN}};
+    request r = {what, .compares_budgets = s->style.budgets};
+    case_name name = name_of(&what);
+    comparison c = {name.text, .ours = ask(&s->ours, r), .peer = nothing_measured()};
+    c.is_right = is_right(&c.ours), r.of_peer = true;
     if (s->style.with_peer) c.peer = ask(&s->peer, r);
     c.memory_floor_ms = 1e3 * c.ours.bytes / s->machine.bytes_per_s;
     /* Levels 1 and 2 are bound by memory on any machine. */
     double arithmetic_ms =
         what.routine < GEMV ? c.ours.flops / arithmetic_ceiling(s, what.type) : 0;
     c.roofline_ms = what.options & COLD ? NAN : fmax(c.memory_floor_ms, arithmetic_ms);
-    s->failures += !is_right(&what, &c.ours) || (!isnan(c.ours.slicing_cost) && !c.ours.same_bits);
+    s->failures += !c.is_right || (!isnan(c.ours.slicing_cost) && !c.ours.same_bits);
     report(&c);
+}
+
+static bool run_line(benchmark *s, const char *line) {
+    logged_call call;
+    bool is_good = parse_call(line, &call);
+    if (!is_good)
+        fprintf(stderr, "ballast bench: \"%.200s\" is not a case: %s\n", line, call.problem);
+    free_call(&call);
+    if (!s || !is_good) return is_good;
+    replayed r = replay_call(&s->for_lines, line);
+    comparison c = {line, !r.ours.problem[0], r.ours, r.peer, .roofline_ms = NAN};
+    c.memory_floor_ms = 1e3 * r.ours.bytes / s->machine.bytes_per_s;
+    s->failures += !c.is_right;
+    report(&c);
+    return true;
 }
 
 /* Without a benchmark, only checks the text. */
@@ -65,7 +87,11 @@ static bool run_cases(benchmark *s, const char *text) {
     for (const case_group *group = case_groups; group->name; group++)
         if (strcasecmp(text, group->name) == 0) text = group->cases;
     char *list = strdup(text), *rest = list;
-    const char *problem = NULL;
+    const char *problem = NULL, *line = call_in(list);
+    if (line) {
+        bool is_good = run_line(s, line);
+        return free(list), is_good;
+    }
     for (const char *one; !problem && (one = strsep(&rest, ","));) {
         bench_case what;
         problem = parse_case(one, &what);
@@ -116,7 +142,7 @@ static int read_options(benchmark *s, int argc, char **argv) {
 }
 
 int bench_command(int argc, char **argv) {
-    benchmark s = {.style.with_peer = true, .peer.is_peer = true};
+    benchmark s = {.style.with_peer = true};
     int status = read_options(&s, argc, argv);
     if (status != GO_ON) return status;
     s.machine = ask(&s.ours, (request){.what = {AXPY, F32, .n = 1}, .measures_bandwidth = true});
@@ -124,9 +150,10 @@ int bench_command(int argc, char **argv) {
         fprintf(stderr, "ballast bench: %s\n", s.machine.problem);
         return 1;
     }
+    s.for_lines = make_crew(s.style.with_peer, NULL);
     begin_report(s.style, &s.machine);
     if (optind == argc) run_cases(&s, usual_cases);
     for (int i = optind; i < argc; i++) run_cases(&s, argv[i]);
-    dismiss(&s.ours), dismiss(&s.peer);
+    dismiss(&s.ours), dismiss(&s.peer), dismiss_crew(&s.for_lines);
     return !end_report() || s.failures > 0;
 }

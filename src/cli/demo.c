@@ -1,9 +1,10 @@
 /* The five workloads that Ballast exists for, sized to the machine. */
 #include "cli/commands.h"
-#include "cli/worker.h"
+#include "cli/measurement.h"
 
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 typedef struct {
     const char *title;
@@ -14,7 +15,7 @@ static bool show(worker *w, const workload *work, int number, int count) {
     printf("[%d/%d] %s\n      %-36s", number, count, work->title, name_of(&work->what).text);
     fflush(stdout);
     measurement m = ask(w, (request){.what = work->what});
-    bool right = is_right(&work->what, &m);
+    bool right = is_right(&m);
     if (m.problem[0]) {
         printf("FAILED: %s\n", m.problem);
         return false;
@@ -31,6 +32,10 @@ static int64_t fitting(double allowance, double power, int64_t most) {
 }
 
 int demo_command(int argc, char **argv) {
+    if (argc == 2 && (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0))
+        return puts("Usage: ballast demo\n\nRuns five workloads that go wrong with cuBLAS, sized "
+                    "to this "
+                    "machine, and checks the answers.\nThe exit status is 0 if all are right.") < 0;
     if (argc > 1) {
         fprintf(stderr, "ballast demo: takes no arguments, but got \"%s\"\n", argv[1]);
         return EXIT_USAGE;

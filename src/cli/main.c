@@ -1,4 +1,5 @@
 #include "cli/commands.h"
+#include "cli/worker.h"
 #include "core/integer.h"
 
 #include <stdio.h>
@@ -9,8 +10,10 @@ static const struct {
     int (*run)(int argc, char **argv);
 } commands[] = {
     {"run", "run an unchanged program on Ballast", run_command},
+    {"doctor", "check this machine, or whether a program will run on it", doctor_command},
     {"demo", "run five workloads that go wrong with cuBLAS, and check the answers", demo_command},
     {"bench", "time Ballast beside cuBLAS, cuSOLVER or OpenBLAS", bench_command},
+    {"replay", "rerun, check and time the calls of a log", replay_command},
 };
 
 static void print_usage(FILE *to) {
@@ -24,6 +27,7 @@ int main(int argc, char **argv) {
     const char *word = argc > 1 ? argv[1] : "";
     for (size_t i = 0; i < COUNT_OF(commands); i++)
         if (strcmp(word, commands[i].name) == 0) return commands[i].run(argc - 1, argv + 1);
+    if (strcmp(word, WORKER_FLAG) == 0) return serve(argv[2]);
     if (strcmp(word, "--version") == 0) return puts("ballast " BALLAST_VERSION) < 0;
     if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0) return print_usage(stdout), 0;
     if (argc > 1) fprintf(stderr, "ballast: \"%s\" is not a command\n", word);

@@ -1,13 +1,13 @@
 #include "cli/report.h"
 
-#include <jansson.h>
+#include "cli/json.h"
+
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 static report_style style;
 static json_t *document, *libraries;
-
-static json_t *figure(double value) { return isfinite(value) ? json_real(value) : json_null(); }
 
 static json_t *kernels_as_json(const launch_trace *trace) {
     json_t *kernels = json_array();
@@ -19,9 +19,9 @@ static json_t *kernels_as_json(const launch_trace *trace) {
 }
 
 static json_t *side_as_json(const measurement *m) {
-    if (m->problem[0]) return json_pack("{s:o?}", "problem", json_string(m->problem));
-    return json_pack("{s:o?, s:o, s:o, s:o, s:o, s:o, s:o}", "library", json_string(m->library),
-                     "ms", figure(m->ms), "error", figure(m->error), "longest_launch_ms",
+    if (m->problem[0]) return json_pack("{s:o?}", "problem", words(m->problem));
+    return json_pack("{s:o?, s:o, s:o, s:o, s:o, s:o, s:o}", "library", words(m->library), "ms",
+                     figure(m->ms), "error", figure(m->error), "longest_launch_ms",
                      figure(m->trace.longest_ms), "scratch_mib", figure(m->scratch_mib), "host_mib",
                      figure(m->host_mib), "kernels", kernels_as_json(&m->trace));
 }
@@ -33,11 +33,11 @@ static json_t *case_as_json(const comparison *c) {
                           : json_pack("{s:o, s:b, s:o}", "longest_launch_at_5_ms",
                                       figure(m->small_budget_longest_ms), "same_bits", m->same_bits,
                                       "slicing_cost", figure(m->slicing_cost));
-    return json_pack("{s:s, s:o, s:o*, s:o, s:o, s:o, s:o*}", "case", name_of(&c->what).text,
-                     "ballast", side_as_json(m), "peer",
-                     style.with_peer ? side_as_json(&c->peer) : NULL, "ratio",
-                     figure(c->peer.ms / m->ms), "memory_floor_ms", figure(c->memory_floor_ms),
-                     "roofline_share", figure(c->roofline_ms / m->ms), "budgets", budgets);
+    return json_pack("{s:s, s:o, s:o*, s:o, s:o, s:o, s:o*}", "case", c->name, "ballast",
+                     side_as_json(m), "peer", style.with_peer ? side_as_json(&c->peer) : NULL,
+                     "ratio", figure(c->peer.ms / m->ms), "memory_floor_ms",
+                     figure(c->memory_floor_ms), "roofline_share", figure(c->roofline_ms / m->ms),
+                     "budgets", budgets);
 }
 
 static void cell(const char *format, double value) {
@@ -57,7 +57,10 @@ static void print_notes(const char *side, const measurement *m) {
 
 static void print_row(const comparison *c) {
     const measurement *m = &c->ours;
-    printf("%-36s", name_of(&c->what).text);
+    enum { NAME_WIDTH = 36 };
+    bool fits = strlen(c->name) <= NAME_WIDTH;
+    if (!fits) puts(c->name);
+    printf("%-*s", NAME_WIDTH, fits ? c->name : "");
     cell("%.4g", m->ms), cell("%.4g", c->peer.ms), cell("%.2f", c->peer.ms / m->ms);
     cell("%.0f%%", 100 * c->roofline_ms / m->ms);
     cell("%.1e", m->error), cell("%.1e", c->peer.error);
@@ -66,7 +69,7 @@ static void print_row(const comparison *c) {
         cell("%.3g", m->small_budget_longest_ms), cell("%+.1f%%", 100 * m->slicing_cost);
         printf(" %9s", isnan(m->slicing_cost) ? "-" : m->same_bits ? "same" : "DIFFER");
     }
-    puts(m->problem[0] || is_right(&c->what, m) ? "" : "  WRONG");
+    puts(m->problem[0] || c->is_right ? "" : "  WRONG");
     print_notes("Ballast", m);
     if (style.with_peer) print_notes("peer", &c->peer);
     fflush(stdout);

@@ -1,10 +1,11 @@
 /* The benchmark's results, as a table or as JSON. */
 #pragma once
 
-#include "cli/worker.h"
+#include "cli/measurement.h"
 
 typedef struct {
-    bench_case what;
+    const char *name;
+    bool is_right;
     measurement ours, peer;
     double memory_floor_ms, roofline_ms;
 } comparison;

@@ -1,82 +1,81 @@
 #include "cli/worker.h"
 
-#include "cli/measure/measure.h"
+#include "core/os/os.h"
 #include "core/settings.h"
 
 #include <errno.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/socket.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
-static int to_parent;
-static measurement answer;
+typedef struct {
+    size_t job, form_bytes, text_bytes;
+} header;
 
-static measurement nothing_measured(void) {
-    return (measurement){.ms = NAN,
-                         .error = NAN,
-                         .host_mib = NAN,
-                         .scratch_mib = NAN,
-                         .trace.longest_ms = NAN,
-                         .small_budget_longest_ms = NAN,
-                         .slicing_cost = NAN};
+void dismiss(worker *w) {
+    if (w->helper.process) os_end_helper(&w->helper);
+    w->helper.process = 0;
 }
+
+void consult(worker *w, job job, void *form, size_t form_bytes, const char *text) {
+    char *problem = form;
+    header h = {job, form_bytes, text ? strlen(text) : 0};
+    const os_helper *helper = &w->helper;
+    if (!helper->process && !os_start_helper(&w->helper, WORKER_FLAG, w->setting))
+        snprintf(problem, sizeof(job_problem), "cannot start a process (%s)", strerror(errno));
+    else if (!os_send(helper, &h, sizeof h) || !os_send(helper, form, form_bytes) ||
+             !os_send(helper, text, h.text_bytes) || !os_receive(helper, form, form_bytes))
+        snprintf(problem, sizeof(job_problem),
+                 "the process that ran it died; memory may have run out");
+    if (problem[0]) dismiss(w);
+}
+
+static os_helper parent;
+static header current;
+static char *form;
 
 void give_up(const char *format, ...) {
     va_list values;
     va_start(values, format);
-    vsnprintf(answer.problem, sizeof answer.problem, format, values);
+    if (form) vsnprintf(form, sizeof(job_problem), format, values);
     va_end(values);
-    send(to_parent, &answer, sizeof answer, 0);
-    _exit(1);
+    if (form) os_send(&parent, form, current.form_bytes);
+    _Exit(1);
 }
 
-static _Noreturn void serve(bool is_peer) {
-    /* The command's own output may be JSON. */
-    dup2(STDERR_FILENO, STDOUT_FILENO);
-    setenv("BALLAST_LOG", "off", 0);
-    if (!current_settings().backend_is_stated) setenv("BALLAST_BACKEND", "auto", 1);
-    request r;
-    while (recv(to_parent, &r, sizeof r, 0) == sizeof r) {
-        answer = nothing_measured();
-        measure(is_peer, &r, &answer);
-        send(to_parent, &answer, sizeof answer, 0);
+void *library_named(const char *name, const char *older_name) {
+    void *file = os_open_library(name);
+    if (!file && older_name) file = os_open_library(older_name);
+    if (!file) give_up("%s", os_library_error());
+    return file;
+}
+
+void *function_in(void *library, const char *name) {
+    void *function;
+    if (!os_find_function(library, name, (void *)&function)) give_up("%s", os_library_error());
+    return function;
+}
+
+void *zeroed(size_t bytes) {
+    void *memory = calloc(bytes + 1, 1);
+    if (!memory) give_up("the host has too little memory for this case");
+    return memory;
+}
+
+int serve(char *setting) {
+    static void (*const jobs[JOB_COUNT])(void *, const char *) = {measure_job, replay_job,
+                                                                  survey_job};
+    parent = os_parent();
+    if (setting) putenv(setting);
+    if (!getenv("BALLAST_LOG")) putenv("BALLAST_LOG=off");
+    if (!current_settings().backend_is_stated) putenv("BALLAST_BACKEND=auto");
+    while (os_receive(&parent, &current, sizeof current) && current.job < JOB_COUNT) {
+        form = zeroed(current.form_bytes + current.text_bytes);
+        if (!os_receive(&parent, form, current.form_bytes + current.text_bytes)) break;
+        jobs[current.job](form, form + current.form_bytes);
+        os_send(&parent, form, current.form_bytes);
+        free(form), form = NULL;
     }
-    _exit(0);
-}
-
-static bool start(worker *w) {
-    int ends[2];
-    if (socketpair(AF_UNIX, SOCK_SEQPACKET, 0, ends) != 0) return false;
-    pid_t child = fork();
-    if (child == 0) close(ends[0]), to_parent = ends[1], serve(w->is_peer);
-    close(ends[1]);
-    if (child < 0) close(ends[0]);
-    w->process = child < 0 ? 0 : child, w->channel = ends[0];
-    return child > 0;
-}
-
-void dismiss(worker *w) {
-    if (!w->process) return;
-    shutdown(w->channel, SHUT_RDWR);
-    close(w->channel);
-    waitpid(w->process, NULL, 0);
-    w->process = 0;
-}
-
-measurement ask(worker *w, request r) {
-    measurement m = nothing_measured();
-    bool cold = r.what.options & COLD;
-    if (cold) dismiss(w);
-    if (!w->process && !start(w))
-        snprintf(m.problem, sizeof m.problem, "cannot start a process (%s)", strerror(errno));
-    else if (send(w->channel, &r, sizeof r, MSG_NOSIGNAL) < 0 ||
-             recv(w->channel, &m, sizeof m, 0) != sizeof m)
-        snprintf(m.problem, sizeof m.problem,
-                 "the measuring process died; memory may have run out");
-    if (cold || m.problem[0]) dismiss(w);
-    return m;
+    /* Unloading a GPU library takes longer than some jobs do. */
+    _Exit(0);
 }

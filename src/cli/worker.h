@@ -1,55 +1,35 @@
-/* Each library is measured in a child process of its own, which has loaded no other. */
+/* Each library runs in a process of its own, which has loaded no other and may safely die. */
 #pragma once
 
-#include "cli/case.h"
+#include "core/os/helper.h"
 
-#include <sys/types.h>
-
-enum { MOST_KERNELS = 12 };
-
-/* What the profiler saw of one call. */
-typedef struct {
-    double longest_ms; /* NaN where there is no profiler */
-    struct {
-        char name[48];
-        int launches;
-        double ms;
-    } kernels[MOST_KERNELS];
-} launch_trace;
+#define WORKER_FLAG "--worker"
 
 typedef struct {
-    bench_case what;
-    bool compares_budgets, measures_bandwidth;
-} request;
-
-#define SMALL_BUDGET_MS 5
-
-/* Figures that were not measured are NaN. */
-typedef struct {
-    char problem[800]; /* empty if the case ran */
-    char library[512]; /* the file that answered */
-    char machine[128];
-    bool on_gpu;
-    double free_bytes, bytes_per_s;
-    double flops, bytes; /* the least that the case takes */
-    double ms, error, host_mib, scratch_mib;
-    launch_trace trace;
-    double small_budget_longest_ms, slicing_cost;
-    bool same_bits;
-} measurement;
-
-typedef struct {
-    bool is_peer;
-    pid_t process; /* 0 until it is needed */
-    int channel;
+    const char *setting; /* NAME=VALUE for its environment, or NULL */
+    os_helper helper;    /* started when it is needed */
 } worker;
 
-/* A cold case gets a new process. */
-measurement ask(worker *w, request r);
+typedef enum { JOB_MEASURE, JOB_REPLAY, JOB_SURVEY, JOB_COUNT } job;
+
+/* A job fills in a form, whose first member is this. It stays empty if all went well. */
+typedef char job_problem[800];
+
+/* `text` goes with the form, and may be NULL. A worker that has had a problem is dismissed. */
+void consult(worker *w, job job, void *form, size_t form_bytes, const char *text);
 void dismiss(worker *w);
 
-/* Far above what rounding gives, and far below what any mistake does. */
-static inline bool is_right(const bench_case *c, const measurement *m) {
-    element_type real = real_type(c->type);
-    return !m->problem[0] && m->error <= (real == F64 ? 1e-13 : real == F32 ? 1e-5 : 1e-2);
-}
+/* The rest runs inside a worker. */
+int serve(char *setting);
+
+void measure_job(void *form, const char *text);
+void replay_job(void *form, const char *text);
+void survey_job(void *form, const char *text);
+
+/* Reports the problem and ends the worker, which frees all that it holds. */
+__attribute__((format(printf, 1, 2))) _Noreturn void give_up(const char *format, ...);
+
+/* These give up where there is no such thing. */
+void *library_named(const char *name, const char *older_name);
+void *function_in(void *library, const char *name);
+void *zeroed(size_t bytes);

@@ -3,6 +3,15 @@ set(here ${CMAKE_CURRENT_SOURCE_DIR})
 set(ballast $<TARGET_FILE:ballast_command>)
 test_on(bench TARGETS cpu sim gpu COMMAND ${here}/bench ${ballast})
 test_on(run TARGETS cpu COMMAND ${here}/run ${ballast} ${CMAKE_C_COMPILER})
+test_on(replay TARGETS cpu sim gpu COMMAND ${here}/replay ${ballast} $<TARGET_FILE:test_numeric> $<TARGET_FILE:test_lt>)
+foreach(name doctor doctor_program)
+  test_on(${name} TARGETS cpu COMMAND ${here}/${name} ${ballast} ${PROJECT_BINARY_DIR}/sim ${BALLAST_NVCC})
+endforeach()
+test_on(doctor TARGETS gpu COMMAND ballast_command doctor)
+
+add_executable(test_fatbin fatbin.c ../../src/cli/doctor/fatbin.c)
+target_link_libraries(test_fatbin PRIVATE sim_headers cmocka)
+add_test(NAME fatbin COMMAND test_fatbin)
 
 # These are compiled by the test. They are here so that warnings and clang-tidy reach them.
 add_library(test_run_programs OBJECT client.c rival.c)

@@ -75,20 +75,29 @@ static void collect_all(trial *t, bool frozen) {
             object(t, "operand %d was written where it must not be", s);
 }
 
-static void conclude(trial *t) {
+static void clear_away(trial *t) {
     for (slot s = 0; s < OPERAND_COUNT; s++) discard(&t->operands[s]);
     tidy_up(NULL);
+}
+
+static char logged_line[2000];
+
+static void keep_line(const char *line) {
+    if (strncmp(line, "cublasSet", 9) != 0) snprintf(logged_line, sizeof logged_line, "%s", line);
+}
+
+/* Trials run with the log off, as programs do. One that fails runs again for its line. */
+static void conclude(trial *t) {
+    clear_away(t);
     if (!t->verdict[0]) return;
-    fail_msg("%s\n%s -> %s, trans %d %d, side %d, uplo %d, diag %d, m %lld, n %lld, k %lld, kl "
-             "%lld, ku %lld, "
-             "count %lld, alpha %g, beta %g, device scalars %d, captured %d, sliced %d, bad "
-             "argument %d\n"
-             "Repeat it with: %s %s %d %llu",
-             t->verdict, facts_of(t->input)->name, facts_of(t->output)->name, t->transa, t->transb,
-             t->side, t->uplo, t->diag, (long long)t->m, (long long)t->n, (long long)t->k,
-             (long long)t->kl, (long long)t->ku, (long long)t->count, creal(t->alpha),
-             creal(t->beta), t->device_scalars, t->captured, t->sliced, t->spoiled,
-             program_invocation_name, t->export->name, t->scale, (unsigned long long)t->seed);
+    trial again = draw_trial(t->export, t->seed, t->scale);
+    again.spoiled = t->spoiled, again.captured = false;
+    cublasSetLoggerCallback(keep_line), cublasLoggerConfigure(true, false, false, NULL);
+    call(&again);
+    cublasLoggerConfigure(false, false, false, NULL), clear_away(&again);
+    fail_msg("%s\n%s\nCaptured %d, sliced %d. Repeat it with: %s %s %d %llu", t->verdict,
+             logged_line, t->captured, t->sliced, program_invocation_name, t->export->name,
+             t->scale, (unsigned long long)t->seed);
 }
 
 void run_trial(const export *e, uint64_t seed, scale scale) {

@@ -1,12 +1,13 @@
 /* A case as calls of the cuBLAS interface. Triangles are lower and on the left. */
 #include "cli/measure/library.h"
+#include "core/os/os.h"
 
 #include <cublas_parameters.h>
 #include <cublas_types.h>
-#include <dlfcn.h>
 
 static void check(const library *l, int status) {
-    const char *(*explain)(void) = dlsym(l->file, "ballast_last_error");
+    const char *(*explain)(void);
+    os_find_function(l->file, "ballast_last_error", (void *)&explain);
     if (status) give_up("%s (status %d)", explain ? explain() : "cuBLAS refuses the call", status);
 }
 

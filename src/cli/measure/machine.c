@@ -1,6 +1,6 @@
 #include "cli/measure/machine.h"
 
-#include "core/os/os.h"
+#include "core/os/system.h"
 #include "core/settings.h"
 #include "cuda/client.h"
 
@@ -8,12 +8,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
-#include <unistd.h>
 
 bool on_gpu;
 void *work_stream;
-static void *cuda, *taken[16];
+static void *cuda, *taken[64];
 static cu_event events[MOST_MARKS];
 static double host_marks[MOST_MARKS];
 static size_t taken_count;
@@ -47,7 +45,7 @@ void open_machine(measurement *m) {
 
 double free_bytes(void) {
     /* Free host memory says little, since caches fill it. */
-    size_t available = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE) / 2, total;
+    size_t available = (size_t)(os_memory_bytes() / 2), total;
     if (on_gpu) CUDA(cuMemGetInfo_v2, &available, &total);
     return (double)available;
 }
@@ -85,11 +83,7 @@ void wait_for_work(void) {
     if (on_gpu) CUDA(cuStreamSynchronize, work_stream);
 }
 
-double host_ms(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
-}
+double host_ms(void) { return 1e3 * os_seconds(); }
 
 void set_mark(int mark) {
     if (on_gpu) CUDA(cuEventRecord, events[mark], work_stream);

@@ -1,17 +1,9 @@
 /* Runs one case on one library, and takes its measurements. */
 #include "cli/home.h"
 #include "cli/measure/library.h"
+#include "core/os/system.h"
 
-#include <dlfcn.h>
-#include <limits.h>
 #include <stdlib.h>
-#include <unistd.h>
-
-void *function_in(void *library, const char *name) {
-    void *function = dlsym(library, name);
-    if (!function) give_up("%s", os_library_error());
-    return function;
-}
 
 void *typed_function(const library *l, const char *format, char letter, const char *routine) {
     char name[64];
@@ -19,44 +11,37 @@ void *typed_function(const library *l, const char *format, char letter, const ch
     return function_in(l->file, name);
 }
 
-static void *open_either(const char *name, const char *older) {
-    void *file = os_open_library(name);
-    if (!file && older) file = os_open_library(older);
-    if (!file) give_up("%s", os_library_error());
+void *open_ballast(void) {
+    text face = installed_file(OS_CUBLAS_FACE);
+    void *file = library_named(text_of(&face), NULL);
+    text_free(&face);
     return file;
 }
 
-static library open_ballast(const problem *p) {
-    text face = installed_file(OS_CUBLAS_FACE);
-    void *file = open_either(text_of(&face), NULL);
-    text_free(&face);
-    return open_cublas(file, p);
+static void *as_peer(void *file) {
+    void *ours;
+    if (os_find_function(file, "ballast_version", (void *)&ours))
+        give_up("the peer is Ballast too; take it out of LD_PRELOAD and LD_LIBRARY_PATH");
+    return file;
+}
+
+void *open_nvidia_cublas(void) {
+    if (!on_gpu) give_up("NVIDIA's cuBLAS needs a GPU");
+    return as_peer(library_named(OS_CUDA_LIBRARY("cublas", "13"), OS_CUDA_LIBRARY("cublas", "12")));
 }
 
 static library open_peer(const problem *p) {
-    if (!on_gpu) return open_openblas(open_either(OS_OPENBLAS, NULL), p);
-    bool solver = p->what.options & CUSOLVER;
-    void *file = solver ? open_either("libcusolver.so.12", "libcusolver.so.11")
-                        : open_either("libcublas.so.13", "libcublas.so.12");
-    if (dlsym(file, "ballast_version"))
-        give_up("the peer is Ballast too; take it out of LD_PRELOAD and LD_LIBRARY_PATH");
-    return (solver ? open_cusolver : open_cublas)(file, p);
+    if (!on_gpu) return open_openblas(library_named(OS_OPENBLAS, NULL), p);
+    if (!(p->what.options & CUSOLVER)) return open_cublas(open_nvidia_cublas(), p);
+    void *file =
+        library_named(OS_CUDA_LIBRARY("cusolver", "12"), OS_CUDA_LIBRARY("cusolver", "11"));
+    return open_cusolver(as_peer(file), p);
 }
 
-static void name_file(const library *l, measurement *m) {
-    Dl_info found;
-    char path[PATH_MAX];
-    if (dladdr(function_in(l->file, l->witness), &found) && realpath(found.dli_fname, path))
-        snprintf(m->library, sizeof m->library, "%.500s", path);
-}
-
-static double resident_mib(void) {
-    char line[128] = "", *second_field;
-    FILE *statm = fopen("/proc/self/statm", "r");
-    bool read = statm && fgets(line, sizeof line, statm);
-    if (statm) fclose(statm);
-    (void)strtod(line, &second_field);
-    return read ? strtod(second_field, NULL) * (double)sysconf(_SC_PAGESIZE) / (double)MIB : NAN;
+void name_file(void *library, const char *witness, measurement *m) {
+    char path[OS_LONGEST_PATH];
+    os_file_of(function_in(library, witness), path);
+    snprintf(m->library, sizeof m->library, "%.500s", path);
 }
 
 typedef struct {
@@ -89,7 +74,7 @@ static int ascending(const void *a, const void *b) {
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-static double median_of(double *values, int count) {
+double median_of(double *values, int count) {
     qsort(values, (size_t)count, sizeof *values, ascending);
     return values[count / 2];
 }
@@ -154,34 +139,38 @@ static void compare_budgets(subject *s, measurement *m) {
     if (s->graph) destroy_graph(small.graph), destroy_graph(unsliced.graph);
 }
 
-void measure(bool is_peer, const request *r, measurement *m) {
+void measure_job(void *form, const char *text) {
     enum { TOO_SLOW_TO_REPEAT_MS = 2000 };
+    (void)text;
+    measurement *m = form;
+    const request *r = &m->asked;
     unsigned options = r->what.options;
-    if (options & FORCED_JIT)
-        setenv("CUDA_FORCE_PTX_JIT", "1", 1), setenv("CUDA_CACHE_DISABLE", "1", 1);
+    if (options & FORCED_JIT) putenv("CUDA_FORCE_PTX_JIT=1"), putenv("CUDA_CACHE_DISABLE=1");
     open_machine(m);
     if (r->measures_bandwidth) m->bytes_per_s = measured_bandwidth();
     subject s = {.problem = make_problem(&r->what)};
     m->flops = s.problem.flops, m->bytes = s.problem.bytes;
 
-    double free_before = free_bytes(), resident = resident_mib(), start = host_ms();
-    s.library = (is_peer ? open_peer : open_ballast)(&s.problem);
+    double free_before = free_bytes(), resident = os_resident_bytes(), start = host_ms();
+    s.library = r->of_peer ? open_peer(&s.problem) : open_cublas(open_ballast(), &s.problem);
     s = with_budget(s, 0);
     if (options & COLD) {
         run(&s), wait_for_work();
-        m->ms = host_ms() - start, m->host_mib = resident_mib() - resident;
+        m->ms = host_ms() - start, m->host_mib = (os_resident_bytes() - resident) / (double)MIB;
         m->ms -= wall_ms(&s);
     }
     double first_ms;
     m->trace = traced(&s, &first_ms);
-    if (!(options & COLD))
+    if (r->is_brief && !(options & COLD))
+        m->ms = wall_ms(&s);
+    else if (!(options & COLD))
         m->ms = first_ms > TOO_SLOW_TO_REPEAT_MS ? first_ms
                                                  : median_ms(&s, fmin(first_ms, wall_ms(&s)));
     if (on_gpu) m->scratch_mib = (free_before - free_bytes()) / (double)MIB;
-    if (r->compares_budgets && on_gpu && !is_peer && !(options & COLD)) compare_budgets(&s, m);
+    if (r->compares_budgets && on_gpu && !r->of_peer && !(options & COLD)) compare_budgets(&s, m);
     m->error = error_of(&s.problem);
 
-    name_file(&s.library, m);
+    name_file(s.library.file, s.library.witness, m);
     if (s.graph) destroy_graph(s.graph);
     if (s.library.close) s.library.close(&s.library);
     release_memory();

@@ -1,18 +1,19 @@
-/* What runs inside a worker. */
+/* What the jobs that time a library share. */
 #pragma once
 
-#include "cli/worker.h"
+#include "cli/measurement.h"
 
 #include <math.h>
 #include <stdio.h>
 
-void measure(bool is_peer, const request *r, measurement *m);
+void *open_ballast(void);
+void *open_nvidia_cublas(void);
 
-/* Reports the problem and ends the worker, which frees all that it holds. */
-__attribute__((format(printf, 1, 2))) _Noreturn void give_up(const char *format, ...);
+/* Records which file the library's `witness`, one of its functions, came from. */
+void name_file(void *library, const char *witness, measurement *m);
 
-/* Gives up if there is no such function. */
-void *function_in(void *library, const char *name);
+/* Reorders the values. */
+double median_of(double *values, int count);
 
 /* Profiles the kernels between the two, with CUPTI. */
 void begin_trace(void);

@@ -19,6 +19,7 @@ static inline void os_run_once(os_once *once, void (*function)(void)) {
 
 #define OS_CUDA_DRIVER "libcuda.so.1"
 #define OS_OPENBLAS "libopenblas.so.0"
+#define OS_CUDA_LIBRARY(name, major) "lib" name ".so." major
 #define OS_CUBLAS_FACE "lib/ballast/libcublas.so.13"
 
 enum { OS_LONGEST_PATH = 4096 };

@@ -31,8 +31,9 @@ static void fetch(call *call, matrix m, value *to) {
 }
 
 static value fetch_scalar(call *call, scalar s) {
-    value x = CMPLX(s.value.re, s.value.im);
-    if (!s.address) return x;
+    if (!s.address) return CMPLX(s.value.re, s.value.im);
+    /* A rehearsal must take the path that needs the most scratch. */
+    value x = 1;
     fetch(call, column_major(s.type, s.address, 1, 1, 1), &x);
     return s.conjugated ? conj(x) : x;
 }

@@ -52,6 +52,6 @@ void run_watched(call *call, routine *routine, const arguments *args) {
             add_to_summary(call->from.name, &seen);
     }
     text_free(&seen.more_arguments);
-    if (wanted && seen.worked) *wanted = seen;
+    if (wanted) *wanted = seen;
     call->seen = NULL;
 }

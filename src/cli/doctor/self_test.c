@@ -1,0 +1,72 @@
+#include "cli/doctor/self_test.h"
+
+#include "cli/replay/crew.h"
+
+#include <stdio.h>
+
+/* The last is for Hopper's kernels, which only large products take. */
+static const char *const cases[] = {
+    "sgemm NN 16",         "sgemm TN 200",     "dgemm NT 1408x1408x32", "bgemm TN 200",
+    "cgemm CN 3x3x50000",  "ssyrk T 48x20000", "sgemv N 600",           "sgemv T 40x9000",
+    "ssymv 600",           "sgbmv N 4000x8",   "strsv N 300",           "strsm N 150",
+    "sinverse 20",         "sinverse 150",     "saxpy 50000",           "sdot 50000",
+    "sgemm NN 200000x4x8", "sgemm NN 2048"};
+
+/* Families that no case reaches. */
+static const char *const calls[] = {
+    "cublasSrotg_v2 pointerMode=1", "cublasSgeqrfBatched m=90 n=40 batchSize=2 lda=90",
+    "cublasLtMatmul alpha=1 beta=0 computeDesc.COMPUTE_TYPE=68 computeDesc.EPILOGUE=32 "
+    "Adesc.ROWS=40 "
+    "Adesc.COLS=30 Adesc.LD=40 Bdesc.ROWS=30 Bdesc.COLS=20 Bdesc.LD=30 Ddesc.ROWS=40 Ddesc.COLS=20 "
+    "Ddesc.LD=40"};
+
+/* After one failure the rest would only repeat it. */
+static bool record(json_t *report, const char *name, const measurement *m, bool right) {
+    json_array_append_new(json_object_get(report, "self_test"),
+                          json_pack("{s:s, s:s}", "case", name, "result", right ? "ok" : "FAILED"));
+    if (m->problem[0])
+        find(report, FAULT,
+             "If that names no remedy, restart the machine; then report it, with this output.",
+             "The self-test failed: %s.", m->problem);
+    else if (!right)
+        find(report, FAULT,
+             "Undo any overclocking, and try BALLAST_KERNELS=portable; then report it, with this "
+             "output.",
+             "\"%s\" has a wrong result, with an error of %.2g.", name, m->error);
+    return right;
+}
+
+static measurement ask_for(worker *w, const char *text) {
+    request r = {.is_brief = true};
+    parse_case(text, &r.what);
+    return ask(w, r);
+}
+
+static bool run_cases(json_t *report, bool with_hopper_kernels) {
+    worker w = {0};
+    bool right = true;
+    for (size_t i = 0; right && i < COUNT_OF(cases) - !with_hopper_kernels; i++) {
+        measurement m = ask_for(&w, cases[i]);
+        right = record(report, cases[i], &m, is_right(&m));
+    }
+    dismiss(&w);
+    return right;
+}
+
+bool run_self_test(json_t *report, bool with_hopper_kernels) {
+    worker w = {0};
+    measurement first = ask_for(&w, "sgemm NN 64 cold");
+    json_object_set_new(json_object_get(report, "start_up_ms"), "Ballast, to its first result",
+                        figure(first.ms));
+    bool right = record(report, "sgemm NN 64 cold", &first, is_right(&first)) &&
+                 run_cases(report, with_hopper_kernels && first.on_gpu);
+    crew c = make_crew(false, NULL);
+    for (size_t i = 0; right && first.on_gpu && i < COUNT_OF(calls); i++) {
+        char name[32];
+        sscanf(calls[i], "%31s", name);
+        replayed r = replay_call(&c, calls[i]);
+        right = record(report, name, &r.ours, !r.ours.problem[0]);
+    }
+    dismiss_crew(&c);
+    return first.on_gpu;
+}

@@ -1,0 +1,75 @@
+#include "cli/replay/crew.h"
+
+#include "cli/replay/form.h"
+
+#include <stdio.h>
+
+crew make_crew(bool with_peer, const char *peer_file) {
+    return (crew){.checker.setting = "BALLAST_CHECK=results",
+                  .timer.setting = "BALLAST_CHECK=off",
+                  .host.setting = "BALLAST_BACKEND=cpu",
+                  .with_peer = with_peer,
+                  .peer_file = peer_file};
+}
+
+void dismiss_crew(crew *c) {
+    dismiss(&c->checker), dismiss(&c->timer), dismiss(&c->host), dismiss(&c->peer);
+}
+
+/* As a share of the largest sample. A peer may use TF32 or sum in halves where the call allows. */
+static double tolerance_for(const seen_array *a) {
+    element_type real = real_type(a->view.type);
+    if (real == I32 || real == I64) return 0;
+    return real == F64 ? 1e-9 : real == F32 ? 5e-3 : element_size(real) == 2 ? 5e-2 : 0.26;
+}
+
+/* Sets `problem` if an output differs by more than rounding explains. */
+static void compare(const replay_form *ours, const replay_form *theirs, const char *whose,
+                    char *problem) {
+    for (int i = 0; i < ours->array_count && !problem[0]; i++) {
+        double largest = 0, difference = 0;
+        for (int j = 0; j < SAMPLES; j++) {
+            number x = ours->samples[i][j], y = theirs->samples[i][j];
+            bool is_finite = isfinite(y.re + y.im);
+            if (is_finite) largest = fmax(largest, hypot(y.re, y.im));
+            if (is_finite) difference = fmax(difference, hypot(x.re - y.re, x.im - y.im));
+            if (is_finite != (bool)isfinite(x.re + x.im)) difference = INFINITY;
+        }
+        if (difference > tolerance_for(&ours->arrays[i]) * largest)
+            snprintf(problem, sizeof(job_problem),
+                     "%s differs from %s by %.3g, in entries up to %.3g", ours->arrays[i].name,
+                     whose, difference, largest);
+    }
+}
+
+static replay_form repeat(worker *w, replay_form form, int task, const char *call) {
+    form.task = task, form.measured = nothing_measured();
+    consult(w, JOB_REPLAY, &form, sizeof form, call);
+    return form;
+}
+
+replayed replay_call(crew *c, const char *call) {
+    const double quick_on_host_bytes = 16 * MIB;
+    replay_form checked = repeat(&c->checker, (replay_form){0}, DESCRIBE_AND_CHECK, call);
+    replayed r = {checked.measured, nothing_measured(),
+                  checked.probes   ? "probed"
+                  : checked.worked ? "not checked"
+                                   : "no work"};
+    if (r.ours.problem[0]) return r;
+    r.ours = repeat(&c->timer, checked, TIME, call).measured;
+    if (r.ours.on_gpu && checked.worked &&
+        (!checked.probes || r.ours.bytes < quick_on_host_bytes)) {
+        replay_form host = repeat(&c->host, checked, RUN_ONCE, call);
+        if (!host.measured.problem[0]) {
+            compare(&checked, &host, "the CPU back end's", r.ours.problem);
+            r.check = "as on CPU";
+        }
+    }
+    if (!c->with_peer) return r;
+    checked.of_peer = true;
+    snprintf(checked.peer_file, sizeof checked.peer_file, "%s", c->peer_file ? c->peer_file : "");
+    replay_form peer = repeat(&c->peer, checked, TIME, call);
+    r.peer = peer.measured;
+    compare(&peer, &checked, "Ballast's", r.peer.problem);
+    return r;
+}

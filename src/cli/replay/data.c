@@ -1,0 +1,90 @@
+#include "cli/replay/data.h"
+
+#include "cli/measure/machine.h"
+#include "cli/replay/logged_call.h"
+
+#include <string.h>
+
+host_array lay_out(const seen_array *a) {
+    host_array h = {.is = a, .pitch = a->view.batch_stride * element_size(a->view.type)};
+    h.bytes = bytes_spanned(a, &h.before);
+    if (a->view.indirect) h.pitch = round_up(h.bytes, 16);
+    if ((double)h.pitch * (double)a->batch > 0x1p56)
+        give_up("%s is larger than any memory", a->name);
+    if (a->view.indirect) h.bytes = h.pitch * a->batch;
+    if (a->batch <= 0 || a->elements <= 0) h.bytes = h.before = h.pitch = 0;
+    return h;
+}
+
+static void store(const seen_array *a, char *address, number x) {
+    if (is_float8(a->format))
+        *address = (char)float_to_byte(a->format, (float)x.re);
+    else
+        write_element(a->view.type, address, x);
+}
+
+typedef struct {
+    const host_array *array;
+    double scale;
+} filling;
+
+static void fill_part(void *shared, int part, int64_t first, int64_t end) {
+    (void)part;
+    const filling *f = shared;
+    const seen_array *a = f->array->is;
+    element_type real = real_type(a->view.type);
+    bool is_whole = real >= I32 && real <= U8 && !is_float8(a->format);
+    for (int64_t i = first; i < end; i++) {
+        uint64_t bits = scrambled((uint64_t)i * 128 + (unsigned char)a->name[0]);
+        number x = {f->scale * (int32_t)bits * 0x1p-31, f->scale * (int32_t)(bits >> 32) * 0x1p-31};
+        if (is_whole) x = (number){trunc(4 * x.re), trunc(4 * x.im)};
+        store(a, f->array->start + i * element_size(a->view.type), x);
+    }
+}
+
+static bool is_divided_by(const seen_array *a, const char *routine) {
+    static const char *const solvers[] = {"trs", "tbs", "tps", "getr", "matinv", "gels", "geqrf"};
+    for (size_t i = 0; i < COUNT_OF(solvers); i++)
+        if (strstr(routine, solvers[i])) return a->name[0] == 'A';
+    return false;
+}
+
+static void set_diagonals(const host_array *h) {
+    const matrix *m = &h->is->view;
+    for (int64_t entry = 0; entry < h->is->batch; entry++)
+        for (int64_t i = 0; i < smaller(m->rows, m->cols); i++)
+            store(h->is,
+                  h->start + h->before + entry * h->pitch +
+                      stored_index(m, i, i) * element_size(m->type),
+                  (number){1.25, 0});
+}
+
+void generate(const host_array *h, const char *routine, const char *stated) {
+    const seen_array *a = h->is;
+    int64_t size = element_size(a->view.type), count = h->bytes / size;
+    bool is_pivots = strcmp(a->name, "P") == 0 || strcmp(a->name, "devIpiv") == 0;
+    if (a->is_scalar || is_pivots || strstr(a->name, "SCALE")) {
+        for (int64_t i = 0; i < count; i++) {
+            number x = {is_pivots ? (double)(i % a->elements + 1) : 1, 0};
+            if (stated && *stated) next_number(&stated, &x);
+            store(a, h->start + i * size, x);
+        }
+        return;
+    }
+    bool dominant = count > 0 && is_divided_by(a, routine);
+    filling f = {h, dominant ? 0.5 / (double)larger(a->view.rows, a->view.cols) : 1};
+    h->bytes > MIB ? in_parts(count, fill_part, &f) : fill_part(&f, 0, 0, count);
+    if (dominant) set_diagonals(h);
+}
+
+void take_samples(const host_array *h, number *samples, int count) {
+    const seen_array *a = h->is;
+    int64_t size = element_size(a->view.type), elements = h->bytes / size;
+    for (int i = 0; i < count && elements > 0 && a->format != BIT_MASK; i++) {
+        int64_t index = elements <= count ? i % elements
+                                          : (int64_t)(scrambled((uint64_t)i) % (uint64_t)elements);
+        const char *address = h->start + index * size;
+        samples[i] = is_float8(a->format) ? (number){byte_to_float(a->format, (uint8_t)*address), 0}
+                                          : read_element(a->view.type, address);
+    }
+}

@@ -1,0 +1,22 @@
+/* Calls a logged function in any library that has cuBLAS's interface. */
+#pragma once
+
+#include "cli/replay/logged_call.h"
+
+typedef struct {
+    void *cublas, *lt; /* the libraries */
+    void *handle, *workspace;
+    const logged_call *call;
+    void *address[MOST_ARGUMENTS]; /* of each array, list and descriptor */
+} invocation;
+
+/* Makes a handle in the call's modes, and its lists and descriptors. The caller places the arrays.
+ */
+void begin_invocation(invocation *v);
+void end_invocation(const invocation *v);
+
+/* Gives the status. */
+int invoke(const invocation *v);
+
+/* Gives up with the library's explanation, unless the status is 0. */
+void require_success(const invocation *v, int status);

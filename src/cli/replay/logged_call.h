@@ -1,0 +1,39 @@
+/* A line of the log, matched with its function's parameters. docs/replay.md has the format. */
+#pragma once
+
+#include "cli/replay/prototypes.h"
+#include "core/element.h"
+#include "routines/lt/descriptors.h"
+
+typedef struct argument {
+    parameter is;
+    const char *text; /* NULL if the line does not state it */
+    int64_t integer;  /* its value; of an array, the bytes by which it is misaligned */
+    bool is_null;
+    const struct argument *same_as;
+    /* For an attribute of a cuBLASLt descriptor, which is set on that and not passed. */
+    const struct argument *owner;
+    const lt_attribute *attribute;
+} argument;
+
+enum { MOST_ARGUMENTS = 96 };
+
+typedef struct {
+    const prototype *function;
+    char *words;
+    int count;
+    argument arguments[MOST_ARGUMENTS];
+    int64_t pointer_mode, math_mode, workspace_bytes;
+    int logged_status;
+    char problem[256];
+} logged_call;
+
+/* Takes what call_in() gives. False, with `problem` set, for a bad line. Free it either way. */
+bool parse_call(const char *text, logged_call *call);
+void free_call(logged_call *call);
+
+lt_kind descriptor_kind(const argument *descriptor);
+
+/* Each reads the first entry of a list with commas, and moves past it. False if it is none. */
+bool next_integer(const char **list, const parameter *p, int64_t *value);
+bool next_number(const char **list, number *value);
