@@ -1,7 +1,7 @@
 # cmake -DCOMPILER=cc -DHEADERS=include/ballast -DOUTPUT=file -P prototypes.cmake
 # Lists each function of the public headers as {"name", "parameters"}, for ballast replay.
 set(rows)
-foreach(header cublas.h cublas_api.h cublasLt.h)
+foreach(header cublas.h cublas_api.h cublasLt.h cublasXt.h)
   execute_process(COMMAND ${COMPILER} -E -P -DBALLAST_WITHOUT_TOOLKIT ${HEADERS}/${header}
                   OUTPUT_VARIABLE text COMMAND_ERROR_IS_FATAL ANY)
   string(REGEX REPLACE "[ \n]+" " " text "${text}")

@@ -3,7 +3,7 @@ add_library(ballast_headers INTERFACE)
 target_include_directories(ballast_headers INTERFACE . ../kernels ../include/ballast)
 target_compile_definitions(ballast_headers INTERFACE BALLAST_WITHOUT_TOOLKIT)
 
-file(GLOB_RECURSE engine_sources CONFIGURE_DEPENDS core/*.c cpu/*.c cuda/*.c routines/*.c)
+file(GLOB_RECURSE engine_sources CONFIGURE_DEPENDS core/*.c cpu/*.c cuda/*.c offload/*.c routines/*.c xt/*.c)
 list(FILTER engine_sources EXCLUDE REGEX "/images\\.c$|/os/.*_")
 
 # As an archive too, for the tests that call the planner directly.

@@ -13,6 +13,7 @@ set(environment_cpu BALLAST_BACKEND=cpu)
 set(environment_sim ${simulated} BALLAST_SIM_DEVICE=turing)
 set(environment_sim-maxwell ${simulated} BALLAST_SIM_DEVICE=maxwell BALLAST_SCRATCH_MB=4)
 set(environment_sim-h100 ${simulated} BALLAST_SIM_DEVICE=h100)
+set(environment_sim-two ${simulated} BALLAST_SIM_DEVICE=two)
 set(environment_gpu BALLAST_BACKEND=cuda)
 set(environment_gpu-portable BALLAST_BACKEND=cuda BALLAST_KERNELS=portable)
 
@@ -20,6 +21,8 @@ if(BALLAST_SANITIZE)
   # Netlib's testers are not built with it, so they must preload it.
   execute_process(COMMAND ${CMAKE_C_COMPILER} -print-file-name=libasan.so OUTPUT_VARIABLE sanitizer
                   OUTPUT_STRIP_TRAILING_WHITESPACE)
+  # GCC 12's leak checker misreads glibc's records of thread-local storage, and crashes.
+  set(sanitizer_options ASAN_OPTIONS=intercept_tls_get_addr=0)
 endif()
 
 # test_on(<name> TARGETS cpu sim ... COMMAND ...) adds the test <target>/<name> for each target.
@@ -36,7 +39,7 @@ function(test_on name)
     endif()
     add_test(NAME ${target}/${name} COMMAND ${command})
     set_tests_properties(${target}/${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 1200
-                         ENVIRONMENT "${environment_${target}};BALLAST_LOG=off;SANITIZER=${sanitizer}")
+                         ENVIRONMENT "${environment_${target}};BALLAST_LOG=off;SANITIZER=${sanitizer};${sanitizer_options}")
   endforeach()
 endfunction()
 
@@ -45,6 +48,7 @@ add_subdirectory(interface)
 add_subdirectory(command)
 add_subdirectory(explain)
 add_subdirectory(netlib)
+add_subdirectory(host_blas)
 
 file(GLOB numeric_sources CONFIGURE_DEPENDS numeric/*.c)
 add_executable(test_numeric ${numeric_sources})
@@ -52,7 +56,8 @@ target_link_libraries(test_numeric PRIVATE test_target ffi)
 foreach(prefix S D C Z)
   test_on(numeric-${prefix} TARGETS cpu sim gpu gpu-portable COMMAND test_numeric cublas${prefix}*)
 endforeach()
-test_on(numeric-others TARGETS cpu sim gpu gpu-portable COMMAND test_numeric "cublas[!SDCZ]*")
+test_on(numeric-others TARGETS cpu sim gpu gpu-portable COMMAND test_numeric "cublas[!SDCZX]*")
+test_on(numeric-xt TARGETS cpu sim-two gpu COMMAND test_numeric cublasXt*)
 foreach(seed RANGE 200 239)
   list(APPEND many_seeds ${seed})
 endforeach()

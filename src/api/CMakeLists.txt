@@ -3,7 +3,7 @@ function(face_objects name)
   add_library(${name}_objects OBJECT ${sources})
   target_link_libraries(${name}_objects PRIVATE ballast_headers)
 endfunction()
-face_objects(cublas v2/*.c legacy/*.c)
+face_objects(cublas v2/*.c legacy/*.c xt/*.c)
 face_objects(cublasLt lt/*.c)
 
 # faces(<major> <version> <name>...) links each name's exports as lib/ballast/lib<name>.so.<major>.
@@ -39,3 +39,9 @@ foreach(name cublas cublasLt)
   file(CREATE_LINK lib${name}.so.13 ${PROJECT_BINARY_DIR}/lib/ballast/lib${name}.so SYMBOLIC)
   install(FILES ${PROJECT_BINARY_DIR}/lib/ballast/lib${name}.so DESTINATION lib/ballast)
 endforeach()
+
+add_library(host_blas MODULE blas/level3.c blas/own_blas.c)
+target_link_libraries(host_blas PRIVATE ballast ballast_headers ${CMAKE_DL_LIBS})
+set_target_properties(host_blas PROPERTIES PREFIX "" C_VISIBILITY_PRESET hidden INSTALL_RPATH $ORIGIN/..
+                      LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/ballast)
+install(TARGETS host_blas DESTINATION lib/ballast)

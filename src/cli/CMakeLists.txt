@@ -32,5 +32,5 @@ if(BALLAST_NVCC)
 endif()
 file(CONFIGURE OUTPUT carried_targets.inc CONTENT "${targets}\n")
 
-add_dependencies(ballast_command cublas_13 cublasLt_13 ballast_redirect)
+add_dependencies(ballast_command cublas_13 cublasLt_13 ballast_redirect host_blas)
 install(TARGETS ballast_command)

@@ -9,6 +9,7 @@
 #include "core/ops/reduce.h"
 #include "core/ops/rotation.h"
 #include "core/ops/solvers.h"
+#include "core/settings.h"
 
 /* Where an address lies. `bytes` is 0 if the extent of its allocation is not known. */
 typedef struct {
@@ -19,6 +20,7 @@ typedef struct {
 
 typedef struct backend {
     const char *name;
+    bool multiplies_triangles; /* `product` skips a triangular A's zeros, and lets C be B */
 
     /* A handle's `device`; NULL with the call failed. */
     void *(*open)(call *call);
@@ -57,6 +59,10 @@ const char *cuda_absence(void);
 #define OFFER(call, operation, op) \
     ((call)->status != SUCCESS || (call)->from.handle->backend->operation(call, op))
 
+/* The one that the settings choose, or else `usual`. NULL with the call failed. */
+const backend *chosen_backend(call *call, backend_choice usual);
+
 /* A handle on the back end that the settings choose; NULL with the call failed. */
 handle *handle_open(call *call);
+handle *handle_open_on(call *call, const backend *backend);
 void handle_close(handle *handle);

@@ -39,6 +39,12 @@ bool call_fail(call *call, status failure, const char *format, ...) {
     return false;
 }
 
+void call_adopt_failure(call *call, status failure, const char *sentence) {
+    if (call->status != SUCCESS) return;
+    call->status = failure;
+    snprintf(last_error, sizeof last_error, "%s", sentence);
+}
+
 void call_warn(const call *call, const char *format, ...) {
     char line[LONGEST_LINE];
     va_list values;

@@ -47,6 +47,9 @@ __attribute__((format(printf, 3, 4))) bool call_fail(call *call, status failure,
                                                      ...);
 __attribute__((format(printf, 2, 3))) void call_warn(const call *call, const char *format, ...);
 
+/* Fails the call as another thread has, which has logged the sentence. */
+void call_adopt_failure(call *call, status failure, const char *sentence);
+
 /* The sentence of this thread's latest failure. */
 const char *last_failure(void);
 

@@ -5,13 +5,14 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-static const backend *chosen_backend(call *call) {
+const backend *chosen_backend(call *call, backend_choice usual) {
     static atomic_flag told;
     settings now = current_settings();
     if (now.problem) {
         call_fail(call, NOT_INITIALIZED, "%s", now.problem);
         return NULL;
     }
+    if (!now.backend_is_stated) now.backend = usual;
     if (now.backend != BACKEND_AUTO)
         return now.backend == BACKEND_CPU ? &cpu_backend : &cuda_backend;
     const char *reason = cuda_absence();
@@ -20,8 +21,9 @@ static const backend *chosen_backend(call *call) {
     return reason ? &cpu_backend : &cuda_backend;
 }
 
-handle *handle_open(call *call) {
-    const backend *backend = chosen_backend(call);
+handle *handle_open(call *call) { return handle_open_on(call, chosen_backend(call, BACKEND_CUDA)); }
+
+handle *handle_open_on(call *call, const backend *backend) {
     void *device = backend ? backend->open(call) : NULL;
     if (!device) return NULL;
     handle *opened = malloc(sizeof *opened);

@@ -25,7 +25,10 @@ const setting all_settings[SETTING_COUNT] = {
     [SET_LOG_FILE] = {"BALLAST_LOG_FILE", "log-file", "Where to log", "a file to append to",
                       .usual = 0},
     [SET_CHECK] = {"BALLAST_CHECK", "check", "What to verify in each call",
-                   "off, pointers or results", .words = {"off", "pointers", "results"}}};
+                   "off, pointers or results", .words = {"off", "pointers", "results"}},
+    [SET_HOST_BLAS] = {"BALLAST_HOST_BLAS", "host-blas",
+                       "Which level 3 calls of a CPU program to take (alone, auto)",
+                       "off, auto or always", .words = {"off", "auto", "always"}}};
 
 enum { LONGEST_VALUE = 64 };
 
@@ -77,6 +80,7 @@ static void read_settings(void) {
     at_start.portable_kernels = read_setting(SET_KERNELS) != 0;
     at_start.log = (log_level)read_setting(SET_LOG);
     at_start.check = (check_level)read_setting(SET_CHECK);
+    at_start.host_blas = (offload_policy)read_setting(SET_HOST_BLAS);
     launch_budget_ms = read_setting(SET_LAUNCH_BUDGET);
     at_start.scratch_bytes =
         (int64_t)(fmin(read_setting(SET_SCRATCH), past_any_memory_mb) * (double)MIB);

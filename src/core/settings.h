@@ -7,6 +7,7 @@ typedef enum { BACKEND_CUDA, BACKEND_CPU, BACKEND_AUTO } backend_choice;
 /* Each level of these two includes those before it. */
 typedef enum { LOG_OFF, LOG_ERROR, LOG_SUMMARY, LOG_CALLS } log_level;
 typedef enum { CHECK_OFF, CHECK_POINTERS, CHECK_RESULTS } check_level;
+typedef enum { OFFLOAD_OFF, OFFLOAD_AUTO, OFFLOAD_ALWAYS } offload_policy;
 
 typedef struct {
     backend_choice backend;
@@ -16,6 +17,7 @@ typedef struct {
     bool portable_kernels;
     log_level log;
     check_level check;
+    offload_policy host_blas;
     const char *log_file; /* NULL for stderr */
     const char *problem;  /* about the first variable with a bad value; NULL if there is none */
 } settings;
@@ -33,6 +35,7 @@ typedef enum {
     SET_LOG,
     SET_LOG_FILE,
     SET_CHECK,
+    SET_HOST_BLAS,
     SETTING_COUNT
 } setting_name;
 

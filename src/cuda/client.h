@@ -7,16 +7,12 @@ typedef struct cu_graph *cu_graph;
 typedef struct cu_event *cu_event;
 
 #define CLIENT_FUNCTIONS(FUNCTION)                                                    \
-    FUNCTION(cuDeviceGetCount, (int *))                                               \
     FUNCTION(cuDeviceGetName, (char *, int, cu_device))                               \
-    FUNCTION(cuDevicePrimaryCtxRelease_v2, (cu_device))                               \
     FUNCTION(cuDevicePrimaryCtxReset_v2, (cu_device))                                 \
     FUNCTION(cuCtxCreate_v2, (cu_context *, unsigned, cu_device))                     \
     FUNCTION(cuCtxDestroy_v2, (cu_context))                                           \
     FUNCTION(cuCtxSynchronize, (void))                                                \
     FUNCTION(cuMemAllocManaged, (void **, size_t, unsigned))                          \
-    FUNCTION(cuMemAllocHost_v2, (void **, size_t))                                    \
-    FUNCTION(cuMemFreeHost, (void *))                                                 \
     FUNCTION(cuMemcpy, (void *, const void *, size_t))                                \
     FUNCTION(cuMemcpyHtoD_v2, (void *, const void *, size_t))                         \
     FUNCTION(cuMemcpyDtoH_v2, (void *, const void *, size_t))                         \
@@ -24,8 +20,6 @@ typedef struct cu_event *cu_event;
     FUNCTION(cuEventCreate, (cu_event *, unsigned))                                   \
     FUNCTION(cuEventRecord, (cu_event, cu_stream))                                    \
     FUNCTION(cuEventElapsedTime, (float *, cu_event, cu_event))                       \
-    FUNCTION(cuStreamCreate, (cu_stream *, unsigned))                                 \
-    FUNCTION(cuStreamDestroy_v2, (cu_stream))                                         \
     FUNCTION(cuStreamBeginCapture_v2, (cu_stream, int))                               \
     FUNCTION(cuStreamEndCapture, (cu_stream, cu_graph *))                             \
     FUNCTION(cuGraphInstantiateWithFlags, (cu_graph *, cu_graph, unsigned long long)) \

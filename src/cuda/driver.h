@@ -125,6 +125,14 @@ typedef struct {
     FUNCTION(cuMemcpyAsync, (void *, const void *, size_t, cu_stream))                         \
     FUNCTION(cuMemcpy2DAsync_v2, (const cu_copy_2d *, cu_stream))                              \
     FUNCTION(cuPointerGetAttributes, (unsigned, int *, void **, const void *))                 \
+    FUNCTION(cuDeviceGetCount, (int *))                                                        \
+    FUNCTION(cuDevicePrimaryCtxRelease_v2, (cu_device))                                        \
+    FUNCTION(cuMemAllocHost_v2, (void **, size_t))                                             \
+    FUNCTION(cuMemFreeHost, (void *))                                                          \
+    FUNCTION(cuStreamCreate, (cu_stream *, unsigned))                                          \
+    FUNCTION(cuStreamDestroy_v2, (cu_stream))                                                  \
+    FUNCTION(cuMemHostRegister_v2, (void *, size_t, unsigned))                                 \
+    FUNCTION(cuMemHostUnregister, (void *))                                                    \
     FUNCTION(cuStreamIsCapturing, (cu_stream, int *))                                          \
     FUNCTION(cuStreamQuery, (cu_stream))                                                       \
     FUNCTION(cuStreamSynchronize, (cu_stream))                                                 \

@@ -190,7 +190,7 @@ static bool is_aligned(call *call, const char *name, const void *address, int64_
 
 /* A GPU moves a complex number as one access, but host compilers align only its parts. */
 static int64_t alignment_of(const call *call, element_type type) {
-    return element_size(call->from.handle->backend == &cpu_backend ? real_type(type) : type);
+    return element_size(call->from.handle->backend == &cuda_backend ? type : real_type(type));
 }
 
 bool needs_aligned(call *call, const char *name, const void *address, element_type type,

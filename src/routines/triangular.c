@@ -55,6 +55,10 @@ static void multiply_work(call *call, const void *argument) {
     enum { STRIPS = 8, THINNEST_STRIP = 512, ALIGNED = 128 };
     const triangular_call *t = argument;
     const solve_op *op = &t->system;
+    if (call->from.handle->backend->multiplies_triangles) {
+        multiply_rows(call, op, 0, 0, t->c);
+        return;
+    }
     int64_t n = t->c.rows, width = t->c.cols;
     int64_t height =
         width == 1 ? n : smaller(n, larger(THINNEST_STRIP, round_up(n / STRIPS, ALIGNED)));

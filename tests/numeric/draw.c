@@ -102,9 +102,9 @@ trial draw_trial(const export *e, uint64_t seed, scale scale) {
     t.input = types.input, t.output = types.output, t.scalar = types.scalar,
     t.compute = types.compute;
     t.small_integers = scale != DISTINCT && one_in(g, 2);
-    t.device_scalars = !e->legacy && one_in(g, 2);
-    t.captured =
-        !e->legacy && one_in(g, 3) && target != ON_CPU && (t.device_scalars || !takes(e, "result"));
+    t.device_scalars = !e->legacy && !e->xt && one_in(g, 2);
+    t.captured = !e->legacy && !e->xt && one_in(g, 3) && target != ON_CPU &&
+                 (t.device_scalars || !takes(e, "result"));
     t.with_workspace = one_in(g, 3), t.sliced = one_in(g, 2);
     cudaDataType real = facts_of(t.scalar)->real;
     t.alpha = draw_scalar(&t, has_trait(&t, REAL_ALPHA) ? real : t.scalar, 2 - I);

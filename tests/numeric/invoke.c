@@ -163,7 +163,7 @@ static void *find(const char *name) {
 int invoke(trial *t) {
     const export *e = t->export;
     argument_list list = {.trial = t};
-    if (!e->legacy) push_pointer(&list, spoils_next(&list) ? NULL : handle);
+    if (!e->legacy) push_pointer(&list, spoils_next(&list) ? NULL : t->handle);
     char words[128], *rest = words;
     snprintf(words, sizeof words, "%s", e->routine->signature);
     for (const char *word; (word = strsep(&rest, " "));) push_word(&list, word);

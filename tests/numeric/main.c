@@ -14,7 +14,14 @@ static const char *const names[] = {
 #include "export_names.inc"
 };
 
-enum { COMPUTING_EXPORTS = 638 };
+enum { COMPUTING_EXPORTS = 678 };
+
+/* Sanitizers make each trial several times slower. */
+#ifdef __SANITIZE_ADDRESS__
+#define MEDIUM_SEEDS 2U
+#else
+#define MEDIUM_SEEDS 5U
+#endif
 
 static char **chosen; /* the scale, then the seeds */
 
@@ -32,8 +39,9 @@ static void is_right_and_refuses_bad_arguments(void **state) {
     run_spoiled_trials(e);
     for (uint64_t seed = 0; seed < 6; seed++) run_trial(e, seed, SMALL);
     /* The three interfaces meet in the same code, so one of them takes the larger sizes. */
-    if (e->legacy || e->wide_integers) return;
-    for (uint64_t seed = 0; seed < (e->stated ? 12U : 5U); seed++) run_trial(e, seed, MEDIUM);
+    if (e->legacy || (e->wide_integers && !e->xt)) return;
+    for (uint64_t seed = 0; seed < (e->stated ? 12U : MEDIUM_SEEDS); seed++)
+        run_trial(e, seed, MEDIUM);
     /* Grids do not depend on the type, and the simulator is slow. */
     for (uint64_t seed = 0; seed < 4 && (target != ON_SIMULATOR || e->input == CUDA_R_32F); seed++)
         run_trial(e, seed, ONE_LONG);

@@ -45,8 +45,12 @@ static const routine *routine_named(const char *name) {
 
 bool parse_export(const char *name, bool has_v2_twin, export *e) {
     char stem[80];
-    snprintf(stem, sizeof stem, "%s", name + strlen("cublas"));
-    *e = (export){.name = name, .legacy = has_v2_twin, .wide_integers = cut_suffix(stem, "_64")};
+    bool xt = strstr(name, "cublasXt") != NULL;
+    snprintf(stem, sizeof stem, "%s", name + strlen(xt ? "cublasXt" : "cublas"));
+    *e = (export){.name = name,
+                  .legacy = has_v2_twin,
+                  .xt = xt,
+                  .wide_integers = xt || cut_suffix(stem, "_64")};
     cut_suffix(stem, "_v2");
     e->stated = cut_suffix(stem, "Ex");
     if (cut_suffix(stem, "Batched")) e->batching = cut_suffix(stem, "Strided") ? STRIDES : POINTERS;

@@ -163,6 +163,7 @@ const routine product_routines[] = {
     {"gemm", "transa transb m n k alpha A B beta C count compute algo", CUBIC, gemm, a_times_b,
      NULL},
     {"symm", SYMM, CUBIC, symm, a_beside_b, NULL},
+    {"spmm", SYMM, CUBIC | IS_PACKED, symm, a_beside_b, NULL},
     {"hemm", SYMM, CUBIC | CONJUGATES, symm, a_beside_b, NULL},
     {"syrk", "uplo transa n k alpha A beta C", CUBIC, syrk, a_times_a, NULL},
     {"herk", "uplo transa n k alpha A beta C", HERK | REAL_ALPHA, syrk, a_times_a, NULL},

@@ -3,7 +3,7 @@
 
 #include "target.h"
 
-#include <cublas_v2.h>
+#include <cublasXt.h>
 #include <errno.h>
 #include <stdio.h>
 
@@ -55,7 +55,23 @@ static void judge(trial *t) {
     for (int64_t entry = 0; entry < t->count && r->judge; entry++) r->judge(t, entry);
 }
 
+/* Tiles are small enough for there to be several, and each matrix lies on the host or the GPU. */
+static cublasXtHandle_t prepare_xt(trial *t) {
+    static cublasXtHandle_t xt;
+    int gpus = 1;
+    if (!xt && target != ON_CPU) SUCCEEDS(cuda.cuDeviceGetCount(&gpus));
+    if (!xt)
+        SUCCEEDS(cublasXtCreate(&xt) ||
+                 cublasXtDeviceSelect(xt, (int)smaller(gpus, 2), (int[]){0, 1}));
+    int64_t longest = larger(t->m, larger(t->n, t->k));
+    SUCCEEDS(cublasXtSetBlockDim(xt, (int)(1 + longest / draw_between(&t->random, 1, 5))));
+    SUCCEEDS(cublasXtSetPinningMemMode(xt, one_in(&t->random, 4)));
+    for (slot s = A; s <= C; s++) t->operands[s].on_host = !one_in(&t->random, 3);
+    return xt;
+}
+
 static int call(trial *t) {
+    t->handle = t->export->xt ? (void *)prepare_xt(t) : handle;
     enum { WORKSPACE_BYTES = 4 << 20 };
     for (slot s = 0; s < OPERAND_COUNT; s++)
         if (t->operands[s].role != ABSENT) realise(&t->operands[s], &t->random, t->small_integers);

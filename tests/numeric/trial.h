@@ -52,7 +52,7 @@ typedef struct {
     cudaDataType input, output, scalar; /* unless `stated` */
     bool typed;                         /* by a prefix */
     bool stated;                        /* the arrays' types are arguments */
-    bool legacy, wide_integers, grouped;
+    bool legacy, xt, wide_integers, grouped;
     batching batching;
 } export;
 
@@ -77,6 +77,7 @@ struct trial {
     bool small_integers, in_place, device_scalars, captured, with_workspace, sliced;
     bool long_side_refused; /* it would have made a huge square */
     operand operands[OPERAND_COUNT];
+    void *handle;
     int spoiled;       /* the argument that is given a bad value */
     char verdict[256]; /* the first thing that is wrong */
 };

@@ -1,13 +1,10 @@
 /* Level 3: matrix-matrix products and solves. */
+#include "api/level3.h"
 #include "api/face.h"
 #include <cublas_v2.h>
 
-#define GEMM(name, T, Int)                                                                       \
-    cublasStatus_t name BALLAST_GEMM(T, Int) {                                                   \
-        return CALL(ballast_gemm, .transa = ENUM(transa), .transb = ENUM(transb), .m = VALUE(m), \
-                    .n = VALUE(n), .k = VALUE(k), .alpha = ITEM(alpha), .a = ARRAY(A, lda),      \
-                    .b = ARRAY(B, ldb), .beta = ITEM(beta), .c = ARRAY(C, ldc));                 \
-    }
+#define GEMM(name, T, Int) \
+    cublasStatus_t name BALLAST_GEMM(T, Int) { return CALL(ballast_gemm, GEMM_ARGUMENTS); }
 
 GEMM(cublasSgemm_v2, float, int)
 GEMM(cublasSgemm_v2_64, float, int64_t)
@@ -24,11 +21,9 @@ GEMM(cublasCgemm3m_64, cuComplex, int64_t)
 GEMM(cublasZgemm3m, cuDoubleComplex, int)
 GEMM(cublasZgemm3m_64, cuDoubleComplex, int64_t)
 
-#define SYMM(name, T, Int, kind)                                                                 \
-    cublasStatus_t name BALLAST_SYMM(T, Int) {                                                   \
-        return CALL(ballast_symm, .side = ENUM(side), .uplo = ENUM(uplo), .m = VALUE(m),         \
-                    .n = VALUE(n), .alpha = ITEM(alpha), .a = ARRAY(A, lda), .b = ARRAY(B, ldb), \
-                    .beta = ITEM(beta), .c = ARRAY(C, ldc), .structure = kind);                  \
+#define SYMM(name, T, Int, kind)                                        \
+    cublasStatus_t name BALLAST_SYMM(T, Int) {                          \
+        return CALL(ballast_symm, SYMM_ARGUMENTS(ARRAY(A, lda), kind)); \
     }
 
 SYMM(cublasSsymm_v2, float, int, SYMMETRIC)
@@ -44,12 +39,8 @@ SYMM(cublasChemm_v2_64, cuComplex, int64_t, HERMITIAN)
 SYMM(cublasZhemm_v2, cuDoubleComplex, int, HERMITIAN)
 SYMM(cublasZhemm_v2_64, cuDoubleComplex, int64_t, HERMITIAN)
 
-#define SYRK(name, T, S, Int, kind)                                                              \
-    cublasStatus_t name BALLAST_SYRK(T, S, Int) {                                                \
-        return CALL(ballast_syrk, .uplo = ENUM(uplo), .transa = ENUM(trans), .n = VALUE(n),      \
-                    .k = VALUE(k), .alpha = ITEM(alpha), .a = ARRAY(A, lda), .beta = ITEM(beta), \
-                    .c = ARRAY(C, ldc), .structure = kind);                                      \
-    }
+#define SYRK(name, T, S, Int, kind) \
+    cublasStatus_t name BALLAST_SYRK(T, S, Int) { return CALL(ballast_syrk, SYRK_ARGUMENTS(kind)); }
 
 SYRK(cublasSsyrk_v2, float, float, int, SYMMETRIC)
 SYRK(cublasSsyrk_v2_64, float, float, int64_t, SYMMETRIC)
@@ -64,11 +55,9 @@ SYRK(cublasCherk_v2_64, cuComplex, float, int64_t, HERMITIAN)
 SYRK(cublasZherk_v2, cuDoubleComplex, double, int, HERMITIAN)
 SYRK(cublasZherk_v2_64, cuDoubleComplex, double, int64_t, HERMITIAN)
 
-#define SYR2K(name, T, S, Int, routine, kind)                                                    \
-    cublasStatus_t name BALLAST_SYR2K(T, S, Int) {                                               \
-        return CALL(routine, .uplo = ENUM(uplo), .transa = ENUM(trans), .n = VALUE(n),           \
-                    .k = VALUE(k), .alpha = ITEM(alpha), .a = ARRAY(A, lda), .b = ARRAY(B, ldb), \
-                    .beta = ITEM(beta), .c = ARRAY(C, ldc), .structure = kind);                  \
+#define SYR2K(name, T, S, Int, routine, kind)                           \
+    cublasStatus_t name BALLAST_SYR2K(T, S, Int) {                      \
+        return CALL(routine, SYRK_ARGUMENTS(kind), .b = ARRAY(B, ldb)); \
     }
 
 SYR2K(cublasSsyr2k_v2, float, float, int, ballast_syr2k, SYMMETRIC)
@@ -96,11 +85,9 @@ SYR2K(cublasCherkx_64, cuComplex, float, int64_t, ballast_syrkx, HERMITIAN)
 SYR2K(cublasZherkx, cuDoubleComplex, double, int, ballast_syrkx, HERMITIAN)
 SYR2K(cublasZherkx_64, cuDoubleComplex, double, int64_t, ballast_syrkx, HERMITIAN)
 
-#define TRMM(name, T, Int)                                                                       \
-    cublasStatus_t name BALLAST_TRMM(T, Int) {                                                   \
-        return CALL(ballast_trmm, .side = ENUM(side), .uplo = ENUM(uplo), .transa = ENUM(trans), \
-                    .diag = ENUM(diag), .m = VALUE(m), .n = VALUE(n), .alpha = ITEM(alpha),      \
-                    .a = ARRAY(A, lda), .b = ARRAY(B, ldb), .c = ARRAY(C, ldc));                 \
+#define TRMM(name, T, Int)                                             \
+    cublasStatus_t name BALLAST_TRMM(T, Int) {                         \
+        return CALL(ballast_trmm, TRSM_ARGUMENTS, .c = ARRAY(C, ldc)); \
     }
 
 TRMM(cublasStrmm_v2, float, int)
@@ -112,12 +99,8 @@ TRMM(cublasCtrmm_v2_64, cuComplex, int64_t)
 TRMM(cublasZtrmm_v2, cuDoubleComplex, int)
 TRMM(cublasZtrmm_v2_64, cuDoubleComplex, int64_t)
 
-#define TRSM(name, T, Int)                                                                       \
-    cublasStatus_t name BALLAST_TRSM(T, Int) {                                                   \
-        return CALL(ballast_trsm, .side = ENUM(side), .uplo = ENUM(uplo), .transa = ENUM(trans), \
-                    .diag = ENUM(diag), .m = VALUE(m), .n = VALUE(n), .alpha = ITEM(alpha),      \
-                    .a = ARRAY(A, lda), .b = ARRAY(B, ldb));                                     \
-    }
+#define TRSM(name, T, Int) \
+    cublasStatus_t name BALLAST_TRSM(T, Int) { return CALL(ballast_trsm, TRSM_ARGUMENTS); }
 
 TRSM(cublasStrsm_v2, float, int)
 TRSM(cublasStrsm_v2_64, float, int64_t)

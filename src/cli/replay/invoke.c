@@ -4,7 +4,7 @@
 #include "core/os/os.h"
 
 #include <cublasLt.h>
-#include <cublas_api.h>
+#include <cublasXt.h>
 #include <ffi.h>
 #include <stdlib.h>
 #include <string.h>
@@ -70,6 +70,11 @@ static void *make_list(const argument *a) {
 
 void begin_invocation(invocation *v) {
     const logged_call *call = v->call;
+    if (is_xt(v)) {
+        IN(cublas, cublasXtCreate, (void *)&v->handle);
+        IN(cublas, cublasXtDeviceSelect, v->handle, 1, (int[]){0});
+        return;
+    }
     IN(cublas, cublasCreate_v2, (void *)&v->handle);
     IN(cublas, cublasSetStream_v2, v->handle, work_stream);
     IN(cublas, cublasSetPointerMode_v2, v->handle, call->pointer_mode);
@@ -92,7 +97,9 @@ void end_invocation(const invocation *v) {
         if (a->is.kind == DESCRIPTOR && v->address[i])
             ((int (*)(void *))descriptor_function(v, a, "Destroy"))(v->address[i]);
     }
-    IN(cublas, cublasDestroy_v2, v->handle);
+    require_success(v,
+                    ((int (*)(void *))function_in(
+                        v->cublas, is_xt(v) ? "cublasXtDestroy" : "cublasDestroy_v2"))(v->handle));
 }
 
 int invoke(const invocation *v) {

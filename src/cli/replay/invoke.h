@@ -3,12 +3,18 @@
 
 #include "cli/replay/logged_call.h"
 
+#include <string.h>
+
 typedef struct {
     void *cublas, *lt; /* the libraries */
     void *handle, *workspace;
     const logged_call *call;
     void *address[MOST_ARGUMENTS]; /* of each array, list and descriptor */
 } invocation;
+
+static inline bool is_xt(const invocation *v) {
+    return strstr(v->call->function->name, "cublasXt") != NULL;
+}
 
 /* Makes a handle in the call's modes, and its lists and descriptors. The caller places the arrays.
  */

@@ -62,7 +62,10 @@ static void describe(replay *r) {
     inspection seen = {.describes_only = true};
     invoke_inspected(r, &seen);
     r->form->array_count = seen.array_count;
-    memcpy(r->form->arrays, seen.arrays, sizeof seen.arrays);
+    for (int i = 0; i < seen.array_count; i++) {
+        r->form->arrays[i] = seen.arrays[i];
+        r->form->arrays[i].on_host |= is_xt(&r->invocation);
+    }
 }
 
 /* -1 if the call does not describe it. */

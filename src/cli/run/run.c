@@ -17,7 +17,8 @@ static void print_usage(FILE *to) {
           "      Print calls and time by routine and shape at exit; the same as --log=summary.\n",
           to);
     for (const setting *s = all_settings; s < all_settings + SETTING_COUNT; s++) {
-        fprintf(to, "  --%s=VALUE\n      %s: %s", s->flag, s->meaning, s->rule);
+        fprintf(to, "  --%s%s\n      %s: %s", s->flag,
+                s == &all_settings[SET_HOST_BLAS] ? "[=VALUE]" : "=VALUE", s->meaning, s->rule);
         if (s->words[0]) fprintf(to, "; usually %s", s->words[(int)s->usual]);
         if (s->least > 0) fprintf(to, "; usually %g", s->usual);
         fprintf(to, ". Sets %s.\n", s->variable);
@@ -39,6 +40,7 @@ static int read_options(int argc, char **argv) {
                                                 {"help", no_argument, NULL, 'h'}};
     for (int i = 0; i < SETTING_COUNT; i++)
         options[i] = (struct option){all_settings[i].flag, required_argument, NULL, i};
+    options[SET_HOST_BLAS].has_arg = optional_argument;
     bool summary = false;
     for (int option; (option = getopt_long(argc, argv, "+h", options, NULL)) != -1;) {
         if (option == 'h') return print_usage(stdout), 0;
@@ -47,7 +49,7 @@ static int read_options(int argc, char **argv) {
         if (option == SUMMARY) continue;
         const setting *s = &all_settings[option];
         if (!is_valid(s, "--", s->flag, optarg)) return EXIT_USAGE;
-        setenv(s->variable, optarg, 1);
+        setenv(s->variable, optarg ? optarg : "auto", 1);
     }
     for (const setting *s = all_settings; s < all_settings + SETTING_COUNT; s++)
         if (!is_valid(s, "", s->variable, getenv(s->variable))) return EXIT_USAGE;
@@ -101,6 +103,9 @@ int run_command(int argc, char **argv) {
     if (status != GO_ON) return status;
     if (!anchor_log_file()) return EXIT_USAGE;
     if (!add_to_loader("LD_AUDIT", "lib/ballast/redirect.so", ":")) return EXIT_CANNOT_EXECUTE;
+    bool with_host_blas = current_settings().host_blas != OFFLOAD_OFF;
+    if (with_host_blas && !add_to_loader("LD_PRELOAD", "lib/ballast/host_blas.so", ": "))
+        return EXIT_CANNOT_EXECUTE;
 
     text name = {0};
     FILE *receipt = open_receipt(&name);
@@ -108,7 +113,7 @@ int run_command(int argc, char **argv) {
     status = run_child(argv + optind, &started);
     if (receipt) {
         unlink(text_of(&name));
-        if (started) give_verdict(receipt, argv[optind]);
+        if (started) give_verdict(receipt, argv[optind], with_host_blas);
         fclose(receipt);
     }
     text_free(&name);

@@ -1,12 +1,11 @@
 #include "cli/run/verdict.h"
 
-#include "cli/run/sonames.h"
 #include "core/watch/receipt.h"
 
 #include <limits.h>
 #include <string.h>
 
-void give_verdict(FILE *receipt, const char *program) {
+void give_verdict(FILE *receipt, const char *program, bool with_host_blas) {
     bool seen[UCHAR_MAX + 1] = {0};
     char line[128], taken[sizeof line] = "", missed[sizeof line] = "";
     while (fgets(line, sizeof line, receipt)) {
@@ -24,7 +23,12 @@ void give_verdict(FILE *receipt, const char *program) {
     if (seen[RECEIPT_COMPUTED]) return;
 
     fputs("ballast run: Ballast served no call", stderr);
-    if (seen[RECEIPT_CALLED])
+    if (seen[RECEIPT_FORWARDED])
+        fprintf(stderr,
+                ": %s kept them all for its own BLAS, because no GPU would have been quicker. "
+                "--summary lists them.\n",
+                program);
+    else if (seen[RECEIPT_CALLED])
         fprintf(stderr, " that computes: %s only set it up, or its calls failed.\n", program);
     else if (seen[RECEIPT_REDIRECTED])
         fprintf(stderr,
@@ -33,6 +37,11 @@ void give_verdict(FILE *receipt, const char *program) {
                 program, taken + 1);
     else if (seen[RECEIPT_NO_FACE])
         fputs(".\n", stderr);
+    else if (seen[RECEIPT_STARTED] && with_host_blas)
+        fprintf(stderr,
+                ": %s called no level 3 routine by its standard name. Its BLAS may be linked in "
+                "statically, or renamed, as in NumPy's wheels.\n",
+                program);
     else if (seen[RECEIPT_STARTED])
         fprintf(stderr,
                 ": %s never loaded cuBLAS. It may not need it for this job, have it linked in "

@@ -13,6 +13,7 @@ enum {
     RECEIPT_STARTED = 'S',    /* the loader took our module */
     RECEIPT_REDIRECTED = 'R', /* to the soname that follows */
     RECEIPT_NO_FACE = 'U',    /* for the name that follows */
+    RECEIPT_FORWARDED = 'F',  /* a call went to the program's own BLAS */
     RECEIPT_CALLED = 'C',
     RECEIPT_COMPUTED = 'W'
 };

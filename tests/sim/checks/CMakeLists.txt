@@ -5,7 +5,7 @@ function(sim_test name device)
   add_dependencies(test_sim_${name} sim)
   add_test(NAME sim/${name} COMMAND test_sim_${name})
   set_tests_properties(sim/${name} PROPERTIES ENVIRONMENT
-                       "BALLAST_SIM_DEVICE=${device};BALLAST_BACKEND=cuda;BALLAST_KERNELS=portable;BALLAST_LOG=off")
+                       "BALLAST_SIM_DEVICE=${device};BALLAST_BACKEND=cuda;BALLAST_KERNELS=portable;BALLAST_LOG=off;${sanitizer_options}")
 endfunction()
 
 sim_test(strictness two)
@@ -19,3 +19,4 @@ sim_test(offsets turing sim_program)
 sim_test(watchdog two sim_program)
 sim_test(environment turing sim_program)
 sim_test(tall_lu maxwell ballast_internals)
+sim_test(xt two cublas_13)

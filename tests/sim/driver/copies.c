@@ -29,6 +29,7 @@ static cu_result submit_copy(copy c, cu_stream stream) {
     if (c.width == 0 || c.height == 0) return CU_SUCCESS;
     TRY(check_side(c.to, (c.height - 1) * c.to_pitch + c.width));
     TRY(check_side(c.from, (c.height - 1) * c.from_pitch + c.width));
+    sim_seen.bytes_copied += (int64_t)(c.width * c.height);
     c.task = (task){.run = run_copy, .size = sizeof c};
     return submit(stream, &c.task);
 }

@@ -65,6 +65,7 @@ typedef struct allocation {
     cu_device device;
     cu_context context; /* NULL for a pool's memory, which outlives contexts */
     cu_graph graph;     /* that owns the address, if it was allocated under capture */
+    bool is_registered; /* the program's own memory, pinned */
     bool dormant;       /* a graph's memory, outside its allocation and free nodes */
 } allocation;
 

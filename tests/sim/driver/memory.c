@@ -76,10 +76,8 @@ static void release(allocation *gone) {
     allocation **link = &allocations;
     while (*link != gone) link = &(*link)->next;
     *link = gone->next;
-    if (gone->bytes < SPARSE_FROM)
-        free(gone->start);
-    else
-        munmap(gone->start, gone->bytes);
+    if (!gone->is_registered)
+        gone->bytes < SPARSE_FROM ? free(gone->start) : (void)munmap(gone->start, gone->bytes);
     free(gone);
 }
 
@@ -154,6 +152,24 @@ cu_result cuMemFree_v2(void *address) {
 cu_result cuMemFreeHost(void *address) {
     ENTER(NEEDS_CONTEXT);
     return free_now(address);
+}
+
+cu_result cuMemHostRegister_v2(void *start, size_t bytes, unsigned flags) {
+    enum { ALREADY_REGISTERED = 712 };
+    (void)flags;
+    ENTER(NEEDS_CONTEXT);
+    for (const allocation *a = allocations; a; a = a->next)
+        if (a->start < (char *)start + bytes && (char *)start < a->start + a->bytes)
+            return ALREADY_REGISTERED;
+    allocation *a = zeroed(sizeof *a);
+    *a = (allocation){allocations, start, bytes, PINNED, .context = current, .is_registered = true};
+    allocations = a, sim_seen.registrations++;
+    return CU_SUCCESS;
+}
+
+cu_result cuMemHostUnregister(void *start) {
+    ENTER(NEEDS_CONTEXT);
+    return free_now(start);
 }
 
 cu_result cuMemGetInfo_v2(size_t *available, size_t *total) {
