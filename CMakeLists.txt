@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.22)
-project(Ballast VERSION 0.1.0 LANGUAGES C)
+project(Ballast VERSION 0.1.0 LANGUAGES C
+        DESCRIPTION "An open GPU BLAS that replaces cuBLAS under unchanged programs")
 
 option(BALLAST_TESTS "Build the tests and the simulator" OFF)
 option(BALLAST_WERROR "Treat compiler warnings as errors" OFF)
@@ -26,12 +27,30 @@ if(BALLAST_SANITIZE)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
-find_package(Threads REQUIRED)
+if(WIN32)
+  set(system windows)
+  # One flat folder, whose files need no library of MinGW's.
+  set(CMAKE_SHARED_LIBRARY_PREFIX "")
+  set(CMAKE_SHARED_MODULE_PREFIX "")
+  set(CMAKE_INSTALL_BINDIR .)
+  add_link_options(-L${CMAKE_PREFIX_PATH}/lib)
+  link_libraries(-l:libwinpthread.a)
+  include_directories(SYSTEM ${CMAKE_PREFIX_PATH}/include)
+  # GCC checks formats against Microsoft's printf, but we link MinGW's.
+  add_compile_options(-Wno-format)
+else()
+  set(system posix)
+  add_link_options(-pthread)
+endif()
+
 include(cmake/kernels.cmake)
 
 add_subdirectory(kernels)
 add_subdirectory(src)
-add_subdirectory(examples)
+if(NOT WIN32)
+  add_subdirectory(examples)
+endif()
+add_subdirectory(packaging)
 if(BALLAST_TESTS)
   enable_testing()
   add_subdirectory(tests)

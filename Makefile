@@ -1,9 +1,12 @@
-# A thin front to CMake. OPTIONS go to it, as in: make OPTIONS=-DBALLAST_ARCHITECTURES='75;90a'
+# A thin front to CMake. OPTIONS go to it, as in: make OPTIONS="-DBALLAST_ARCHITECTURES='75;90a'"
 BUILD ?= build
 PREFIX ?= /usr/local
 JOBS ?= $(shell nproc)
 
-.PHONY: all run test install clean
+RELEASE = $(abspath build-release)
+WINDOWS = $(abspath $(BUILD)/windows)
+
+.PHONY: all run test install uninstall package release windows test-windows clean
 
 all:
 	@scripts/install-missing build "$(BUILD)"
@@ -21,6 +24,35 @@ test:
 
 install: all
 	cmake --install "$(BUILD)" --prefix "$(PREFIX)"
+
+uninstall:
+	scripts/uninstall "$(PREFIX)"
+
+package: all
+	cd "$(BUILD)" && cpack
+
+# CUDA 12.9 is the last toolkit that builds for GPUs before sm_75, and for drivers before 580.
+release:
+	test -e "$(RELEASE)/cuda" || micromamba create -q -y -p "$(RELEASE)/cuda" -c conda-forge cuda-nvcc=12.9 cuda-nvtx-dev=12.9
+	$(MAKE) package BUILD="$(RELEASE)" OPTIONS="-DBALLAST_NVCC='$(RELEASE)/cuda/bin/nvcc' \
+	    -DBALLAST_ARCHITECTURES='50;60;70;75;80;86;90a;100;120' \
+	    -DBALLAST_NVCC_FLAGS='-Xfatbin=-compress-all;--compress-mode=speed;-Wno-deprecated-gpu-targets' $(OPTIONS)"
+
+# A zip for Windows, with the kernels of $(BUILD).
+windows: all
+	@scripts/install-missing windows "$(BUILD)"
+	scripts/windows-libraries "$(WINDOWS)/libraries"
+	cmake -G Ninja -B "$(WINDOWS)" --no-warn-unused-cli --toolchain cmake/windows.cmake -DCMAKE_PREFIX_PATH="$(WINDOWS)/libraries" \
+	    -DBALLAST_KERNELS_FROM="$(abspath $(BUILD))" $(OPTIONS)
+	cmake --build "$(WINDOWS)" -j $(JOBS)
+	cd "$(WINDOWS)" && cpack
+
+test-windows: windows
+	@scripts/install-missing wine "$(BUILD)"
+	test -e "$(WINDOWS)/openblas" || micromamba create -q -y -p "$(WINDOWS)/openblas" --platform win-64 -c conda-forge libopenblas
+	cmake "$(WINDOWS)" -DBALLAST_TESTS=ON -DOPENBLAS_DLL_FOLDER="$(WINDOWS)/openblas/Library/bin"
+	cmake --build "$(WINDOWS)" -j $(JOBS)
+	@scripts/run-tests "$(WINDOWS)"
 
 clean:
 	rm -rf "$(BUILD)"

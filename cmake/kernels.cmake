@@ -1,5 +1,15 @@
 # Compiles each kernel family into one fatbin per element type, and embeds them.
 
+set(BALLAST_NVCC_FLAGS "" CACHE STRING "More options for nvcc")
+set(BALLAST_KERNELS_FROM "" CACHE PATH "Another build, whose kernels this one embeds")
+set(fatbin_folder ${PROJECT_BINARY_DIR}/kernels)
+if(BALLAST_KERNELS_FROM)
+  load_cache(${BALLAST_KERNELS_FROM} READ_WITH_PREFIX their_ BALLAST_NVCC BALLAST_ARCHITECTURES)
+  set(BALLAST_NVCC ${their_BALLAST_NVCC})
+  set(BALLAST_ARCHITECTURES ${their_BALLAST_ARCHITECTURES})
+  set(fatbin_folder ${BALLAST_KERNELS_FROM}/kernels)
+endif()
+
 find_program(BALLAST_NVCC nvcc PATH_SUFFIXES bin
              HINTS ${PROJECT_BINARY_DIR}/toolkit/nvidia/cu13 ENV CUDA_HOME ENV CUDA_PATH /usr/local/cuda
              DOC "NVIDIA's compiler, 12.0 or later; OFF builds no GPU kernels")
@@ -52,14 +62,14 @@ function(kernel_family family)
   set(fatbins)
   foreach(type IN LISTS arg_TYPES)
     set(module ${family}_${type})
-    set(fatbin ${PROJECT_BINARY_DIR}/kernels/${module}.fatbin)
+    set(fatbin ${fatbin_folder}/${module}.fatbin)
     if(NOT arg_HOPPER)
       set_property(GLOBAL APPEND PROPERTY BALLAST_PORTABLE_MODULES "${module}|${source}|${type}")
     endif()
-    if(BALLAST_NVCC)
+    if(BALLAST_NVCC AND NOT BALLAST_KERNELS_FROM)
       add_custom_command(
         OUTPUT ${fatbin}
-        COMMAND ${BALLAST_NVCC} -fatbin -std=c++17 ${targets} -DELEMENT=${type}
+        COMMAND ${BALLAST_NVCC} -fatbin -std=c++17 ${targets} ${BALLAST_NVCC_FLAGS} -DELEMENT=${type}
                 -I${PROJECT_SOURCE_DIR}/kernels -I${PROJECT_SOURCE_DIR}/src
                 $<$<BOOL:${BALLAST_WERROR}>:--Werror=all-warnings>
                 -MD -MF ${fatbin}.d -o ${fatbin} ${source}
@@ -80,7 +90,7 @@ function(embed_kernels)
   set(fatbins)
   foreach(module IN LISTS modules)
     if(BALLAST_NVCC)
-      set(fatbin ${PROJECT_BINARY_DIR}/kernels/${module}.fatbin)
+      set(fatbin ${fatbin_folder}/${module}.fatbin)
       list(APPEND fatbins ${fatbin})
       string(APPEND rows "MODULE(${module}, \".incbin \\\"${fatbin}\\\"\")\n")
     else()

@@ -1,7 +1,11 @@
 # The command links none of our libraries: each one that it runs is opened in a worker process.
 file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS *.c)
 set(borrowed core/element.c core/settings.c core/text.c cuda/driver.c routines/lt/descriptors.c
-    core/os/posix.c core/os/posix_helper.c core/os/posix_system.c)
+    core/os/threads.c core/os/${system}.c core/os/${system}_helper.c core/os/${system}_system.c)
+if(WIN32)
+  list(FILTER cli_sources EXCLUDE REGEX "/cli/(run|doctor/elf)/")
+  list(APPEND borrowed core/os/windows_absent.c)
+endif()
 list(TRANSFORM borrowed PREPEND ../)
 
 add_custom_command(
@@ -13,8 +17,7 @@ add_custom_command(
 add_executable(ballast_command ${cli_sources} ${borrowed} prototypes.inc)
 target_include_directories(ballast_command PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(ballast_command PRIVATE BALLAST_VERSION="${PROJECT_VERSION}")
-target_link_libraries(ballast_command PRIVATE ballast_headers elf ffi jansson Threads::Threads
-                      ${CMAKE_DL_LIBS} m)
+target_link_libraries(ballast_command PRIVATE ballast_headers ffi jansson ${CMAKE_DL_LIBS} m)
 set_target_properties(ballast_command PROPERTIES OUTPUT_NAME ballast)
 
 set(targets "")
@@ -25,12 +28,17 @@ if(BALLAST_NVCC)
   endforeach()
   string(REPLACE "''" 0 targets "${targets}{${oldest}, 0, true},")
 
-  # The profiler and the peers are found beside nvcc.
+  # The profiler and the peers are found beside nvcc, or once installed, in the usual toolkit.
   cmake_path(GET BALLAST_NVCC PARENT_PATH bin)
   set(folders ${bin}/../lib64 ${bin}/../lib ${bin}/../extras/CUPTI/lib64)
-  set_target_properties(ballast_command PROPERTIES BUILD_RPATH "${folders}" INSTALL_RPATH "${folders}")
+  set_target_properties(ballast_command PROPERTIES BUILD_RPATH "${folders}" 
+                        INSTALL_RPATH "/usr/local/cuda/lib64;/usr/local/cuda/extras/CUPTI/lib64")
 endif()
 file(CONFIGURE OUTPUT carried_targets.inc CONTENT "${targets}\n")
 
-add_dependencies(ballast_command cublas_13 cublasLt_13 ballast_redirect host_blas)
+add_dependencies(ballast_command cublas_13 cublasLt_13)
+if(NOT WIN32)
+  target_link_libraries(ballast_command PRIVATE elf)
+  add_dependencies(ballast_command ballast_redirect host_blas)
+endif()
 install(TARGETS ballast_command)

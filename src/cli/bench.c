@@ -92,7 +92,9 @@ static bool run_cases(benchmark *s, const char *text) {
         bool is_good = run_line(s, line);
         return free(list), is_good;
     }
-    for (const char *one; !problem && (one = strsep(&rest, ","));) {
+    for (const char *one; !problem && (one = rest);) {
+        rest = strchr(rest, ',');
+        if (rest) *rest++ = '\0';
         bench_case what;
         problem = parse_case(one, &what);
         if (problem) fprintf(stderr, "ballast bench: \"%.200s\" is not a case: %s\n", one, problem);

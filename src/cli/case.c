@@ -1,5 +1,7 @@
 #include "cli/case.h"
 
+#include "core/text.h"
+
 #include <ctype.h>
 #include <math.h>
 #include <stdio.h>
@@ -133,22 +135,24 @@ const char *parse_case(const char *text, bench_case *c) {
 
 case_name name_of(const bench_case *of) {
     bench_case c = *of;
-    case_name name = {""};
-    FILE *text = fmemopen(name.text, sizeof name.text, "w");
-    fprintf(text, "%c%s ",
-            c.type == F16    ? 'h'
-            : c.type == BF16 ? 'b'
-                             : type_letters[c.type],
-            routines[c.routine].name);
+    text line = {0};
+    text_add(&line, "%c%s ",
+             c.type == F16    ? 'h'
+             : c.type == BF16 ? 'b'
+                              : type_letters[c.type],
+             routines[c.routine].name);
     int transposes = routines[c.routine].transposes;
-    if (transposes) fprintf(text, "%.*s ", transposes, (char[]){"NTC"[c.transa], "NTC"[c.transb]});
+    if (transposes)
+        text_add(&line, "%.*s ", transposes, (char[]){"NTC"[c.transa], "NTC"[c.transb]});
     bool square = (!c.m || c.m == c.n) && (!c.k || c.k == c.n);
     const char *sizes = square ? "n" : routines[c.routine].sizes;
     for (; *sizes; sizes++)
-        fprintf(text, "%lld%s", (long long)*size_named(&c, *sizes), sizes[1] ? "x" : "");
+        text_add(&line, "%lld%s", (long long)*size_named(&c, *sizes), sizes[1] ? "x" : "");
     for (size_t i = 0; i < COUNT_OF(option_words); i++)
-        if (c.options >> i & 1) fprintf(text, " %s", option_words[i]);
-    fclose(text);
+        if (c.options >> i & 1) text_add(&line, " %s", option_words[i]);
+    case_name name;
+    snprintf(name.text, sizeof name.text, "%s", text_of(&line));
+    text_free(&line);
     return name;
 }
 

@@ -1,12 +1,13 @@
 #include "cuda/images.h"
 
+#include "core/os/names.h"
+
 #include <string.h>
 
-#define MODULE(name, contents)                                                             \
-    __asm__(".pushsection .rodata\n.balign 64\nimage_" #name ":\n" contents "\nend_" #name \
-            ":\n.zero 64\n.popsection");                                                   \
-    extern const char image_##name[] __attribute__((visibility("hidden"))),                \
-        end_##name[] __attribute__((visibility("hidden")));
+#define MODULE(name, contents)                                                            \
+    __asm__(OS_BEGIN_CONSTANTS "\n.balign 64\nimage_" #name ":\n" contents "\nend_" #name \
+                               ":\n.zero 64\n" OS_END_CONSTANTS);                         \
+    extern const char image_##name[] OS_HIDDEN, end_##name[] OS_HIDDEN;
 #include "modules.inc"
 #undef MODULE
 

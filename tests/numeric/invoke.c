@@ -1,9 +1,9 @@
 /* Calls an export by its name and its routine's signature. No header takes part, so the order of
  * the arguments is checked independently of them. */
+#include "core/os/os.h"
 #include "target.h"
 #include "trial.h"
 
-#include <dlfcn.h>
 #include <ffi.h>
 #include <stdio.h>
 
@@ -155,8 +155,10 @@ static void push_word(argument_list *list, const char *word) {
 }
 
 static void *find(const char *name) {
-    void *function = dlsym(RTLD_DEFAULT, name);
-    if (!function) fail_msg("%s is not exported", name);
+    static void *face;
+    if (!face) face = os_open_library(OS_CUDA_LIBRARY("cublas", "13"));
+    void *function;
+    if (!os_find_function(face, name, (void *)&function)) fail_msg("%s is not exported", name);
     return function;
 }
 
@@ -164,9 +166,10 @@ int invoke(trial *t) {
     const export *e = t->export;
     argument_list list = {.trial = t};
     if (!e->legacy) push_pointer(&list, spoils_next(&list) ? NULL : t->handle);
-    char words[128], *rest = words;
+    char words[128], *rest;
     snprintf(words, sizeof words, "%s", e->routine->signature);
-    for (const char *word; (word = strsep(&rest, " "));) push_word(&list, word);
+    for (const char *word = strtok_r(words, " ", &rest); word; word = strtok_r(NULL, " ", &rest))
+        push_word(&list, word);
     if (t->spoiled != SPOILS_NOTHING && !list.spoilt)
         return t->spoiled < (int)list.count ? CANNOT_SPOIL : NO_SUCH_ARGUMENT;
 

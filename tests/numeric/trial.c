@@ -4,7 +4,6 @@
 #include "target.h"
 
 #include <cublasXt.h>
-#include <errno.h>
 #include <stdio.h>
 
 void object(trial *t, const char *format, ...) {
@@ -111,9 +110,9 @@ static void conclude(trial *t) {
     cublasSetLoggerCallback(keep_line), cublasLoggerConfigure(true, false, false, NULL);
     call(&again);
     cublasLoggerConfigure(false, false, false, NULL), clear_away(&again);
-    fail_msg("%s\n%s\nCaptured %d, sliced %d. Repeat it with: %s %s %d %llu", t->verdict,
-             logged_line, t->captured, t->sliced, program_invocation_name, t->export->name,
-             t->scale, (unsigned long long)t->seed);
+    fail_msg("%s\n%s\nCaptured %d, sliced %d. Repeat it with: test_numeric %s %d %llu", t->verdict,
+             logged_line, t->captured, t->sliced, t->export->name, t->scale,
+             (unsigned long long)t->seed);
 }
 
 void run_trial(const export *e, uint64_t seed, scale scale) {

@@ -4,15 +4,10 @@ include(CheckCSourceRuns)
 find_library(BOOST_CONTEXT libboost_context.so REQUIRED)
 check_c_source_runs("int main(void) { return !__builtin_cpu_supports(\"fma\"); }" HOST_HAS_FMA)
 
-add_library(sim_headers INTERFACE)
-target_include_directories(sim_headers INTERFACE include ../support)
-target_link_libraries(sim_headers INTERFACE ballast_headers)
-
 file(GLOB driver_sources CONFIGURE_DEPENDS driver/*.c)
 add_library(sim_driver SHARED ${driver_sources})
 target_include_directories(sim_driver PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(sim_driver PUBLIC sim_headers PRIVATE ${BOOST_CONTEXT} Threads::Threads
-                      ${CMAKE_DL_LIBS} m)
+target_link_libraries(sim_driver PUBLIC sim_headers PRIVATE ${BOOST_CONTEXT} ${CMAKE_DL_LIBS} m)
 target_link_options(sim_driver PRIVATE LINKER:-z,nodelete LINKER:-Bsymbolic-functions)
 set_target_properties(sim_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1 C_VISIBILITY_PRESET hidden
                       LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/sim)

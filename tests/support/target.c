@@ -1,7 +1,8 @@
 #include "target.h"
 
+#include "core/os/os.h"
+
 #include <cublas.h>
-#include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -16,10 +17,10 @@ static cu_stream capture_stream;
 
 void open_target(void) {
     if (cublasCreate_v2(&handle)) puts(ballast_last_error()), exit(1);
-    void *library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD);
-    if (!library) return;
-    target = dlsym(library, "sim_seen") ? ON_SIMULATOR : ON_GPU;
-#define FIND(name, parameters) *(void **)&cuda.name = dlsym(library, #name);
+    if (strcmp(ballast_backend_name(handle), "cpu") == 0) return;
+    void *library = os_open_library(OS_CUDA_DRIVER), *record;
+    target = os_find_function(library, "sim_seen", (void *)&record) ? ON_SIMULATOR : ON_GPU;
+#define FIND(name, parameters) os_find_function(library, #name, (void *)&cuda.name);
     DRIVER_FUNCTIONS(FIND)
     CLIENT_FUNCTIONS(FIND)
     SUCCEEDS(cuda.cuStreamCreate(&capture_stream, 0));

@@ -51,13 +51,15 @@ double free_bytes(void) {
 }
 
 char *take_memory(int64_t bytes) {
+    enum { ALIGNMENT = 256 }; /* as on a GPU */
     void *address = NULL;
     if (on_gpu)
         CUDA(cuMemAlloc_v2, &address, (size_t)bytes);
     else if ((double)bytes <= free_bytes())
-        address = aligned_alloc(256, (size_t)round_up(bytes, 256));
+        address = malloc((size_t)bytes + ALIGNMENT);
     if (!address) give_up("the host has too little memory for this case");
-    return taken[taken_count++] = address;
+    taken[taken_count++] = address;
+    return (char *)address + -(uintptr_t)address % ALIGNMENT;
 }
 
 void release_memory(void) {
@@ -115,7 +117,7 @@ void in_parts(int64_t total, part_worker *work, void *shared) {
                     &(parted_job){total, work, shared, 0});
 }
 
-static void read_zeros(void *memory, int part, int64_t first, int64_t end) {
+static void read_part(void *memory, int part, int64_t first, int64_t end) {
     if (memchr((char *)memory + first, 1, (size_t)(end - first)))
         give_up("part %d of the memory has changed", part);
 }
@@ -124,14 +126,14 @@ static void read_zeros(void *memory, int part, int64_t first, int64_t end) {
 double measured_bandwidth(void) {
     int64_t bytes = round_up((int64_t)fmin(1024.0 * MIB, free_bytes() / 16), 2 * MIB);
     char *memory = take_memory(bytes);
-    if (!on_gpu) explicit_bzero(memory, (size_t)bytes);
+    if (!on_gpu) memset(memory, 2, (size_t)bytes);
     double best = INFINITY;
     for (int round = 0; round < 5; round++) {
         set_mark(0);
         if (on_gpu)
             copy_memory(memory, memory + bytes / 2, bytes / 2);
         else
-            in_parts(bytes, read_zeros, memory);
+            in_parts(bytes, read_part, memory);
         set_mark(1);
         wait_for_work();
         best = fmin(best, ms_between(0, 1));

@@ -1,6 +1,8 @@
 /* Everything that differs between operating systems. */
 #pragma once
 
+#include "core/os/names.h"
+
 #include <pthread.h>
 #include <stdarg.h>
 #include <stdbool.h>
@@ -17,13 +19,8 @@ static inline void os_run_once(os_once *once, void (*function)(void)) {
     pthread_once(once, function);
 }
 
-#define OS_CUDA_DRIVER "libcuda.so.1"
-#define OS_OPENBLAS "libopenblas.so.0"
-#define OS_CUDA_LIBRARY(name, major) "lib" name ".so." major
-#define OS_CUBLAS_FACE "lib/ballast/libcublas.so.13"
-
 enum { OS_LONGEST_PATH = 4096 };
-/* The folder above the one that holds the running program. */
+/* The root of the install that holds the running program. */
 void os_install_folder(char folder[OS_LONGEST_PATH]);
 
 /* The library's names stay out of the global scope. On failure, NULL and os_library_error(). */

@@ -20,12 +20,6 @@ typedef struct {
     double straight[VECTOR_BYTES / 4], crossed[VECTOR_BYTES / 4];
 } lane_sums;
 
-#ifdef __x86_64__
-#define FOR_EACH_PROCESSOR __attribute__((target_clones("avx512f", "avx2", "default")))
-#else
-#define FOR_EACH_PROCESSOR
-#endif
-
 #define ADD_CHUNK(name, R, CROSSED)                                                            \
     FOR_EACH_PROCESSOR static void name(const void *from_a, const void *from_b,                \
                                         const char *upcoming, lane_sums *sums) {               \

@@ -31,7 +31,7 @@ static void fetch(call *call, matrix m, value *to) {
 }
 
 static value fetch_scalar(call *call, scalar s) {
-    if (!s.address) return CMPLX(s.value.re, s.value.im);
+    if (!s.address) return __builtin_complex(s.value.re, s.value.im);
     /* A rehearsal must take the path that needs the most scratch. */
     value x = 1;
     fetch(call, column_major(s.type, s.address, 1, 1, 1), &x);

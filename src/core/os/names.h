@@ -1,0 +1,27 @@
+/* What each system calls its libraries, and what its toolchain offers. */
+#pragma once
+
+#ifdef _WIN32
+#define OS_CUDA_DRIVER "nvcuda.dll"
+#define OS_OPENBLAS "openblas.dll"
+#define OS_CUDA_LIBRARY(name, major) name "64_" major ".dll"
+#define OS_CUBLAS_FACE "cublas64_13.dll"
+#define OS_BEGIN_CONSTANTS ".section .rdata,\"dr\""
+#define OS_END_CONSTANTS ".text"
+#define OS_HIDDEN
+#else
+#define OS_CUDA_DRIVER "libcuda.so.1"
+#define OS_OPENBLAS "libopenblas.so.0"
+#define OS_CUDA_LIBRARY(name, major) "lib" name ".so." major
+#define OS_CUBLAS_FACE "lib/ballast/libcublas.so.13"
+#define OS_BEGIN_CONSTANTS ".pushsection .rodata"
+#define OS_END_CONSTANTS ".popsection"
+#define OS_HIDDEN __attribute__((visibility("hidden")))
+#endif
+
+/* Compiles a function for several processors. Only an ELF loader can choose among them. */
+#if defined(__x86_64__) && defined(__ELF__)
+#define FOR_EACH_PROCESSOR __attribute__((target_clones("avx512f", "avx2", "default")))
+#else
+#define FOR_EACH_PROCESSOR
+#endif
