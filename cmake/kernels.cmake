@@ -70,7 +70,7 @@ function(kernel_family family)
       add_custom_command(
         OUTPUT ${fatbin}
         COMMAND ${BALLAST_NVCC} -fatbin -std=c++17 ${targets} ${BALLAST_NVCC_FLAGS} -DELEMENT=${type}
-                -I${PROJECT_SOURCE_DIR}/kernels -I${PROJECT_SOURCE_DIR}/src
+                -I${PROJECT_SOURCE_DIR}/kernels -I${PROJECT_SOURCE_DIR}/src -I${PROJECT_SOURCE_DIR}/include/ballast
                 $<$<BOOL:${BALLAST_WERROR}>:--Werror=all-warnings>
                 -MD -MF ${fatbin}.d -o ${fatbin} ${source}
         DEPENDS ${source} DEPFILE ${fatbin}.d COMMENT "Compiling kernels ${module}"

@@ -5,6 +5,9 @@
 #include "solver/quotient.cuh"
 #include "solver/small.h"
 
+#include <device_steps.cuh>
+
+// A matrix, and the team of lanes that works on it.
 template <class T> struct small_matrix {
     T *entries;
     int order, lanes, lane;
@@ -13,43 +16,21 @@ template <class T> struct small_matrix {
     DEVICE int from_member(int value, int member) const {
         return from_lane(value, threadIdx.x % WARP - lane + member);
     }
+
+    static DEVICE T multiply_add(T a, T b, T c) { return ::multiply_add(a, b, c); }
+    static DEVICE T negated(T a) { return -a; }
+    static DEVICE T quotient(T a, T b) { return ::quotient(a, b); }
+    static DEVICE bool is_zero(T a) { return ::is_zero(a); }
+    static DEVICE void sync() { __syncwarp(); }
+
+    using claim = ::claim<real_of<T>>;
+    DEVICE claim claim_for(T value, bool pivoting) const { return claim_of(value, lane, pivoting); }
+    DEVICE int winner(claim mine, const small_matrix &, int, bool) const {
+        return int(winning_tag(mine, lanes));
+    }
 };
 
-// start - the sum over `from` <= t < `to` of left(i, t) right(t, j).
-template <class T>
-DEVICE T less_products(T start, const small_matrix<T> &left, int i, const small_matrix<T> &right,
-                       int j, int from, int to) {
-#pragma unroll 4
-    for (int t = from; t < to; t++) start = multiply_add(-left(i, t), right(t, j), start);
-    return start;
-}
-
-// Crout's order, which writes each entry once. Returns the row that this lane's step chose.
-template <class T> DEVICE int factor_small(const small_matrix<T> &a, bool pivoting) {
-    int lane = a.lane, own_choice = lane;
-    for (int k = 0; k < a.order; k++) {
-        claim<real_of<T>> mine;
-        if (lane >= k && lane < a.order) {
-            a(lane, k) = less_products(a(lane, k), a, lane, a, k, 0, k);
-            mine = claim_of(a(lane, k), lane, pivoting);
-        }
-        int chosen = int(winning_tag(mine, a.lanes));
-        if (lane == k) own_choice = chosen;
-        __syncwarp();
-        if (lane < a.order) {
-            T displaced = a(k, lane);
-            a(k, lane) = a(chosen, lane);
-            a(chosen, lane) = displaced;
-        }
-        __syncwarp();
-        if (lane > k && lane < a.order) {
-            a(k, lane) = less_products(a(k, lane), a, k, a, lane, 0, k);
-            if (!is_zero(a(k, k))) a(lane, k) = quotient(a(lane, k), a(k, k));
-        }
-        __syncwarp();
-    }
-    return own_choice;
-}
+using namespace ballast::steps;
 
 // Each lane solves for its own column of the identity.
 template <class T>
@@ -61,9 +42,10 @@ DEVICE void invert_small(const small_matrix<T> &a, int own_choice, const small_m
     }
     if (j < n) {
         for (int i = 0; i < n; i++)
-            x(i, j) = less_products(convert<T>(int(i == one_at)), a, i, x, j, 0, i);
+            x(i, j) =
+                less_products<small_matrix<T>>(convert<T>(int(i == one_at)), a, i, x, j, 0, i);
         for (int i = n - 1; i >= 0; i--)
-            x(i, j) = quotient(less_products(x(i, j), a, i, x, j, i + 1, n), a(i, i));
+            x(i, j) = substituted<small_matrix<T>>(x(i, j), a, i, x, j, i + 1, n);
     }
     __syncwarp();
 }
@@ -84,7 +66,7 @@ template <class T> DEVICE void small_lu(const small_params &p, slice work) {
     bool inverting = !is_empty(&op.inverse);
     int own_choice = lane;
     if (!op.factored)
-        own_choice = factor_small(a, inverting || op.pivots.address);
+        own_choice = factor<T>(a, a, n, inverting || op.pivots.address);
     else if (pivots)
         own_choice = int(pivot_row(load(pivots + lane), lane, n));
     uint32_t first_zero = ~largest_among(present && is_zero(a(lane, lane)) ? ~lane : 0, p.lanes);

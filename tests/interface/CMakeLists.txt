@@ -32,3 +32,11 @@ find_path(NVIDIA_HEADERS cublasXt.h PATHS ${toolkit_bin}/../include /usr/local/c
 add_test(NAME interface/nvidia-headers
          COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/nvidia_headers ${NVIDIA_HEADERS} ${CMAKE_C_COMPILER} ${CMAKE_CXX_COMPILER})
 set_tests_properties(interface/nvidia-headers PROPERTIES SKIP_RETURN_CODE 77)
+
+if(BALLAST_NVCC)
+  set(source ${PROJECT_SOURCE_DIR}/examples/device/curve_fits.cu)
+  add_custom_command(OUTPUT curve_fits DEPENDS ${source} DEPFILE curve_fits.d
+                     COMMAND ${BALLAST_NVCC} -I${PROJECT_SOURCE_DIR}/include/ballast -MD -MF curve_fits.d ${source} -o curve_fits)
+  add_custom_target(example_curve_fits ALL DEPENDS curve_fits)
+  test_on(example-curve_fits TARGETS gpu COMMAND ${CMAKE_CURRENT_BINARY_DIR}/curve_fits)
+endif()

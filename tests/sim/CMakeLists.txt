@@ -23,7 +23,8 @@ endforeach()
 
 get_property(modules GLOBAL PROPERTY BALLAST_PORTABLE_MODULES)
 set(module_files "")
-foreach(row IN LISTS modules ITEMS "probes|${CMAKE_CURRENT_SOURCE_DIR}/checks/probes.cu|f32")
+foreach(row IN LISTS modules ITEMS "probes|${CMAKE_CURRENT_SOURCE_DIR}/checks/probes.cu|f32"
+        "device_calls|${CMAKE_CURRENT_SOURCE_DIR}/checks/device_calls.cu|f32")
   string(REPLACE "|" ";" row "${row}")
   list(POP_FRONT row module source type)
   file(RELATIVE_PATH source ${CMAKE_CURRENT_BINARY_DIR} ${source})

@@ -9,6 +9,7 @@ function(sim_test name device)
 endfunction()
 
 sim_test(strictness two)
+sim_test(device_api turing)
 
 add_library(sim_program STATIC operands.c program.c workloads.c)
 target_link_libraries(sim_program PUBLIC cublas_13 sim_driver)

@@ -1,0 +1,181 @@
+// BLAS for a program's own kernels, on small matrices in shared or global memory. It needs no
+// library.
+//
+// Every thread of a block calls a routine together, with the same arguments. Each routine waits for
+// the block as it starts and as it ends. T is float, double, cuComplex or cuDoubleComplex.
+#ifndef BALLAST_DEVICE_CUH
+#define BALLAST_DEVICE_CUH
+
+#include "device_steps.cuh"
+
+#include <math.h>
+
+namespace ballast {
+
+template <class T> struct matrix {
+    T *entries;
+    int rows, cols, row_stride, col_stride;
+    bool conjugated; // only for inputs
+
+    BALLAST_DEVICE T &operator()(int i, int j) const {
+        return entries[(long long)i * row_stride + (long long)j * col_stride];
+    }
+};
+
+template <class T>
+BALLAST_DEVICE matrix<T> by_columns(T *entries, int rows, int cols, int leading) {
+    return {entries, rows, cols, 1, leading, false};
+}
+template <class T> BALLAST_DEVICE matrix<T> column(T *entries, int length, int increment = 1) {
+    return {entries, length, 1, increment, 0, false};
+}
+template <class T> BALLAST_DEVICE matrix<T> transposed(matrix<T> m) {
+    return {m.entries, m.cols, m.rows, m.col_stride, m.row_stride, m.conjugated};
+}
+template <class T> BALLAST_DEVICE matrix<T> adjoint(matrix<T> m) {
+    return {m.entries, m.cols, m.rows, m.col_stride, m.row_stride, !m.conjugated};
+}
+
+// The half of a matrix as it is passed, after any transposition.
+enum class triangle { lower, upper, unit_lower, unit_upper };
+
+namespace steps {
+
+// A complex number is any type with members x and y.
+template <class T, class = void> struct arithmetic {
+    static BALLAST_DEVICE T multiply_add(T a, T b, T c) { return fma(a, b, c); }
+    static BALLAST_DEVICE T one() { return 1; }
+    static BALLAST_DEVICE T negated(T a) { return -a; }
+    static BALLAST_DEVICE T conjugate(T a) { return a; }
+    static BALLAST_DEVICE T quotient(T a, T b) { return a / b; }
+    static BALLAST_DEVICE T size(T a) { return fabs(a); }
+    static BALLAST_DEVICE bool is_zero(T a) { return a == 0; }
+};
+
+template <class T> struct arithmetic<T, decltype(void(T::x))> {
+    static BALLAST_DEVICE T multiply_add(T a, T b, T c) {
+        return {fma(-a.y, b.y, fma(a.x, b.x, c.x)), fma(a.y, b.x, fma(a.x, b.y, c.y))};
+    }
+    static BALLAST_DEVICE T one() { return {1, 0}; }
+    static BALLAST_DEVICE T negated(T a) { return {-a.x, -a.y}; }
+    static BALLAST_DEVICE T conjugate(T a) { return {a.x, -a.y}; }
+    // Smith's method, which keeps the whole exponent range.
+    static BALLAST_DEVICE T quotient(T a, T b) {
+        if (fabs(b.x) < fabs(b.y)) a = {a.y, -a.x}, b = {b.y, -b.x};
+        auto ratio = b.y / b.x, scale = fma(b.y, ratio, b.x);
+        return {fma(a.y, ratio, a.x) / scale, fma(-a.x, ratio, a.y) / scale};
+    }
+    static BALLAST_DEVICE auto size(T a) -> decltype(T::x) { return fabs(a.x) + fabs(a.y); }
+    static BALLAST_DEVICE bool is_zero(T a) { return a.x == 0 && a.y == 0; }
+};
+
+template <class T> struct block : arithmetic<T> {
+    int lane = int((threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x);
+    int lanes = int(blockDim.x * blockDim.y * blockDim.z);
+
+    static BALLAST_DEVICE void sync() { __syncthreads(); }
+    static BALLAST_DEVICE T times(T a, T b) { return block::multiply_add(a, b, T{}); }
+
+    // Every thread reads the column, which takes no memory from the caller.
+    struct claim {};
+    static BALLAST_DEVICE claim claim_for(T, bool) { return {}; }
+    static BALLAST_DEVICE int winner(claim, const matrix<T> &a, int k, bool pivoting) {
+        sync();
+        int best = k;
+        for (int i = k + 1; i < a.rows && pivoting; i++)
+            if (block::size(a(i, k)) > block::size(a(best, k))) best = i;
+        return best;
+    }
+};
+
+template <class T, class Stored> struct input {
+    matrix<Stored> m;
+    BALLAST_DEVICE T operator()(int i, int j) const {
+        return m.conjugated ? arithmetic<T>::conjugate(m(i, j)) : m(i, j);
+    }
+};
+
+// Lets an output alone decide T, so that alpha may be written as 1.
+template <class T> struct same {
+    using type = T;
+};
+
+} // namespace steps
+
+template <class T> using scalar = typename steps::same<T>::type;
+
+// C = alpha A B + beta C. With beta = 0, C is not read; with alpha = 0, neither are A and B.
+template <class A, class B, class T>
+BALLAST_DEVICE void gemm(scalar<T> alpha, matrix<A> a, matrix<B> b, scalar<T> beta, matrix<T> c) {
+    using team = steps::block<T>;
+    team all;
+    int depth = team::is_zero(alpha) ? 0 : a.cols;
+    all.sync();
+    for (int index = all.lane; index < c.rows * c.cols; index += all.lanes) {
+        int i = index % c.rows, j = index / c.rows;
+        T lack = steps::less_products<team>(T{}, steps::input<T, A>{a}, i, steps::input<T, B>{b}, j,
+                                            0, depth);
+        T kept = team::is_zero(beta) ? T{} : team::times(beta, c(i, j));
+        c(i, j) = team::multiply_add(team::negated(alpha), lack, kept);
+    }
+    all.sync();
+}
+
+// y = alpha A x + beta y, for vectors of adjacent entries.
+template <class A, class T>
+BALLAST_DEVICE void gemv(scalar<T> alpha, matrix<A> a, const scalar<T> *x, scalar<T> beta, T *y) {
+    gemm(alpha, a, column(x, a.cols), beta, column(y, a.rows));
+}
+
+// B = alpha inv(A) B, with a thread for each column. To solve from the right, transpose both.
+template <class A, class T>
+BALLAST_DEVICE void trsm(triangle half, scalar<T> alpha, matrix<A> a, matrix<T> b) {
+    using team = steps::block<T>;
+    team all;
+    steps::input<T, A> in{a};
+    bool lower = half == triangle::lower || half == triangle::unit_lower;
+    bool unit = half == triangle::unit_lower || half == triangle::unit_upper;
+    all.sync();
+    for (int j = all.lane; j < b.cols; j += all.lanes)
+        for (int step = 0; step < b.rows; step++) {
+            int i = lower ? step : b.rows - 1 - step, from = lower ? 0 : i + 1, to = from + step;
+            T rhs = team::times(alpha, b(i, j));
+            b(i, j) = team::is_zero(alpha) ? T{}
+                      : unit               ? steps::less_products<team>(rhs, in, i, b, j, from, to)
+                                           : steps::substituted<team>(rhs, in, i, b, j, from, to);
+        }
+    all.sync();
+}
+
+// P A = L U in place, as LAPACK has it; with no `pivots`, no rows are exchanged. Returns 0, or the
+// first zero pivot's number from 1, or -1 if A is not square or has more rows than the block
+// threads.
+template <class T> BALLAST_DEVICE int getrf(matrix<T> a, int *pivots) {
+    steps::block<T> all;
+    if (a.rows != a.cols || a.rows > all.lanes) return -1;
+    all.sync();
+    int choice = steps::factor<T>(all, a, a.rows, pivots != nullptr), info = 0;
+    if (pivots && all.lane < a.rows) pivots[all.lane] = choice + 1;
+    for (int k = a.rows; k > 0; k--)
+        if (all.is_zero(a(k - 1, k - 1))) info = k;
+    all.sync();
+    return info;
+}
+
+// B = inv(A) B, from getrf's factors and pivots.
+template <class A, class T>
+BALLAST_DEVICE void getrs(matrix<A> factors, const int *pivots, matrix<T> b) {
+    steps::block<T> all;
+    all.sync();
+    for (int j = all.lane; j < b.cols && pivots; j += all.lanes)
+        for (int i = 0; i < b.rows; i++) {
+            T displaced = b(i, j);
+            b(i, j) = b(pivots[i] - 1, j), b(pivots[i] - 1, j) = displaced;
+        }
+    T one = all.one();
+    trsm(triangle::unit_lower, one, factors, b), trsm(triangle::upper, one, factors, b);
+}
+
+} // namespace ballast
+
+#endif
