@@ -62,6 +62,7 @@ add_subdirectory(command)
 add_subdirectory(explain)
 add_subdirectory(netlib)
 add_subdirectory(host_blas)
+add_subdirectory(clients)
 
 foreach(prefix S D C Z)
   test_on(numeric-${prefix} TARGETS cpu sim gpu gpu-portable COMMAND test_numeric cublas${prefix}*)

@@ -1,4 +1,5 @@
 /* Times cases on Ballast and on a peer, in turn. */
+#include "cli/case_sets.h"
 #include "cli/commands.h"
 #include "cli/replay/crew.h"
 #include "cli/replay/log_reader.h"
@@ -21,6 +22,8 @@ static const char usage[] =
     "  --list      show the groups and their cases\n"
     "  --json      print JSON, not a table\n"
     "  --nearby N  add N seeded shapes within 30% of each case, for N up to 100\n"
+    "  --sweep N   add N seeded products of every type and shape, for N up to 10000\n"
+    "  --seed N    choose other shapes for those two\n"
     "  --budgets   also run with a launch budget of 5 ms and with none, and compare the bits\n"
     "  --kernels   list the kernels of each call\n"
     "  --no-peer   run only Ballast\n";
@@ -30,7 +33,7 @@ static const char usual_cases[] =
 
 typedef struct {
     report_style style;
-    long nearby;
+    long nearby, sweep, seed;
     worker ours, peer;
     crew for_lines;
     measurement machine;
@@ -67,6 +70,10 @@ static void compare(benchmark *s, bench_case what) {
     report(&c);
 }
 
+static uint64_t seed_for(const benchmark *s, long index) {
+    return ((uint64_t)s->seed << 32) + (uint64_t)index;
+}
+
 static bool run_line(benchmark *s, const char *line) {
     logged_call call;
     bool is_good = parse_call(line, &call);
@@ -82,27 +89,36 @@ static bool run_line(benchmark *s, const char *line) {
     return true;
 }
 
+static bool run_case(benchmark *s, char *text) {
+    const char *line = call_in(text);
+    if (line) return run_line(s, line);
+    bench_case what;
+    const char *problem = parse_case(text, &what);
+    if (problem) fprintf(stderr, "ballast bench: \"%.200s\" is not a case: %s\n", text, problem);
+    for (long i = 0; s && i <= s->nearby; i++)
+        compare(s, i ? nearby_case(&what, seed_for(s, i)) : what);
+    return !problem;
+}
+
 /* Without a benchmark, only checks the text. */
 static bool run_cases(benchmark *s, const char *text) {
+    /* A log line's own commas part no cases. */
+    bool is_line = strstr(text, "cublas"), is_good = true;
     for (const case_group *group = case_groups; group->name; group++)
         if (strcasecmp(text, group->name) == 0) text = group->cases;
     char *list = strdup(text), *rest = list;
-    const char *problem = NULL, *line = call_in(list);
-    if (line) {
-        bool is_good = run_line(s, line);
-        return free(list), is_good;
-    }
-    for (const char *one; !problem && (one = rest);) {
-        rest = strchr(rest, ',');
+    for (char *one; is_good && (one = rest);) {
+        rest = is_line ? NULL : strchr(rest, ',');
         if (rest) *rest++ = '\0';
-        bench_case what;
-        problem = parse_case(one, &what);
-        if (problem) fprintf(stderr, "ballast bench: \"%.200s\" is not a case: %s\n", one, problem);
-        for (long i = 0; s && i <= s->nearby; i++)
-            compare(s, i ? nearby_case(&what, (uint64_t)i) : what);
+        is_good = run_case(s, one);
     }
     free(list);
-    return !problem;
+    return is_good;
+}
+
+static void sweep(benchmark *s) {
+    double most_bytes = fmin(s->machine.free_bytes / 4, (s->machine.on_gpu ? 2048.0 : 64.0) * MIB);
+    for (long i = 0; i < s->sweep; i++) compare(s, swept_case(seed_for(s, i), most_bytes));
 }
 
 static int list_groups(void) {
@@ -115,13 +131,22 @@ static int list_groups(void) {
     return 0;
 }
 
+static bool read_count(const char *flag, long most, long *count) {
+    char *end;
+    *count = strtol(optarg, &end, 10);
+    if (end != optarg && !*end && *count >= 0 && *count <= most) return true;
+    fprintf(stderr, "ballast bench: %s is \"%s\", but must be from 0 to %ld\n", flag, optarg, most);
+    return false;
+}
+
 static int read_options(benchmark *s, int argc, char **argv) {
     static const struct option options[] = {
         {"list", no_argument, NULL, 'l'},         {"json", no_argument, NULL, 'j'},
         {"nearby", required_argument, NULL, 'n'}, {"budgets", no_argument, NULL, 'b'},
         {"kernels", no_argument, NULL, 'k'},      {"no-peer", no_argument, NULL, 'p'},
+        {"sweep", required_argument, NULL, 'w'},  {"seed", required_argument, NULL, 's'},
         {"help", no_argument, NULL, 'h'},         {0}};
-    char *end;
+    bool is_good = true;
     for (int option; (option = getopt_long(argc, argv, "h", options, NULL)) != -1;)
         switch (option) {
         case 'l': return list_groups();
@@ -130,17 +155,14 @@ static int read_options(benchmark *s, int argc, char **argv) {
         case 'b': s->style.budgets = true; break;
         case 'k': s->style.kernels = true; break;
         case 'p': s->style.with_peer = false; break;
-        case 'n':
-            s->nearby = strtol(optarg, &end, 10);
-            if (end != optarg && !*end && s->nearby >= 0 && s->nearby <= 100) break;
-            fprintf(stderr, "ballast bench: --nearby is \"%s\", but must be from 0 to 100\n",
-                    optarg);
-            return EXIT_USAGE;
+        case 'n': is_good &= read_count("--nearby", 100, &s->nearby); break;
+        case 'w': is_good &= read_count("--sweep", 10000, &s->sweep); break;
+        case 's': is_good &= read_count("--seed", 1000000, &s->seed); break;
         default: fputs(usage, stderr); return EXIT_USAGE;
         }
     for (int i = optind; i < argc; i++)
         if (!run_cases(NULL, argv[i])) return EXIT_USAGE;
-    return GO_ON;
+    return is_good ? GO_ON : EXIT_USAGE;
 }
 
 int bench_command(int argc, char **argv) {
@@ -154,8 +176,9 @@ int bench_command(int argc, char **argv) {
     }
     s.for_lines = make_crew(s.style.with_peer, NULL);
     begin_report(s.style, &s.machine);
-    if (optind == argc) run_cases(&s, usual_cases);
+    if (optind == argc && !s.sweep) run_cases(&s, usual_cases);
     for (int i = optind; i < argc; i++) run_cases(&s, argv[i]);
+    sweep(&s);
     dismiss(&s.ours), dismiss(&s.peer), dismiss_crew(&s.for_lines);
     return !end_report() || s.failures > 0;
 }

@@ -9,33 +9,6 @@
 #include <string.h>
 #include <strings.h>
 
-const case_group case_groups[] = {
-    {"gemm", "sgemm NN 4096,sgemm NT 4096,sgemm TN 4096,sgemm TT 4096,sgemm NN 4097,sgemm NT 4097,"
-             "sgemm TN 4097,sgemm TT 4097,sgemm NN 8192,sgemm NT 8192,sgemm TN 8192,sgemm TT 8192,"
-             "sgemm NN 16384,cgemm NN 8192,sgemm NN 8192 identity,sgemm NN 8192 tiny,"
-             "sgemm NN 8192 nonfinite,sgemm NN 8192 captured"},
-    {"tall",
-     "cgemm CN 1x1x30000000 A=B,cgemm CN 3x3x30000000 A=B,cgemm CN 5x5x30000000 A=B,"
-     "cgemm CN 1x1x30000000,cgemm CN 3x3x30000000,cgemm CN 5x5x30000000,"
-     "cgemm CN 30x30x3333333 A=B,cgemm CN 50x50x3333333 A=B,cgemm CN 3x3x33333333 A=B constant"},
-    {"syrk", "ssyrk T 16x1000000,ssyrk T 64x1000000,ssyrk T 200x1000000"},
-    {"inverse", "sinverse 1600,sinverse 1600 cusolver,sinverse 4096 cusolver"},
-    {"start",
-     "sgemm NN 64 cold,sgemm NN 64 cold jit,sgemm NN 8192 cold,cgemm CN 3x3x30000000 A=B cold"},
-    {"level1", "saxpy 100000000,sscal 100000000,scopy 100000000,sswap 100000000,sdot 100000000,"
-               "snrm2 100000000,sasum 100000000,samax 100000000,zaxpy 30000000,zdot 30000000"},
-    {"level2",
-     "sgemv N 16384,sgemv T 16384,sgemv T 30000000x8,sgemv N 8x30000000,sgemv N 30000000x8,sgemv T "
-     "8x30000000,zgemv C 8192,"
-     "sgbmv N 100000x1000,sgbmv N 4000000x16,ssymv 16384,sspmv 16384,strmv N 16384,strmv T 16384,"
-     "strsv N 16384,strsv T 16384,sger 16384,ssyr 16384"},
-    {"level3", "ssymm 8192,ssyrk N 8192,strmm N 8192,strsm N 8192,csymm 4096"},
-    {"thin", "sgbmv N 1000000x60,sgemv N 40x5000000,sgemv T 40x5000000,sgemm NN "
-             "512,sgemm NN 16384x8x16384,sgemm NN 16384x16384x16"},
-    {"types",
-     "dgemm NN 8192,dgemm TN 4097,zgemm NN 4096,hgemm TN 8192,bgemm NN 8192,bgemm TN 4097"},
-    {0}};
-
 static const struct {
     const char *name;
     int transposes;
@@ -51,8 +24,9 @@ static const struct {
     [AMAX] = {"amax", 0, "n"}};
 
 /* In the order of their bits, of the element types, and of cublasOperation_t. */
-static const char *const option_words[] = {"A=B",      "constant", "tiny", "nonfinite", "identity",
-                                           "captured", "cold",     "jit",  "cusolver"};
+static const char *const option_words[] = {"A=B",      "constant", "tiny", "nonfinite",
+                                           "identity", "captured", "cold", "jit",
+                                           "cusolver", "unaligned"};
 static const char type_letters[] = "sdczhb", transpose_letters[] = "ntc";
 static const element_type lettered_types[] = {F32, F64, C32, C64, F16, BF16};
 
@@ -98,7 +72,15 @@ static bool read_sizes(const char *word, bench_case *c) {
     return true;
 }
 
-static const char *conflict_in(const bench_case *c) {
+static bool read_batch(const char *word, bench_case *c) {
+    static const char start[] = "batch=";
+    bench_case count = {.routine = AXPY};
+    if (strncasecmp(word, start, strlen(start)) != 0 || !read_sizes(word + strlen(start), &count))
+        return false;
+    return c->batch = count.n, true;
+}
+
+const char *conflict_in(const bench_case *c) {
     if (c->n == 0) return "it has no sizes";
     if (c->routine != GEMM && c->options & (B_IS_A | CONSTANT | TINY | NONFINITE | IDENTITY))
         return "only gemm takes A=B, constant, tiny, nonfinite and identity";
@@ -106,6 +88,12 @@ static const char *conflict_in(const bench_case *c) {
         return "A=B needs m = n and exactly one transpose, and rules out identity";
     if (c->type > C64 && c->routine != GEMM) return "only gemm takes 16-bit types";
     if (c->options & CUSOLVER && c->routine != INVERSE) return "only inverse takes cusolver";
+    if (c->batch && ((c->routine != GEMM && c->routine != INVERSE) || c->type > C64 ||
+                     c->options & (B_IS_A | IDENTITY | CUSOLVER)))
+        return "only gemm and inverse in s, d, c and z take a batch, and not with A=B, identity or "
+               "cusolver";
+    if ((double)c->batch * (double)larger(c->m, c->n) * (double)larger(c->n, c->k) > 0x1p50)
+        return "the batch has over 2^50 elements";
     if (is_complex(c->type) && c->routine == SPMV) return "spmv is for real types";
     return c->routine == GBMV && c->k >= smaller(c->n, INT32_MAX / 2)
                ? "the band must be narrower than the matrix"
@@ -125,7 +113,7 @@ const char *parse_case(const char *text, bench_case *c) {
             option++;
         if (option < COUNT_OF(option_words))
             c->options |= 1U << option;
-        else if (!read_transposes(word, c) && !read_sizes(word, c))
+        else if (!read_transposes(word, c) && !read_sizes(word, c) && !read_batch(word, c))
             return "a word is not an option, the routine's transposes, or its sizes from 1 to 2^31 "
                    "- 1";
     }
@@ -150,20 +138,9 @@ case_name name_of(const bench_case *of) {
         text_add(&line, "%lld%s", (long long)*size_named(&c, *sizes), sizes[1] ? "x" : "");
     for (size_t i = 0; i < COUNT_OF(option_words); i++)
         if (c.options >> i & 1) text_add(&line, " %s", option_words[i]);
+    if (c.batch) text_add(&line, " batch=%lld", (long long)c.batch);
     case_name name;
     snprintf(name.text, sizeof name.text, "%s", text_of(&line));
     text_free(&line);
     return name;
-}
-
-bench_case nearby_case(const bench_case *c, uint64_t seed) {
-    bench_case near = *c;
-    for (const char *letter = "mnk"; *letter; letter++) {
-        int64_t *size = size_named(&near, *letter);
-        seed = scrambled(seed + (uint64_t)*size);
-        *size = smaller(llround((double)*size * (0.7 + 0.6 * (double)(seed >> 11) * 0x1p-53)),
-                        INT32_MAX);
-    }
-    if (c->options & B_IS_A) near.n = near.m;
-    return conflict_in(&near) ? *c : near;
 }

@@ -38,7 +38,8 @@ typedef enum {
     CAPTURED = 1 << 5,   /* in a graph, with a workspace of 32 MiB */
     COLD = 1 << 6,       /* what a process's first call costs beyond a later one */
     FORCED_JIT = 1 << 7, /* the same, compiling every kernel from PTX */
-    CUSOLVER = 1 << 8    /* as the peer */
+    CUSOLVER = 1 << 8,   /* as the peer */
+    UNALIGNED = 1 << 9   /* each array starts one element past an aligned address */
 } case_option;
 
 typedef struct {
@@ -47,6 +48,7 @@ typedef struct {
     int transa, transb;
     int64_t m, n, k;
     unsigned options;
+    int64_t batch; /* 0 for a call that is not batched */
 } bench_case;
 
 /* NULL, or what is wrong with the text. */
@@ -59,12 +61,5 @@ case_name name_of(const bench_case *c);
 
 const char *routine_name(case_routine routine);
 
-/* The same case with each size within 30%. */
-bench_case nearby_case(const bench_case *c, uint64_t seed);
-
-typedef struct {
-    const char *name, *cases;
-} case_group;
-
-/* Cases are separated by commas. The last group has no name. */
-extern const case_group case_groups[];
+/* NULL, or why its parts do not go together. */
+const char *conflict_in(const bench_case *c);

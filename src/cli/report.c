@@ -9,6 +9,33 @@
 static report_style style;
 static json_t *document, *libraries;
 
+/* Over the cases that both libraries ran. */
+static struct {
+    int cases, close;
+    double log_sum, least;
+} tally = {.least = INFINITY};
+
+/* No single win may carry the mean, and a launch's jitter counts as no loss. */
+static void add_to_tally(const comparison *c) {
+    const double most_counted = 10, slack_ms = 0.003, close = 0.9;
+    double ratio = c->peer.ms / c->ours.ms, with_slack = (c->peer.ms + slack_ms) / c->ours.ms;
+    if (!(ratio > 0)) return;
+    tally.cases++, tally.close += with_slack >= close;
+    tally.log_sum += log(fmin(ratio, most_counted)), tally.least = fmin(tally.least, with_slack);
+}
+
+static void report_tally(void) {
+    double mean = exp(tally.log_sum / tally.cases);
+    json_object_set_new(document, "summary",
+                        json_pack("{s:i, s:o, s:i, s:o}", "cases", tally.cases, "geometric_mean",
+                                  figure(mean), "at_least_0.9", tally.close, "least",
+                                  figure(tally.least)));
+    if (!style.json)
+        printf("\nThe geometric mean of %d ratios is %.2f. %d are 0.9 or more, and the least is "
+               "%.2f.\n",
+               tally.cases, mean, tally.close, tally.least);
+}
+
 static json_t *kernels_as_json(const launch_trace *trace) {
     json_t *kernels = json_array();
     for (int i = 0; i < MOST_KERNELS && trace->kernels[i].launches; i++)
@@ -33,11 +60,11 @@ static json_t *case_as_json(const comparison *c) {
                           : json_pack("{s:o, s:b, s:o}", "longest_launch_at_5_ms",
                                       figure(m->small_budget_longest_ms), "same_bits", m->same_bits,
                                       "slicing_cost", figure(m->slicing_cost));
-    return json_pack("{s:s, s:o, s:o*, s:o, s:o, s:o, s:o*}", "case", c->name, "ballast",
-                     side_as_json(m), "peer", style.with_peer ? side_as_json(&c->peer) : NULL,
-                     "ratio", figure(c->peer.ms / m->ms), "memory_floor_ms",
-                     figure(c->memory_floor_ms), "roofline_share", figure(c->roofline_ms / m->ms),
-                     "budgets", budgets);
+    return json_pack("{s:s, s:o, s:o, s:o*, s:o, s:o, s:o, s:o*}", "case", c->name, "bytes",
+                     figure(m->bytes), "ballast", side_as_json(m), "peer",
+                     style.with_peer ? side_as_json(&c->peer) : NULL, "ratio",
+                     figure(c->peer.ms / m->ms), "memory_floor_ms", figure(c->memory_floor_ms),
+                     "roofline_share", figure(c->roofline_ms / m->ms), "budgets", budgets);
 }
 
 static void cell(const char *format, double value) {
@@ -90,6 +117,7 @@ void begin_report(report_style chosen, const measurement *machine) {
 }
 
 void report(const comparison *c) {
+    add_to_tally(c);
     if (style.json)
         json_array_append_new(json_object_get(document, "cases"), case_as_json(c));
     else
@@ -97,6 +125,7 @@ void report(const comparison *c) {
 }
 
 bool end_report(void) {
+    if (tally.cases > 1) report_tally();
     if (style.json) json_dumpf(document, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(6));
     puts("");
     const char *file;

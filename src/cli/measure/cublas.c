@@ -52,6 +52,7 @@ static void call(const library *l, const problem *p) {
     void *one = &unit, *zero = &none, *a = p->a.view.address, *b = p->b.view.address,
          *c = p->c.view.address;
     int m = (int)w->m, n = (int)w->n, k = (int)w->k, op = w->transa, lda = leading(&p->a, op);
+    int batch = (int)larger(1, w->batch);
     if (w->type > C64) {
         cudaDataType type = w->type == F16 ? CUDA_R_16F : CUDA_R_16BF;
         check(l, ((cublasStatus_t(*) BALLAST_GEMM_EX(int))function_in(l->file, "cublasGemmEx"))(
@@ -62,8 +63,14 @@ static void call(const library *l, const problem *p) {
     }
     switch (w->routine) {
     case GEMM:
-        CALL(BALLAST_GEMM(void, int), op, w->transb, m, n, k, one, a, lda, b,
-             leading(&p->b, w->transb), zero, c, m);
+        if (w->batch)
+            CALL_AS("cublas%c%sStridedBatched", name, BALLAST_GEMM_STRIDED(void, int), op,
+                    w->transb, m, n, k, one, a, lda, p->a.view.batch_stride, b,
+                    leading(&p->b, w->transb), p->b.view.batch_stride, zero, c, m,
+                    p->c.view.batch_stride, batch);
+        else
+            CALL(BALLAST_GEMM(void, int), op, w->transb, m, n, k, one, a, lda, b,
+                 leading(&p->b, w->transb), zero, c, m);
         break;
     case SYRK:
         CALL(BALLAST_SYRK(void, void, int), lower, op != 0, n, k, one, a, lda, zero, c, n);
@@ -75,9 +82,9 @@ static void call(const library *l, const problem *p) {
     case TRSM: CALL(BALLAST_TRSM(void, int), left, lower, op, diag, m, n, one, a, m, c, m); break;
     case INVERSE:
         CALL_AS("cublas%c%sBatched", "getrf", BALLAST_GETRF(void), n, p->pointers, n, p->pivots,
-                p->info, 1);
+                p->info, batch);
         CALL_AS("cublas%c%sBatched", "getri", BALLAST_GETRI(void), n, (const void **)p->pointers, n,
-                p->pivots, p->pointers + 1, n, p->info, 1);
+                p->pivots, p->pointers + batch, n, p->info, batch);
         break;
     case GEMV: CALL(BALLAST_GEMV(void, int), op, m, n, one, a, m, b, 1, zero, c, 1); break;
     case GBMV:

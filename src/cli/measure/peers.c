@@ -67,8 +67,8 @@ static void call_openblas(const library *l, const problem *p) {
 library open_openblas(void *file, const problem *p) {
     enum { LAPACK_BLOCK = 64 };
     case_routine r = p->what.routine;
-    if ((r != GEMM && r != SYRK && r != INVERSE) || p->what.type > C64)
-        give_up("on the CPU, only gemm, syrk and inverse in s, d, c and z have a peer");
+    if ((r != GEMM && r != SYRK && r != INVERSE) || p->what.type > C64 || p->what.batch)
+        give_up("on the CPU, only single gemm, syrk and inverse in s, d, c and z have a peer");
     library l = {.file = file, .witness = "sgemm_", .call = call_openblas};
     if (r == INVERSE) {
         l.work_elements = (int)p->what.n * LAPACK_BLOCK;

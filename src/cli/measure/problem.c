@@ -141,13 +141,35 @@ static void count_work(problem *p, bool b_is_a) {
 }
 
 static void place(problem *p, array *x) {
-    x->view.address = take_memory(x->elements * element_size(p->what.type));
+    int64_t size = element_size(p->what.type), shift = p->what.options & UNALIGNED ? size : 0;
+    x->view.address = take_memory(x->elements * size + shift) + shift;
     fill_array(p, x);
+}
+
+/* The entries lie side by side. The view is of the last, which is the one that is checked. */
+static void make_batch(array *x, int64_t batch) {
+    if (x->is_identity) return;
+    x->view.batch_stride = x->elements, x->view.offset = (batch - 1) * x->elements;
+    x->elements *= batch;
+}
+
+static void prepare_inverse(problem *p) {
+    int64_t batch = larger(1, p->what.batch), bytes = 2 * batch * (int64_t)sizeof(void *);
+    char **table = (char **)zeroed((size_t)bytes);
+    for (int64_t i = 0; i < batch; i++)
+        table[i] = batch_address(&p->a.view, i), table[batch + i] = batch_address(&p->c.view, i);
+    p->pointers = (void **)take_memory(bytes);
+    copy_memory((void *)p->pointers, (void *)table, bytes), wait_for_work();
+    free((void *)table);
+    p->info = (int *)take_memory(batch * (p->what.n + 1) * (int64_t)sizeof(int));
+    p->pivots = p->info + batch;
 }
 
 problem make_problem(const bench_case *what) {
     problem p = outline(what);
     give_structure(&p);
+    if (what->batch)
+        make_batch(&p.a, what->batch), make_batch(&p.b, what->batch), make_batch(&p.c, what->batch);
     case_routine r = what->routine;
     bool b_is_a = what->options & B_IS_A || r == SYRK || r == SYR || r >= NRM2;
     count_work(&p, b_is_a);
@@ -167,12 +189,7 @@ problem make_problem(const bench_case *what) {
         p.b.view.address = p.a.view.address;
     else
         place(&p, &p.b);
-    if (r == INVERSE) {
-        p.pointers = (void **)take_memory(2 * sizeof(void *));
-        copy_memory((void *)p.pointers, (void *[]){p.a.view.address, p.c.view.address},
-                    2 * sizeof(void *));
-        p.info = (int *)take_memory((what->n + 1) * (int64_t)sizeof(int)), p.pivots = p.info + 1;
-    }
+    if (r == INVERSE) prepare_inverse(&p);
     wait_for_work();
     return p;
 }

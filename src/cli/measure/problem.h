@@ -20,7 +20,7 @@ typedef struct {
     bool in_place; /* B is C's old contents */
     double flops, bytes;
     char *sequence;  /* a copy of the random one, in the machine's memory */
-    void **pointers; /* to A and to C */
+    void **pointers; /* to each A, and then to each C */
     int *pivots, *info;
 } problem;
 

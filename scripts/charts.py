@@ -1,0 +1,67 @@
+"""Draws the charts of a benchmark: ballast bench --json table > run.json; charts.py run.json FOLDER."""
+
+import argparse
+import json
+from pathlib import Path
+from typing import Any
+
+from matplotlib.figure import Figure
+
+Case = dict[str, Any]
+OURS, PEER = "#1f6fb2", "#c4572b"
+
+
+def speed_ups(cases: list[Case], machine: str) -> Figure:
+    cases = sorted(cases, key=lambda case: case["ratio"])
+    ratios = [case["ratio"] for case in cases]
+    figure = Figure(figsize=(8, 1.2 + 0.2 * len(cases)), layout="constrained")
+    axes = figure.subplots()
+    bars = axes.barh(
+        range(len(cases)),
+        [ratio - 1 for ratio in ratios],
+        left=1,
+        color=[OURS if ratio >= 1 else PEER for ratio in ratios],
+    )
+    axes.bar_label(bars, [f"{ratio:.3g}×" for ratio in ratios], padding=3, fontsize=8)
+    names = [case["case"][:48] for case in cases]
+    axes.set_yticks(range(len(cases)), names, fontsize=8, parse_math=False)
+    axes.axvline(1, color="black", linewidth=0.8)
+    axes.set(xscale="log", xlim=(min(*ratios, 1) / 2, max(*ratios, 1) * 2), ylim=(-1, len(cases)))
+    axes.set_xlabel("The peer's time over Ballast's")
+    axes.set_title(machine, parse_math=False)
+    return figure
+
+
+def times(cases: list[Case], machine: str) -> Figure:
+    cases = sorted(cases, key=lambda case: case["bytes"])
+    sizes = [case["bytes"] for case in cases]
+    figure = Figure(figsize=(8, 5), layout="constrained")
+    axes = figure.subplots()
+    axes.plot(sizes, [case["memory_floor_ms"] for case in cases], "k-", label="Memory floor")
+    axes.plot(sizes, [case["peer"]["ms"] for case in cases], "x", color=PEER, label="Peer")
+    axes.plot(sizes, [case["ballast"]["ms"] for case in cases], ".", color=OURS, label="Ballast")
+    axes.set(xscale="log", yscale="log", xlabel="Bytes of operands", ylabel="Time in ms")
+    axes.set_title(machine, parse_math=False)
+    axes.legend()
+    return figure
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("run", type=Path, help="the output of ballast bench --json")
+    parser.add_argument("folder", type=Path, help="gets speed-ups.svg and times.svg")
+    arguments = parser.parse_args()
+    try:
+        run = json.loads(arguments.run.read_bytes())
+        cases = [case for case in run["cases"] if case["ratio"] and case["bytes"]]
+    except (OSError, ValueError, KeyError, TypeError) as problem:
+        parser.error(f"{arguments.run} is not the output of ballast bench --json: {problem}")
+    if not cases:
+        parser.error(f"{arguments.run} has no case that a peer ran too")
+    arguments.folder.mkdir(parents=True, exist_ok=True)
+    speed_ups(cases, run["machine"]).savefig(arguments.folder / "speed-ups.svg")
+    times(cases, run["machine"]).savefig(arguments.folder / "times.svg")
+
+
+if __name__ == "__main__":
+    main()
