@@ -39,7 +39,7 @@ static bool start(void) {
     call call;
     call_begin_unbound(&call, "host BLAS");
     owner = os_process_id();
-    ballast_xt_create(&call, &(arguments){.result = {"handle", (void *)&xt}});
+    ballast_xt_create(&call, &(arguments){.result = {"handle", .address = (void *)&xt}});
     int gpus = 0;
     if (xt && xt->handle.backend == &tiled_backend && driver.cuDeviceGetCount(&gpus) == CU_SUCCESS)
         select_gpus(&call, xt, 1, &(int){local_rank() % (int)larger(1, gpus)});

@@ -164,10 +164,10 @@ void run_in_tiles(call *call, product_op op, bool solves) {
     tiling t = {call, .solves = solves};
     t.is_triangular = !is_dense(&op.a) && op.a.structure == GENERAL && op.a.cols > 0;
     t.cpu_share = take_cpu_share(call, &op), t.op = op;
-    if (!xt->side) prepare(&t);
+    xt->side ? cut(&t, xt->side) : prepare(&t);
     if (call->rehearsing) return;
 
-    cut(&t, xt->side), t.next_unit = t.lanes;
+    t.next_unit = t.lanes;
     for (int i = 0; i < xt->gpu_count; i++) forget_tiles(&xt->gpus[i]);
     os_run_together(t.lanes + !is_empty(&t.cpu_share.c), run_lanes, &t);
     for (int i = 0; i < t.lanes; i++) gather(call, lane_numbered(&t, i));

@@ -43,7 +43,7 @@ static slot *claim_slot(xt_gpu *gpu, const matrix *wanted, bool *is_new) {
 static tile tile_in(const xt_gpu *gpu, slot *s, matrix part) {
     matrix m = lying_by_columns(part);
     m.address = gpu->arena + (s - gpu->slots) * gpu->slot_bytes;
-    m.offset = m.first_row = m.first_col = m.col_growth = 0;
+    m.offset = m.first_row = m.first_col = 0, m.col_growth = 0;
     m.col_stride = m.rows < SHORTEST_PADDED ? m.rows : round_up(m.rows, PADDED_TO);
     return (tile){lies_by_rows(&part) ? transposed(m) : m, s};
 }

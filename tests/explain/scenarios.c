@@ -91,7 +91,10 @@ static int overlap(void) {
     return multiply(3, a, 3, a);
 }
 
-static int three_products(void) { return square(8) || square(8) || square(12); }
+static int three_products(void) {
+    int status = square(8);
+    return status || square(12) || square(8);
+}
 
 static int report(double share, void *last) {
     assert_true(share > *(double *)last && share <= 1);

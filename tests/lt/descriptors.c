@@ -36,10 +36,10 @@ static int try_attributes(void *desc, void (*set)(void), void (*get)(void)) {
 
 TEST(each_attribute_reads_back_and_leaves_the_others_alone) {
     cublasLtMatrixLayout_t layout;
-    cublasLtMatmulDesc_t matmul;
-    cublasLtMatrixTransformDesc_t transform;
-    cublasLtMatmulPreference_t preference;
-    cublasLtEmulationDesc_t emulation;
+    cublasLtMatmulDesc_t matmul = NULL;
+    cublasLtMatrixTransformDesc_t transform = NULL;
+    cublasLtMatmulPreference_t preference = NULL;
+    cublasLtEmulationDesc_t emulation = NULL;
     cublasLtMatmulAlgo_t algo;
     SUCCEEDS(cublasLtMatrixLayoutCreate(&layout, CUDA_R_16F, 3, 4, 5) ||
              cublasLtMatmulDescCreate(&matmul, CUBLAS_COMPUTE_32F, CUDA_R_32F) ||
@@ -141,7 +141,7 @@ TEST(there_is_one_algorithm_and_choosing_it_reads_no_address) {
 
 TEST(versions_and_settings_without_effect) {
     int minor;
-    size_t capacity;
+    size_t capacity = 0;
     SUCCEEDS(cublasLtGetProperty(MINOR_VERSION, &minor) || cublasLtHeuristicsCacheSetCapacity(7) ||
              cublasLtHeuristicsCacheGetCapacity(&capacity));
     assert_true(minor == 1 && cublasLtGetVersion() == 130100 &&

@@ -11,7 +11,7 @@ static size_t bytes_of(const stored *s) { return (size_t)(s->elements * facts_of
 
 static value draw_value(generator *g, cudaDataType type) {
     double range = facts_of(type)->roundoff == 0 ? 8 : 2;
-    return CMPLX(range * (draw_fraction(g) - 0.5), range * (draw_fraction(g) - 0.5));
+    return __builtin_complex(range * (draw_fraction(g) - 0.5), range * (draw_fraction(g) - 0.5));
 }
 
 static void describe(stored *s) {

@@ -41,7 +41,8 @@ int doctor_command(int argc, char **argv) {
         if (option == 'h') return fputs(usage, stdout) < 0;
         if (option == '?') return fputs(usage, stderr), EXIT_USAGE;
         json |= option == 'j';
-        if (option != 'g' || (capability = capability_in(optarg))) continue;
+        if (option == 'g') capability = capability_in(optarg);
+        if (option != 'g' || capability) continue;
         fprintf(stderr, "ballast doctor: --gpu is \"%s\", but must be like sm_75 or 7.5\n", optarg);
         return EXIT_USAGE;
     }

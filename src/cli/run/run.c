@@ -64,7 +64,7 @@ static int read_options(int argc, char **argv) {
 static bool anchor_log_file(void) {
     const char *name = current_settings().log_file;
     if (!name) return true;
-    char *folder = name[0] == '/' ? NULL : getcwd(NULL, 0);
+    char *folder = name[0] == '/' ? NULL : get_current_dir_name();
     text path = {0};
     text_add(&path, "%s%s%s", folder ? folder : "", folder ? "/" : "", name);
     setenv(all_settings[SET_LOG_FILE].variable, text_of(&path), 1);

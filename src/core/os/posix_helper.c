@@ -33,13 +33,19 @@ os_helper os_parent(void) {
 }
 
 bool os_send(const os_helper *helper, const void *bytes, size_t count) {
-    for (ssize_t sent; count > 0; count -= (size_t)sent, bytes = (const char *)bytes + sent)
-        if ((sent = send(helper->to, bytes, count, MSG_NOSIGNAL)) <= 0) return false;
+    while (count > 0) {
+        ssize_t sent = send(helper->to, bytes, count, MSG_NOSIGNAL);
+        if (sent <= 0) return false;
+        count -= (size_t)sent, bytes = (const char *)bytes + sent;
+    }
     return true;
 }
 
 bool os_receive(const os_helper *helper, void *bytes, size_t count) {
-    for (ssize_t got; count > 0; count -= (size_t)got, bytes = (char *)bytes + got)
-        if ((got = read(helper->from, bytes, count)) <= 0) return false;
+    while (count > 0) {
+        ssize_t got = read(helper->from, bytes, count);
+        if (got <= 0) return false;
+        count -= (size_t)got, bytes = (char *)bytes + got;
+    }
     return true;
 }

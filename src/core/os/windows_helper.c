@@ -46,7 +46,10 @@ bool os_send(const os_helper *helper, const void *bytes, size_t count) {
 }
 
 bool os_receive(const os_helper *helper, void *bytes, size_t count) {
-    for (int got; count > 0; count -= (size_t)got, bytes = (char *)bytes + got)
-        if ((got = _read(helper->from, bytes, (unsigned)count)) <= 0) return false;
+    while (count > 0) {
+        int got = _read(helper->from, bytes, (unsigned)count);
+        if (got <= 0) return false;
+        count -= (size_t)got, bytes = (char *)bytes + got;
+    }
     return true;
 }

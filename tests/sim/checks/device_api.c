@@ -38,7 +38,7 @@ static void run(void) {
                 ((float *)to[m])[i] = (float)creal(from[m][i]);
     cu_library library;
     cu_kernel kernel;
-    cu_function function;
+    cu_function function = NULL;
     SUCCEEDS(cuLibraryLoadData(&library, "", NULL, NULL, 0, NULL, NULL, 0) ||
              cuLibraryGetKernel(&kernel, library, "device_call_f32") ||
              cuKernelGetFunction(&function, kernel));

@@ -73,7 +73,7 @@ TEST(a_block_that_does_not_fit_is_made_smaller) {
 
 TEST(operands_may_be_pinned_or_on_either_gpu) {
     cu_context context;
-    float *on_gpu, *pinned;
+    float *on_gpu = NULL, *pinned = c;
     SUCCEEDS(cuCtxCreate_v2(&context, 0, 1) || cuMemAlloc_v2((void **)&on_gpu, sizeof a) ||
              cuMemAllocHost_v2((void **)&pinned, sizeof c));
     SUCCEEDS(cuMemcpy(on_gpu, a, sizeof a) || cuMemcpy(pinned, c, sizeof c) ||

@@ -101,6 +101,7 @@ static bool judge_wanted(examination *e, const char *name) {
 
 static const char *examine_file(examination *e, const char *path, const loaded_file *needed_by);
 
+/* NOLINTNEXTLINE(misc-no-recursion): no deeper than the libraries are many */
 static void follow(examination *e, const char *name, const loaded_file *by) {
     enum { MOST_LIBRARIES = 1000 };
     if (json_object_get(e->seen, name) || json_object_size(e->seen) == MOST_LIBRARIES) return;
@@ -118,6 +119,7 @@ static void follow(examination *e, const char *name, const loaded_file *by) {
     text_free(&path);
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion) */
 static const char *examine_file(examination *e, const char *path, const loaded_file *needed_by) {
     elf_file file;
     const char *problem = read_elf_file(path, e->capability, &file);

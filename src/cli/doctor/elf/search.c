@@ -52,12 +52,12 @@ text find_library(const char *name, const loaded_file *by) {
         if (is_of_same_machine(name, by->file)) text_add(&found, "%s", name);
         return found;
     }
-    for (const loaded_file *f = by; f && !by->file->runpath; f = f->needed_by)
+    const char *runpath = by->file->runpath;
+    for (const loaded_file *f = runpath ? NULL : by; f; f = f->needed_by)
         if (!f->file->runpath && search(f->file->rpath, name, f, &found)) return found;
     text system = system_folders();
     (void)(search(getenv("LD_LIBRARY_PATH"), name, by, &found) ||
-           search(by->file->runpath, name, by, &found) ||
-           search(text_of(&system), name, by, &found));
+           search(runpath, name, by, &found) || search(text_of(&system), name, by, &found));
     text_free(&system);
     return found;
 }
