@@ -38,6 +38,36 @@ TEST(long_sums_of_tenths_do_not_drift) {
     }
 }
 
+/* Widths off a multiple of 4, and lengths off a vector's and over several threads' shares. */
+TEST(long_products_of_small_integers_are_exact) {
+    SKIP_UNLESS(target != ON_SIMULATOR, "too slow on the simulator");
+    generator g = {2};
+    for (int trial = 0; trial < 8; trial++) {
+        bool is_double = trial % 2, mirrored = trial / 2 % 2;
+        int m = (int)draw_between(&g, 8, 30), n = mirrored ? m : (int)draw_between(&g, 8, 30);
+        int k = (int)draw_between(&g, 16384, 50000), ld = k + 3, size = is_double ? 8 : 4;
+        size_t count = (size_t)ld * (m + n) + (size_t)m * n;
+        double *values = malloc(count * sizeof *values);
+        for (size_t i = 0; i < count; i++) values[i] = (double)draw_between(&g, -4, 4);
+        char *typed = memcpy(malloc(count * sizeof *values), values, count * sizeof *values);
+        for (size_t i = 0; i < count && !is_double; i++) ((float *)typed)[i] = (float)values[i];
+        size_t b_at = mirrored ? 0 : (size_t)ld * m, c_at = (size_t)ld * (m + n);
+        char *a = device_copy(typed, count * size), *b = a + b_at * size, *c = a + c_at * size;
+        SUCCEEDS(is_double ? cublasDgemm(handle, T, N, m, n, k, &(double){2}, (double *)a, ld,
+                                         (double *)b, ld, &(double){3}, (double *)c, m)
+                           : cublasSgemm(handle, T, N, m, n, k, HOST(2), (float *)a, ld, (float *)b,
+                                         ld, HOST(3), (float *)c, m));
+        fetch_bytes(typed, c, (size_t)m * n * size);
+        for (size_t e = 0; e < (size_t)m * n; e++) {
+            double sum = 3 * values[c_at + e];
+            for (int p = 0; p < k; p++)
+                sum += 2 * values[e % m * ld + p] * values[b_at + e / m * ld + p];
+            assert_true((is_double ? ((double *)typed)[e] : ((float *)typed)[e]) == sum);
+        }
+        free(values), free(typed);
+    }
+}
+
 /* Large enough on a GPU for its fastest kernel. */
 static int order(void) { return target == ON_GPU ? 1500 : 70; }
 
@@ -99,6 +129,7 @@ TEST(infinities_and_nans_reach_only_their_own_rows_and_columns) {
 int test_accuracy(void) {
     RUN_TESTS(TIDY_TEST(long_sums_of_ones_do_not_stall),
               TIDY_TEST(long_sums_of_tenths_do_not_drift),
+              TIDY_TEST(long_products_of_small_integers_are_exact),
               TIDY_TEST(the_identity_keeps_every_bit_at_every_magnitude),
               TIDY_TEST(infinities_and_nans_reach_only_their_own_rows_and_columns));
 }

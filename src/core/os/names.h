@@ -19,9 +19,14 @@
 #define OS_HIDDEN __attribute__((visibility("hidden")))
 #endif
 
-/* Compiles a function for several processors. Only an ELF loader can choose among them. */
+/* Functions for newer processors. Only an ELF loader can choose among several, and MinGW does not
+ * align the stack for wide vectors. */
 #if defined(__x86_64__) && defined(__ELF__)
 #define FOR_EACH_PROCESSOR __attribute__((target_clones("avx512f", "avx2", "default")))
+#define FOR_WIDE_VECTORS __attribute__((target("avx512f")))
+#define HAS_WIDE_VECTORS __builtin_cpu_supports("avx512f")
 #else
 #define FOR_EACH_PROCESSOR
+#define FOR_WIDE_VECTORS
+#define HAS_WIDE_VECTORS 0
 #endif

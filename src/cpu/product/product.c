@@ -48,7 +48,8 @@ static void multiply_by_loops(const product_entry *p, bool has_terms) {
 }
 
 bool cpu_product(call *call, const product_op *op) {
-    const cpu_method *method = skinny_method.suits(op)     ? &skinny_method
+    const cpu_method *method = blocked_method.suits(op)    ? &blocked_method
+                               : skinny_method.suits(op)   ? &skinny_method
                                : openblas_method.suits(op) ? &openblas_method
                                                            : NULL;
     int64_t held = call->scratch.used, bytes = method ? method->prepare(call, op) : 0;
