@@ -79,7 +79,7 @@ bench_case swept_case(uint64_t seed, double most_bytes) {
     int choices = is_complex(c.type) ? 3 : 2;
     c.transa = (int)(choices * next_fraction(&seed)),
     c.transb = (int)(choices * next_fraction(&seed));
-    if (next_fraction(&seed) < 0.25) c.options = UNALIGNED;
+    if (next_fraction(&seed) < 0.25) c.options = MISALIGNED;
     for (;;) {
         double sides[3];
         for (int i = 0; i < 3; i++)

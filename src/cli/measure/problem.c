@@ -141,7 +141,7 @@ static void count_work(problem *p, bool b_is_a) {
 }
 
 static void place(problem *p, array *x) {
-    int64_t size = element_size(p->what.type), shift = p->what.options & UNALIGNED ? size : 0;
+    int64_t size = element_size(p->what.type), shift = p->what.options & MISALIGNED ? size : 0;
     x->view.address = take_memory(x->elements * size + shift) + shift;
     fill_array(p, x);
 }
