@@ -40,9 +40,11 @@ static void cpu_run(call *call, call_work *work, const void *arguments) {
 }
 
 static bool cpu_copy(call *call, const copy_op *op) {
-    for (int64_t i = 0; i < op->count && !call->rehearsing; i++)
+    bool has_gaps = op->to_pitch != op->run_bytes || op->from_pitch != op->run_bytes;
+    int64_t together = has_gaps ? 1 : op->count;
+    for (int64_t i = 0; i < op->count && !call->rehearsing; i += together)
         memmove((char *)op->to + i * op->to_pitch, (const char *)op->from + i * op->from_pitch,
-                (size_t)op->run_bytes);
+                (size_t)(together * op->run_bytes));
     return true;
 }
 
