@@ -34,19 +34,25 @@ static void put(const dense *m, int64_t i, int64_t j, number x) {
     write_element(m->type, at(m, i, j), x);
 }
 
+/* By words, as a copy of unknown length would be a call. */
+static void swap_elements(char *x, char *y, int64_t size) {
+    for (int64_t offset = 0; offset < size; offset += sizeof(uint32_t)) {
+        uint32_t held;
+        memcpy(&held, x + offset, sizeof held);
+        memcpy(x + offset, y + offset, sizeof held);
+        memcpy(y + offset, &held, sizeof held);
+    }
+}
+
 /* Takes the exchanges of `count` steps from `first` through one column before the next. */
 static void exchange_rows(const dense *a, const dense *pivots, int64_t first, int64_t count,
                           bool undo) {
-    size_t size = (size_t)element_size(a->type);
+    int64_t size = element_size(a->type);
     for (int64_t j = 0; j < a->cols; j++)
         for (int64_t done = 0; done < count; done++) {
             int64_t k = first + (undo ? count - 1 - done : done);
             int64_t other = pivot_row(*(const int32_t *)at(pivots, k, 0), k, a->rows);
-            if (other == k) continue;
-            char held[sizeof(number)];
-            memcpy(held, at(a, k, j), size);
-            memcpy(at(a, k, j), at(a, other, j), size);
-            memcpy(at(a, other, j), held, size);
+            if (other != k) swap_elements(at(a, k, j), at(a, other, j), size);
         }
 }
 
