@@ -23,10 +23,10 @@
  * align the stack for wide vectors. */
 #if defined(__x86_64__) && defined(__ELF__)
 #define FOR_EACH_PROCESSOR __attribute__((target_clones("avx512f", "avx2", "default")))
-#define FOR_WIDE_VECTORS __attribute__((target("avx512f")))
-#define HAS_WIDE_VECTORS __builtin_cpu_supports("avx512f")
+#define FOR_PROCESSORS_WITH(features) __attribute__((target(features)))
+#define PROCESSOR_HAS(feature) __builtin_cpu_supports(feature)
 #else
 #define FOR_EACH_PROCESSOR
-#define FOR_WIDE_VECTORS
-#define HAS_WIDE_VECTORS 0
+#define FOR_PROCESSORS_WITH(features)
+#define PROCESSOR_HAS(feature) 0
 #endif

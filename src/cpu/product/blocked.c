@@ -1,5 +1,5 @@
 /* A real C of moderate size with a long, contiguous k, where arithmetic matters as much as memory.
- * Each 4 x 4 block of C sums a chunk of k in sixteen vectors, which only AVX-512 has registers for.
+ * Each 4 x 4 block of C sums a chunk of k in registers: all at once with AVX-512, half with AVX2.
  * Nothing is packed: a chunk of all the lines stays in the L2 cache. */
 #include "cpu/product/methods.h"
 
@@ -26,36 +26,50 @@ typedef struct {
     int64_t leading;
 } block_job;
 
-#define EACH(i) _Pragma("GCC unroll 4") for (int i = 0; i < SIDE; i++)
+#define EACH(i, count) _Pragma("GCC unroll 4") for (int i = 0; i < (count); i++)
 
-#define ADD_BLOCK(name, R)                                                                    \
-    FOR_WIDE_VECTORS static void name(const block_job *job) {                                 \
-        typedef R whole __attribute__((vector_size(VECTOR_BYTES), aligned(1)));               \
-        typedef R quarter __attribute__((vector_size(VECTOR_BYTES / 4)));                     \
-        whole sums[SIDE][SIDE] = {0};                                                         \
-        for (int64_t at = 0; at < job->bytes; at += VECTOR_BYTES) {                           \
-            __builtin_prefetch(job->upcoming[0] + at, 0, 2);                                  \
-            __builtin_prefetch(job->upcoming[1] + at, 0, 2);                                  \
-            whole a[SIDE], b[SIDE];                                                           \
-            EACH(i)                                                                           \
-            a[i] = *(const whole *)(job->a[i] + at), b[i] = *(const whole *)(job->b[i] + at); \
-            EACH(j) EACH(i) sums[j][i] += a[i] * b[j];                                        \
-        }                                                                                     \
-        EACH(j) EACH(i) {                                                                     \
-            union {                                                                           \
-                whole all;                                                                    \
-                quarter parts[4];                                                             \
-            } sum = {sums[j][i]};                                                             \
-            quarter q = (sum.parts[0] + sum.parts[2]) + (sum.parts[1] + sum.parts[3]);        \
-            R total = q[0] + q[1];                                                            \
-            if (sizeof(R) == 4)                                                               \
-                total += q[sizeof q / sizeof(R) - 2] + q[sizeof q / sizeof(R) - 1];           \
-            job->sums[j * job->leading + i] += total;                                         \
-        }                                                                                     \
+/* WIDTH columns of the block at a time, in vectors of BYTES. */
+#define ADD_BLOCK(name, R, features, BYTES, WIDTH)                                                \
+    FOR_PROCESSORS_WITH(features) static void name(const block_job *job) {                        \
+        typedef R whole __attribute__((vector_size(BYTES), aligned(1)));                          \
+        typedef R part __attribute__((vector_size(16)));                                          \
+        for (int first = 0; first < SIDE; first += (WIDTH)) {                                     \
+            whole sums[WIDTH][SIDE] = {0};                                                        \
+            for (int64_t at = 0; at < job->bytes; at += (BYTES)) {                                \
+                EACH(l, (WIDTH) / 2) __builtin_prefetch(job->upcoming[first / 2 + l] + at, 0, 2); \
+                whole a[SIDE], b[WIDTH];                                                          \
+                EACH(i, SIDE) a[i] = *(const whole *)(job->a[i] + at);                            \
+                EACH(j, WIDTH) b[j] = *(const whole *)(job->b[first + j] + at);                   \
+                EACH(j, WIDTH) EACH(i, SIDE) sums[j][i] += a[i] * b[j];                           \
+            }                                                                                     \
+            EACH(j, WIDTH) EACH(i, SIDE) {                                                        \
+                union {                                                                           \
+                    whole all;                                                                    \
+                    part parts[(BYTES) / 16];                                                     \
+                } sum = {sums[j][i]};                                                             \
+                part folded = {0};                                                                \
+                R total = 0;                                                                      \
+                EACH(l, (BYTES) / 16) folded += sum.parts[l];                                     \
+                EACH(l, (int)(16 / sizeof(R))) total += folded[l];                                \
+                job->sums[(first + j) * job->leading + i] += total;                               \
+            }                                                                                     \
+        }                                                                                         \
     }
 
-ADD_BLOCK(add_f32, float)
-ADD_BLOCK(add_f64, double)
+ADD_BLOCK(add_f32_avx512, float, "avx512f", 64, 4)
+ADD_BLOCK(add_f64_avx512, double, "avx512f", 64, 4)
+ADD_BLOCK(add_f32_avx2, float, "avx2,fma", 32, 2)
+ADD_BLOCK(add_f64_avx2, double, "avx2,fma", 32, 2)
+
+typedef void block_adder(const block_job *job);
+
+/* NULL where there is none. */
+static block_adder *adder_for(element_type type) {
+    if (type != F32 && type != F64) return NULL;
+    if (PROCESSOR_HAS("avx512f")) return type == F32 ? add_f32_avx512 : add_f64_avx512;
+    if (!PROCESSOR_HAS("avx2") || !PROCESSOR_HAS("fma")) return NULL;
+    return type == F32 ? add_f32_avx2 : add_f64_avx2;
+}
 
 typedef struct {
     const product_entry *entry;
@@ -75,16 +89,17 @@ static const char *line_at(const shared_job *job, int64_t line, int64_t k) {
 }
 
 static void add_chunk(const shared_job *job, int64_t k, int64_t bytes, double *sums) {
+    block_adder *add_block = adder_for(job->entry->op->compute);
     const char *line[2 * WIDEST] = {0};
     int64_t distinct = job->mirrored ? job->m : job->m + job->n, fetched = 0;
     for (int64_t l = 0; l < job->m + job->n; l++) line[l] = line_at(job, l, k);
     for (int64_t j = 0; j < job->n; j += SIDE)
         for (int64_t i = job->mirrored ? j : 0; i < job->m; i += SIDE) {
             block_job block = {.bytes = bytes, .sums = sums + j * job->m + i, .leading = job->m};
-            EACH(l) block.a[l] = line[i + l], block.b[l] = line[job->m + j + l];
+            EACH(l, SIDE) block.a[l] = line[i + l], block.b[l] = line[job->m + j + l];
             for (int l = 0; l < 2; l++, fetched++)
                 block.upcoming[l] = fetched < distinct ? line[fetched] + CHUNK_BYTES : block.b[l];
-            (job->entry->op->compute == F32 ? add_f32 : add_f64)(&block);
+            add_block(&block);
         }
 }
 
@@ -133,10 +148,9 @@ static void multiply(const product_entry *p, void *scratch) {
 }
 
 static bool suits(const product_op *op) {
-    return HAS_WIDE_VECTORS && op->compute <= F64 && op->a.type == op->compute &&
-           op->b.type == op->compute && is_dense(&op->a) && is_dense(&op->b) &&
-           op->a.col_stride == 1 && op->b.row_stride == 1 && op->a.cols >= SHORTEST_K &&
-           smaller(op->c.rows, op->c.cols) >= NARROWEST &&
+    return adder_for(op->compute) && op->a.type == op->compute && op->b.type == op->compute &&
+           is_dense(&op->a) && is_dense(&op->b) && op->a.col_stride == 1 && op->b.row_stride == 1 &&
+           op->a.cols >= SHORTEST_K && smaller(op->c.rows, op->c.cols) >= NARROWEST &&
            larger(op->c.rows, op->c.cols) <= (b_mirrors_a(op) ? WIDEST : WIDEST_UNMIRRORED);
 }
 
