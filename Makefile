@@ -20,7 +20,7 @@ test:
 	@scripts/install-missing test "$(BUILD)"
 	cmake -G Ninja -B "$(BUILD)" -DBALLAST_TESTS=ON $(OPTIONS)
 	cmake --build "$(BUILD)" -j $(JOBS)
-	@scripts/run-tests "$(BUILD)" -j $(JOBS)
+	@scripts/run-tests "$(BUILD)" -j $(JOBS) $(CTEST_OPTIONS)
 
 install: all
 	cmake --install "$(BUILD)" --prefix "$(PREFIX)"

@@ -22,7 +22,8 @@ if(WIN32)
 endif()
 
 set(simulated LD_LIBRARY_PATH=${PROJECT_BINARY_DIR}/sim BALLAST_BACKEND=cuda BALLAST_KERNELS=portable)
-set(environment_cpu BALLAST_BACKEND=cpu)
+# Tests run side by side, and idle OpenBLAS threads spin.
+set(environment_cpu BALLAST_BACKEND=cpu OPENBLAS_NUM_THREADS=1)
 set(environment_sim ${simulated} BALLAST_SIM_DEVICE=turing)
 set(environment_sim-maxwell ${simulated} BALLAST_SIM_DEVICE=maxwell BALLAST_SCRATCH_MB=4)
 set(environment_sim-h100 ${simulated} BALLAST_SIM_DEVICE=h100)

@@ -31,7 +31,7 @@ static void report_tally(void) {
                                   figure(mean), "at_least_0.9", tally.close, "least",
                                   figure(tally.least)));
     if (!style.json)
-        printf("\nThe geometric mean of %d ratios is %.2f. %d are 0.9 or more, and the least is "
+        printf("\nThe geometric mean of %d ratios is %.2f, with %d at 0.9 or more. The least is "
                "%.2f.\n",
                tally.cases, mean, tally.close, tally.least);
 }
