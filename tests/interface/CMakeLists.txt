@@ -31,7 +31,8 @@ cmake_path(GET BALLAST_NVCC PARENT_PATH toolkit_bin)
 find_path(NVIDIA_HEADERS cublasXt.h PATHS ${toolkit_bin}/../include /usr/local/cuda/include)
 add_test(NAME interface/nvidia-headers
          COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/nvidia_headers ${NVIDIA_HEADERS} ${CMAKE_C_COMPILER} ${CMAKE_CXX_COMPILER})
-set_tests_properties(interface/nvidia-headers PROPERTIES SKIP_RETURN_CODE 77)
+add_test(NAME interface/nvidia-driver COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/nvidia_driver ${NVIDIA_HEADERS} ${CMAKE_CXX_COMPILER})
+set_tests_properties(interface/nvidia-headers interface/nvidia-driver PROPERTIES SKIP_RETURN_CODE 77)
 
 if(BALLAST_NVCC)
   set(source ${PROJECT_SOURCE_DIR}/examples/device/curve_fits.cu)
