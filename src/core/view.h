@@ -1,4 +1,5 @@
-/* Building operands, and taking views of them. Nothing here touches the data. */
+/* Building operands, taking views of them, and finding their entries. Nothing here touches the
+ * data. */
 #pragma once
 
 #include "core/ops/product.h"
@@ -125,6 +126,22 @@ static inline matrix from_entry(matrix m, int64_t first) {
     else
         m.offset += first * m.batch_stride;
     return m;
+}
+
+/* Where entry (i, j) of the view is stored. `base` is a batch_address(). */
+static inline char *entry_address(const matrix *m, char *base, int64_t i, int64_t j) {
+    return base + stored_index(m, m->first_row + i, m->first_col + j) * element_size(m->type);
+}
+
+typedef struct {
+    int64_t first, end;
+} row_span;
+
+/* The rows of column j that are stored. */
+static inline row_span stored_rows(const matrix *m, int64_t j) {
+    int64_t diagonal = m->first_col + j - m->first_row;
+    return (row_span){clamp(diagonal - m->above, 0, m->rows),
+                      clamp(diagonal + m->below + 1, 0, m->rows)};
 }
 
 static inline scalar constant(double value) { return (scalar){.value = {value, 0}}; }

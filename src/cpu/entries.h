@@ -1,7 +1,7 @@
 /* Reading and writing operands of any structure, storage and type, an entry at a time. */
 #pragma once
 
-#include "core/matrix.h"
+#include "core/view.h"
 
 #include <math.h>
 
@@ -36,11 +36,6 @@ static inline bool is_zero(number x) { return x.re == 0 && x.im == 0; }
 
 static inline number value_of(const scalar *s) {
     return s->address ? conjugate_if(s->conjugated, read_element(s->type, s->address)) : s->value;
-}
-
-/* Where entry (i, j) of the view is stored. `base` is a batch_address(). */
-static inline char *entry_address(const matrix *m, char *base, int64_t i, int64_t j) {
-    return base + stored_index(m, m->first_row + i, m->first_col + j) * element_size(m->type);
 }
 
 static inline number entry_of(const matrix *m, const char *base, int64_t i, int64_t j) {

@@ -6,17 +6,6 @@
 
 enum { RUN = 256 };
 
-typedef struct {
-    int64_t first, end;
-} row_span;
-
-/* The rows of column j that are stored. */
-static inline row_span stored_rows(const matrix *m, int64_t j) {
-    int64_t diagonal = m->first_col + j - m->first_row;
-    return (row_span){clamp(diagonal - m->above, 0, m->rows),
-                      clamp(diagonal + m->below + 1, 0, m->rows)};
-}
-
 /* The rows of column j that the structure does not make zero. */
 static inline row_span nonzero_rows(const matrix *m, int64_t j) {
     matrix both_sides = *m;

@@ -59,7 +59,7 @@ static bool gpu_wins(const host_call *c, const host_shape *shape, double most_sa
 static arguments arguments_of(const host_call *c) {
     static const int types[] = {TYPE_R_32F, TYPE_R_64F, TYPE_C_32F, TYPE_C_64F};
     value_argument type = {.value = types[c->type]}, real = {.value = types[real_type(c->type)]};
-    bool is_update = !c->side && c->uplo, is_hermitian = is_update && c->structure == HERMITIAN;
+    bool is_update = is_rank_update(c), is_hermitian = is_update && c->structure == HERMITIAN;
 #define IF(condition, name) ((condition) ? (name) : NULL)
     return (arguments){
         .side = {IF(c->side, "side"), c->side, true},
@@ -81,10 +81,9 @@ static arguments arguments_of(const host_call *c) {
 
 /* A BLAS routine has no status, so a result that is lost must not look like one. */
 static void spoil_output(const host_call *c, extent e) {
-    bool is_update = !c->side && c->uplo;
     for (int64_t j = 0; j < e.cols; j++)
         for (int64_t i = 0; i < e.rows; i++)
-            if (!is_update || (c->uplo == 'L' ? i >= j : i <= j))
+            if (!is_rank_update(c) || (c->uplo == 'L' ? i >= j : i <= j))
                 write_element(c->type, (char *)c->c + (j * c->ldc + i) * element_size(c->type),
                               (number){NAN, NAN});
 }

@@ -9,7 +9,7 @@ static char other_of(char c, char one, char other) {
     return (char)(c == one ? other : c == other ? one : '?');
 }
 
-static bool is_rank_update(const host_call *c) {
+bool is_rank_update(const host_call *c) {
     return c->routine == HOST_SYRK || c->routine == HOST_SYR2K;
 }
 

@@ -22,4 +22,5 @@ host_shape shape_of(const host_call *call);
 /* By the reference BLAS's rules, and with something to multiply. */
 bool is_valid_work(const host_call *call);
 
+bool is_rank_update(const host_call *call);
 bool reads_output(const host_call *call);

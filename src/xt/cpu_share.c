@@ -30,9 +30,7 @@ typedef struct {
 
 static fortran_matrix for_fortran(const matrix *m) {
     bool as_is = m->row_stride == 1 && m->col_stride >= m->rows && !m->conjugated;
-    return (fortran_matrix){"NTC"[!as_is + m->conjugated],
-                            (char *)m -> address + stored_index(m, m->first_row, m->first_col) *
-                                                       element_size(m->type),
+    return (fortran_matrix){"NTC"[!as_is + m->conjugated], entry_address(m, m->address, 0, 0),
                             (int)(as_is ? m->col_stride : m->row_stride)};
 }
 

@@ -12,9 +12,7 @@ int64_t slot_bytes_for(element_type type, int64_t elements) {
 static bool lies_by_rows(const matrix *m) { return m->row_growth || m->row_stride != 1; }
 static matrix lying_by_columns(matrix m) { return lies_by_rows(&m) ? transposed(m) : m; }
 
-static const char *corner_of(const matrix *m) {
-    return (char *)m->address + stored_index(m, m->first_row, m->first_col) * element_size(m->type);
-}
+static const char *corner_of(const matrix *m) { return entry_address(m, m->address, 0, 0); }
 
 /* A tile serves for its transpose and its conjugate too. */
 static bool holds(const slot *s, const matrix *m) {

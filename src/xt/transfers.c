@@ -13,19 +13,8 @@ typedef struct {
     bool to_home;
 } transfer;
 
-/* The stored rows of a column. */
-typedef struct {
-    int64_t first, end;
-} run;
-
-static run run_of(const matrix *m, int64_t col) {
-    int64_t diagonal = m->first_col + col - m->first_row;
-    return (run){larger(0, diagonal - m->above), smaller(m->rows, diagonal + m->below + 1)};
-}
-
 static char *at_home(const transfer *t, int64_t row, int64_t col) {
-    const matrix *m = t->home;
-    return (char *)m->address + stored_index(m, m->first_row + row, m->first_col + col) * t->size;
+    return entry_address(t->home, t->home->address, row, col);
 }
 
 static void copy_work(call *call, const void *op) { copy_bytes(call, op); }
@@ -45,7 +34,7 @@ static void move_directly(const transfer *t) {
     if (is_dense(m))
         copy_runs(t, at_home(t, 0, 0), m->col_stride * t->size, 0, m->rows, m->cols, true);
     for (int64_t col = 0; col < m->cols && !is_dense(m); col++) {
-        run r = run_of(m, col);
+        row_span r = stored_rows(m, col);
         copy_runs(t, at_home(t, r.first, col), 0, col * t->leading + r.first, r.end - r.first, 1,
                   col == m->cols - 1);
     }
@@ -54,7 +43,7 @@ static void move_directly(const transfer *t) {
 /* The buffer stands for the slot's elements from `first` to `end`. */
 static void copy_with_buffer(const transfer *t, int64_t first, int64_t end) {
     for (int64_t col = first / t->leading; col * t->leading < end; col++) {
-        run r = run_of(t->home, col);
+        row_span r = stored_rows(t->home, col);
         int64_t top = col * t->leading, row = larger(r.first, first - top);
         int64_t bytes = (smaller(r.end, end - top) - row) * t->size;
         if (bytes <= 0) continue;
