@@ -12,9 +12,19 @@
 
 #include "core/matrix.h"
 
+#include <stdalign.h>
+
 /* The work items of one launch. Grids have one dimension, so no shape can exceed their limits. */
 typedef struct {
     int64_t first, end;
 } slice;
 
 enum { WARP = 32 };
+
+/* Hopper's copy engine moves a matrix in "boxes" of contiguous runs, which it swizzles in shared
+ * memory. The driver describes the matrix to it in a box_map. */
+enum { BOX_RUN_BYTES = 128, BOX_RUNS = 64, BOX_BYTES = BOX_RUNS * BOX_RUN_BYTES };
+
+typedef struct {
+    alignas(64) char opaque[128];
+} box_map;

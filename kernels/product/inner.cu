@@ -13,6 +13,10 @@ template <class T> constexpr int PATCH = INNER_PATCH(sizeof(T));
 
 DEVICE int strips_of_b(const inner_params &p) { return p.strips_b ? p.strips_b : p.strips_a; }
 
+DEVICE int own_copier(const inner_params &p) {
+    return int(threadIdx.x) - (INNER_THREADS - p.copiers);
+}
+
 // A thread's share in copying one operand's stages, worked out once. A stage is a rectangle of
 // units, which are vectors where alignment allows. Neighbouring threads follow its `near` side, the
 // one that is closer together in memory, and each walks along the other. Lines stay contiguous in
@@ -39,8 +43,8 @@ template <class T> struct stage_copier {
             side along_k = near;
             near = far, far = along_k;
         }
-        int span = min(near.count, int(INNER_THREADS)), spans = INNER_THREADS / span;
-        int n = threadIdx.x % span, f = threadIdx.x / span;
+        int span = min(near.count, p.copiers), spans = p.copiers / span;
+        int n = own_copier(p) % span, f = own_copier(p) / span;
         from = lines.first + n * near.from_step + f * far.from_step;
         to = n * near.to_step + f * far.to_step;
         from_near = span * near.from_step, to_near = span * near.to_step;
@@ -54,7 +58,7 @@ template <class T> struct stage_copier {
         for (int n = 0; n < near_copies; n++, shared += to_near, global += from_near) {
             T *target = shared;
             const T *source = global;
-#pragma unroll 1
+#pragma unroll 4
             for (int f = far_copies; f > 0; f--, target += to_far, source += from_far)
                 copy_async(reinterpret_cast<Unit *>(target), reinterpret_cast<const Unit *>(source),
                            true);
@@ -67,17 +71,18 @@ template <class T> struct stage_copier {
         T *shared = reinterpret_cast<T *>(stage);
         int stage_depth = p.vectors * VECTOR<T>;
         if (first_k + stage_depth > depth)
-            fill_last(shared, lines, p.pitch * VECTOR<T>, first_k, stage_depth, depth);
+            fill_last(shared, lines, p, first_k, depth);
         else if (in_vectors)
             copy_units<vector<T>>(shared + to, from + first_k);
         else
             copy_units<T>(shared + to, from + first_k * lines.k_stride);
     }
 
-    static DEVICE void fill_last(T *shared, const lines_of<T> &lines, int pitch, int first_k,
-                                 int stage_depth, int depth) {
+    static DEVICE void fill_last(T *shared, const lines_of<T> &lines, const inner_params &p,
+                                 int first_k, int depth) {
+        int pitch = p.pitch * VECTOR<T>, stage_depth = p.vectors * VECTOR<T>;
 #pragma unroll 1
-        for (int e = threadIdx.x; e < lines.count * stage_depth; e += INNER_THREADS) {
+        for (int e = own_copier(p); e < lines.count * stage_depth; e += p.copiers) {
             int line = e / stage_depth, k = first_k + e % stage_depth;
             copy_async(shared + line * pitch + k - first_k,
                        lines.first + line * lines.line_stride + min(k, depth - 1) * lines.k_stride,
@@ -185,7 +190,7 @@ template <class T> DEVICE void inner(const inner_params &p, slice work) {
                 __syncthreads();
             }
             int ahead = stage + INNER_STAGES - 1;
-            if (ahead < stages) {
+            if (ahead < stages && own_copier(p) >= 0) {
                 copier_a.fill(lines_in(ahead), a, p, ahead * stage_depth, depth);
                 if (p.strips_b)
                     copier_b.fill(lines_in(ahead) + b_offset, b, p, ahead * stage_depth, depth);

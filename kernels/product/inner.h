@@ -15,6 +15,7 @@ typedef struct {
     int lanes;                     /* threads that share a patch, taking turns along k */
     int vectors;                   /* of k in each line of a stage; a multiple of `lanes` */
     int pitch;                     /* vectors from one line to the next */
+    int copiers;                   /* the block's last threads, which fill the stages */
 } inner_params;
 
 #define INNER_KERNELS(KERNEL) KERNEL(inner, inner, inner_params, INNER_THREADS, 1)

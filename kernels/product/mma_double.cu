@@ -2,44 +2,60 @@
 // ordinary multiply-adds do. A complex product is four real ones on the same fragments.
 #include "product/mma.cuh"
 
+// conjugate_if() in one integer instruction, since FP64 ones would queue behind the tensor cores.
+template <class T> DEVICE T flipped(bool wanted, T x) {
+    if constexpr (traits<T>::complex)
+        x.im = __longlong_as_double(__double_as_longlong(x.im) ^ uint64_t(wanted) << 63);
+    return x;
+}
+
 template <class T> struct double_sums {
     using Warp = warp_tile<T>;
-    static constexpr int DOWN = Warp::ROWS / 16, ACROSS = Warp::COLS / 8;
+    static constexpr int DOWN = Warp::ROWS / 16, ACROSS = Warp::COLS / 8, STEP = 8;
     static constexpr bool COMPLEX = traits<T>::complex;
     double at[DOWN][ACROSS][1 + COMPLEX][4];
 
-    template <class A, class B> DEVICE void add(const T *a, const T *b, const product_op &op) {
-        int g = threadIdx.x % WARP / 4, t = threadIdx.x % 4;
-        a += A::place(Warp::first_row() + g, t), b += B::place(Warp::first_col() + g, t);
+    struct fragments {
+        T rows[DOWN][4], cols[ACROSS][2];
+
+        template <class A, class B>
+        DEVICE void read(const T *a, const T *b, int k, const product_op &op) {
+            int g = threadIdx.x % WARP / 4, t = threadIdx.x % 4;
+            a += A::place(Warp::first_row() + g, t), b += B::place(Warp::first_col() + g, t);
 #pragma unroll
-        for (int k = 0; k < A::DEPTH; k += 8) {
-            double b_re[ACROSS][2], b_im[ACROSS][2];
+            for (int e = 0; e < 4 * DOWN; e++)
+                rows[e / 4][e % 4] = flipped(
+                    op.a.conjugated, a[A::place(e / 4 * 16 + e % 2 * 8, k + e / 2 % 2 * 4)]);
 #pragma unroll
-            for (int s = 0; s < ACROSS; s++)
+            for (int e = 0; e < 2 * ACROSS; e++)
+                cols[e / 2][e % 2] =
+                    flipped(op.b.conjugated, b[B::place(e / 2 * 8, k + e % 2 * 4)]);
+        }
+    };
+
+    DEVICE void add(const fragments &f) {
+        double b_re[ACROSS][2], b_im[ACROSS][2];
 #pragma unroll
-                for (int e = 0; e < 2; e++) {
-                    T value = conjugate_if(op.b.conjugated, b[B::place(8 * s, k + 4 * e)]);
-                    b_re[s][e] = real_part(value), b_im[s][e] = imaginary_part(value);
-                }
+        for (int e = 0; e < 2 * ACROSS; e++) {
+            T value = f.cols[e / 2][e % 2];
+            b_re[e / 2][e % 2] = real_part(value), b_im[e / 2][e % 2] = imaginary_part(value);
+        }
 #pragma unroll
-            for (int r = 0; r < DOWN; r++) {
-                double re[4], im[4], minus_im[4];
+        for (int r = 0; r < DOWN; r++) {
+            double re[4], im[4], minus_im[4];
 #pragma unroll
-                for (int e = 0; e < 4; e++) {
-                    T value = conjugate_if(op.a.conjugated,
-                                           a[A::place(16 * r + e % 2 * 8, k + e / 2 * 4)]);
-                    re[e] = real_part(value), im[e] = imaginary_part(value), minus_im[e] = -im[e];
-                }
+            for (int e = 0; e < 4; e++)
+                re[e] = real_part(f.rows[r][e]), im[e] = imaginary_part(f.rows[r][e]),
+                minus_im[e] = -im[e];
 #pragma unroll
-                for (int s = 0; s < ACROSS; s++) {
-                    multiply_doubles(at[r][s][0], re, b_re[s]);
-                    if (COMPLEX) multiply_doubles(at[r][s][COMPLEX], re, b_im[s]);
-                }
+            for (int s = 0; s < ACROSS; s++) {
+                multiply_doubles(at[r][s][0], re, b_re[s]);
+                if (COMPLEX) multiply_doubles(at[r][s][COMPLEX], re, b_im[s]);
+            }
 #pragma unroll
-                for (int s = 0; s < (COMPLEX ? ACROSS : 0); s++) {
-                    multiply_doubles(at[r][s][0], minus_im, b_im[s]);
-                    multiply_doubles(at[r][s][COMPLEX], im, b_re[s]);
-                }
+            for (int s = 0; s < (COMPLEX ? ACROSS : 0); s++) {
+                multiply_doubles(at[r][s][0], minus_im, b_im[s]);
+                multiply_doubles(at[r][s][COMPLEX], im, b_re[s]);
             }
         }
     }

@@ -4,37 +4,40 @@
 
 template <bool BFLOAT> struct half_sums {
     using Warp = warp_tile<uint16_t>;
-    static constexpr int DOWN = Warp::ROWS / 16, ACROSS = Warp::COLS / 8;
+    static constexpr int DOWN = Warp::ROWS / 16, ACROSS = Warp::COLS / 8, STEP = 16;
     float at[DOWN][ACROSS][4];
 
-    // Sixteen lines by sixteen values of k, in the order of A's fragment.
-    template <class Slab>
-    static DEVICE void read_square(uint32_t (&words)[4], const uint16_t *corner) {
-        int row = threadIdx.x % 8, line = threadIdx.x / 8 % 2 * 8, k = threadIdx.x / 16 % 2 * 8;
-        read_blocks<!Slab::along_k>(words, corner + (Slab::along_k ? Slab::place(line + row, k)
-                                                                   : Slab::place(line, k + row)));
+    // Sixteen lines by sixteen values of k, in the order of A's fragment or of two of B's.
+    template <class Slab, bool IS_B>
+    static DEVICE void read_square(uint32_t (&words)[4], const uint16_t *slab, int line, int k) {
+        int row = threadIdx.x % 8;
+        line += threadIdx.x / (IS_B ? 16 : 8) % 2 * 8, k += threadIdx.x / (IS_B ? 8 : 16) % 2 * 8;
+        read_blocks<!Slab::along_k>(
+            words, slab + (Slab::along_k ? Slab::place(line + row, Slab::swizzled(k, row))
+                                         : Slab::place(Slab::swizzled(line, row), k + row)));
     }
 
-    template <class A, class B>
-    DEVICE void add(const uint16_t *a, const uint16_t *b, const product_op &) {
-        constexpr int STEPS = A::DEPTH / 16;
-        uint32_t rows[STEPS][DOWN][4], cols[STEPS][ACROSS / 2][4];
-#pragma unroll
-        for (int k = 0; k < STEPS; k++)
+    struct fragments {
+        uint32_t rows[DOWN][4], cols[ACROSS / 2][4];
+
+        template <class A, class B>
+        DEVICE void read(const uint16_t *a, const uint16_t *b, int k, const product_op &) {
+            static_assert(DOWN == ACROSS / 2);
 #pragma unroll
             for (int r = 0; r < DOWN; r++) {
-                static_assert(DOWN == ACROSS / 2);
-                read_square<A>(rows[k][r], a + A::place(Warp::first_row() + 16 * r, 16 * k));
-                read_square<B>(cols[k][r], b + B::place(Warp::first_col() + 16 * r, 16 * k));
+                read_square<A, false>(rows[r], a, Warp::first_row() + 16 * r, k);
+                read_square<B, true>(cols[r], b, Warp::first_col() + 16 * r, k);
             }
+        }
+    };
+
+    DEVICE void add(const fragments &f) {
 #pragma unroll
-        for (int k = 0; k < STEPS; k++)
+        for (int r = 0; r < DOWN; r++)
 #pragma unroll
-            for (int r = 0; r < DOWN; r++)
-#pragma unroll
-                for (int s = 0; s < ACROSS; s++)
-                    multiply_halves<BFLOAT>(at[r][s], rows[k][r], cols[k][s / 2][s % 2],
-                                            cols[k][s / 2][s % 2 + 2]);
+            for (int s = 0; s < ACROSS; s++)
+                multiply_halves<BFLOAT>(at[r][s], f.rows[r], f.cols[s / 2][s % 2 * 2],
+                                        f.cols[s / 2][s % 2 * 2 + 1]);
     }
 
     DEVICE float sum_at(int r, int s) const { return at[r / 2][s / 2][r % 2 * 2 + s % 2]; }
@@ -64,7 +67,7 @@ template <bool BFLOAT> struct half_sums {
                               out.beta * (BFLOAT ? bf16_to_float(old[r]) : f16_to_float(old[r]));
                 if (Warp::row_of(r) < present)
                     store(column + Warp::row_of(r),
-                          BFLOAT ? float_to_bf16(value) : float_to_f16(value));
+                          BFLOAT ? narrowed_to_bf16(value) : float_to_f16(value));
             }
         }
     }

@@ -1,28 +1,16 @@
 // Large FP32 products on Hopper's bfloat16 tensor cores, with no input bit dropped. Each operand is
 // packed as three planes, and the six largest of the nine plane products are summed; the other
 // three lie below FP32's rounding. The tensor cores, and the chip's power limit, bound it.
-//
-// Blocks stay resident. One warp feeds a ring of stages; two warpgroups compute half a tile each.
-#include "product/output.cuh"
 #include "product/split_pack.cuh"
-#include "product/tiles.cuh"
+#include "product/warpgroups.cuh"
 
-constexpr int CONSUMERS = 256;
-
-struct ring {
+struct block_memory {
     char slabs[SPLIT_STAGES][2][SPLIT_SLAB_BYTES];
-    uint64_t full[SPLIT_STAGES], empty[SPLIT_STAGES];
+    ring<SPLIT_STAGES> barriers;
     int slabs_in_tile[SPLIT_STAGES]; // with a tile's first stage: how many it has, or SKIP
 };
-static_assert(sizeof(ring) <= SPLIT_SHARED_BYTES);
+static_assert(sizeof(block_memory) <= SPLIT_SHARED_BYTES);
 constexpr int SKIP = -1;
-
-// A position in the ring. It keeps counting from tile to tile.
-struct turn {
-    unsigned count = 0;
-    DEVICE int stage() const { return count % SPLIT_STAGES; }
-    DEVICE int parity() const { return count / SPLIT_STAGES % 2; }
-};
 
 struct split_tile {
     int64_t sum; // counts the parts of every batch entry
@@ -53,7 +41,7 @@ DEVICE bool out_of_range(const split_params &p, int64_t slab_a, int64_t slab_b) 
     return max(log_a, log_b) > 126 || log_a + log_b + SPLIT_MOST_DEPTH_LOG2 > 126;
 }
 
-template <class T> DEVICE void produce(ring &shared, const split_params &p, slice work) {
+template <class T> DEVICE void produce(block_memory &shared, const split_params &p, slice work) {
     bool reads = !is_zero(value_of<T>(p.sum.op.alpha)), leader = threadIdx.x == CONSUMERS;
     turn at;
     for (int64_t item = block_item(work); item < work.end; item += gridDim.x) {
@@ -67,15 +55,15 @@ template <class T> DEVICE void produce(ring &shared, const split_params &p, slic
         int slabs = !wanted || declined ? SKIP : reads ? int(p.a.slabs_per_strip) : 0;
         if (leader && wanted)
             store(flag_at(&p.declined, tile.sum, tile.strip_a, tile.strip_b), uint8_t(declined));
-        for (int slab = 0; leader && slab < max(slabs, 1); slab++, at.count++) {
-            uint64_t *full = &shared.full[at.stage()];
-            barrier_wait(&shared.empty[at.stage()], at.parity() ^ 1);
-            if (slab == 0) shared.slabs_in_tile[at.stage()] = slabs;
+        for (int slab = 0; leader && slab < max(slabs, 1); slab++, at.advance(SPLIT_STAGES)) {
+            uint64_t *full = &shared.barriers.full[at.stage];
+            shared.barriers.await_empty(at);
+            if (slab == 0) shared.slabs_in_tile[at.stage] = slabs;
             barrier_arrive_expecting(full, slabs > 0 ? 2 * SPLIT_SLAB_BYTES : 0);
             if (slabs <= 0) continue;
-            bulk_copy(shared.slabs[at.stage()][0], p.a.slabs + (slab_a + slab) * SPLIT_SLAB_BYTES,
+            bulk_copy(shared.slabs[at.stage][0], p.a.slabs + (slab_a + slab) * SPLIT_SLAB_BYTES,
                       SPLIT_SLAB_BYTES, full);
-            bulk_copy(shared.slabs[at.stage()][1], p.b.slabs + (slab_b + slab) * SPLIT_SLAB_BYTES,
+            bulk_copy(shared.slabs[at.stage][1], p.b.slabs + (slab_b + slab) * SPLIT_SLAB_BYTES,
                       SPLIT_SLAB_BYTES, full);
         }
         __syncwarp();
@@ -95,80 +83,54 @@ DEVICE void multiply_slabs(float (&sums)[64], const char *slab_a, const char *sl
         for (int plane = 0; plane <= order; plane++)
 #pragma unroll
             for (int k = 0; k < SPLIT_DEPTH / 16; k++)
-                warpgroup_multiply_bf16(sums, a + plane * NEXT_PLANE + k * NEXT_K,
-                                        b + (order - plane) * NEXT_PLANE + k * NEXT_K,
-                                        order < SPLIT_PLANES - 1 || plane > 0 || k > 0);
-    warpgroup_finish(sums);
+                warpgroup_multiply<inputs::bf16>(sums, a + plane * NEXT_PLANE + k * NEXT_K,
+                                                 b + (order - plane) * NEXT_PLANE + k * NEXT_K,
+                                                 order < SPLIT_PLANES - 1 || plane > 0 || k > 0);
+    warpgroup_commit(), warpgroup_wait<0>(), pin(sums);
 }
 
-// All blocks reach their tiles' ends together, and would otherwise all wait for C together.
-template <class T> DEVICE void prefetch_tile(output<T> out, int64_t i, int64_t j) {
-    constexpr int LINE = 128 / sizeof(T), LINES = SPLIT_SIDE / LINE;
-    const matrix &c = *out.c;
-    if (is_zero(out.beta) || c.type != traits<T>::type) return;
-    for (int line = threadIdx.x; line < LINES * SPLIT_SIDE / PARTS<T>; line += CONSUMERS) {
-        int64_t row = i + line % LINES * LINE, col = j + line / LINES;
-        if (touches(c, row, col, 1, 1))
-            prefetch_to_l2(reinterpret_cast<T *>(out.base) +
-                           stored_index(&c, c.first_row + row, c.first_col + col));
-    }
-}
-
-template <class T> DEVICE void write_tile(output<T> out, int64_t i, int64_t j, float (&total)[64]) {
-    constexpr float UNSCALE = 1 / (SCALE * SCALE);
-    i += threadIdx.x / WARP * 16 + threadIdx.x % WARP / 4;
-    j += threadIdx.x % 4 * 2 / PARTS<T>;
-    write_block<2, 32 / PARTS<T>, 16 / PARTS<T>>(
-        out, i, j, [](int r) { return 8 * r; },
-        [](int s) { return traits<T>::complex ? 4 * s : s / 2 * 8 + s % 2; },
-        [&](int r, int s) {
-            if constexpr (traits<T>::complex)
-                return T{total[4 * s + 2 * r] * UNSCALE, total[4 * s + 2 * r + 1] * UNSCALE};
-            else
-                return total[s / 2 * 4 + 2 * r + s % 2] * UNSCALE;
-        });
-}
-
-template <class T> DEVICE void consume(ring &shared, const split_params &p, slice work) {
+template <class T> DEVICE void consume(block_memory &shared, const split_params &p, slice work) {
     constexpr int PREFETCH_LEAD = 6; // slabs
-    int own_lines = __shfl_sync(~0u, threadIdx.x / 128, 0) * 64 * RUN_BYTES;
+    int own_lines = own_warpgroup() * 64 * RUN_BYTES;
     turn at;
     auto release = [&] {
         __syncwarp();
-        if (threadIdx.x % WARP == 0) barrier_arrive(&shared.empty[at.stage()]);
-        at.count++;
+        if (threadIdx.x % WARP == 0) barrier_arrive(&shared.barriers.empty[at.stage]);
+        at.advance(SPLIT_STAGES);
     };
     for (int64_t item = block_item(work); item < work.end; item += gridDim.x) {
         split_tile tile = tile_of<T>(p, item);
         int64_t i = tile.strip_a * SPLIT_SIDE, j = tile.strip_b * SPLIT_SIDE / PARTS<T>;
         int64_t entry = tile.sum, part = take_digit(entry, p.sum.parts);
         output<T> out = output_of<T>(p.sum, entry, part);
-        barrier_wait(&shared.full[at.stage()], at.parity());
+        shared.barriers.await_full(at);
         // Only the lane that releases the stage reads it.
-        int slabs = __shfl_sync(~0u, threadIdx.x % WARP ? 0 : shared.slabs_in_tile[at.stage()], 0);
+        int slabs = __shfl_sync(~0u, threadIdx.x % WARP ? 0 : shared.slabs_in_tile[at.stage], 0);
         if (slabs <= 0) release();
         if (slabs == SKIP) continue;
 
         float total[64] = {}, sums[64];
         for (int slab = 0; slab < slabs; slab++) {
-            if (slab == max(slabs - PREFETCH_LEAD, 0)) prefetch_tile(out, i, j);
-            barrier_wait(&shared.full[at.stage()], at.parity());
-            multiply_slabs(sums, shared.slabs[at.stage()][0] + own_lines,
-                           shared.slabs[at.stage()][1]);
+            if (slab == max(slabs - PREFETCH_LEAD, 0) && !is_zero(out.beta))
+                prefetch_tile(*out.c, entry * p.sum.parts + part, i, j, SPLIT_SIDE / PARTS<T>);
+            shared.barriers.await_full(at);
+            multiply_slabs(sums, shared.slabs[at.stage][0] + own_lines, shared.slabs[at.stage][1]);
             release();
 #pragma unroll
             for (int e = 0; e < 64; e++) total[e] += sums[e];
         }
-        write_tile(out, i, j, total);
+#pragma unroll
+        for (float &sum : total) sum *= 1 / (SCALE * SCALE);
+        if (!traits<T>::complex && p.finishes)
+            finish_tile(p.finish, entry, i, j, total);
+        else
+            write_tile(out, i, j, total);
     }
 }
 
 template <class T> DEVICE void split_multiply(const split_params &p, slice work) {
-    ring &shared = *shared_memory<ring>();
-    if (threadIdx.x < SPLIT_STAGES) {
-        barrier_init(&shared.full[threadIdx.x], 1);
-        barrier_init(&shared.empty[threadIdx.x], CONSUMERS / WARP);
-    }
+    block_memory &shared = *shared_memory<block_memory>();
+    shared.barriers.init(1);
     __syncthreads();
     if (threadIdx.x < CONSUMERS)
         consume<T>(shared, p, work);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/ops/finish.h"
 #include "product/tiled.h"
 
 /* Sizes count real numbers. A complex product is a real one with twice the k and twice the
@@ -39,6 +40,8 @@ typedef struct {
     packed_operand a, b;
     tile_grid grid;      /* of squares of SPLIT_SIDE entries; a complex square is two tiles */
     tile_flags declined; /* the tiles that are left to native arithmetic */
+    bool finishes;
+    finish_op finish;
 } split_params;
 
 #define SPLIT_KERNELS(KERNEL)                               \

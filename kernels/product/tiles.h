@@ -17,9 +17,15 @@ typedef struct {
     int64_t row, col;
 } tile_place;
 
+SHARED_INLINE tile_grid plain_tiles(const matrix *c, int64_t height, int64_t width) {
+    int64_t rows = divide_up(c->rows, height);
+    tile_grid grid = {rows, divide_up(c->cols, width), rows, ALL_TILES};
+    return grid;
+}
+
 SHARED_INLINE tile_grid square_tiles(const matrix *c, int64_t side) {
-    int64_t rows = divide_up(c->rows, side), cols = divide_up(c->cols, side);
-    tile_grid grid = {rows, cols, rows, ALL_TILES};
+    tile_grid grid = plain_tiles(c, side, side);
+    int64_t rows = grid.rows, cols = grid.cols;
     if (rows == cols && c->first_row == c->first_col && (c->above == 0 || c->below == 0)) {
         grid.set = c->above == 0 ? LOWER_TILES : UPPER_TILES;
         grid.rows = rows | 1;

@@ -1,6 +1,7 @@
 // 16-bit floating point, held as bits. Narrowing rounds to nearest, ties to even.
 #pragma once
 
+#include "core/bfloat16.h"
 #include "ptx/entry.cuh"
 
 #include <stdint.h>
@@ -15,4 +16,15 @@ DEVICE uint16_t float_to_f16(float value) {
     uint16_t bits;
     asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(value));
     return bits;
+}
+
+// float_to_bf16(), in one instruction where there is one.
+DEVICE uint16_t narrowed_to_bf16(float value) {
+#if __CUDA_ARCH__ >= 800
+    uint16_t bits;
+    asm("cvt.rn.bf16.f32 %0, %1;" : "=h"(bits) : "f"(value));
+    return bits;
+#else
+    return float_to_bf16(value);
+#endif
 }

@@ -2,6 +2,10 @@
 
 #include <math.h>
 
+#define TF32_8192                                                                           \
+    "cublasSgemm transa=N transb=N m=8192 n=8192 k=8192 beta=0 lda=8192 ldb=8192 ldc=8192 " \
+    "mathMode=3"
+
 const case_group case_groups[] = {
     {"gemm", "sgemm NN 4096,sgemm NT 4096,sgemm TN 4096,sgemm TT 4096,sgemm NN 4097,sgemm NT 4097,"
              "sgemm TN 4097,sgemm TT 4097,sgemm NN 8192,sgemm NT 8192,sgemm TN 8192,sgemm TT 8192,"
@@ -26,12 +30,21 @@ const case_group case_groups[] = {
     {"thin", "sgbmv N 1000000x60,sgemv N 40x5000000,sgemv T 40x5000000,sgemm NN "
              "512,sgemm NN 16384x8x16384,sgemm NN 16384x16384x16"},
     {"types",
-     "dgemm NN 8192,dgemm TN 4097,zgemm NN 4096,hgemm TN 8192,bgemm NN 8192,bgemm TN 4097"},
+     "dgemm NN 8192,dgemm TN 4097,zgemm NN 4096,bgemm TN 4097,bgemm TN 14336x16x4096," TF32_8192 ","
+     "cublasGemmEx transa=T transb=N m=8192 n=8192 k=8192 Atype=3 lda=8192 Btype=3 ldb=8192 beta=0 "
+     "Ctype=10 ldc=8192 computeType=72 algo=-1,"
+     "cublasLtMatmul beta=0 computeDesc.COMPUTE_TYPE=68 computeDesc.TRANSA=1 "
+     "Adesc.TYPE=28 Adesc.ROWS=8192 Adesc.COLS=8192 Adesc.LD=8192 "
+     "Bdesc.TYPE=28 Bdesc.ROWS=8192 Bdesc.COLS=8192 Bdesc.LD=8192 "
+     "Cdesc.TYPE=14 Cdesc.ROWS=8192 Cdesc.COLS=8192 Cdesc.LD=8192 "
+     "Ddesc.TYPE=14 Ddesc.ROWS=8192 Ddesc.COLS=8192 Ddesc.LD=8192"},
+    {"half", "bgemm NN 4096,bgemm NT 4096,bgemm TN 4096,bgemm TT 4096,bgemm NN 8192,bgemm NT "
+             "8192,bgemm TN 8192,bgemm TT 8192,"
+             "hgemm NN 4096,hgemm NT 4096,hgemm TN 4096,hgemm TT 4096,hgemm NN 8192,hgemm NT "
+             "8192,hgemm TN 8192,hgemm TT 8192"},
     {"table",
      "sgemm NN 256,sgemm NN 512,sgemm NN 1024,sgemm NN 2048,sgemm NN 4096,sgemm NN 4097,"
-     "sgemm NN 8192,sgemm NN 16384,sgemm NN 32768,"
-     "cublasSgemm transa=N transb=N m=8192 n=8192 k=8192 beta=0 lda=8192 ldb=8192 ldc=8192 "
-     "mathMode=3,"
+     "sgemm NN 8192,sgemm NN 16384,sgemm NN 32768," TF32_8192 ","
      "dgemm NN 1024,dgemm NN 8192,cgemm NN 8192,zgemm NN 4096,bgemm TN 1024,bgemm TN 4096,"
      "bgemm TN 4097,bgemm TN 8192,hgemm TN 8192,bgemm TN 14336x16x4096,"
      "cgemm CN 1x1x30000000 A=B,cgemm CN 3x3x30000000 A=B,cgemm CN 3x3x33333333 A=B,"

@@ -44,6 +44,7 @@ typedef struct backend {
     bool (*make_rotation)(call *call, const rotation_op *op);
     bool (*product)(call *call, const product_op *op);
     bool (*finish)(call *call, const finish_op *op);
+    bool (*fused_product)(call *call, const fused_op *op); /* may be NULL */
     bool (*solve)(call *call, const solve_op *op);
     bool (*factor)(call *call, const factor_op *op);
     bool (*invert)(call *call, const invert_op *op);

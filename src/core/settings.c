@@ -78,6 +78,11 @@ static void read_settings(void) {
     at_start.backend = (backend_choice)read_setting(SET_BACKEND);
     at_start.backend_is_stated = stated(SET_BACKEND) != NULL;
     at_start.portable_kernels = read_setting(SET_KERNELS) != 0;
+    const char *tf32 = getenv("NVIDIA_TF32_OVERRIDE");
+    double allowed;
+    at_start.vetoes_tf32 = tf32 &&
+                           parse_setting(&(setting){.words = {"0"}, .usual = 1}, tf32, &allowed) &&
+                           allowed == 0;
     at_start.log = (log_level)read_setting(SET_LOG);
     at_start.check = (check_level)read_setting(SET_CHECK);
     at_start.host_blas = (offload_policy)read_setting(SET_HOST_BLAS);

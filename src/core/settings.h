@@ -15,6 +15,7 @@ typedef struct {
     double launch_budget_ms;
     int64_t scratch_bytes;
     bool portable_kernels;
+    bool vetoes_tf32; /* NVIDIA_TF32_OVERRIDE is 0 */
     log_level log;
     check_level check;
     offload_policy host_blas;

@@ -2,7 +2,7 @@
  * data. */
 #pragma once
 
-#include "core/ops/product.h"
+#include "core/ops/finish.h"
 
 static inline matrix column_major(element_type type, const void *address, int64_t rows,
                                   int64_t cols, int64_t leading) {
@@ -126,6 +126,22 @@ static inline matrix from_entry(matrix m, int64_t first) {
     else
         m.offset += first * m.batch_stride;
     return m;
+}
+
+typedef struct {
+    int64_t entry, row, col, entries, rows, cols;
+} batch_block;
+
+/* The part that yields a block of D. Its first row is a multiple of 8, for a mask's sake. */
+static inline finish_op finish_block(finish_op op, batch_block b) {
+    op.batch = b.entries;
+    for (int i = 0; i < FINISH_OPERANDS; i++) {
+        int64_t unit = op.format[i] == BIT_MASK ? 8 : 1;
+        if (op.with[i].address)
+            op.with[i] = block(from_entry(op.with[i], b.entry), b.row / unit, b.col,
+                               divide_up(b.rows, unit), b.cols);
+    }
+    return op;
 }
 
 /* Where entry (i, j) of the view is stored. `base` is a batch_address(). */

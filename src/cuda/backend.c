@@ -101,6 +101,7 @@ PLANNED(cuda_reduce, reduce_op, plan_reduce)
 PLANNED(cuda_make_rotation, rotation_op, plan_rotation)
 PLANNED(cuda_product, product_op, plan_product)
 PLANNED(cuda_finish, finish_op, plan_finish)
+PLANNED(cuda_fused_product, fused_op, plan_fused_product)
 PLANNED(cuda_solve, solve_op, plan_solve)
 PLANNED(cuda_factor, factor_op, plan_factor)
 PLANNED(cuda_invert, invert_op, plan_invert)
@@ -120,6 +121,7 @@ const backend cuda_backend = {.name = "cuda",
                               .make_rotation = cuda_make_rotation,
                               .product = cuda_product,
                               .finish = cuda_finish,
+                              .fused_product = cuda_fused_product,
                               .solve = cuda_solve,
                               .factor = cuda_factor,
                               .invert = cuda_invert,

@@ -68,7 +68,13 @@ enum {
     CU_POOL_PINNED = 1,
     CU_POOL_ON_DEVICE = 1,
     CU_POOL_RELEASE_THRESHOLD = 4,
-    CU_CAPTURE_MODE_RELAXED = 2
+    CU_CAPTURE_MODE_RELAXED = 2,
+    CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION = 4,
+    CU_TENSOR_MAP_DATA_TYPE_UINT8 = 0,
+    CU_TENSOR_MAP_DATA_TYPE_UINT16 = 1,
+    CU_TENSOR_MAP_DATA_TYPE_TFLOAT32 = 11,
+    CU_TENSOR_MAP_SWIZZLE_128B = 3,
+    CU_TENSOR_MAP_L2_PROMOTION_L2_256B = 3
 };
 
 typedef struct {
@@ -78,9 +84,14 @@ typedef struct {
 } cu_pool_properties;
 
 typedef struct {
+    int id, padding;
+    unsigned values[16];
+} cu_launch_attribute;
+
+typedef struct {
     unsigned grid[3], block[3], shared_bytes;
     cu_stream stream;
-    void *attributes;
+    const cu_launch_attribute *attributes;
     unsigned attribute_count;
 } cu_launch;
 
@@ -97,45 +108,48 @@ typedef struct {
 } cu_copy_2d;
 
 /* Device addresses are 64-bit integers to the driver, and are passed the same way as pointers. */
-#define DRIVER_FUNCTIONS(FUNCTION)                                                             \
-    FUNCTION(cuInit, (unsigned))                                                               \
-    FUNCTION(cuDriverGetVersion, (int *))                                                      \
-    FUNCTION(cuGetErrorString, (cu_result, const char **))                                     \
-    FUNCTION(cuDeviceGet, (cu_device *, int))                                                  \
-    FUNCTION(cuDeviceGetAttribute, (int *, int, cu_device))                                    \
-    FUNCTION(cuDevicePrimaryCtxRetain, (cu_context *, cu_device))                              \
-    FUNCTION(cuCtxGetCurrent, (cu_context *))                                                  \
-    FUNCTION(cuCtxSetCurrent, (cu_context))                                                    \
-    FUNCTION(cuCtxGetDevice, (cu_device *))                                                    \
-    FUNCTION(cuCtxGetId, (cu_context, unsigned long long *))                                   \
-    FUNCTION(cuLibraryLoadData,                                                                \
-             (cu_library *, const void *, int *, void **, unsigned, int *, void **, unsigned)) \
-    FUNCTION(cuLibraryGetKernel, (cu_kernel *, cu_library, const char *))                      \
-    FUNCTION(cuKernelGetFunction, (cu_function *, cu_kernel))                                  \
-    FUNCTION(cuFuncSetAttribute, (cu_function, int, int))                                      \
-    FUNCTION(cuLaunchKernelEx, (const cu_launch *, cu_function, void **, void **))             \
-    FUNCTION(cuMemAlloc_v2, (void **, size_t))                                                 \
-    FUNCTION(cuMemFree_v2, (void *))                                                           \
-    FUNCTION(cuMemGetInfo_v2, (size_t *, size_t *))                                            \
-    FUNCTION(cuMemPoolCreate, (cu_pool *, const cu_pool_properties *))                         \
-    FUNCTION(cuMemPoolSetAttribute, (cu_pool, int, void *))                                    \
-    FUNCTION(cuMemPoolDestroy, (cu_pool))                                                      \
-    FUNCTION(cuMemAllocFromPoolAsync, (void **, size_t, cu_pool, cu_stream))                   \
-    FUNCTION(cuMemFreeAsync, (void *, cu_stream))                                              \
-    FUNCTION(cuMemcpyAsync, (void *, const void *, size_t, cu_stream))                         \
-    FUNCTION(cuMemcpy2DAsync_v2, (const cu_copy_2d *, cu_stream))                              \
-    FUNCTION(cuPointerGetAttributes, (unsigned, int *, void **, const void *))                 \
-    FUNCTION(cuDeviceGetCount, (int *))                                                        \
-    FUNCTION(cuDevicePrimaryCtxRelease_v2, (cu_device))                                        \
-    FUNCTION(cuMemAllocHost_v2, (void **, size_t))                                             \
-    FUNCTION(cuMemFreeHost, (void *))                                                          \
-    FUNCTION(cuStreamCreate, (cu_stream *, unsigned))                                          \
-    FUNCTION(cuStreamDestroy_v2, (cu_stream))                                                  \
-    FUNCTION(cuMemHostRegister_v2, (void *, size_t, unsigned))                                 \
-    FUNCTION(cuMemHostUnregister, (void *))                                                    \
-    FUNCTION(cuStreamIsCapturing, (cu_stream, int *))                                          \
-    FUNCTION(cuStreamQuery, (cu_stream))                                                       \
-    FUNCTION(cuStreamSynchronize, (cu_stream))                                                 \
+#define DRIVER_FUNCTIONS(FUNCTION)                                                                 \
+    FUNCTION(cuInit, (unsigned))                                                                   \
+    FUNCTION(cuDriverGetVersion, (int *))                                                          \
+    FUNCTION(cuGetErrorString, (cu_result, const char **))                                         \
+    FUNCTION(cuDeviceGet, (cu_device *, int))                                                      \
+    FUNCTION(cuDeviceGetAttribute, (int *, int, cu_device))                                        \
+    FUNCTION(cuDevicePrimaryCtxRetain, (cu_context *, cu_device))                                  \
+    FUNCTION(cuCtxGetCurrent, (cu_context *))                                                      \
+    FUNCTION(cuCtxSetCurrent, (cu_context))                                                        \
+    FUNCTION(cuCtxGetDevice, (cu_device *))                                                        \
+    FUNCTION(cuCtxGetId, (cu_context, unsigned long long *))                                       \
+    FUNCTION(cuLibraryLoadData,                                                                    \
+             (cu_library *, const void *, int *, void **, unsigned, int *, void **, unsigned))     \
+    FUNCTION(cuLibraryGetKernel, (cu_kernel *, cu_library, const char *))                          \
+    FUNCTION(cuKernelGetFunction, (cu_function *, cu_kernel))                                      \
+    FUNCTION(cuFuncSetAttribute, (cu_function, int, int))                                          \
+    FUNCTION(cuLaunchKernelEx, (const cu_launch *, cu_function, void **, void **))                 \
+    FUNCTION(cuTensorMapEncodeTiled,                                                               \
+             (void *, int, unsigned, void *, const uint64_t *, const uint64_t *, const unsigned *, \
+              const unsigned *, int, int, int, int))                                               \
+    FUNCTION(cuMemAlloc_v2, (void **, size_t))                                                     \
+    FUNCTION(cuMemFree_v2, (void *))                                                               \
+    FUNCTION(cuMemGetInfo_v2, (size_t *, size_t *))                                                \
+    FUNCTION(cuMemPoolCreate, (cu_pool *, const cu_pool_properties *))                             \
+    FUNCTION(cuMemPoolSetAttribute, (cu_pool, int, void *))                                        \
+    FUNCTION(cuMemPoolDestroy, (cu_pool))                                                          \
+    FUNCTION(cuMemAllocFromPoolAsync, (void **, size_t, cu_pool, cu_stream))                       \
+    FUNCTION(cuMemFreeAsync, (void *, cu_stream))                                                  \
+    FUNCTION(cuMemcpyAsync, (void *, const void *, size_t, cu_stream))                             \
+    FUNCTION(cuMemcpy2DAsync_v2, (const cu_copy_2d *, cu_stream))                                  \
+    FUNCTION(cuPointerGetAttributes, (unsigned, int *, void **, const void *))                     \
+    FUNCTION(cuDeviceGetCount, (int *))                                                            \
+    FUNCTION(cuDevicePrimaryCtxRelease_v2, (cu_device))                                            \
+    FUNCTION(cuMemAllocHost_v2, (void **, size_t))                                                 \
+    FUNCTION(cuMemFreeHost, (void *))                                                              \
+    FUNCTION(cuStreamCreate, (cu_stream *, unsigned))                                              \
+    FUNCTION(cuStreamDestroy_v2, (cu_stream))                                                      \
+    FUNCTION(cuMemHostRegister_v2, (void *, size_t, unsigned))                                     \
+    FUNCTION(cuMemHostUnregister, (void *))                                                        \
+    FUNCTION(cuStreamIsCapturing, (cu_stream, int *))                                              \
+    FUNCTION(cuStreamQuery, (cu_stream))                                                           \
+    FUNCTION(cuStreamSynchronize, (cu_stream))                                                     \
     FUNCTION(cuThreadExchangeStreamCaptureMode, (int *))
 
 typedef struct {

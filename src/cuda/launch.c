@@ -29,6 +29,21 @@ static cu_result report_progress(gpu_run *run, double seconds) {
     return result;
 }
 
+/* Floats are rounded to TF32 on their way. */
+static cu_result fill_in(const boxed_matrix *b) {
+    const matrix *m = &b->runs;
+    uint64_t size = (uint64_t)element_size(m->type), pitch = (uint64_t)m->col_stride * size;
+    int type = size == 1   ? CU_TENSOR_MAP_DATA_TYPE_UINT8
+               : size == 2 ? CU_TENSOR_MAP_DATA_TYPE_UINT16
+                           : CU_TENSOR_MAP_DATA_TYPE_TFLOAT32;
+    const uint64_t sides[] = {(uint64_t)m->rows, (uint64_t)m->cols, (uint64_t)b->batch};
+    const uint64_t strides[] = {pitch, b->batch > 1 ? (uint64_t)m->batch_stride * size : pitch};
+    const unsigned box[] = {(unsigned)(BOX_RUN_BYTES / size), BOX_RUNS, 1}, steps[] = {1, 1, 1};
+    return driver.cuTensorMapEncodeTiled(
+        b->map, type, COUNT_OF(sides), entry_address(m, m->address, 0, 0), sides, strides, box,
+        steps, 0, CU_TENSOR_MAP_SWIZZLE_128B, CU_TENSOR_MAP_L2_PROMOTION_L2_256B, 0);
+}
+
 bool launch_step(void *consumer, const step *step) {
     gpu_run *run = consumer;
     const gpu *gpu = &run->device->gpu;
@@ -38,10 +53,17 @@ bool launch_step(void *consumer, const step *step) {
     if (!function || run->call->rehearsing) return function != NULL;
 
     int64_t per_slice = items_per_slice(gpu, step, run->budget);
+    cu_launch_attribute cluster = {CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION,
+                                   .values = {(unsigned)step->cluster, 1, 1}};
     cu_launch launch = {.grid = {1, 1, 1},
                         .block = {(unsigned)threads_of(step), 1, 1},
                         .shared_bytes = (unsigned)step->shared_bytes,
-                        .stream = run->stream};
+                        .stream = run->stream,
+                        .attributes = &cluster,
+                        .attribute_count = step->cluster > 1};
+    for (int i = 0; i < step->boxed_count; i++)
+        driver_did(run->call, fill_in(&step->boxed[i]), EXECUTION_FAILED,
+                   "describe a matrix to the GPU");
     if (run->call->seen)
         note_launches(run->call, step->kernel->name, step->type, divide_up(step->items, per_slice));
     for (int64_t first = 0; first < step->items && run->call->status == SUCCESS;

@@ -1,6 +1,8 @@
 /* General products: typed and Ex, single and batched. */
 #include "routines/gemm.h"
 
+#include "routines/operations.h"
+
 /* cublasComputeType_t's values. */
 enum {
     COMPUTE_16F = 64,
@@ -18,8 +20,11 @@ enum {
     COMPUTE_64F_EMULATED
 };
 
-bool is_pedantic(int64_t compute) {
-    return compute == COMPUTE_16F_PEDANTIC || compute == COMPUTE_32F_PEDANTIC;
+product_precision allowed_precision(const call *call, int64_t compute) {
+    if (compute == COMPUTE_16F_PEDANTIC || compute == COMPUTE_32F_PEDANTIC) return NATIVE_PRECISION;
+    bool fast = math_mode_of(call) == TF32_MATH || compute == COMPUTE_32F_FAST_TF32 ||
+                compute == COMPUTE_32F_FAST_16F || compute == COMPUTE_32F_FAST_16BF;
+    return fast && !current_settings().vetoes_tf32 ? REDUCED_PRECISION : FULL_PRECISION;
 }
 
 /* Programs built before CUDA 11 pass a cudaDataType. */
@@ -97,7 +102,7 @@ product_op describe_gemm(call *call, arguments *args) {
     type_combination types = combination_of(call, args, &op);
     args->alpha.type.value = args->beta.type.value = types.scalars;
     op.compute = types.compute;
-    op.pedantic = is_pedantic(args->compute.value);
+    op.precision = allowed_precision(call, args->compute.value);
     return op;
 }
 

@@ -5,7 +5,7 @@
 
 /* The real type of alpha and beta under a cublasComputeType_t. */
 element_type precision_of(call *call, value_argument compute);
-bool is_pedantic(int64_t compute);
+product_precision allowed_precision(const call *call, int64_t compute);
 
 /* Checks all but the scalars, and gives those their type. */
 product_op describe_gemm(call *call, arguments *args);

@@ -2,8 +2,6 @@
 
 #include "routines/watch/probe.h"
 
-enum { MATH_MODE_MASK = 15, PEDANTIC_MATH = 2 };
-
 static void offer_product(call *call, const product_op *op) { (void)OFFER(call, product, op); }
 
 void product(call *call, const product_op *op) {
@@ -11,13 +9,18 @@ void product(call *call, const product_op *op) {
     /* Kernels write columns fastest. */
     bool by_rows = op->c.col_stride == 1 && op->c.row_stride != 1 && op->c.cols > 1;
     product_op offered = by_rows ? transposed_product(op) : *op;
-    offered.pedantic |= (call->modes.value[MATH_MODE] & MATH_MODE_MASK) == PEDANTIC_MATH;
+    if (math_mode_of(call) == PEDANTIC_MATH) offered.precision = NATIVE_PRECISION;
     if (op->a.cols == 0 || known_to_be(op->alpha, 0)) {
         if (known_to_be(op->beta, 1)) return;
         offered.alpha = constant(0);
         offered.a.cols = offered.b.rows = 0;
     }
     is_probed(call) ? probe_product(call, &offered, offer_product) : offer_product(call, &offered);
+}
+
+bool fused_product(call *call, const fused_op *op) {
+    return call->from.handle->backend->fused_product && !is_probed(call) &&
+           OFFER(call, fused_product, op);
 }
 
 void product_and_mirror_image(call *call, const product_op *op) {

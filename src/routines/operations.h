@@ -1,4 +1,4 @@
-/* The operations that no back end declines, as a routine's work issues them. */
+/* The operations that need no splitting, as a routine's work issues them. */
 #pragma once
 
 #include "core/backend.h"
@@ -17,8 +17,15 @@ static inline void finish(call *call, const finish_op *op) {
     if (op->batch > 0 && !is_empty(&op->with[FINISH_D])) (void)OFFER(call, finish, op);
 }
 
+enum { PEDANTIC_MATH = 2, TF32_MATH = 3 };
+
+static inline int math_mode_of(const call *call) { return call->modes.value[MATH_MODE] & 15; }
+
 /* Takes the quick returns of BLAS, and adds the handle's pedantic mode to the operation's own. */
 void product(call *call, const product_op *op);
+
+/* False if it is declined, as it is when the product's own result is to be probed. */
+bool fused_product(call *call, const fused_op *op);
 
 /* C = alpha A B + its mirror image + beta C, for a symmetric or Hermitian C. */
 void product_and_mirror_image(call *call, const product_op *op);

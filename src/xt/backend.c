@@ -36,7 +36,8 @@ static bool tiled_product(call *call, const product_op *op) { return run_pinned(
 
 static bool tiled_solve(call *call, const solve_op *op) {
     return run_pinned(
-        call, &(product_op){constant(-1), op->alpha, op->a, op->b, op->b, 1, op->b.type, false},
+        call,
+        &(product_op){constant(-1), op->alpha, op->a, op->b, op->b, 1, op->b.type, FULL_PRECISION},
         true);
 }
 

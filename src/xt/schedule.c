@@ -70,7 +70,8 @@ static void solve_work(call *call, const void *op) { solve(call, op); }
 static void add_term(lane *l, const tiling *t, matrix a, matrix b, scalar beta, matrix sum) {
     tile left = input_tile(l, a), right = input_tile(l, b);
     call_run(&l->call, product_work,
-             &(product_op){t->op.alpha, beta, left.view, right.view, sum, 1, t->op.compute, false});
+             &(product_op){t->op.alpha, beta, left.view, right.view, sum, 1, t->op.compute,
+                           FULL_PRECISION});
     cuda_backend.settle(&l->call);
     release_tile(l, left), release_tile(l, right);
 }
@@ -100,9 +101,9 @@ static void compute_tile(lane *l, tiling *t, int64_t row, int64_t col) {
     } else if (first == end) {
         matrix none = column_major(home.type, NULL, rows, 0, rows);
         matrix none_wide = column_major(home.type, NULL, 0, cols, 1);
-        call_run(
-            &l->call, product_work,
-            &(product_op){constant(0), beta, none, none_wide, sum.view, 1, op->compute, false});
+        call_run(&l->call, product_work,
+                 &(product_op){constant(0), beta, none, none_wide, sum.view, 1, op->compute,
+                               FULL_PRECISION});
     }
     if (!t->has_failed && l->call.status == SUCCESS) {
         t->has_written = true;

@@ -4,7 +4,8 @@
 #include "target.h"
 
 int test_observed(void), test_refusals(void), test_legacy(void), test_handles(void),
-    test_extensions(void), test_accuracy(void), test_streams(void), test_huge(void);
+    test_extensions(void), test_accuracy(void), test_streams(void), test_huge(void),
+    test_tensor_cores(void);
 
 #define N CUBLAS_OP_N
 #define T CUBLAS_OP_T

@@ -78,6 +78,9 @@ enum {
     ARRAYS
 };
 
+/* Later seeds, for a real GPU, are large enough for Hopper's kernels. */
+enum { SMALL_SEEDS = 1500, LARGE_SEEDS = 150 };
+
 typedef struct {
     uint64_t seed;
     generator g;
@@ -180,6 +183,13 @@ static void draw_sizes(trial *t) {
     generator *g = &t->g;
     t->m = draw_size(g, 150), t->n = draw_size(g, 60), t->k = draw_size(g, 80) - one_in(g, 8);
     t->batch = one_in(g, 3) ? draw_between(g, 2, 4) : 1;
+    if (t->seed >= SMALL_SEEDS) {
+        t->m = draw_size(g, 3000), t->n = draw_size(g, 3000), t->k = draw_size(g, 3000);
+        if (one_in(g, 2))
+            t->m += 1000, t->n += 700, t->k = t->k / 4 + 200, t->batch = smaller(t->batch, 2);
+        if (one_in(g, 2)) t->m = round_up(t->m, 8);
+        return;
+    }
     if (t->seed % LARGE_EVERY != LARGE_EVERY - 1) return;
     t->m = draw_between(g, 780, 900), t->n = draw_between(g, 700, 800), t->k = 3, t->batch = 1;
     if (one_in(g, 4)) t->m /= 2, t->n /= 2, t->batch = 4;
@@ -206,6 +216,8 @@ static void draw_trial(trial *t) {
     draw_scalars(t);
     draw_epilogue(t);
     if (is_float8(t->types.a) && !one_in(g, 4)) draw_scales(t);
+    SET_MATMUL(&t->desc, CUBLASLT_MATMUL_DESC_FAST_ACCUM, int8_t,
+               is_float8(t->types.a) && t->k < 1000 && one_in(g, 3));
 }
 
 static stored *output_of(trial *t) { return &t->x[t->in_place ? C : D]; }
@@ -261,9 +273,13 @@ static estimate before_activation(const trial *t, int64_t entry, int64_t i, int6
                              entry_under(&t->x[C], 0, entry, i, j)
                        : 0;
     wide bias = t->epilogue & BIAS ? factor(t, BIAS_VECTOR, entry, i) : 0;
+    /* Hopper rounds inputs to TF32 if it may, and keeps 13 bits of a partial sum of FP8. */
+    bool reduced = is_float8(t->types.a) || t->types.compute == CUBLAS_COMPUTE_32F_FAST_TF32;
+    long double of_terms = target == ON_GPU && reduced ? 0x1p-10 * magnitude(alpha) * size : 0;
     size = magnitude(alpha) * size + magnitude(c) + magnitude(bias);
-    return (estimate){alpha * sum + c + bias,
-                      t->types.d == CUDA_R_32I ? 0 : (8 + sqrtl(t->k)) * roundoff_of(t) * size};
+    return (estimate){
+        alpha * sum + c + bias,
+        t->types.d == CUDA_R_32I ? 0 : of_terms + (8 + sqrtl(t->k)) * roundoff_of(t) * size};
 }
 
 static bool mask_bit(const trial *t, const char *bytes, int64_t entry, int64_t i, int64_t j) {
@@ -297,7 +313,9 @@ static bool holds(const trial *t, int which, int64_t entry, int64_t i, int64_t j
 
 static void judge_entries(trial *t) {
     estimate most = {0}, most_aux = {0};
-    for (int64_t e = 0; e < t->batch * t->m * t->n; e++) {
+    int64_t entries = t->batch * t->m * t->n;
+    int64_t most_step = t->seed < SMALL_SEEDS ? 1 : 1 + entries * t->k / 1000000;
+    for (int64_t e = entries - 1; e >= 0; e -= draw_between(&t->g, 1, most_step)) {
         int64_t i = e % t->m, j = e / t->m % t->n, entry = e / (t->m * t->n);
         estimate y = before_activation(t, entry, i, j), d = activated(t, y, entry, i, j);
         REQUIRE(holds(t, t->in_place ? C : D, entry, i, j, d, factor(t, D_SCALE, 0, 0)));
@@ -307,8 +325,15 @@ static void judge_entries(trial *t) {
             REQUIRE(mask_bit(t, t->x[AUXILIARY].after, entry, i, j) == (creall(y.value) > 0));
         raise_to(&most, d), raise_to(&most_aux, y);
     }
-    if (t->x[AMAX].before) REQUIRE(holds(t, AMAX, 0, 0, 0, most, 1));
-    if (t->x[AUX_AMAX].before) REQUIRE(holds(t, AUX_AMAX, 0, 0, 0, most_aux, 1));
+    const estimate largest[] = {most, most_aux};
+    for (int which = AMAX; which <= AUX_AMAX; which++) {
+        const stored *amax = &t->x[which];
+        estimate right = largest[which - AMAX];
+        if (amax->before && most_step == 1) REQUIRE(holds(t, which, 0, 0, 0, right, 1));
+        if (amax->before)
+            REQUIRE(creal(entry_in(amax, amax->after, 0, 0, 0)) >=
+                    0.99L * (creall(right.value) - right.error));
+    }
 }
 
 static void judge_bias_gradient(trial *t) {
@@ -340,9 +365,9 @@ static void run_trial(uint64_t seed) {
 }
 
 TEST(matmuls_agree_with_the_oracle) {
-    enum { SEEDS = 1500 };
+    int seeds = SMALL_SEEDS + (target == ON_GPU ? LARGE_SEEDS : 0);
     for (int seed = chosen_seed < 0 ? 0 : chosen_seed;
-         seed < (chosen_seed < 0 ? SEEDS : chosen_seed + 1); seed++)
+         seed < (chosen_seed < 0 ? seeds : chosen_seed + 1); seed++)
         run_trial((uint64_t)seed);
 }
 

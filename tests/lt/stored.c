@@ -39,6 +39,9 @@ stored draw_stored(generator *g, cudaDataType type, int64_t rows, int64_t cols, 
     s.indirect = any_layout && batch > 1 && one_in(g, 3);
     s.leading = larger(s.by_rows ? cols : rows, 1) + draw_between(g, 0, 3);
     s.stride = s.leading * (s.by_rows ? rows : cols) + draw_between(g, 1, 4);
+    /* Hopper's copy engine takes these as they are, and the others after repacking. */
+    if (one_in(g, 2))
+        s.leading = round_up(s.leading, 16), s.stride = s.leading * ((s.by_rows ? rows : cols) + 1);
     s.elements = s.stride * batch;
     s.before = memset(malloc(bytes_of(&s)), 0xFF, bytes_of(&s)), s.after = malloc(bytes_of(&s));
     for (int64_t e = 0; e < batch * rows * cols; e++)

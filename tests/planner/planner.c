@@ -1,6 +1,7 @@
 /* Properties of plans, for every simulated GPU and for operands of up to 2^40 elements. Nothing is
  * launched, so Hopper's plans are here too. */
 #include "cuda/plan/operations.h"
+#include "cuda/plan/product/boxes.h"
 #include "cuda/plan/slicer.h"
 #include "expect.h"
 #include "random.h"
@@ -37,7 +38,8 @@ static double terms_of(const product_op *op) {
 static double terms_in(const step *step) {
     const char *name = step->kernel->name;
     bool only_flagged = strcmp(step->kernel->family, "tiled") == 0 && step->most_blocks;
-    if (only_flagged || strcmp(name, "sum_parts") == 0 || strcmp(name, "split_pack") == 0) return 0;
+    bool packs = strcmp(name, "split_pack") == 0 || strcmp(step->kernel->family, "repack") == 0;
+    if (only_flagged || packs || strcmp(name, "sum_parts") == 0) return 0;
     /* Each product kernel's parameters begin with its operation. */
     return terms_of(step->params);
 }
@@ -64,6 +66,9 @@ static bool check_step(void *consumer, const step *step) {
     REQUIRE(threads_of(step) <= step->kernel->threads && threads_of(step) % WARP == 0);
     REQUIRE(step->shared_bytes <= now.planner.gpu->shared_per_block);
     REQUIRE(now.planner.scratch->peak <= now.planner.scratch->limit);
+    for (const boxed_matrix *b = step->boxed; b < step->boxed + step->boxed_count; b++)
+        REQUIRE(fits_boxes(&b->runs, b->batch) &&
+                larger(larger(b->runs.rows, b->runs.cols), b->batch) <= INT32_MAX);
     check_slices(step);
     if (counts_terms) now.terms += terms_in(step);
     now.widest_step = larger(now.widest_step, step->items);
@@ -142,11 +147,11 @@ static shape draw_shape(generator *g, bool square_a) {
     }
 }
 
-static char nowhere[3];
+alignas(16) static char nowhere[3 * 16];
 
 static matrix operand(int which, element_type type, int64_t rows, int64_t cols, bool turned) {
-    matrix m = turned ? transposed(column_major(type, nowhere + which, cols, rows, cols))
-                      : column_major(type, nowhere + which, rows, cols, rows);
+    matrix m = turned ? transposed(column_major(type, nowhere + 16L * which, cols, rows, cols))
+                      : column_major(type, nowhere + 16L * which, rows, cols, rows);
     m.batch_stride = rows * cols;
     return m;
 }
@@ -165,10 +170,24 @@ static void general_product(call *call, generator *g) {
     const step *step = NULL;
     product_op op = draw_product(g, draw_shape(g, false));
     if (op.compute == F32 && one_in(g, 3)) op.a.type = op.b.type = op.c.type = F16;
+    if (op.a.type == F32 && one_in(g, 3)) op.precision = REDUCED_PRECISION;
+    if (op.a.type == F32 && one_in(g, 4)) op.a.type = op.b.type = I8, op.c.type = op.compute = I32;
     counts_terms = true;
     product(call, &op);
     counts_terms = false;
     REQUIRE(now.planner.stopped || fabs(now.terms / terms_of(&op) - 1) < 1e-12);
+}
+
+static void finished_product(call *call, generator *g) {
+    shape s = draw_shape(g, false);
+    s.type = F32;
+    fused_op op = {draw_product(g, s), .finish = {.batch = s.batch, .compute = F32}};
+    if (one_in(g, 2)) op.product.a.type = op.product.b.type = op.product.c.type = BF16;
+    if (one_in(g, 3)) op.product.a.type = op.product.b.type = U8, op.a_format = op.b_format = E4M3;
+    op.finish.with[FINISH_D] = op.finish.with[FINISH_BIAS] = op.product.c;
+    if (plan_fused_product(&now.planner, &op)) return;
+    assert_true(now.steps == 0 && call->scratch.peak == 0);
+    finish(call, &op.finish);
 }
 
 static matrix draw_half(generator *g, matrix m) {
@@ -264,6 +283,7 @@ TEST(awkward_shapes_use_the_whole_gpu_in_few_launches) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         PROPERTY(general_product),
+        PROPERTY(finished_product),
         PROPERTY(structured_product),
         PROPERTY(vector_operation),
         PROPERTY(triangular_system),

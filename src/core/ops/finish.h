@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/float8.h"
-#include "core/matrix.h"
+#include "core/ops/product.h"
 
 typedef enum { NO_ACTIVATION, RELU, GELU, RELU_GRADIENT, GELU_GRADIENT } activation_kind;
 
@@ -27,8 +27,8 @@ typedef enum {
  *     D = D_SCALE f(y), and AUX = AUX_SCALE y;   or for a gradient,   D = D_SCALE y f'(AUX)
  *
  * - Operands are real and dense, and have D's sizes: a vector or a scalar has strides of zero. One
- *   with no address is left out.
- * - A zero factor leaves X or C unread. Either may be D.
+ *   with no address is left out. AUX_SCALE and D_SCALE are scalars.
+ * - A zero factor cancels whatever X or C holds. Either may be D.
  * - ReLU's AUX is a BIT_MASK of where y is positive. */
 typedef struct {
     matrix with[FINISH_OPERANDS];
@@ -40,8 +40,25 @@ typedef struct {
     element_type compute; /* F32 or F64 */
 } finish_op;
 
+/* Both in one pass, with A B for X. May be declined.
+ *
+ * The product's C is D, its alpha is 1, its beta 0 and its k positive. A and B may be FP8. */
+typedef struct {
+    product_op product;
+    byte_format a_format, b_format;
+    finish_op finish;
+} fused_op;
+
 /* GELU's tanh form is x sigmoid(x (GELU_LINEAR + GELU_CUBIC x^2)). */
 #define GELU_LINEAR 1.5957691216057308
 #define GELU_CUBIC (0.044715 * GELU_LINEAR)
 
 SHARED_INLINE bool is_gradient(activation_kind f) { return f >= RELU_GRADIENT; }
+
+/* Whether sums may wait in D to be finished. Two arrays of pointers may name the same matrices. */
+SHARED_INLINE bool d_can_hold_sums(const finish_op *op, element_type sums) {
+    const matrix *c = &op->with[FINISH_C], *d = &op->with[FINISH_D];
+    return d->type == sums && c->address != d->address &&
+           op->with[FINISH_AUX].address != d->address &&
+           !(c->address && (c->indirect || d->indirect));
+}

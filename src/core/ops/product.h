@@ -3,6 +3,12 @@
 
 #include "core/matrix.h"
 
+typedef enum {
+    FULL_PRECISION,   /* no input bit is dropped */
+    NATIVE_PRECISION, /* and no tensor core that truncates is used */
+    REDUCED_PRECISION /* FP32 inputs may be rounded to TF32, and sums of FP8 kept in fewer bits */
+} product_precision;
+
 /* C = alpha A B + beta C, for each entry of a batch.
  *
  * - A and B may have any structure, storage and element type, and do not overlap C.
@@ -14,7 +20,7 @@ typedef struct {
     matrix a, b, c;
     int64_t batch;
     element_type compute; /* F32, F64, C32, C64 or I32 */
-    bool pedantic;        /* native arithmetic only */
+    product_precision precision;
 } product_op;
 
 /* Whether B is the transpose of A, up to conjugation, so that reading A reads both. */

@@ -4,12 +4,14 @@
 
 #include "core/backend.h"
 #include "cuda/plan/plan.h"
+#include "product/tiled.h"
 
 bool plan_map(planner *planner, const map_op *op);
 bool plan_reduce(planner *planner, const reduce_op *op);
 bool plan_rotation(planner *planner, const rotation_op *op);
 bool plan_product(planner *planner, const product_op *op);
 bool plan_finish(planner *planner, const finish_op *op);
+bool plan_fused_product(planner *planner, const fused_op *op);
 bool plan_solve(planner *planner, const solve_op *op);
 bool plan_factor(planner *planner, const factor_op *op);
 bool plan_invert(planner *planner, const invert_op *op);
@@ -21,3 +23,5 @@ bool plan_vector_product(planner *planner, const product_op *op);
 bool plan_stubby_product(planner *planner, const product_op *op);
 /* plan_solve() first offers this each system with one right-hand side. */
 bool plan_vector_solve(planner *planner, const solve_op *op);
+/* plan_finish(), or with flags, the same for just their squares. */
+void emit_finish(planner *planner, const finish_op *op, const tile_flags *only);

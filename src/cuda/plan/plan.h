@@ -36,6 +36,13 @@ static inline item_cost repeated(item_cost cost, int64_t times) {
     return (item_cost){n * cost.flops, cost.unit, n * cost.bytes, n * cost.waits};
 }
 
+/* A map among a step's parameters, which the launcher fills in. The matrix's columns are runs. */
+typedef struct {
+    box_map *map;
+    matrix runs;
+    int64_t batch;
+} boxed_matrix;
+
 /* One kernel over independent work items. The slicer cuts it into launches; how it does so must
  * not matter to the result, so planners never look at the budget. */
 typedef struct {
@@ -47,6 +54,9 @@ typedef struct {
     int shared_bytes;
     int threads;         /* 0 for the kernel's most */
     int64_t most_blocks; /* for kernels that loop over their items; 0 for a block each */
+    int cluster;         /* if over 1, that many blocks stand for each block above */
+    int boxed_count;
+    const boxed_matrix *boxed;
 } step;
 
 static inline int threads_of(const step *step) {

@@ -20,10 +20,14 @@ static int64_t items_per_wave(const gpu *gpu, const step *step) {
     return step->most_blocks ? smaller(step->most_blocks, gpu->sms) : gpu->sms;
 }
 
+static double bus_seconds(const step *step) {
+    return step->cost.bytes * (double)larger(1, step->cluster) / pcie_bytes_per_s;
+}
+
 /* An SM is taken to run its items one after another, though most kernels overlap several. */
 double launch_seconds(const gpu *gpu, const step *step, int64_t items, bool across_pcie) {
     double waves = (double)divide_up(items, items_per_wave(gpu, step));
-    double remote = across_pcie ? (double)items * step->cost.bytes / pcie_bytes_per_s : 0;
+    double remote = across_pcie ? (double)items * bus_seconds(step) : 0;
     return waves * item_seconds(gpu, step->cost) + remote;
 }
 
@@ -34,7 +38,7 @@ int64_t items_per_slice(const gpu *gpu, const step *step, launch_budget budget) 
         /* Part of a wave takes as long as all of it, unless the items queue for the bus. */
         if (!budget.across_pcie) return wave;
         double spare = budget.seconds - item_seconds(gpu, step->cost);
-        return (int64_t)fmax(1, fmin(spare * pcie_bytes_per_s / step->cost.bytes, (double)wave));
+        return (int64_t)fmax(1, fmin(spare / bus_seconds(step), (double)wave));
     }
     int64_t most = smaller((int64_t)fmin(waves, MOST_BLOCKS), MOST_BLOCKS / wave) * wave;
     /* Slices that fill every SM's blocks leave no ragged end. */
@@ -44,5 +48,6 @@ int64_t items_per_slice(const gpu *gpu, const step *step, launch_budget budget) 
 
 int64_t blocks_for(const step *step, slice work) {
     int64_t items = work.end - work.first;
-    return step->most_blocks ? smaller(items, step->most_blocks) : items;
+    return (step->most_blocks ? smaller(items, step->most_blocks) : items) *
+           larger(1, step->cluster);
 }

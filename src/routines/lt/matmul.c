@@ -183,7 +183,9 @@ matmul describe_matmul(call *call, const arguments *args) {
                              named("the scale type", desc->scale_type), named("A's type", a->type),
                              named("B's type", b->type), named("C's type", c->type),
                              named("D's type", d->type)});
-    m.pedantic = is_pedantic(desc->compute);
+    m.precision = !is_float8(m.a.format) ? allowed_precision(call, desc->compute)
+                  : desc->fast_sums      ? REDUCED_PRECISION
+                                         : FULL_PRECISION;
     /* FP64 holds any 32-bit sum. */
     m.finish = (finish_op){.batch = m.d.batch, .compute = m.compute == F32 ? F32 : F64};
     check_modes(call, desc, m.compute);

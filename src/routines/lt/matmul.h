@@ -9,7 +9,7 @@ typedef struct {
     lt_operand a, b, c, d, bias, aux;
     lt_scalars scalars;
     element_type compute;
-    bool pedantic;
+    product_precision precision;
     finish_op finish; /* all but its X */
     bias_gradient gradient;
 } matmul;

@@ -1,5 +1,6 @@
-/* cublasLtMatmul's work. A plain one is a product. Otherwise the sums are kept at full width, in D
- * if it has that and else a panel at a time in scratch, and `finish` takes them from there. */
+/* cublasLtMatmul's work. A plain one is a product, and any other is offered whole. If that is
+ * declined, the sums are kept at full width, in D if it has that and else a panel at a time in
+ * scratch, and `finish` takes them from there. */
 #include "routines/lt/matmul.h"
 
 static bool is_plain(const matmul *m) {
@@ -18,7 +19,7 @@ static product_op product_of(const matmul *m) {
                         .c = m->d.view,
                         .batch = m->d.batch,
                         .compute = m->compute,
-                        .pedantic = m->pedantic};
+                        .precision = m->precision};
 }
 
 static void multiply_plainly(call *call, const matmul *m) {
@@ -31,14 +32,6 @@ static void multiply_plainly(call *call, const matmul *m) {
     product_op op = product_of(m);
     op.alpha = m->scalars.alpha, op.beta = m->scalars.beta;
     product(call, &op);
-}
-
-typedef struct {
-    int64_t entry, row, col, entries, rows, cols;
-} panel;
-
-static matrix part_of(matrix m, panel p) {
-    return block(from_entry(m, p.entry), p.row, p.col, p.rows, p.cols);
 }
 
 /* Half precision holds every FP8 value, and has tensor cores on more GPUs. */
@@ -57,7 +50,7 @@ static matrix widened(call *call, matrix bytes, byte_format format, int64_t batc
     return wide;
 }
 
-static void sum_panel(call *call, const matmul *m, panel p, matrix sums) {
+static void sum_panel(call *call, const matmul *m, batch_block p, matrix sums) {
     product_op op = product_of(m);
     matrix a = row_block(from_entry(op.a, p.entry), p.row, p.rows);
     matrix b = col_block(from_entry(op.b, p.entry), p.col, p.cols);
@@ -78,15 +71,9 @@ static void sum_panel(call *call, const matmul *m, panel p, matrix sums) {
     }
 }
 
-static void multiply_panel(call *call, const matmul *m, panel p, bool sums_in_d) {
+static void multiply_panel(call *call, const matmul *m, batch_block p, bool sums_in_d) {
     int64_t held = call->scratch.used;
-    finish_op op = m->finish;
-    op.batch = p.entries;
-    for (int i = 0; i < FINISH_OPERANDS; i++) {
-        panel own = p;
-        if (op.format[i] == BIT_MASK) own.row /= 8, own.rows = divide_up(own.rows, 8);
-        if (op.with[i].address) op.with[i] = part_of(op.with[i], own);
-    }
+    finish_op op = finish_block(m->finish, p);
     if (m->a.view.cols > 0 && op.alpha != 0) {
         bool by_rows = m->d.view.row_stride != 1;
         op.with[FINISH_X] =
@@ -102,15 +89,15 @@ static void multiply_panel(call *call, const matmul *m, panel p, bool sums_in_d)
 
 /* Panels are near square, and start on a mask's bytes. FP8's must also leave room to widen a good
  * stretch of k beside them. */
-static panel panel_for(const call *call, const matmul *m, bool sums_in_d) {
+static batch_block panel_for(const call *call, const matmul *m, bool sums_in_d) {
     enum { ALIGNED = 128, LEAST_DEPTH = 32 };
     const matrix *d = &m->d.view;
     bool widens = is_float8(m->a.format);
-    if (sums_in_d && !widens) return (panel){0, 0, 0, m->d.batch, d->rows, d->cols};
+    if (sums_in_d && !widens) return (batch_block){0, 0, 0, m->d.batch, d->rows, d->cols};
     int64_t room = room_for(call, m->compute), side = (int64_t)sqrt((double)room);
     int64_t longest = widens ? room / LEAST_DEPTH / 2 : room;
-    panel p = {.rows =
-                   even_piece(d->rows, smaller(larger(side, room / d->cols), longest), ALIGNED)};
+    batch_block p = {
+        .rows = even_piece(d->rows, smaller(larger(side, room / d->cols), longest), ALIGNED)};
     p.rows = smaller(p.rows, d->rows);
     p.cols = even_piece(d->cols, smaller(room / p.rows, longest), 1);
     p.entries = even_piece(m->d.batch,
@@ -120,23 +107,27 @@ static panel panel_for(const call *call, const matmul *m, bool sums_in_d) {
 
 static void multiply_in_panels(call *call, const matmul *m) {
     const matrix *d = &m->d.view;
-    float *const amaxes[] = {m->finish.amax, m->finish.aux_amax};
-    for (size_t i = 0; i < COUNT_OF(amaxes); i++)
-        if (amaxes[i]) fill(call, column_major(F32, amaxes[i], 1, 1, 1), 0, 1);
-    /* Two arrays of pointers may name the same matrices. */
-    const matrix *c = &m->finish.with[FINISH_C], *aux = &m->finish.with[FINISH_AUX];
-    bool may_read_d = c->address == d->address || aux->address == d->address ||
-                      (c->address && (c->indirect || d->indirect));
-    bool sums_in_d = d->type == m->compute && !may_read_d;
-    panel most = panel_for(call, m, sums_in_d);
+    bool sums_in_d = d_can_hold_sums(&m->finish, m->compute);
+    batch_block most = panel_for(call, m, sums_in_d);
     for (int64_t entry = 0; entry < m->d.batch && call->status == SUCCESS; entry += most.entries)
         for (int64_t col = 0; col < d->cols && call->status == SUCCESS; col += most.cols)
             for (int64_t row = 0; row < d->rows && call->status == SUCCESS; row += most.rows)
                 multiply_panel(call, m,
-                               (panel){entry, row, col, smaller(most.entries, m->d.batch - entry),
-                                       smaller(most.rows, d->rows - row),
-                                       smaller(most.cols, d->cols - col)},
+                               (batch_block){entry, row, col,
+                                             smaller(most.entries, m->d.batch - entry),
+                                             smaller(most.rows, d->rows - row),
+                                             smaller(most.cols, d->cols - col)},
                                sums_in_d);
+}
+
+static void multiply_and_finish(call *call, const matmul *m) {
+    float *const amaxes[] = {m->finish.amax, m->finish.aux_amax};
+    for (size_t i = 0; i < COUNT_OF(amaxes); i++)
+        if (amaxes[i]) fill(call, column_major(F32, amaxes[i], 1, 1, 1), 0, 1);
+    bool has_terms = m->a.view.cols > 0 && m->finish.alpha != 0;
+    if (!has_terms ||
+        !fused_product(call, &(fused_op){product_of(m), m->a.format, m->b.format, m->finish}))
+        multiply_in_panels(call, m);
 }
 
 static void sum_rows(call *call, const matmul *m) {
@@ -150,6 +141,6 @@ static void sum_rows(call *call, const matmul *m) {
 
 void matmul_work(call *call, const void *argument) {
     const matmul *m = argument;
-    is_plain(m) ? multiply_plainly(call, m) : multiply_in_panels(call, m);
+    is_plain(m) ? multiply_plainly(call, m) : multiply_and_finish(call, m);
     if (m->gradient) sum_rows(call, m);
 }

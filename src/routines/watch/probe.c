@@ -110,6 +110,7 @@ static precision precision_of(element_type type) {
 typedef struct {
     element_type compute, stored;
     int64_t depth;
+    bool is_reduced;
 } rounding;
 
 static void compare(call *call, const spot *s, int64_t e, value got, value right, double size,
@@ -118,7 +119,8 @@ static void compare(call *call, const spot *s, int64_t e, value got, value right
     precision stored = precision_of(r.stored);
     if (call->rehearsing || !(size < stored.most / 2)) return;
     double terms = (double)(smaller(r.depth, LONGEST_CHAIN) + SHORT_SUM_SLACK);
-    double allowed = terms * precision_of(r.compute).epsilon * size +
+    double of_inputs = r.is_reduced ? 2 * precision_of(F16).epsilon : 0;
+    double allowed = (terms * precision_of(r.compute).epsilon + of_inputs) * size +
                      stored.epsilon * size_of_value(right) + stored.least;
     call->seen->probes++;
     if (size_of_value(got - right) <= allowed) return;
@@ -153,7 +155,8 @@ void probe_product(call *call, const product_op *op,
             compare(call, s, e, got[e],
                     op->c.structure == HERMITIAN && row == col ? creal(right) : right,
                     size_of_value(alpha) * terms.size[e] + size_of_value(kept),
-                    (rounding){op->compute, op->c.type, op->a.cols});
+                    (rounding){op->compute, op->c.type, op->a.cols,
+                               op->precision == REDUCED_PRECISION});
         }
     }
 }
@@ -169,6 +172,6 @@ void probe_solve(call *call, const solve_op *op, void perform(struct call *, con
         for (int64_t e = 0; e < s->rows * s->cols; e++)
             compare(call, s, e, terms.sum[e], alpha * s->old[e],
                     terms.size[e] + size_of_value(alpha * s->old[e]),
-                    (rounding){op->b.type, op->b.type, op->a.cols});
+                    (rounding){op->b.type, op->b.type, op->a.cols, false});
     }
 }

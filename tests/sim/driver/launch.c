@@ -91,3 +91,14 @@ cu_result cuLaunchKernelEx(const cu_launch *config, cu_function function, void *
     l.work = *(const slice *)arguments[1];
     return submit(config->stream, &l.task);
 }
+
+/* NOLINTBEGIN(misc-unused-parameters) */
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+cu_result cuTensorMapEncodeTiled(void *map, int type, unsigned rank, void *address,
+                                 const uint64_t *sides, const uint64_t *strides,
+                                 const unsigned *box, const unsigned *steps, int interleave,
+                                 int swizzle, int promotion, int fill) {
+    ENTER(NEEDS_CONTEXT);
+    return refuse(CU_INVALID_VALUE, "Hopper's copy engine is not simulated");
+}
+/* NOLINTEND(misc-unused-parameters) */

@@ -72,4 +72,4 @@ static void plan_direct(planner *planner, const product_op *op) {
                 lanes_for(planner->gpu, op, op->a.cols));
 }
 
-const product_method direct_method = {direct_seconds, plan_direct};
+const product_method direct_method = {direct_seconds, plan_direct, NULL};

@@ -37,6 +37,9 @@ static bool fit_stages(const gpu *gpu, int patch, int64_t most_vectors, inner_pa
     int turns = room >= 3 * lanes ? room / lanes : (int)divide_up(room, lanes);
     p->lanes = (int)smaller(lanes, room / turns);
     p->vectors = turns * p->lanes;
+    /* Warps with no patch take the copying off the others, if there are enough of them. */
+    int spare = (int)round_down(INNER_THREADS - p->lanes * p->patches_per_group, WARP);
+    p->copiers = spare >= 2 * WARP && p->patches_per_group >= WARP ? spare : INNER_THREADS;
     /* An odd pitch puts neighbouring strips in different banks; a spare vector or two more also
      * parts them from neighbouring lanes. */
     p->pitch = p->vectors | 1;
@@ -137,4 +140,4 @@ static void plan_inner(planner *planner, const product_op *op) {
     plan_shared_sum(planner, op, l.how, emit_inner, &l);
 }
 
-const product_method inner_method = {inner_seconds, plan_inner};
+const product_method inner_method = {inner_seconds, plan_inner, NULL};

@@ -10,10 +10,12 @@ typedef struct {
     /* A typical time, unlike the pessimistic ones that bound launches. INFINITY if it cannot. */
     double (*seconds)(const planner *planner, const product_op *op);
     void (*plan)(planner *planner, const product_op *op);
+    /* NULL, or false with nothing emitted, if it cannot. */
+    bool (*plan_fused)(planner *planner, const fused_op *op);
 } product_method;
 
 extern const product_method direct_method, tiled_method, narrow_method, inner_method, tall_method,
-    mma_method, split_method;
+    mma_method, split_method, wgmma_method;
 
 /* What one more launch adds to a product. */
 #define LAUNCH_S 4e-6
@@ -39,6 +41,10 @@ static inline int64_t most_stages(const gpu *gpu, item_cost none, item_cost one)
 
 static inline bool is_plain(const matrix *m, element_type compute) {
     return m->type == compute && is_dense(m);
+}
+
+static inline bool has_runs(const matrix *m) {
+    return is_dense(m) && (m->row_stride == 1 || m->col_stride == 1);
 }
 
 /* Floating-point A and B that a kernel can walk by their strides. */

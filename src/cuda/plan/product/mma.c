@@ -9,35 +9,37 @@ enum { FIRST_CAPABILITY = 80, SHORTEST_PART = 512, DEEPEST_ITEM = 32768 };
 
 static int bytes_of(const product_op *op) { return (int)element_size(op->a.type); }
 static bool is_half(const product_op *op) { return op->a.type == F16 || op->a.type == BF16; }
-static int shared_bytes(const product_op *op) {
-    return MMA_STAGES * 2 * MMA_SLAB(bytes_of(op)) * bytes_of(op);
+static int stage_bytes(const product_op *op) { return MMA_STAGE(bytes_of(op)) * bytes_of(op); }
+static int stages_of(const gpu *gpu, const product_op *op) {
+    return (int)smaller(gpu->shared_per_block / stage_bytes(op), MMA_MOST_STAGES);
 }
 
-static bool has_runs(const matrix *m) {
-    return is_dense(m) && (m->row_stride == 1 || m->col_stride == 1);
+static tile_grid grid_of(const product_op *op) {
+    int rows = MMA_ROWS(bytes_of(op)), cols = MMA_COLS(bytes_of(op));
+    return rows == cols ? square_tiles(&op->c, rows) : plain_tiles(&op->c, rows, cols);
 }
 
 static bool suits(const gpu *gpu, const product_op *op) {
-    bool half = is_half(op) && !op->pedantic &&
+    bool half = is_half(op) && op->precision != NATIVE_PRECISION &&
                 (op->c.type == F32 || (op->c.type == op->a.type && op->c.row_stride == 1));
     bool fast_double =
         unit_for(op->compute) == UNIT_FP64 && op->a.type == op->compute && gpu->fp64_ratio <= 2;
     return gpu->capability >= FIRST_CAPABILITY && (half || fast_double) &&
            op->b.type == op->a.type && has_runs(&op->a) && has_runs(&op->b) &&
-           shared_bytes(op) <= gpu->shared_per_block;
+           stages_of(gpu, op) >= 2;
 }
 
 static item_cost tile_cost(const product_op *op, int64_t depth) {
-    double side = MMA_SIDE(bytes_of(op)), k = (double)depth;
-    return (item_cost){.flops = side * side * k * multiply_add_flops(op->compute),
+    double rows = MMA_ROWS(bytes_of(op)), cols = MMA_COLS(bytes_of(op)), k = (double)depth;
+    return (item_cost){.flops = rows * cols * k * multiply_add_flops(op->compute),
                        .unit = is_half(op) ? UNIT_TENSOR_16 : UNIT_FP64,
-                       .bytes =
-                           2 * side * k * bytes_of(op) + 2 * side * side * bytes_per_load(&op->c),
-                       .waits = k / MMA_DEPTH(bytes_of(op)) + MMA_STAGES};
+                       .bytes = (rows + cols) * k * bytes_of(op) +
+                                2 * rows * cols * bytes_per_load(&op->c),
+                       .waits = k / MMA_DEPTH(bytes_of(op)) + MMA_MOST_STAGES};
 }
 
 static int64_t tiles_of(const product_op *op) {
-    tile_grid grid = square_tiles(&op->c, MMA_SIDE(bytes_of(op)));
+    tile_grid grid = grid_of(op);
     return grid.rows * grid.cols * op->batch;
 }
 
@@ -69,20 +71,20 @@ static double mma_seconds(const planner *planner, const product_op *op) {
 static void emit_mma(planner *planner, const shared_sum *sum, const void *unused) {
     (void)unused;
     const product_op *op = &sum->op;
-    emit(planner,
-         &(step){.kernel = op->a.type == F16    ? &mma_f16
-                           : op->a.type == BF16 ? &mma_bf16
-                                                : &mma_double,
-                 .type = op->compute,
-                 .params = &(mma_params){*sum, square_tiles(&op->c, MMA_SIDE(bytes_of(op)))},
-                 .items = tiles_of(op) * sum->parts,
-                 .cost = tile_cost(op, sum->depth),
-                 .shared_bytes = shared_bytes(op),
-                 .threads = MMA_THREADS(bytes_of(op))});
+    int stages = stages_of(planner->gpu, op);
+    emit(planner, &(step){.kernel = op->a.type == F16    ? &mma_f16
+                                    : op->a.type == BF16 ? &mma_bf16
+                                                         : &mma_double,
+                          .type = op->compute,
+                          .params = &(mma_params){*sum, grid_of(op), stages},
+                          .items = tiles_of(op) * sum->parts,
+                          .cost = tile_cost(op, sum->depth),
+                          .shared_bytes = stages * stage_bytes(op),
+                          .threads = MMA_THREADS(bytes_of(op))});
 }
 
 static void plan_mma(planner *planner, const product_op *op) {
     plan_shared_sum(planner, op, sharing_for(planner, op), emit_mma, NULL);
 }
 
-const product_method mma_method = {mma_seconds, plan_mma};
+const product_method mma_method = {mma_seconds, plan_mma, NULL};

@@ -89,4 +89,4 @@ static void plan_narrow(planner *planner, const product_op *any) {
     plan_shared_sum(planner, &op, how, emit_narrow, &how);
 }
 
-const product_method narrow_method = {narrow_seconds, plan_narrow};
+const product_method narrow_method = {narrow_seconds, plan_narrow, NULL};

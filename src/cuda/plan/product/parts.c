@@ -86,7 +86,10 @@ void plan_shared_sum(planner *planner, const product_op *op, sharing how, round_
     /* A narrow C with a long k is summed in scratch, so a large one goes a panel at a time. */
     int64_t room = scratch_left(planner->scratch) / element_size(op->compute);
     int64_t rows = smaller(op->c.rows, round_up((int64_t)sqrt((double)room), LARGEST_TILE));
-    int64_t cols = clamp(room / rows, 1, op->c.cols), entries = larger(1, room / (rows * cols));
+    /* Panels of whole tiles also keep the operands' alignment. */
+    int64_t cols = room / rows > LARGEST_TILE ? round_down(room / rows, LARGEST_TILE) : room / rows;
+    cols = clamp(cols, 1, op->c.cols);
+    int64_t entries = larger(1, room / (rows * cols));
     for (int64_t entry = 0; entry < op->batch && !planner->stopped; entry += entries) {
         product_op some = batch_range(op, entry, entries);
         for (int64_t col = 0; col < op->c.cols && !planner->stopped; col += cols)

@@ -1,6 +1,7 @@
 /* Plans for kernels/product/split.cu: panels of A and B, as large as the scratch allows, are packed
  * and multiplied in turn. Where C has too few tiles to fill the GPU, k is shared out instead. */
 #include "product/split.h"
+#include "cuda/plan/operations.h"
 #include "cuda/plan/product/methods.h"
 
 SPLIT_KERNELS(DECLARE_KERNEL)
@@ -186,6 +187,7 @@ static void emit_multiply(planner *planner, split_params *params) {
                           .shared_bytes = SPLIT_SHARED_BYTES,
                           .most_blocks = planner->gpu->sms});
     emit_flagged_tiles(planner, &params->sum, params->declined);
+    if (params->finishes) emit_finish(planner, &params->finish, &params->declined);
 }
 
 static void emit_round(planner *planner, const shared_sum *sum, const void *unused) {
@@ -212,13 +214,18 @@ static bool stores_anything(const matrix *c) {
 
 /* Multiplies one range of k, a panel of C at a time. `params` brings the scratch. */
 static void plan_panels(planner *planner, const product_op *op, extent panel, split_params params) {
+    const finish_op whole = params.finish;
     int64_t rows = panel.rows * SPLIT_SIDE, cols = panel.cols * SPLIT_SIDE, packed_row = -1;
     for (int64_t col = 0; col < op->c.cols && !planner->stopped; col += cols) {
         shared_sum column = whole_sum(output_block(op, 0, col, op->c.rows, cols));
         emit_pack(planner, &column, true, &params.b);
         for (int64_t row = 0; row < op->c.rows && !planner->stopped; row += rows) {
             params.sum = whole_sum(output_block(op, row, col, rows, cols));
-            if (!stores_anything(&params.sum.op.c)) continue;
+            const matrix *c = &params.sum.op.c;
+            if (!stores_anything(c)) continue;
+            if (params.finishes)
+                params.finish =
+                    finish_block(whole, (batch_block){0, row, col, op->batch, c->rows, c->cols});
             if (row != packed_row) emit_pack(planner, &params.sum, false, &params.a);
             packed_row = row;
             emit_multiply(planner, &params);
@@ -226,18 +233,16 @@ static void plan_panels(planner *planner, const product_op *op, extent panel, sp
     }
 }
 
-static void plan_split(planner *planner, const product_op *op) {
-    paneling paneled = best_paneling(planner, op);
-    shared_depth shared = best_sharing(planner, op);
-    if (shared.seconds < paneled.seconds) {
-        plan_shared_sum(planner, op, shared.how, emit_round, NULL);
-        return;
-    }
-    extent panel = paneled.panel;
+static void plan_paneled(planner *planner, const product_op *op, extent panel,
+                         const finish_op *finish) {
     int64_t depth = panel.slabs * SPLIT_DEPTH / reals_in(op);
     split_params params = take_panels(planner->scratch, panel, reals_in(op), true);
+    params.finishes = finish != NULL;
     for (int64_t entry = 0; entry < op->batch && !planner->stopped; entry += panel.entries) {
         product_op some = batch_range(op, entry, panel.entries);
+        if (finish)
+            params.finish = finish_block(
+                *finish, (batch_block){entry, 0, 0, some.batch, op->c.rows, op->c.cols});
         for (int64_t first = 0; first < op->a.cols && !planner->stopped; first += depth) {
             product_op range = depth_range(&some, first, depth);
             plan_panels(planner, &range, panel, params);
@@ -245,12 +250,34 @@ static void plan_split(planner *planner, const product_op *op) {
     }
 }
 
+static void plan_split(planner *planner, const product_op *op) {
+    paneling paneled = best_paneling(planner, op);
+    shared_depth shared = best_sharing(planner, op);
+    if (shared.seconds < paneled.seconds)
+        plan_shared_sum(planner, op, shared.how, emit_round, NULL);
+    else
+        plan_paneled(planner, op, paneled.panel, NULL);
+}
+
+/* A block must have a whole sum to finish it. The sums of declined tiles wait in D. */
+static bool plan_fused_split(planner *planner, const fused_op *fused) {
+    const product_op *op = &fused->product;
+    paneling paneled = best_paneling(planner, op);
+    if (!d_can_hold_sums(&fused->finish, F32) || paneled.panel.slabs < extent_of(op).slabs ||
+        best_sharing(planner, op).seconds < paneled.seconds)
+        return false;
+    finish_op finish = fused->finish;
+    finish.with[FINISH_X] = finish.with[FINISH_D];
+    plan_paneled(planner, op, paneled.panel, &finish);
+    return true;
+}
+
 static double split_seconds(const planner *planner, const product_op *op) {
     bool single = op->compute == F32 || op->compute == C32;
-    if (!planner->hopper || op->pedantic || !single || op->c.type != op->compute ||
-        op->a.cols < SPLIT_DEPTH)
+    if (!planner->hopper || op->precision == NATIVE_PRECISION || !single ||
+        op->c.type != op->compute || op->a.cols < SPLIT_DEPTH)
         return INFINITY;
     return fmin(best_paneling(planner, op).seconds, best_sharing(planner, op).seconds);
 }
 
-const product_method split_method = {split_seconds, plan_split};
+const product_method split_method = {split_seconds, plan_split, plan_fused_split};

@@ -60,4 +60,4 @@ static void plan_tall(planner *planner, const product_op *any) {
                  .shared_bytes = (int)(op->a.cols * width * element_size(op->compute))});
 }
 
-const product_method tall_method = {tall_seconds, plan_tall};
+const product_method tall_method = {tall_seconds, plan_tall, NULL};

@@ -81,7 +81,7 @@ static void plan_tiled(planner *planner, const product_op *op) {
     plan_shared_sum(planner, op, t.how, emit_tiles, &t);
 }
 
-const product_method tiled_method = {tiled_seconds, plan_tiled};
+const product_method tiled_method = {tiled_seconds, plan_tiled, NULL};
 
 int64_t flagged_tiles_depth(const gpu *gpu, const product_op *op) {
     return tiles_of_size(gpu, op, true).how.most_depth;

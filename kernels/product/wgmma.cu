@@ -1,0 +1,277 @@
+// Products of 16-bit, TF32 and 8-bit operands on Hopper. The copy engine brings boxes of A and B
+// straight to the tensor cores, which bound it, with the chip's power limit.
+#include "product/warpgroups.cuh"
+#include "product/wgmma.h"
+
+constexpr int STEP_BYTES = 32, STEPS = BOX_RUN_BYTES / STEP_BYTES; // of k, in one instruction
+
+template <int WIDTH> struct block_memory {
+    static constexpr int BOXES = (WGMMA_ROWS + WIDTH) / BOX_RUNS;
+    static constexpr int STAGES = WGMMA_RING_BYTES / (BOXES * BOX_BYTES);
+    char boxes[STAGES][BOXES][BOX_BYTES]; // two of A, and then B's
+    char outboxes[2][WGMMA_OUTBOXES][BOX_BYTES];
+    ring<STAGES> barriers;
+};
+
+struct wgmma_tile {
+    int entry, part, i, j, k, stages;
+};
+
+DEVICE int stage_depth(const wgmma_params &p) {
+    return BOX_RUN_BYTES / element_size(p.sum.op.a.type);
+}
+DEVICE int own_rank(const wgmma_params &p) { return blockIdx.x & (p.cluster - 1); }
+
+DEVICE int64_t first_item(const wgmma_params &p, slice work) {
+    return work.first + blockIdx.x / p.cluster;
+}
+DEVICE int item_step(const wgmma_params &p) { return gridDim.x / p.cluster; }
+
+DEVICE wgmma_tile tile_of(const wgmma_params &p, int64_t item, int width) {
+    constexpr int BAND = 8;
+    wgmma_tile t;
+    tile_place place = take_tile<BAND>(item, p.grid);
+    t.part = take_digit(item, p.sum.parts), t.entry = item, t.k = t.part * p.sum.depth;
+    t.i = (place.row * p.cluster + own_rank(p)) * WGMMA_ROWS, t.j = place.col * width;
+    // A part that lies past the end of k sums one stage of zeros.
+    t.stages = (int(clamp(p.sum.op.a.cols - t.k, 1, p.sum.depth)) - 1) / stage_depth(p) + 1;
+    return t;
+}
+
+DEVICE box_place place_in(const wgmma_operand &x, int line, int k, int entry) {
+    return {x.across_k ? line : k, x.across_k ? k : line, x.is_batch ? entry : 0};
+}
+
+template <int WIDTH>
+DEVICE void produce(block_memory<WIDTH> &shared, const wgmma_params &p, slice work) {
+    int depth = stage_depth(p), rank = own_rank(p);
+    turn at;
+    for (int64_t item = first_item(p, work); item < work.end; item += item_step(p)) {
+        wgmma_tile t = tile_of(p, item, WIDTH);
+        for (int left = t.stages, k = t.k; left > 0;
+             left--, k += depth, at.advance(shared.STAGES)) {
+            auto boxes = shared.boxes[at.stage];
+            uint64_t *full = &shared.barriers.full[at.stage];
+            shared.barriers.await_empty(at);
+            barrier_arrive_expecting(full, shared.BOXES * BOX_BYTES);
+#pragma unroll
+            for (int box = 0; box < 2; box++)
+                load_box(boxes[box], p.a.map, place_in(p.a, t.i + box * BOX_RUNS, k, t.entry),
+                         full);
+#pragma unroll
+            for (int box = 0; box < WIDTH / BOX_RUNS; box++) {
+                box_place from = place_in(p.b, t.j + box * BOX_RUNS, k, t.entry);
+                if (p.cluster == 1)
+                    load_box(boxes[2 + box], p.b.map, from, full);
+                else if (box % 2 == rank)
+                    load_box_for_pair(boxes[2 + box], p.b.map, from, full);
+            }
+        }
+    }
+}
+
+template <class T, int WIDTH> struct consumer {
+    static constexpr int COUNT = WIDTH / 2;
+    block_memory<WIDTH> &shared;
+    const wgmma_params &p;
+    int warpgroup = own_warpgroup();
+    turn at;
+    unsigned boxes_sent = 0;
+
+    DEVICE void release(int stage) const {
+        int lane = threadIdx.x % WARP;
+        if (lane < p.cluster) barrier_arrive_in(&shared.barriers.empty[stage], lane);
+    }
+
+    template <inputs KIND, bool A_FLAG, bool B_FLAG, int PIECE>
+    DEVICE void start_stage(T (&sums)[PIECE], int first_box, bool accumulate) const {
+        constexpr bool TURNS = KIND == inputs::f16 || KIND == inputs::bf16;
+        constexpr int ALONG = STEP_BYTES / 16, ACROSS = BOX_BYTES / STEPS / 16;
+        uint64_t a = box_descriptor(shared.boxes[at.stage][warpgroup]);
+        uint64_t b = box_descriptor(shared.boxes[at.stage][2 + first_box]);
+        warpgroup_begin();
+#pragma unroll
+        for (int k = 0; k < STEPS; k++)
+            warpgroup_multiply<KIND, A_FLAG, B_FLAG>(
+                sums, a + k * (TURNS && A_FLAG ? ACROSS : ALONG),
+                b + k * (TURNS && B_FLAG ? ACROSS : ALONG), accumulate || k > 0);
+        warpgroup_commit();
+    }
+
+    template <inputs KIND, bool A_FLAG = false, bool B_FLAG = false>
+    DEVICE void sum_in_cores(T (&sums)[COUNT], int stages) {
+        int previous = 0, done = 0;
+#pragma unroll 1
+        do {
+            shared.barriers.await_full(at);
+            start_stage<KIND, A_FLAG, B_FLAG>(sums, 0, done > 0);
+            warpgroup_wait<1>();
+            if (done > 0) release(previous);
+            previous = at.stage, at.advance(shared.STAGES);
+        } while (++done < stages);
+        warpgroup_wait<0>(), pin(sums);
+        release(previous);
+    }
+
+    // FP8's tensor cores keep only 13 bits of a sum, so ordinary additions carry it between stages.
+    template <bool A_FLAG, bool B_FLAG> DEVICE void sum_outside(T (&sums)[COUNT], int stages) {
+        constexpr int PIECE = COUNT < 64 ? COUNT : 64;
+#pragma unroll 1
+        for (; stages > 0; stages--, at.advance(shared.STAGES)) {
+            shared.barriers.await_full(at);
+#pragma unroll
+            for (int first = 0; first < COUNT; first += PIECE) {
+                T piece[PIECE];
+                start_stage<inputs::fp8, A_FLAG, B_FLAG>(piece, 2 * first / BOX_RUNS, false);
+                warpgroup_wait<0>(), pin(piece);
+                if (first + PIECE == COUNT) release(at.stage);
+#pragma unroll
+                for (int e = 0; e < PIECE; e++) sums[first + e] += piece[e];
+                pin(sums);
+            }
+        }
+    }
+
+    template <bool A_FLAG, bool B_FLAG> DEVICE void sum_flagged(T (&sums)[COUNT], int stages) {
+        switch (p.kind) {
+        case WGMMA_F16: return sum_in_cores<inputs::f16, A_FLAG, B_FLAG>(sums, stages);
+        case WGMMA_BF16: return sum_in_cores<inputs::bf16, A_FLAG, B_FLAG>(sums, stages);
+        case WGMMA_FP8_FAST: return sum_in_cores<inputs::fp8, A_FLAG, B_FLAG>(sums, stages);
+        default: return sum_outside<A_FLAG, B_FLAG>(sums, stages);
+        }
+    }
+
+    DEVICE void sum(T (&sums)[COUNT], int stages) {
+        if constexpr (traits<T>::type == I32) {
+            sum_in_cores<inputs::i8>(sums, stages);
+        } else if (p.kind == WGMMA_TF32) {
+            sum_in_cores<inputs::tf32>(sums, stages);
+        } else if (bool b_flag = p.b.across_k || p.b.is_e5m2; p.a.across_k || p.a.is_e5m2) {
+            b_flag ? sum_flagged<true, true>(sums, stages) : sum_flagged<true, false>(sums, stages);
+        } else {
+            b_flag ? sum_flagged<false, true>(sums, stages)
+                   : sum_flagged<false, false>(sums, stages);
+        }
+    }
+
+    // A box is 64 columns of this warpgroup's rows. The tensor cores go on while it travels.
+    DEVICE void send_boxes(const wgmma_tile &t, const uint32_t (&pairs)[COUNT / 2]) {
+        int lane = threadIdx.x % WARP, eighth = threadIdx.x / WARP % 4 * 2 + lane / 8 % 2;
+        int own = (lane / 16 * 8 + lane % 8) * BOX_RUN_BYTES + (eighth ^ lane % 8) * 16;
+        bool leads = threadIdx.x % 128 == 0;
+#pragma unroll
+        for (int col = 0; col < WIDTH; col += BOX_RUNS) {
+            char *box = shared.outboxes[warpgroup][boxes_sent++ % WGMMA_OUTBOXES];
+            if (leads) wait_for_stores<WGMMA_OUTBOXES - 1>();
+            sync_warpgroup(warpgroup);
+#pragma unroll
+            for (int c = 0; c < BOX_RUNS; c += 16) {
+                const uint32_t *four = pairs + (col + c) / 4;
+                write_blocks_turned(box + c * BOX_RUN_BYTES + own,
+                                    {four[0], four[1], four[2], four[3]});
+            }
+            fence_for_copies(), sync_warpgroup(warpgroup);
+            if (leads) store_box(p.d.map, {t.i + warpgroup * BOX_RUNS, t.j + col, t.entry}, box);
+        }
+    }
+
+    DEVICE void store_pairs(const wgmma_tile &t, const uint32_t (&pairs)[COUNT / 2]) const {
+        const matrix &d = p.finish.with[FINISH_D];
+        int64_t i = t.i + own_row(), j = t.j + own_col();
+        uint16_t *column = corner<uint16_t>(d, t.entry) + i + j * d.col_stride;
+        int rows = clamp(d.rows - i, 0, WGMMA_ROWS), cols = clamp(d.cols - j, 0, WIDTH);
+#pragma unroll
+        for (int s = 0; s < COUNT / 2; column += (s % 2 ? 7 : 1) * d.col_stride, s++)
+#pragma unroll
+            for (int r = 0; r < 2; r++)
+                if (8 * r < rows && col_of_sum(s) < cols)
+                    store(column + 8 * r, uint16_t(pairs[s / 2 * 2 + r] >> s % 2 * 16));
+    }
+
+    struct row_terms {
+        float factor[1], bias[1];
+    };
+
+    DEVICE row_terms terms_of(const wgmma_tile &t, int r) const {
+        row_terms terms = {{float(p.finish.alpha)}, {0}};
+        auto row = piece_of_row<float, 1>(p.finish, t.entry, t.i + own_row() + 8 * r, 0,
+                                          [](int) { return 0; });
+        row.scale(terms.factor, FINISH_ALPHA, FINISH_B_SCALE);
+        if (row.has(FINISH_BIAS)) row.get(FINISH_BIAS, terms.bias);
+        return terms;
+    }
+
+    DEVICE void write_narrow(const wgmma_tile &t, float (&sums)[COUNT],
+                             const row_terms (&rows)[2]) {
+        if (rows[0].factor[0] == 0 || rows[1].factor[0] == 0)
+#pragma unroll
+            for (int e = 0; e < COUNT; e++) sums[e] = rows[e / 2 % 2].factor[0] == 0 ? 0 : sums[e];
+        uint32_t pairs[COUNT / 2];
+        auto round_with = [&](auto pair_of) {
+#pragma unroll
+            for (int e = 0; e < COUNT / 2; e++) {
+                float factor = rows[e % 2].factor[0], bias = rows[e % 2].bias[0];
+                pairs[e] = pair_of(multiply_add(factor, sums[2 * e], bias),
+                                   multiply_add(factor, sums[2 * e + 1], bias));
+            }
+        };
+        if (p.finish.with[FINISH_D].type == BF16)
+            round_with([](float low, float high) { return bf16_pair(low, high); });
+        else
+            round_with([](float low, float high) { return f16_pair(low, high); });
+        p.writing == WRITE_BOXES ? send_boxes(t, pairs) : store_pairs(t, pairs);
+    }
+
+    DEVICE void compute(const wgmma_tile &t) {
+        bool narrow = p.writing == WRITE_NARROW || p.writing == WRITE_BOXES;
+        row_terms rows[2] = {};
+        if (narrow) rows[0] = terms_of(t, 0), rows[1] = terms_of(t, 1);
+        T sums[COUNT] = {};
+        pin(sums), sum(sums, t.stages);
+        if constexpr (traits<T>::type == F32) {
+            if (narrow) return write_narrow(t, sums, rows);
+            if (p.writing == WRITE_FINISHED) {
+                prefetch_tile(p.finish.with[FINISH_C], t.entry, t.i, t.j, WIDTH);
+                return finish_tile(p.finish, t.entry, t.i, t.j, sums);
+            }
+        }
+        if (is_zero(value_of<T>(p.sum.op.alpha)))
+#pragma unroll
+            for (T &sum : sums) sum = 0;
+        write_tile(output_of<T>(p.sum, t.entry, t.part), t.i, t.j, sums);
+    }
+};
+
+template <class T, int WIDTH> DEVICE void wgmma(const wgmma_params &p, slice work) {
+    constexpr int SWIZZLE_PERIOD = 1024;
+    static_assert(sizeof(block_memory<WIDTH>) + SWIZZLE_PERIOD <= WGMMA_SHARED_BYTES);
+    char *bytes = shared_memory<char>();
+    auto &shared =
+        *reinterpret_cast<block_memory<WIDTH> *>(bytes + -shared_address(bytes) % SWIZZLE_PERIOD);
+    shared.barriers.init(p.cluster);
+    sync_cluster();
+    // Neither block of a cluster may end while the other can still signal to it.
+    if (threadIdx.x < CONSUMERS) {
+        raise_registers_to<232>();
+        consumer<T, WIDTH> own = {shared, p};
+        for (int64_t item = first_item(p, work); item < work.end; item += item_step(p))
+            own.compute(tile_of(p, item, WIDTH));
+        wait_for_stores<0>(), sync_cluster();
+    } else {
+        lower_registers_to<40>();
+        if (threadIdx.x == CONSUMERS) produce(shared, p, work);
+        __syncwarp(), sync_cluster();
+    }
+}
+
+template <class T> DEVICE void wgmma_64(const wgmma_params &p, slice work) {
+    wgmma<T, 64>(p, work);
+}
+template <class T> DEVICE void wgmma_128(const wgmma_params &p, slice work) {
+    wgmma<T, 128>(p, work);
+}
+template <class T> DEVICE void wgmma_256(const wgmma_params &p, slice work) {
+    wgmma<T, 256>(p, work);
+}
+
+WGMMA_KERNELS(DEFINE_KERNEL)

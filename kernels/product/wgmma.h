@@ -1,0 +1,50 @@
+#pragma once
+
+#include "core/ops/finish.h"
+#include "product/tiles.h"
+
+enum {
+    WGMMA_ROWS = 2 * BOX_RUNS, /* of a tile, which is one, two or four boxes wide */
+    WGMMA_THREADS = 3 * 128,
+    WGMMA_OUTBOXES = 2, /* for each consumer */
+    WGMMA_RING_BYTES = 24 * BOX_BYTES,
+    WGMMA_SHARED_BYTES = WGMMA_RING_BYTES + 2 * WGMMA_OUTBOXES * BOX_BYTES + 2048
+};
+
+typedef enum {
+    WGMMA_F16,
+    WGMMA_BF16,
+    WGMMA_FP8,
+    WGMMA_FP8_FAST, /* the tensor cores keep the whole sum, in 13 bits */
+    WGMMA_TF32,
+    WGMMA_I8
+} wgmma_kind;
+
+typedef enum {
+    WRITE_SUMS,   /* as any product does */
+    WRITE_NARROW, /* a 16-bit D, with only a factor and a bias for each row */
+    WRITE_BOXES,  /* the same, through the copy engine */
+    WRITE_FINISHED
+} wgmma_writing;
+
+typedef struct {
+    box_map map;
+    bool across_k; /* its runs */
+    bool is_e5m2;
+    bool is_batch; /* or else one matrix serves every entry */
+} wgmma_operand;
+
+typedef struct {
+    shared_sum sum;
+    finish_op finish; /* unless it writes sums */
+    wgmma_operand a, b, d;
+    tile_grid grid; /* of clusters' tiles */
+    int cluster;    /* 1 or 2 blocks, one above the other, which share B */
+    wgmma_kind kind;
+    wgmma_writing writing;
+} wgmma_params;
+
+#define WGMMA_KERNELS(KERNEL)                                \
+    KERNEL(wgmma, wgmma_64, wgmma_params, WGMMA_THREADS, 1)  \
+    KERNEL(wgmma, wgmma_128, wgmma_params, WGMMA_THREADS, 1) \
+    KERNEL(wgmma, wgmma_256, wgmma_params, WGMMA_THREADS, 1)
