@@ -58,7 +58,9 @@ template <class T> struct stage_copier {
         for (int n = 0; n < near_copies; n++, shared += to_near, global += from_near) {
             T *target = shared;
             const T *source = global;
-#pragma unroll 4
+            constexpr int UNROLL =
+                sizeof(Unit) < INNER_VECTOR_BYTES ? 4 : 1; // vectors come in few turns
+#pragma unroll UNROLL
             for (int f = far_copies; f > 0; f--, target += to_far, source += from_far)
                 copy_async(reinterpret_cast<Unit *>(target), reinterpret_cast<const Unit *>(source),
                            true);

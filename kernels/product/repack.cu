@@ -2,6 +2,7 @@
 #include "kernel.cuh"
 #include "operands.cuh"
 #include "product/repack.h"
+#include "ptx/hopper.cuh"
 
 using chunk = bundle<uint32_t, REPACK_CHUNK / 4>;
 
@@ -51,6 +52,7 @@ struct thread_share {
     }
 
     template <int COLS> DEVICE bool read(chunk (&chunks)[COLS], const matrix &m) const {
+        await_earlier_kernels();
         if (start >= length || col >= m.cols) return false;
         const uint8_t *first = column(m, col);
 #pragma unroll

@@ -48,6 +48,7 @@ DEVICE void produce(block_memory<WIDTH> &shared, const wgmma_params &p, slice wo
     turn at;
     for (int64_t item = first_item(p, work); item < work.end; item += item_step(p)) {
         wgmma_tile t = tile_of(p, item, WIDTH);
+        if (item == first_item(p, work)) await_earlier_kernels();
         for (int left = t.stages, k = t.k; left > 0;
              left--, k += depth, at.advance(shared.STAGES)) {
             auto boxes = shared.boxes[at.stage];
@@ -248,19 +249,27 @@ template <class T, int WIDTH> DEVICE void wgmma(const wgmma_params &p, slice wor
     char *bytes = shared_memory<char>();
     auto &shared =
         *reinterpret_cast<block_memory<WIDTH> *>(bytes + -shared_address(bytes) % SWIZZLE_PERIOD);
+    if (threadIdx.x == CONSUMERS + WARP) {
+        prefetch_map(p.a.map), prefetch_map(p.b.map);
+        if (p.writing == WRITE_BOXES) prefetch_map(p.d.map);
+    }
     shared.barriers.init(p.cluster);
-    sync_cluster();
+    __syncthreads();
+    if (p.cluster > 1) sync_cluster();
     // Neither block of a cluster may end while the other can still signal to it.
     if (threadIdx.x < CONSUMERS) {
         raise_registers_to<232>();
         consumer<T, WIDTH> own = {shared, p};
+        await_earlier_kernels();
         for (int64_t item = first_item(p, work); item < work.end; item += item_step(p))
             own.compute(tile_of(p, item, WIDTH));
-        wait_for_stores<0>(), sync_cluster();
+        wait_for_stores<0>();
+        if (p.cluster > 1) sync_cluster();
     } else {
         lower_registers_to<40>();
         if (threadIdx.x == CONSUMERS) produce(shared, p, work);
-        __syncwarp(), sync_cluster();
+        __syncwarp();
+        if (p.cluster > 1) sync_cluster();
     }
 }
 

@@ -50,8 +50,16 @@ DEVICE void barrier_wait(uint64_t *barrier, int parity) {
                  : "memory");
 }
 
+// Orders only the barriers' initialisation, which spares it a wait for all memory traffic.
 DEVICE void sync_cluster() {
-    asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory");
+    asm volatile("fence.mbarrier_init.release.cluster;\n"
+                 "barrier.cluster.arrive.relaxed; barrier.cluster.wait;" ::
+                     : "memory");
+}
+
+// A step that starts early calls this before it touches global memory. The next one may then start.
+DEVICE void await_earlier_kernels() {
+    asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory");
 }
 
 DEVICE void sync_warpgroup(int warpgroup) {
@@ -77,6 +85,10 @@ DEVICE void bulk_copy(void *shared, const void *global, int bytes, uint64_t *bar
 struct box_place {
     int along, across, entry; // along its runs, across them, and in the batch
 };
+
+DEVICE void prefetch_map(const box_map &map) {
+    asm volatile("prefetch.tensormap [%0];" ::"l"(&map) : "memory");
+}
 
 #define LOAD_BOX "cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes"
 

@@ -1,85 +1,124 @@
 // A matrix of many short columns times a vector, at memory speed. Such columns would leave much of
-// a warp idle, so the threads are laid end to end over several of them, and each keeps its row.
+// a warp idle, so each gets a team of only as many lanes as it needs, which keep their rows.
 #include "kernel.cuh"
 #include "product/output.cuh"
 #include "vector/stubby.h"
 #include "vector/window.cuh"
 
-template <class T> struct row_reader {
-    static constexpr int AHEAD = STUBBY_AHEAD(sizeof(T));
-    int rows, row, step, first_col, cols;
-    const T *next;
-    int64_t stride;
-    T at[AHEAD];
+template <class T, int LANES> struct team {
+    static constexpr int AHEAD = STUBBY_AHEAD(sizeof(T)), TURN = STUBBY_THREADS / LANES * AHEAD;
+    static DEVICE int lane() { return threadIdx.x % LANES; }
+    static DEVICE int first_col() { return threadIdx.x / LANES * AHEAD; }
 
-    // Threads beyond the last whole column get no columns.
-    DEVICE row_reader(const matrix &m, int64_t entry, int64_t j, int most_cols)
-        : rows(m.rows), row(threadIdx.x % rows), step(STUBBY_THREADS / rows),
-          first_col(threadIdx.x / rows),
-          cols(first_col < step ? clamp(m.cols - j, 0, most_cols) : 0),
-          next(corner<T>(m, entry) + row + (j + first_col) * m.col_stride),
-          stride(step * m.col_stride) {}
-
-    DEVICE void fetch(int col) {
+    // From column j of the matrix, with zeros from the `cols`th column on and past the `rows`.
+    static DEVICE void fetch(T (&at)[AHEAD][STUBBY_OWN_ROWS], const matrix &m, const T *first,
+                             int64_t j, int rows, int cols) {
+        const T *next = first + lane() + j * m.col_stride;
 #pragma unroll
-        for (int e = 0; e < AHEAD; e++, next += stride)
-            at[e] = col + e * step < cols ? load(next) : T{};
+        for (int e = 0; e < AHEAD; e++, next += m.col_stride)
+#pragma unroll
+            for (int r = 0; r < STUBBY_OWN_ROWS; r++)
+                at[e][r] =
+                    r * LANES < (e < cols ? rows - lane() : 0) ? load(next + r * LANES) : T{};
+    }
+
+    // y = S x. A conjugated S is applied to the total: conj(S) x = conj(S conj(x)).
+    static DEVICE void combine(const stubby_params &p, slice work) {
+        const product_op &op = p.sum.op;
+        int64_t entry = block_item(work), part = take_digit(entry, p.blocks),
+                k = part * p.sum.depth;
+        int rows = p.stored.rows;
+        T sums[STUBBY_OWN_ROWS] = {}, *shared = shared_memory<T>();
+        if (int depth = depth_from<T>(op, k, p.sum.depth)) {
+            const T *first = corner<T>(p.stored, entry);
+            vector_reader<T> x(op.b, entry, k, depth);
+#pragma unroll 1
+            for (int done = 0; done < depth; done += TURN) {
+                int col = done + first_col();
+                T at[AHEAD][STUBBY_OWN_ROWS], own = x[col + lane() % AHEAD];
+                fetch(at, p.stored, first, k + col, rows, depth - col);
+                own = conjugate_if(op.a.conjugated, own);
+#pragma unroll
+                for (int e = 0; e < AHEAD; e++) {
+                    T weight = from_lane(own, threadIdx.x % WARP - lane() + e);
+#pragma unroll
+                    for (int r = 0; r < STUBBY_OWN_ROWS; r++)
+                        sums[r] = multiply_add(at[e][r], weight, sums[r]);
+                }
+            }
+        }
+        constexpr int PITCH = LANES * STUBBY_OWN_ROWS;
+#pragma unroll
+        for (int r = 0; r < STUBBY_OWN_ROWS; r++)
+            shared[threadIdx.x / LANES * PITCH + r * LANES + lane()] = sums[r];
+        __syncthreads();
+        if (threadIdx.x >= rows) return;
+        T sum{};
+        for (int other = 0; other < STUBBY_THREADS / LANES; other++)
+            sum = sum + shared[other * PITCH + threadIdx.x];
+        write_entry(output_of<T>(p.sum, entry, part), threadIdx.x, 0,
+                    conjugate_if(op.a.conjugated, sum));
+    }
+
+    // y = S^T x.
+    static DEVICE void dot(const stubby_params &p, slice work) {
+        const product_op &op = p.sum.op;
+        int64_t entry = block_item(work), j = take_digit(entry, p.blocks) * STUBBY_DOT_TURNS * TURN;
+        int rows = depth_from<T>(op, 0, p.stored.rows),
+            cols = smaller(op.c.rows - j, STUBBY_DOT_TURNS * TURN);
+        const T *first = rows ? corner<T>(p.stored, entry) : nullptr;
+        T weights[STUBBY_OWN_ROWS] = {};
+        if (rows) {
+            vector_reader<T> x(op.b, entry, 0, rows);
+#pragma unroll
+            for (int r = 0; r < STUBBY_OWN_ROWS; r++)
+                weights[r] = conjugate_if(op.a.conjugated, x[lane() + r * LANES]);
+        }
+#pragma unroll 1
+        for (int turn = 0; turn * TURN < cols; turn++) {
+            int col = turn * TURN + first_col();
+            T at[AHEAD][STUBBY_OWN_ROWS], sums[AHEAD] = {};
+            fetch(at, p.stored, first, j + col, rows, cols - col);
+#pragma unroll
+            for (int e = 0; e < AHEAD; e++)
+#pragma unroll
+                for (int r = 0; r < STUBBY_OWN_ROWS; r++)
+                    sums[e] = multiply_add(at[e][r], weights[r], sums[e]);
+            T sum = conjugate_if(op.a.conjugated, total_of_own_column(sums));
+            if (lane() < AHEAD) write_entry(output_of<T>(op, entry), j + col + lane(), 0, sum);
+        }
+    }
+
+    // Lane e gets the team's total of sums[e]. Each exchange halves the columns that a lane keeps.
+    static DEVICE T total_of_own_column(T (&sums)[AHEAD]) {
+#pragma unroll
+        for (int half = AHEAD / 2; half > 0; half /= 2)
+#pragma unroll
+            for (int e = 0; e < half; e++) {
+                bool upper = lane() & half;
+                T low = sums[e], high = sums[e + half];
+                sums[e] = (upper ? high : low) + from_lane_xor(upper ? low : high, half);
+            }
+#pragma unroll
+        for (int mask = AHEAD; mask < LANES; mask *= 2)
+            sums[0] = sums[0] + from_lane_xor(sums[0], mask);
+        return sums[0];
     }
 };
 
-// y = S x.
 template <class T> DEVICE void combine_stubby(const stubby_params &p, slice work) {
-    const product_op &op = p.sum.op;
-    int64_t entry = block_item(work), part = take_digit(entry, p.blocks), k = part * p.sum.depth;
-    int rows = p.stored.rows;
-    T sum{}, *sums = shared_memory<T>();
-    if (int depth = depth_from<T>(op, k, p.sum.depth)) {
-        row_reader<T> a(p.stored, entry, k, depth);
-        vector_reader<T> x(op.b, entry, k, a.cols);
-        for (int col = a.first_col; col < a.cols; col += a.AHEAD * a.step) {
-            T weights[row_reader<T>::AHEAD];
-            a.fetch(col);
-#pragma unroll
-            for (int e = 0; e < a.AHEAD; e++) weights[e] = x[col + e * a.step];
-#pragma unroll
-            for (int e = 0; e < a.AHEAD; e++)
-                sum = multiply_add(conjugate_if(op.a.conjugated, a.at[e]), weights[e], sum);
-        }
+    switch (stubby_lanes(p.stored.rows)) {
+    case 8: return team<T, 8>::combine(p, work);
+    case 16: return team<T, 16>::combine(p, work);
+    default: return team<T, WARP>::combine(p, work);
     }
-    sums[threadIdx.x] = sum;
-    __syncthreads();
-    if (threadIdx.x >= rows) return;
-    for (int other = threadIdx.x + rows; other < STUBBY_THREADS; other += rows)
-        sum = sum + sums[other];
-    write_entry(output_of<T>(p.sum, entry, part), threadIdx.x, 0, sum);
 }
 
-// y = S^T x. The terms meet in shared memory, where a thread adds up each column.
 template <class T> DEVICE void dot_stubby(const stubby_params &p, slice work) {
-    const product_op &op = p.sum.op;
-    int rows = depth_from<T>(op, 0, p.stored.rows), pitch = rows | 1;
-    int cols = STUBBY_DOT_TURNS * stubby_turn(p.stored.rows, sizeof(T));
-    int64_t entry = block_item(work), j = take_digit(entry, p.blocks) * cols;
-    T *terms = shared_memory<T>();
-    if (rows > 0) {
-        row_reader<T> a(p.stored, entry, j, cols);
-        T weight = vector_reader<T>(op.b, entry, 0, rows)[a.row];
-#pragma unroll
-        for (int turn = 0; turn < STUBBY_DOT_TURNS; turn++) {
-            int col = a.first_col + turn * a.AHEAD * a.step;
-            a.fetch(col);
-#pragma unroll
-            for (int e = 0; e < a.AHEAD; e++, col += a.step)
-                if (col < a.cols)
-                    terms[col * pitch + a.row] = conjugate_if(op.a.conjugated, a.at[e]) * weight;
-        }
-    }
-    __syncthreads();
-    for (int col = threadIdx.x; col < smaller(cols, op.c.rows - j); col += STUBBY_THREADS) {
-        T sum{};
-#pragma unroll 8
-        for (int row = 0; row < rows; row++) sum = sum + terms[col * pitch + row];
-        write_entry(output_of<T>(op, entry), j + col, 0, sum);
+    switch (stubby_lanes(p.stored.rows)) {
+    case 8: return team<T, 8>::dot(p, work);
+    case 16: return team<T, 16>::dot(p, work);
+    default: return team<T, WARP>::dot(p, work);
     }
 }
 

@@ -2,17 +2,18 @@
 
 #include "product/tiles.h"
 
-enum { STUBBY_THREADS = 256, STUBBY_MOST_ROWS = 128 };
+enum {
+    STUBBY_THREADS = 256,
+    STUBBY_OWN_ROWS = 4,
+    STUBBY_MOST_ROWS = WARP * STUBBY_OWN_ROWS,
+    STUBBY_DOT_TURNS = 4
+};
 
-/* Loads that a thread has in flight. */
-#define STUBBY_AHEAD(element_bytes) (64 / (element_bytes))
-
-/* The columns that a block reads at a time. */
-SHARED_INLINE int stubby_turn(int rows, int element_bytes) {
-    return STUBBY_THREADS / rows * STUBBY_AHEAD(element_bytes);
+/* The lanes that share a column, and the columns that they read in one turn. */
+SHARED_INLINE int stubby_lanes(int rows) {
+    return rows <= 8 * STUBBY_OWN_ROWS ? 8 : rows <= 16 * STUBBY_OWN_ROWS ? 16 : WARP;
 }
-
-enum { STUBBY_DOT_TURNS = 2 };
+#define STUBBY_AHEAD(element_bytes) (32 / (element_bytes))
 
 /* `stored` is the matrix, turned so that its columns are contiguous. */
 typedef struct {
@@ -22,5 +23,5 @@ typedef struct {
 } stubby_params;
 
 #define STUBBY_KERNELS(KERNEL)                                       \
-    KERNEL(stubby, combine_stubby, stubby_params, STUBBY_THREADS, 4) \
+    KERNEL(stubby, combine_stubby, stubby_params, STUBBY_THREADS, 3) \
     KERNEL(stubby, dot_stubby, stubby_params, STUBBY_THREADS, 4)

@@ -44,6 +44,18 @@ static cu_result fill_in(const boxed_matrix *b) {
         steps, 0, CU_TENSOR_MAP_SWIZZLE_128B, CU_TENSOR_MAP_L2_PROMOTION_L2_256B, 0);
 }
 
+static unsigned attributes_for(const gpu_run *run, const step *step, cu_launch_attribute *list) {
+    unsigned count = 0;
+    if (step->cluster > 1)
+        list[count++] = (cu_launch_attribute){CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION,
+                                              .values = {(unsigned)step->cluster, 1, 1}};
+    /* The oldest drivers cannot put an early start in a graph. */
+    if (step->starts_early && !is_capturing(run))
+        list[count++] = (cu_launch_attribute){CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
+                                              .values = {1}};
+    return count;
+}
+
 bool launch_step(void *consumer, const step *step) {
     gpu_run *run = consumer;
     const gpu *gpu = &run->device->gpu;
@@ -53,14 +65,13 @@ bool launch_step(void *consumer, const step *step) {
     if (!function || run->call->rehearsing) return function != NULL;
 
     int64_t per_slice = items_per_slice(gpu, step, run->budget);
-    cu_launch_attribute cluster = {CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION,
-                                   .values = {(unsigned)step->cluster, 1, 1}};
+    cu_launch_attribute attributes[2];
     cu_launch launch = {.grid = {1, 1, 1},
                         .block = {(unsigned)threads_of(step), 1, 1},
                         .shared_bytes = (unsigned)step->shared_bytes,
                         .stream = run->stream,
-                        .attributes = &cluster,
-                        .attribute_count = step->cluster > 1};
+                        .attributes = attributes,
+                        .attribute_count = attributes_for(run, step, attributes)};
     for (int i = 0; i < step->boxed_count; i++)
         driver_did(run->call, fill_in(&step->boxed[i]), EXECUTION_FAILED,
                    "describe a matrix to the GPU");

@@ -22,7 +22,9 @@ void ballast_geam(call *call, const arguments *args) {
     op.z = matrix_of(call, args, &args->c, AS_IS, m, n);
     if (is_empty(&op.z)) return;
     op.compute = op.z.type;
-    op.alpha = scalar_of(call, &args->alpha), op.beta = scalar_of(call, &args->beta);
+    op.alpha = scalar_of(call, &args->alpha);
+    /* cuSOLVER transposes a matrix with no beta at all, which cuBLAS takes for zero. */
+    op.beta = args->beta.address ? scalar_of(call, &args->beta) : constant(0);
     if (!known_to_be(op.alpha, 0) && needs(call, args, &args->a))
         check_in_place(call, &args->a, &op.x, &op.z);
     if (!known_to_be(op.beta, 0) && needs(call, args, &args->b))

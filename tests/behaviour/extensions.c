@@ -28,6 +28,12 @@ TEST(geam_and_dgmm_work_in_place) {
     EXPECT(c, 15, 27, -36, -48);
 }
 
+TEST(geam_takes_no_beta_for_zero) {
+    float *c = filled(4, 9);
+    SUCCEEDS(cublasSgeam(handle, T, N, 2, 2, HOST(1), FLOATS(1, 2, 3, 4), 2, NULL, NULL, 2, c, 2));
+    EXPECT(c, 1, 3, 2, 4);
+}
+
 TEST(byte_products_round_and_saturate_as_cublas_does) {
     /* A, A_bias, B_bias, C_bias, C_mult and C_shift, with B = 7; then C. */
     static const int rows[][7] = {
@@ -50,6 +56,6 @@ TEST(byte_products_round_and_saturate_as_cublas_does) {
 
 int test_extensions(void) {
     RUN_TESTS(TIDY_TEST(groups_have_their_own_shapes_and_scalars),
-              TIDY_TEST(geam_and_dgmm_work_in_place),
+              TIDY_TEST(geam_and_dgmm_work_in_place), TIDY_TEST(geam_takes_no_beta_for_zero),
               TIDY_TEST(byte_products_round_and_saturate_as_cublas_does));
 }

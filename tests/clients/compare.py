@@ -7,6 +7,7 @@ function), and whose name starts with that of the package that it needs.
 
 import importlib
 import importlib.util
+import os
 import pickle
 import subprocess
 import sys
@@ -14,6 +15,7 @@ import tempfile
 from pathlib import Path
 
 SKIPPED = 77
+ALSO_NEEDS = {"torch_operators": ["expecttest"]}
 
 
 def record(client, file):
@@ -42,17 +44,20 @@ def faults(theirs, ours):
 
 
 def compare(ballast, client):
-    package = client.split("_")[0]
-    if not importlib.util.find_spec(package):
-        print(f"Skipped: {package} is not installed")
-        return SKIPPED
+    for package in [client.split("_")[0], *ALSO_NEEDS.get(client, [])]:
+        if not importlib.util.find_spec(package):
+            print(f"Skipped: {package} is not installed")
+            return SKIPPED
+    # JAX would take most of the GPU's memory from the other tests.
+    os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"
     with tempfile.TemporaryDirectory() as folder:
-        file, log = Path(folder, "results"), Path(folder, "log")
-        command = [sys.executable, __file__, "--record", client, file]
-        subprocess.run(command, check=True)
-        theirs, _ = pickle.loads(file.read_bytes())
-        subprocess.run([ballast, "run", "--summary", "--log-file", log, "--", *command], check=True)
-        ours, libraries = pickle.loads(file.read_bytes())
+        their_file, our_file, log = (Path(folder, name) for name in ("theirs", "ours", "log"))
+        command = [sys.executable, __file__, "--record", client]
+        with subprocess.Popen([*command, their_file]):
+            on_ballast = [ballast, "run", "--summary", "--log-file", log, "--"]
+            subprocess.run([*on_ballast, *command, our_file], check=True)
+        theirs, _ = pickle.loads(their_file.read_bytes())
+        ours, libraries = pickle.loads(our_file.read_bytes())
         summary = log.read_text()
     print(summary)
     found = list(faults(theirs, ours))

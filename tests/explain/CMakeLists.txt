@@ -7,3 +7,5 @@ if(BALLAST_NVTX)
 endif()
 test_on(messages TARGETS sim gpu
         COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/messages $<TARGET_FILE:test_scenarios> ${profiler})
+# It fills the GPU.
+set_tests_properties(gpu/messages PROPERTIES RUN_SERIAL ON)

@@ -9,8 +9,9 @@
 
 int test_descriptors(void), test_matmul(void), test_transform(void), test_corners(void);
 
-/* -1 for all of them. */
-extern int chosen_seed;
+/* Later seeds, for a real GPU, are large enough for Hopper's kernels. */
+enum { SMALL_SEEDS = 1500 };
+extern int first_seed, last_seed;
 
 /* The cuBLAS handle, as PyTorch passes it. */
 #define LT ((cublasLtHandle_t)handle)

@@ -1,13 +1,17 @@
-/*     test_lt        all of it
- *     test_lt SEED   one trial of cublasLtMatmul */
+/*     test_lt               all of it, at small sizes
+ *     test_lt SEED [LAST]   those trials of cublasLtMatmul */
 #include "lt.h"
 
 #include <stdlib.h>
 
-int chosen_seed = -1;
+int first_seed = 0, last_seed = SMALL_SEEDS - 1;
 
 int main(int argc, char **argv) {
     open_target();
-    if (argc > 1) return chosen_seed = (int)strtol(argv[1], NULL, 10), test_matmul() != 0;
+    if (argc > 1) {
+        first_seed = (int)strtol(argv[1], NULL, 10),
+        last_seed = (int)strtol(argv[argc - 1], NULL, 10);
+        return test_matmul() != 0;
+    }
     return test_corners() + test_transform() + test_matmul() + test_descriptors() != 0;
 }

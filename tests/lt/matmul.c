@@ -78,9 +78,6 @@ enum {
     ARRAYS
 };
 
-/* Later seeds, for a real GPU, are large enough for Hopper's kernels. */
-enum { SMALL_SEEDS = 1500, LARGE_SEEDS = 150 };
-
 typedef struct {
     uint64_t seed;
     generator g;
@@ -365,10 +362,7 @@ static void run_trial(uint64_t seed) {
 }
 
 TEST(matmuls_agree_with_the_oracle) {
-    int seeds = SMALL_SEEDS + (target == ON_GPU ? LARGE_SEEDS : 0);
-    for (int seed = chosen_seed < 0 ? 0 : chosen_seed;
-         seed < (chosen_seed < 0 ? seeds : chosen_seed + 1); seed++)
-        run_trial((uint64_t)seed);
+    for (int seed = first_seed; seed <= last_seed; seed++) run_trial((uint64_t)seed);
 }
 
 int test_matmul(void) { RUN_TESTS(TIDY_TEST(matmuls_agree_with_the_oracle)); }

@@ -89,7 +89,9 @@ static void push_type(argument_list *list, int type) {
 
 static void push_array(argument_list *list, const operand *o) {
     const export *e = list->trial->export;
-    push_pointer(list, spoils_next(list) ? NULL : o->argument);
+    bool may_be_null =
+        o == &list->trial->operands[BETA] && strstr(list->trial->export->name, "geam");
+    push_pointer(list, !may_be_null && spoils_next(list) ? NULL : o->argument);
     if (o->storage == CONTIGUOUS || o->storage == PACKED) return;
     if (e->stated) push_type(list, (int)o->type);
     int64_t too_short = o->storage == BAND ? o->below + o->above : o->rows - 1;

@@ -65,6 +65,7 @@ matrix repacked(planner *planner, matrix lines, int64_t batch) {
                                                 : &transpose_words,
                           .type = I32,
                           .params = &p,
+                          .starts_early = true,
                           .items = p.down * p.across * entries,
                           .cost = {.bytes = 2.0 * REPACK_THREADS * SECTOR_BYTES * (double)own,
                                    .waits = (double)own}});

@@ -53,7 +53,7 @@ static item_cost tile_cost(const product_op *op, const wgmma_layout *l, int64_t 
 }
 
 static double layout_seconds(const gpu *gpu, const product_op *op, const wgmma_layout *l) {
-    const double share_of_peak = 0.85, l2_over_memory = 1.6, writing_s_per_col = 6e-9,
+    const double share_of_peak = 0.85, l2_over_memory = 2.7, writing_s_per_col = 6e-9,
                  start_s = 3e-6;
     tile_grid grid = grid_of(op, l);
     int64_t blocks = grid.rows * grid.cols * l->cluster * op->batch * l->how.parts;
@@ -62,9 +62,9 @@ static double layout_seconds(const gpu *gpu, const product_op *op, const wgmma_l
     double tensor = (double)(WGMMA_ROWS * l->width * BOX_RUN_BYTES) /
                     sm_flops_per_s(gpu, UNIT_TENSOR_16) / share_of_peak;
     double loading = lines * BOX_RUN_BYTES / sm_bytes_per_s(gpu) / l2_over_memory;
-    /* The SMs share L2's rate, but one of them can take no more than twice its part. */
+    /* The SMs share L2's rate, but one of them can take little more than its part. */
     double waves = (double)divide_up(blocks, gpu->sms),
-           busy = fmax((double)blocks / gpu->sms, waves / 2);
+           busy = fmax((double)blocks / gpu->sms, 0.6 * waves);
     double inputs = (double)op->a.cols * (double)(op->c.rows + op->c.cols) *
                     (double)(op->batch * element_size(op->a.type));
     double main_loop =
@@ -164,6 +164,7 @@ static void emit_wgmma(planner *planner, const shared_sum *sum, const void *layo
                           .shared_bytes = WGMMA_SHARED_BYTES,
                           .most_blocks = planner->gpu->sms / l->cluster,
                           .cluster = l->cluster,
+                          .starts_early = true,
                           .boxed = boxes,
                           .boxed_count = p.writing == WRITE_BOXES ? 3 : 2});
 }
@@ -210,11 +211,46 @@ static double wgmma_seconds(const planner *planner, const product_op *op) {
                      LAUNCH_S * ((bytes_a > 0) + (bytes_b > 0)));
 }
 
+/* C, cut at a row and a column into up to three blocks. */
+typedef struct {
+    int count;
+    product_op blocks[3];
+    wgmma_layout layouts[3];
+    double seconds;
+} cutting;
+
+static cutting cut_at(const planner *planner, const product_op *op, int64_t row, int64_t col) {
+    cutting c = {.count = 1, .blocks[0] = output_block(op, 0, 0, row, col)};
+    if (row < op->c.rows) c.blocks[c.count++] = output_block(op, row, 0, op->c.rows, col);
+    if (col < op->c.cols) c.blocks[c.count++] = output_block(op, 0, col, op->c.rows, op->c.cols);
+    for (int i = 0; i < c.count; i++) {
+        c.layouts[i] = best_layout(planner, &c.blocks[i], true);
+        c.seconds += c.layouts[i].seconds;
+    }
+    return c;
+}
+
+/* A thin edge can cost a whole wave of wide tiles, and much less on its own. */
+static cutting best_cutting(const planner *planner, const product_op *op) {
+    int64_t rows = op->c.rows, cols = op->c.cols;
+    cutting best = cut_at(planner, op, rows, cols);
+    bool has_waves = divide_up(rows, WGMMA_ROWS) * divide_up(cols, WIDEST) > planner->gpu->sms;
+    for (int edges = 1; edges < 4 && has_waves; edges++) {
+        int64_t row = edges & 1 ? round_down(rows, WIDEST) : rows,
+                col = edges & 2 ? round_down(cols, WIDEST) : cols;
+        if (row == 0 || col == 0 || (row == rows && col == cols)) continue;
+        cutting other = cut_at(planner, op, row, col);
+        if (other.seconds < best.seconds) best = other;
+    }
+    return best;
+}
+
 static void plan_panel(planner *planner, product_op op) {
     int64_t held = planner->scratch->used;
     op = with_repacking(planner, op);
-    wgmma_layout l = best_layout(planner, &op, true);
-    plan_shared_sum(planner, &op, l.how, emit_wgmma, &l);
+    cutting c = best_cutting(planner, &op);
+    for (int i = 0; i < c.count; i++)
+        plan_shared_sum(planner, &c.blocks[i], c.layouts[i].how, emit_wgmma, &c.layouts[i]);
     planner->scratch->used = held;
 }
 

@@ -9,7 +9,8 @@ STUBBY_KERNELS(DECLARE_KERNEL)
 enum { FEWEST_ROWS = 17, FEWEST_COLUMNS = 4096, WAVES = 6 };
 
 static int turn_of(const matrix *stored) {
-    return stubby_turn((int)stored->rows, (int)element_size(stored->type));
+    return STUBBY_THREADS / stubby_lanes((int)stored->rows) *
+           STUBBY_AHEAD((int)element_size(stored->type));
 }
 
 static item_cost turn_cost(const matrix *stored) {
@@ -24,12 +25,13 @@ static item_cost turn_cost(const matrix *stored) {
 static void emit_combine(planner *planner, const shared_sum *sum, const void *unused) {
     (void)unused;
     const matrix *a = &sum->op.a;
-    emit(planner, &(step){.kernel = &combine_stubby,
-                          .type = a->type,
-                          .params = &(stubby_params){*sum, *a, sum->parts},
-                          .items = sum->parts * sum->op.batch,
-                          .cost = repeated(turn_cost(a), sum->depth / turn_of(a)),
-                          .shared_bytes = STUBBY_THREADS * (int)element_size(a->type)});
+    emit(planner,
+         &(step){.kernel = &combine_stubby,
+                 .type = a->type,
+                 .params = &(stubby_params){*sum, *a, sum->parts},
+                 .items = sum->parts * sum->op.batch,
+                 .cost = repeated(turn_cost(a), sum->depth / turn_of(a)),
+                 .shared_bytes = STUBBY_THREADS * STUBBY_OWN_ROWS * (int)element_size(a->type)});
 }
 
 bool plan_stubby_product(planner *planner, const product_op *op) {
@@ -41,13 +43,11 @@ bool plan_stubby_product(planner *planner, const product_op *op) {
     int64_t turn = turn_of(&stored), size = element_size(stored.type);
     if (dots) {
         stubby_params p = {whole_sum(*op), stored, divide_up(stored.cols, STUBBY_DOT_TURNS * turn)};
-        emit(planner,
-             &(step){.kernel = &dot_stubby,
-                     .type = stored.type,
-                     .params = &p,
-                     .items = p.blocks * op->batch,
-                     .cost = repeated(turn_cost(&stored), STUBBY_DOT_TURNS),
-                     .shared_bytes = (int)(STUBBY_DOT_TURNS * turn * (stored.rows | 1) * size)});
+        emit(planner, &(step){.kernel = &dot_stubby,
+                              .type = stored.type,
+                              .params = &p,
+                              .items = p.blocks * op->batch,
+                              .cost = repeated(turn_cost(&stored), STUBBY_DOT_TURNS)});
         return true;
     }
     int64_t wanted =
