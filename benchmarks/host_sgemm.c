@@ -19,10 +19,12 @@ int main(int argc, char **argv) {
         require(order >= 1 && order <= 1 << 20, "An order must be from 1 to 2^20");
         int n = (int)order, calls = (int)(1 + 1e8 / (pow(n, 3) + 1e4));
         float *a = random_square(n, 1), *b = random_square(n, 2), *c = random_square(n, 3);
-        double first = seconds_per_call(1, n, a, b, c), best = INFINITY, start = seconds();
-        while (seconds() - start < 0.3) best = fmin(best, seconds_per_call(calls, n, a, b, c));
-        printf("n = %d: first call %.4g s, best later call %.4g s, error %.1e\n", n, first, best,
+        double first = seconds_per_call(1, n, a, b, c), best = first, start = seconds();
+        while (first < 5 && seconds() - start < 0.3)
+            best = fmin(best, seconds_per_call(calls, n, a, b, c));
+        printf("n = %d: first call %.4g s, best call %.4g s, error %.1e\n", n, first, best,
                relative_error(n, a, b, c));
+        fflush(stdout);
         free(a), free(b), free(c);
     }
     return 0;

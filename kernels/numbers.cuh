@@ -117,3 +117,24 @@ template <class T> DEVICE T warp_sum(T value, int lanes = 32) {
     for (int mask = lanes / 2; mask > 0; mask /= 2) value = value + from_lane_xor(value, mask);
     return value;
 }
+
+// Totals many values over each aligned group of LANES at little more than the cost of one: every
+// exchange halves what a lane keeps. Lane l ends with the total of sums[e + l % COUNT] in sums[e],
+// for each multiple e of LANES.
+template <int COUNT, int LANES, int HALF = (COUNT < LANES ? COUNT : LANES) / 2, class T>
+DEVICE void sum_by_lanes(T (&sums)[COUNT]) {
+    if constexpr (HALF > 0) {
+        bool upper = threadIdx.x & HALF;
+#pragma unroll
+        for (int e = 0; e < COUNT; e++) {
+            if (e % LANES >= HALF) continue;
+            T low = sums[e], high = sums[e + HALF];
+            sums[e] = (upper ? high : low) + from_lane_xor(upper ? low : high, HALF);
+        }
+        sum_by_lanes<COUNT, LANES, HALF / 2>(sums);
+    } else {
+#pragma unroll
+        for (int mask = COUNT; mask < LANES; mask *= 2)
+            sums[0] = sums[0] + from_lane_xor(sums[0], mask);
+    }
+}

@@ -58,8 +58,8 @@ template <class T> struct stage_copier {
         for (int n = 0; n < near_copies; n++, shared += to_near, global += from_near) {
             T *target = shared;
             const T *source = global;
-            constexpr int UNROLL =
-                sizeof(Unit) < INNER_VECTOR_BYTES ? 4 : 1; // vectors come in few turns
+            // Vectors come in too few turns to gain from it, and floats have no registers to spare.
+            constexpr int UNROLL = sizeof(Unit) == 8 ? 4 : 1;
 #pragma unroll UNROLL
             for (int f = far_copies; f > 0; f--, target += to_far, source += from_far)
                 copy_async(reinterpret_cast<Unit *>(target), reinterpret_cast<const Unit *>(source),
@@ -67,21 +67,24 @@ template <class T> struct stage_copier {
         }
     }
 
-    // Starts copying the stage that begins at `first_k`, with zeros past `depth`.
-    DEVICE void fill(vector<T> *stage, const lines_of<T> &lines, const inner_params &p, int first_k,
-                     int depth) const {
+    // Starts copying the stage that begins at `first_k`, with zeros past `depth`. The lines are
+    // worked out again for the last one, since the sums need the registers that would keep them.
+    template <class Lines>
+    DEVICE void fill(vector<T> *stage, Lines lines, int64_t k_stride, const inner_params &p,
+                     int first_k, int depth) const {
         T *shared = reinterpret_cast<T *>(stage);
-        int stage_depth = p.vectors * VECTOR<T>;
-        if (first_k + stage_depth > depth)
+        if (first_k + p.vectors * VECTOR<T> > depth)
             fill_last(shared, lines, p, first_k, depth);
         else if (in_vectors)
             copy_units<vector<T>>(shared + to, from + first_k);
         else
-            copy_units<T>(shared + to, from + first_k * lines.k_stride);
+            copy_units<T>(shared + to, from + first_k * k_stride);
     }
 
-    static DEVICE void fill_last(T *shared, const lines_of<T> &lines, const inner_params &p,
-                                 int first_k, int depth) {
+    template <class Lines>
+    static DEVICE void fill_last(T *shared, Lines lines_now, const inner_params &p, int first_k,
+                                 int depth) {
+        lines_of<T> lines = lines_now();
         int pitch = p.pitch * VECTOR<T>, stage_depth = p.vectors * VECTOR<T>;
 #pragma unroll 1
         for (int e = own_copier(p); e < lines.count * stage_depth; e += p.copiers) {
@@ -103,9 +106,11 @@ DEVICE void sum_stage(T (&sums)[PATCH<T>][PATCH<T>], const vector<T> *a, const v
         vector<T> rows[PATCH<T>];
 #pragma unroll
         for (int r = 0; r < PATCH<T>; r++) rows[r] = a[v + r * next_a];
+        vector<T> next = b[v];
 #pragma unroll
         for (int s = 0; s < PATCH<T>; s++) {
-            vector<T> col = b[v + s * next_b];
+            vector<T> col = next;
+            if (s + 1 < PATCH<T>) next = b[v + (s + 1) * next_b];
 #pragma unroll
             for (int k = 0; k < VECTOR<T>; k++)
 #pragma unroll
@@ -178,8 +183,9 @@ template <class T> DEVICE void inner(const inner_params &p, slice work) {
 
     T sums[PATCH<T>][PATCH<T>] = {};
     if (depth > 0) {
-        lines_of<T> a = rows_from<T>(op.a, entry, first_k), b = cols_from<T>(op.b, entry, first_k);
-        stage_copier<T> copier_a(a, p), copier_b(b, p);
+        auto a = [&] { return rows_from<T>(op.a, entry, first_k); };
+        auto b = [&] { return cols_from<T>(op.b, entry, first_k); };
+        stage_copier<T> copier_a(a(), p), copier_b(b(), p);
         int stage_depth = p.vectors * VECTOR<T>, stages = (depth + stage_depth - 1) / stage_depth;
         int b_offset = p.strips_b ? p.strips_a * PATCH<T> * p.pitch : 0;
         auto lines_in = [&](unsigned stage) {
@@ -193,9 +199,10 @@ template <class T> DEVICE void inner(const inner_params &p, slice work) {
             }
             int ahead = stage + INNER_STAGES - 1;
             if (ahead < stages && own_copier(p) >= 0) {
-                copier_a.fill(lines_in(ahead), a, p, ahead * stage_depth, depth);
+                copier_a.fill(lines_in(ahead), a, op.a.col_stride, p, ahead * stage_depth, depth);
                 if (p.strips_b)
-                    copier_b.fill(lines_in(ahead) + b_offset, b, p, ahead * stage_depth, depth);
+                    copier_b.fill(lines_in(ahead) + b_offset, b, op.b.row_stride, p,
+                                  ahead * stage_depth, depth);
             }
             commit_copies();
             if (stage < 0 || !sums_a_patch) continue;

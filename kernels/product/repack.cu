@@ -6,7 +6,7 @@
 
 using chunk = bundle<uint32_t, REPACK_CHUNK / 4>;
 
-DEVICE_OUTLINED chunk read_bytes(const uint8_t *first, int64_t count) {
+DEVICE_OUTLINED chunk read_bytes(const uint8_t *first, int count) {
     chunk c = {};
 #pragma unroll
     for (int e = 0; e < REPACK_CHUNK; e++)
@@ -15,22 +15,38 @@ DEVICE_OUTLINED chunk read_bytes(const uint8_t *first, int64_t count) {
 }
 
 // The chunk at `start` in a column of `length` bytes, from the aligned chunks that hold it.
-DEVICE chunk read_chunk(const uint8_t *column, int64_t start, int64_t length) {
-    int skew = uintptr_t(column) % REPACK_CHUNK;
-    if (start < skew || start - skew + (skew ? 2 : 1) * REPACK_CHUNK > length)
-        return read_bytes(column + start, length - start);
-    const chunk *aligned = reinterpret_cast<const chunk *>(column + start - skew);
-    chunk low = load(aligned), high = skew ? load(aligned + 1) : chunk{};
-    uint32_t w[] = {low.at[0],  low.at[1],  low.at[2],  low.at[3],
-                    high.at[0], high.at[1], high.at[2], high.at[3]};
+struct chunk_reader {
+    const uint8_t *first;
+    int skew, count;
+    bool is_inside;
+    chunk low, high;
+
+    DEVICE void begin(const uint8_t *column, int64_t start, int64_t length) {
+        first = column + start, skew = uintptr_t(column) % REPACK_CHUNK,
+        count = clamp(length - start, 0, 2 * REPACK_CHUNK);
+        is_inside = start >= skew && count >= (skew ? 2 * REPACK_CHUNK - skew : REPACK_CHUNK);
+        const chunk *aligned = reinterpret_cast<const chunk *>(first - skew);
+        low = is_inside ? load(aligned) : chunk{},
+        high = is_inside && skew ? load(aligned + 1) : chunk{};
+    }
+
+    DEVICE chunk shifted() const {
+        uint32_t w[] = {low.at[0],  low.at[1],  low.at[2],  low.at[3],
+                        high.at[0], high.at[1], high.at[2], high.at[3]};
 #pragma unroll
-    for (int words = 2; words > 0; words--)
+        for (int words = 2; words > 0; words--)
 #pragma unroll
-        for (int e = 0; e < 4 + words; e++) w[e] = skew & 4 * words ? w[e + words] : w[e];
+            for (int e = 0; e < 4 + words; e++) w[e] = skew & 4 * words ? w[e + words] : w[e];
+        chunk c;
 #pragma unroll
-    for (int e = 0; e < 4; e++) low.at[e] = __funnelshift_r(w[e], w[e + 1], skew % 4 * 8);
-    return low;
-}
+        for (int e = 0; e < 4; e++) c.at[e] = __funnelshift_r(w[e], w[e + 1], skew % 4 * 8);
+        return c;
+    }
+
+    DEVICE chunk end() const {
+        return is_inside || count == 0 ? shifted() : read_bytes(first, count);
+    }
+};
 
 struct thread_share {
     int64_t entry, start, col, length;
@@ -52,14 +68,19 @@ struct thread_share {
     }
 
     template <int COLS> DEVICE bool read(chunk (&chunks)[COLS], const matrix &m) const {
-        await_earlier_kernels();
+        let_next_kernel_start(), await_earlier_kernels();
         if (start >= length || col >= m.cols) return false;
         const uint8_t *first = column(m, col);
 #pragma unroll
-        for (int c = 0; c < COLS; c++)
-            chunks[c] = col + c < m.cols
-                            ? read_chunk(first + c * m.col_stride * size, start, length)
-                            : chunk{};
+        for (int group = 0; group < COLS; group += REPACK_OWN) {
+            chunk_reader readers[REPACK_OWN];
+#pragma unroll
+            for (int c = group; c < group + REPACK_OWN; c++)
+                readers[c - group].begin(first + c * m.col_stride * size, start,
+                                         col + c < m.cols ? length : 0);
+#pragma unroll
+            for (int c = 0; c < REPACK_OWN; c++) chunks[group + c] = readers[c].end();
+        }
         return true;
     }
 };

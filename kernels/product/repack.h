@@ -13,6 +13,6 @@ typedef struct {
 } repack_params;
 
 #define REPACK_KERNELS(KERNEL)                                        \
-    KERNEL(repack, realign, repack_params, REPACK_THREADS, 4)         \
+    KERNEL(repack, realign, repack_params, REPACK_THREADS, 3)         \
     KERNEL(repack, transpose_bytes, repack_params, REPACK_THREADS, 2) \
-    KERNEL(repack, transpose_words, repack_params, REPACK_THREADS, 4)
+    KERNEL(repack, transpose_words, repack_params, REPACK_THREADS, 3)

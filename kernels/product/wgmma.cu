@@ -17,9 +17,6 @@ struct wgmma_tile {
     int entry, part, i, j, k, stages;
 };
 
-DEVICE int stage_depth(const wgmma_params &p) {
-    return BOX_RUN_BYTES / element_size(p.sum.op.a.type);
-}
 DEVICE int own_rank(const wgmma_params &p) { return blockIdx.x & (p.cluster - 1); }
 
 DEVICE int64_t first_item(const wgmma_params &p, slice work) {
@@ -34,7 +31,7 @@ DEVICE wgmma_tile tile_of(const wgmma_params &p, int64_t item, int width) {
     t.part = take_digit(item, p.sum.parts), t.entry = item, t.k = t.part * p.sum.depth;
     t.i = (place.row * p.cluster + own_rank(p)) * WGMMA_ROWS, t.j = place.col * width;
     // A part that lies past the end of k sums one stage of zeros.
-    t.stages = (int(clamp(p.sum.op.a.cols - t.k, 1, p.sum.depth)) - 1) / stage_depth(p) + 1;
+    t.stages = (int(clamp(p.sum.op.a.cols - t.k, 1, p.sum.depth)) - 1) / p.stage_depth + 1;
     return t;
 }
 
@@ -44,7 +41,7 @@ DEVICE box_place place_in(const wgmma_operand &x, int line, int k, int entry) {
 
 template <int WIDTH>
 DEVICE void produce(block_memory<WIDTH> &shared, const wgmma_params &p, slice work) {
-    int depth = stage_depth(p), rank = own_rank(p);
+    int depth = p.stage_depth, rank = own_rank(p);
     turn at;
     for (int64_t item = first_item(p, work); item < work.end; item += item_step(p)) {
         wgmma_tile t = tile_of(p, item, WIDTH);
@@ -57,15 +54,15 @@ DEVICE void produce(block_memory<WIDTH> &shared, const wgmma_params &p, slice wo
             barrier_arrive_expecting(full, shared.BOXES * BOX_BYTES);
 #pragma unroll
             for (int box = 0; box < 2; box++)
-                load_box(boxes[box], p.a.map, place_in(p.a, t.i + box * BOX_RUNS, k, t.entry),
+                load_box(boxes[box], p.a_map, place_in(p.a, t.i + box * BOX_RUNS, k, t.entry),
                          full);
 #pragma unroll
             for (int box = 0; box < WIDTH / BOX_RUNS; box++) {
                 box_place from = place_in(p.b, t.j + box * BOX_RUNS, k, t.entry);
                 if (p.cluster == 1)
-                    load_box(boxes[2 + box], p.b.map, from, full);
+                    load_box(boxes[2 + box], p.b_map, from, full);
                 else if (box % 2 == rank)
-                    load_box_for_pair(boxes[2 + box], p.b.map, from, full);
+                    load_box_for_pair(boxes[2 + box], p.b_map, from, full);
             }
         }
     }
@@ -172,21 +169,32 @@ template <class T, int WIDTH> struct consumer {
                                     {four[0], four[1], four[2], four[3]});
             }
             fence_for_copies(), sync_warpgroup(warpgroup);
-            if (leads) store_box(p.d.map, {t.i + warpgroup * BOX_RUNS, t.j + col, t.entry}, box);
+            box_place to = {t.i + warpgroup * BOX_RUNS, t.j + col, t.entry};
+            if (p.writing != WRITE_BOXES)
+                copy_box(to, box);
+            else if (leads)
+                store_box(p.d_map, to, box);
         }
     }
 
-    DEVICE void store_pairs(const wgmma_tile &t, const uint32_t (&pairs)[COUNT / 2]) const {
+    // What the copy engine would do, for a D that it cannot take. A warp follows a column.
+    DEVICE void copy_box(box_place to, const char *box) const {
         const matrix &d = p.finish.with[FINISH_D];
-        int64_t i = t.i + own_row(), j = t.j + own_col();
-        uint16_t *column = corner<uint16_t>(d, t.entry) + i + j * d.col_stride;
-        int rows = clamp(d.rows - i, 0, WGMMA_ROWS), cols = clamp(d.cols - j, 0, WIDTH);
+        int row = threadIdx.x % BOX_RUNS, first = threadIdx.x / BOX_RUNS % 2;
+        int cols = to.along + row < d.rows ? clamp(d.cols - to.across, 0, BOX_RUNS) : 0;
+        uint16_t *next =
+            corner<uint16_t>(d, to.entry) + to.along + row + (to.across + first) * d.col_stride;
+#pragma unroll 1
+        for (int group = first; group < cols; group += 16) {
+            uint16_t values[8];
 #pragma unroll
-        for (int s = 0; s < COUNT / 2; column += (s % 2 ? 7 : 1) * d.col_stride, s++)
+            for (int e = 0; e < 8; e++)
+                values[e] = *reinterpret_cast<const uint16_t *>(
+                    box + (group + 2 * e) * BOX_RUN_BYTES + (2 * row ^ (first + 2 * e) % 8 * 16));
 #pragma unroll
-            for (int r = 0; r < 2; r++)
-                if (8 * r < rows && col_of_sum(s) < cols)
-                    store(column + 8 * r, uint16_t(pairs[s / 2 * 2 + r] >> s % 2 * 16));
+            for (int e = 0; e < 8; e++, next += 2 * d.col_stride)
+                if (group + 2 * e < cols) store(next, values[e]);
+        }
     }
 
     struct row_terms {
@@ -220,7 +228,7 @@ template <class T, int WIDTH> struct consumer {
             round_with([](float low, float high) { return bf16_pair(low, high); });
         else
             round_with([](float low, float high) { return f16_pair(low, high); });
-        p.writing == WRITE_BOXES ? send_boxes(t, pairs) : store_pairs(t, pairs);
+        send_boxes(t, pairs);
     }
 
     DEVICE void compute(const wgmma_tile &t) {
@@ -244,14 +252,11 @@ template <class T, int WIDTH> struct consumer {
 };
 
 template <class T, int WIDTH> DEVICE void wgmma(const wgmma_params &p, slice work) {
-    constexpr int SWIZZLE_PERIOD = 1024;
-    static_assert(sizeof(block_memory<WIDTH>) + SWIZZLE_PERIOD <= WGMMA_SHARED_BYTES);
-    char *bytes = shared_memory<char>();
-    auto &shared =
-        *reinterpret_cast<block_memory<WIDTH> *>(bytes + -shared_address(bytes) % SWIZZLE_PERIOD);
+    static_assert(sizeof(block_memory<WIDTH>) <= WGMMA_SHARED_BYTES);
+    auto &shared = *shared_memory<block_memory<WIDTH>>();
     if (threadIdx.x == CONSUMERS + WARP) {
-        prefetch_map(p.a.map), prefetch_map(p.b.map);
-        if (p.writing == WRITE_BOXES) prefetch_map(p.d.map);
+        prefetch_map(p.a_map), prefetch_map(p.b_map);
+        if (p.writing == WRITE_BOXES) prefetch_map(p.d_map);
     }
     shared.barriers.init(p.cluster);
     __syncthreads();
@@ -260,6 +265,7 @@ template <class T, int WIDTH> DEVICE void wgmma(const wgmma_params &p, slice wor
     if (threadIdx.x < CONSUMERS) {
         raise_registers_to<232>();
         consumer<T, WIDTH> own = {shared, p};
+        let_next_kernel_start();
         await_earlier_kernels();
         for (int64_t item = first_item(p, work); item < work.end; item += item_step(p))
             own.compute(tile_of(p, item, WIDTH));

@@ -8,7 +8,7 @@ enum {
     WGMMA_THREADS = 3 * 128,
     WGMMA_OUTBOXES = 2, /* for each consumer */
     WGMMA_RING_BYTES = 24 * BOX_BYTES,
-    WGMMA_SHARED_BYTES = WGMMA_RING_BYTES + 2 * WGMMA_OUTBOXES * BOX_BYTES + 2048
+    WGMMA_SHARED_BYTES = WGMMA_RING_BYTES + 2 * WGMMA_OUTBOXES * BOX_BYTES + 128
 };
 
 typedef enum {
@@ -28,7 +28,6 @@ typedef enum {
 } wgmma_writing;
 
 typedef struct {
-    box_map map;
     bool across_k; /* its runs */
     bool is_e5m2;
     bool is_batch; /* or else one matrix serves every entry */
@@ -36,12 +35,14 @@ typedef struct {
 
 typedef struct {
     shared_sum sum;
-    finish_op finish; /* unless it writes sums */
-    wgmma_operand a, b, d;
+    wgmma_operand a, b;
     tile_grid grid; /* of clusters' tiles */
     int cluster;    /* 1 or 2 blocks, one above the other, which share B */
+    int stage_depth;
     wgmma_kind kind;
     wgmma_writing writing;
+    box_map a_map, b_map, d_map;
+    finish_op finish; /* unless it writes sums */
 } wgmma_params;
 
 #define WGMMA_KERNELS(KERNEL)                                \

@@ -20,6 +20,6 @@
 
 // All shared memory is dynamic: the plan states its size, and the simulator guards its end.
 template <class T> DEVICE T *shared_memory() {
-    extern __shared__ __align__(128) char shared_bytes[];
+    extern __shared__ __align__(1024) char shared_bytes[]; // the period of Hopper's swizzle
     return reinterpret_cast<T *>(shared_bytes);
 }

@@ -84,25 +84,10 @@ template <class T, int LANES> struct team {
 #pragma unroll
                 for (int r = 0; r < STUBBY_OWN_ROWS; r++)
                     sums[e] = multiply_add(at[e][r], weights[r], sums[e]);
-            T sum = conjugate_if(op.a.conjugated, total_of_own_column(sums));
+            sum_by_lanes<AHEAD, LANES>(sums);
+            T sum = conjugate_if(op.a.conjugated, sums[0]);
             if (lane() < AHEAD) write_entry(output_of<T>(op, entry), j + col + lane(), 0, sum);
         }
-    }
-
-    // Lane e gets the team's total of sums[e]. Each exchange halves the columns that a lane keeps.
-    static DEVICE T total_of_own_column(T (&sums)[AHEAD]) {
-#pragma unroll
-        for (int half = AHEAD / 2; half > 0; half /= 2)
-#pragma unroll
-            for (int e = 0; e < half; e++) {
-                bool upper = lane() & half;
-                T low = sums[e], high = sums[e + half];
-                sums[e] = (upper ? high : low) + from_lane_xor(upper ? low : high, half);
-            }
-#pragma unroll
-        for (int mask = AHEAD; mask < LANES; mask *= 2)
-            sums[0] = sums[0] + from_lane_xor(sums[0], mask);
-        return sums[0];
     }
 };
 

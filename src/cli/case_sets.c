@@ -28,7 +28,8 @@ const case_group case_groups[] = {
      "strsv N 16384,strsv T 16384,sger 16384,ssyr 16384"},
     {"level3", "ssymm 8192,ssyrk N 8192,strmm N 8192,strsm N 8192,csymm 4096"},
     {"thin", "sgbmv N 1000000x60,sgemv N 40x5000000,sgemv T 40x5000000,sgemm NN "
-             "512,sgemm NN 16384x8x16384,sgemm NN 16384x16384x16"},
+             "512,sgemm NN 16384x8x16384,sgemm NN 16384x16384x16,sgemm TN 16384x8x16384,dgemm NN "
+             "16384x4x8192,bgemm NN 16383x1x16383"},
     {"types",
      "dgemm NN 8192,dgemm TN 4097,zgemm NN 4096,bgemm TN 4097,bgemm TN 14336x16x4096," TF32_8192 ","
      "cublasGemmEx transa=T transb=N m=8192 n=8192 k=8192 Atype=3 lda=8192 Btype=3 ldb=8192 beta=0 "

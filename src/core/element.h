@@ -36,13 +36,14 @@ SHARED_INLINE element_type real_type(element_type type) {
     }
 }
 
+/* A table in one word, since a kernel would wait for one in memory. */
 SHARED_INLINE int64_t element_size(element_type type) {
-    element_type part = real_type(type);
-    int64_t bytes = part == F64 || part == I64   ? 8
-                    : part == F32 || part == I32 ? 4
-                    : part == I8 || part == U8   ? 1
-                                                 : 2;
-    return is_complex(type) ? 2 * bytes : bytes;
+#define ROW(type, log2_bytes) (uint64_t)(log2_bytes) << 4 * (type)
+    const uint64_t table = ROW(F32, 2) | ROW(F64, 3) | ROW(C32, 3) | ROW(C64, 4) | ROW(I32, 2) |
+                           ROW(I64, 3) | ROW(I8, 0) | ROW(U8, 0) | ROW(F16, 1) | ROW(BF16, 1) |
+                           ROW(CI8, 1) | ROW(C16, 2) | ROW(CBF16, 2);
+#undef ROW
+    return 1U << (table >> 4 * type & 7);
 }
 
 /* The type that arithmetic on a floating-point type is done in. */

@@ -45,5 +45,5 @@ int main(void) {
     open_target();
     int failures = test_legacy();
     failures += test_observed() + test_refusals() + test_handles() + test_extensions();
-    return failures + test_accuracy() + test_streams() + test_huge() + test_tensor_cores() != 0;
+    return failures + test_accuracy() + test_streams() + test_huge() + test_exact_products() != 0;
 }

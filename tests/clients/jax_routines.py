@@ -1,12 +1,15 @@
 """JAX: products at each precision, a compiled network's gradient, and linear algebra."""
 
 import functools
+import os
 
 import jax
 import linear_algebra
 import numpy
 from jax import numpy as jnp
 
+# Otherwise XLA compiles kernels of its own for many products, which is slow and tests nothing here.
+os.environ["XLA_FLAGS"] = "--xla_gpu_enable_triton_gemm=false"
 jax.config.update("jax_enable_x64", True)
 jax.config.update("jax_default_matmul_precision", "highest")
 

@@ -62,8 +62,9 @@ static double direct_seconds(const planner *planner, const product_op *op) {
     double elements = (double)op->a.cols * (double)(op->c.rows + op->c.cols) * (double)op->batch +
                       (double)entries_of(op);
     return memory_seconds(gpu, elements * (double)element_size(op->compute)) +
-           threads_per_sm * ((double)terms * per_term + slots_per_thread * slot) +
-           (double)divide_up(terms, TERMS_IN_FLIGHT) * LOAD_LATENCY_S;
+           conversion_slowdown(op) *
+               (threads_per_sm * ((double)terms * per_term + slots_per_thread * slot) +
+                (double)divide_up(terms, TERMS_IN_FLIGHT) * LOAD_LATENCY_S);
 }
 
 static void plan_direct(planner *planner, const product_op *op) {

@@ -15,7 +15,7 @@ typedef struct {
 } product_method;
 
 extern const product_method direct_method, tiled_method, narrow_method, inner_method, tall_method,
-    mma_method, split_method, wgmma_method;
+    mma_method, split_method, wgmma_method, thin_method;
 
 /* What one more launch adds to a product. */
 #define LAUNCH_S 4e-6
@@ -41,6 +41,11 @@ static inline int64_t most_stages(const gpu *gpu, item_cost none, item_cost one)
 
 static inline bool is_plain(const matrix *m, element_type compute) {
     return m->type == compute && is_dense(m);
+}
+
+/* How much slower the general kernels run when they must convert each element. */
+static inline double conversion_slowdown(const product_op *op) {
+    return op->a.type == op->compute ? 1 : 5;
 }
 
 static inline bool has_runs(const matrix *m) {

@@ -5,7 +5,7 @@
 MMA_DOUBLE_KERNELS(DECLARE_KERNEL)
 MMA_HALF_KERNELS(DECLARE_KERNEL)
 
-enum { FIRST_CAPABILITY = 80, SHORTEST_PART = 512, DEEPEST_ITEM = 32768 };
+enum { FIRST_CAPABILITY = 80, SHORTEST_PART = 256, DEEPEST_ITEM = 32768 };
 
 static int bytes_of(const product_op *op) { return (int)element_size(op->a.type); }
 static bool is_half(const product_op *op) { return op->a.type == F16 || op->a.type == BF16; }
@@ -47,25 +47,41 @@ static int64_t blocks_at_once(const gpu *gpu, const product_op *op) {
     return (int64_t)gpu->sms * (256 / MMA_THREADS(bytes_of(op)));
 }
 
-static sharing sharing_for(const planner *planner, const product_op *op) {
-    const gpu *gpu = planner->gpu;
-    int64_t unit = MMA_DEPTH(bytes_of(op)),
-            stages = most_stages(gpu, tile_cost(op, 0), tile_cost(op, unit));
-    int64_t wanted = smaller(blocks_at_once(gpu, op) / tiles_of(op), op->a.cols / SHORTEST_PART);
-    return (sharing){parts_that_fit(planner, op, wanted), smaller(stages * unit, DEEPEST_ITEM),
-                     unit, GENERAL};
+static bool is_aligned(const matrix *m) {
+    int64_t pitch = (m->row_stride == 1 ? m->col_stride : m->row_stride) * element_size(m->type);
+    return pitch % 16 == 0 &&
+           (m->indirect || (uintptr_t)entry_address(m, m->address, 0, 0) % 16 == 0);
 }
 
-static double mma_seconds(const planner *planner, const product_op *op) {
-    const gpu *gpu = planner->gpu;
-    if (!suits(gpu, op)) return INFINITY;
-    /* FP64 tensor cores run at twice the unit's own rate. */
-    const double share_of_peak = is_half(op) ? 0.4 : 1.5;
-    sharing how = sharing_for(planner, op);
+static double shared_seconds(const gpu *gpu, const product_op *op, sharing how) {
+    /* FP64 tensor cores run at twice the unit's own rate. Unaligned halves are read one by one. */
+    const double share_of_peak = !is_half(op)                               ? 1.5
+                                 : is_aligned(&op->a) && is_aligned(&op->b) ? 0.45
+                                                                            : 0.08;
     item_cost cost = tile_cost(op, round_up(divide_up(op->a.cols, how.parts), how.depth_unit));
     double tile = cost.flops / sm_flops_per_s(gpu, cost.unit) / share_of_peak + 8 * LOAD_LATENCY_S;
     return (double)divide_up(tiles_of(op) * how.parts, gpu->sms) * tile +
            sum_parts_seconds(gpu, op, how);
+}
+
+/* Parts fill the GPU, and a few more can fill its last wave. */
+static sharing sharing_for(const planner *planner, const product_op *op) {
+    enum { MOST_EXTRA_PARTS = 7 };
+    const gpu *gpu = planner->gpu;
+    int64_t unit = MMA_DEPTH(bytes_of(op)),
+            stages = most_stages(gpu, tile_cost(op, 0), tile_cost(op, unit));
+    int64_t most = parts_that_fit(planner, op, op->a.cols / SHORTEST_PART);
+    sharing best = {clamp(blocks_at_once(gpu, op) / tiles_of(op), 1, most),
+                    smaller(stages * unit, DEEPEST_ITEM), unit, GENERAL};
+    most = smaller(most, best.parts + MOST_EXTRA_PARTS);
+    for (sharing how = best; ++how.parts <= most;)
+        if (shared_seconds(gpu, op, how) < 0.95 * shared_seconds(gpu, op, best)) best = how;
+    return best;
+}
+
+static double mma_seconds(const planner *planner, const product_op *op) {
+    return suits(planner->gpu, op) ? shared_seconds(planner->gpu, op, sharing_for(planner, op))
+                                   : INFINITY;
 }
 
 static void emit_mma(planner *planner, const shared_sum *sum, const void *unused) {

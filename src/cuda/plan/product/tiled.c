@@ -45,8 +45,8 @@ static tiling estimated_tiling(const planner *planner, const product_op *op, boo
     double stage = (double)(t.side * t.side) * stage_depth *
                    multiply_add_seconds(gpu, op->compute) / share_of_peak;
     double tiles_per_sm = (double)divide_up(tiles * t.how.parts, gpu->sms);
-    t.seconds =
-        stages * fmax(tiles_per_sm * stage, LOAD_LATENCY_S) + sum_parts_seconds(gpu, op, t.how);
+    t.seconds = conversion_slowdown(op) * stages * fmax(tiles_per_sm * stage, LOAD_LATENCY_S) +
+                sum_parts_seconds(gpu, op, t.how);
     return t;
 }
 

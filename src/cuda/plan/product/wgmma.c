@@ -134,26 +134,28 @@ static wgmma_kind kind_of(const product_op *op) {
     }
 }
 
-static boxed_matrix boxed(wgmma_operand *x, matrix lines, int64_t batch) {
+static boxed_matrix boxed(wgmma_operand *x, box_map *map, matrix lines, int64_t batch) {
     x->across_k = lines.col_stride != 1, x->is_batch = is_batch(&lines, batch);
-    return (boxed_matrix){&x->map, x->across_k ? lines : transposed(lines),
-                          x->is_batch ? batch : 1};
+    return (boxed_matrix){map, x->across_k ? lines : transposed(lines), x->is_batch ? batch : 1};
 }
 
 static void emit_wgmma(planner *planner, const shared_sum *sum, const void *layout) {
     const wgmma_layout *l = layout;
     const product_op *op = &sum->op;
-    wgmma_params p = {
-        .sum = *sum, .grid = grid_of(op, l), .cluster = l->cluster, .kind = kind_of(op)};
+    wgmma_params p = {.sum = *sum,
+                      .grid = grid_of(op, l),
+                      .cluster = l->cluster,
+                      .stage_depth = (int)stage_depth(op),
+                      .kind = kind_of(op)};
     if (l->fused || (!sum->partials.address && op->c.type != op->compute)) {
         p.finish = l->fused ? l->fused->finish : finish_for(op);
         p.writing = writing_for(&p.finish);
     }
     p.a.is_e5m2 = l->fused && l->fused->a_format == E5M2;
     p.b.is_e5m2 = l->fused && l->fused->b_format == E5M2;
-    boxed_matrix boxes[] = {boxed(&p.a, op->a, op->batch),
-                            boxed(&p.b, transposed(op->b), op->batch),
-                            {&p.d.map, op->c, op->batch}};
+    boxed_matrix boxes[] = {boxed(&p.a, &p.a_map, op->a, op->batch),
+                            boxed(&p.b, &p.b_map, transposed(op->b), op->batch),
+                            {&p.d_map, op->c, op->batch}};
     emit(planner, &(step){.kernel = l->width == 64    ? &wgmma_64
                                     : l->width == 128 ? &wgmma_128
                                                       : &wgmma_256,
@@ -211,46 +213,11 @@ static double wgmma_seconds(const planner *planner, const product_op *op) {
                      LAUNCH_S * ((bytes_a > 0) + (bytes_b > 0)));
 }
 
-/* C, cut at a row and a column into up to three blocks. */
-typedef struct {
-    int count;
-    product_op blocks[3];
-    wgmma_layout layouts[3];
-    double seconds;
-} cutting;
-
-static cutting cut_at(const planner *planner, const product_op *op, int64_t row, int64_t col) {
-    cutting c = {.count = 1, .blocks[0] = output_block(op, 0, 0, row, col)};
-    if (row < op->c.rows) c.blocks[c.count++] = output_block(op, row, 0, op->c.rows, col);
-    if (col < op->c.cols) c.blocks[c.count++] = output_block(op, 0, col, op->c.rows, op->c.cols);
-    for (int i = 0; i < c.count; i++) {
-        c.layouts[i] = best_layout(planner, &c.blocks[i], true);
-        c.seconds += c.layouts[i].seconds;
-    }
-    return c;
-}
-
-/* A thin edge can cost a whole wave of wide tiles, and much less on its own. */
-static cutting best_cutting(const planner *planner, const product_op *op) {
-    int64_t rows = op->c.rows, cols = op->c.cols;
-    cutting best = cut_at(planner, op, rows, cols);
-    bool has_waves = divide_up(rows, WGMMA_ROWS) * divide_up(cols, WIDEST) > planner->gpu->sms;
-    for (int edges = 1; edges < 4 && has_waves; edges++) {
-        int64_t row = edges & 1 ? round_down(rows, WIDEST) : rows,
-                col = edges & 2 ? round_down(cols, WIDEST) : cols;
-        if (row == 0 || col == 0 || (row == rows && col == cols)) continue;
-        cutting other = cut_at(planner, op, row, col);
-        if (other.seconds < best.seconds) best = other;
-    }
-    return best;
-}
-
 static void plan_panel(planner *planner, product_op op) {
     int64_t held = planner->scratch->used;
     op = with_repacking(planner, op);
-    cutting c = best_cutting(planner, &op);
-    for (int i = 0; i < c.count; i++)
-        plan_shared_sum(planner, &c.blocks[i], c.layouts[i].how, emit_wgmma, &c.layouts[i]);
+    wgmma_layout l = best_layout(planner, &op, true);
+    plan_shared_sum(planner, &op, l.how, emit_wgmma, &l);
     planner->scratch->used = held;
 }
 

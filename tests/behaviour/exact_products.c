@@ -1,4 +1,4 @@
-/* Products of narrow types, at sizes where each block takes several tiles. Small integers make
+/* Real products of every type, at sizes where each block takes several tiles. Small integers make
  * every sum exact, so random vectors can check all of a large result. */
 #include "behaviour.h"
 #include "random.h"
@@ -81,7 +81,9 @@ static void run_trial(uint64_t seed) {
                  {CUDA_R_16F, CUDA_R_16F, CUDA_R_32F, CUBLAS_COMPUTE_32F},
                  {CUDA_R_16BF, CUDA_R_32F, CUDA_R_32F, CUBLAS_COMPUTE_32F},
                  {CUDA_R_32F, CUDA_R_32F, CUDA_R_32F, CUBLAS_COMPUTE_32F_FAST_TF32},
-                 {CUDA_R_8I, CUDA_R_32I, CUDA_R_32I, CUBLAS_COMPUTE_32I}};
+                 {CUDA_R_8I, CUDA_R_32I, CUDA_R_32I, CUBLAS_COMPUTE_32I},
+                 {CUDA_R_32F, CUDA_R_32F, CUDA_R_32F, CUBLAS_COMPUTE_32F},
+                 {CUDA_R_64F, CUDA_R_64F, CUDA_R_64F, CUBLAS_COMPUTE_64F}};
     generator g = {seed};
     size_t kind = seed % COUNT_OF(kinds);
     int most = target == ON_GPU ? 3000 : 150, sides[3];
@@ -90,11 +92,15 @@ static void run_trial(uint64_t seed) {
                                  one_in(&g, 2) ? 8 : 1);
     int m = sides[0], n = sides[1], k = sides[2], batch = one_in(&g, 4) ? 3 : 1,
         beta = one_in(&g, 3);
-    if (one_in(&g, 6)) m = m / 16 + 1, n = n / 16 + 1, k *= 40;
-    array a = draw_array(&g, kinds[kind].input, m, k, batch, seed / 5 % 2, k / 500 + 1);
-    array b = draw_array(&g, kinds[kind].input, k, n, batch, seed / 10 % 2, 1);
+    if (one_in(&g, 6))
+        m = m / 16 + 1, n = n / 16 + 1, k *= 40;
+    else if (one_in(&g, 3))
+        m *= 4, n = n % 24 + 1, k *= 2;
+    array a =
+        draw_array(&g, kinds[kind].input, m, k, batch, seed / COUNT_OF(kinds) % 2, k / 500 + 1);
+    array b = draw_array(&g, kinds[kind].input, k, n, batch, seed / COUNT_OF(kinds) / 2 % 2, 1);
     array c = draw_array(&g, kinds[kind].output, m, n, batch, false, 1);
-    alignas(float) char factors[2][4];
+    alignas(double) char factors[2][8];
     encode(kinds[kind].scalar, 1, factors[0]), encode(kinds[kind].scalar, beta, factors[1]);
     SUCCEEDS(ballast_set_launch_budget_ms(one_in(&g, 4) ? 1e-3 : 100));
     /* With only a small workspace, repacking goes a panel at a time. */
@@ -117,8 +123,8 @@ static void run_trial(uint64_t seed) {
     tidy_up(NULL);
 }
 
-TEST(narrow_products_of_small_integers_are_exact) {
-    for (uint64_t seed = 0; seed < (target == ON_GPU ? 100U : 20U); seed++) run_trial(seed);
+TEST(products_of_small_integers_are_exact) {
+    for (uint64_t seed = 0; seed < (target == ON_GPU ? 112U : 28U); seed++) run_trial(seed);
 }
 
 /* 1 + 3 / 2^12 lies three quarters of the way to the next TF32 number. */
@@ -137,7 +143,7 @@ TEST(floats_are_rounded_to_the_nearest_tf32_and_only_if_allowed) {
     }
 }
 
-int test_tensor_cores(void) {
-    RUN_TESTS(TIDY_TEST(narrow_products_of_small_integers_are_exact),
+int test_exact_products(void) {
+    RUN_TESTS(TIDY_TEST(products_of_small_integers_are_exact),
               TIDY_TEST(floats_are_rounded_to_the_nearest_tf32_and_only_if_allowed));
 }
