@@ -81,7 +81,7 @@ test_on(numeric-mma TARGETS sim-h100 COMMAND test_numeric "cublas@([DZ]@(gemm|sy
 file(GLOB behaviour_sources CONFIGURE_DEPENDS behaviour/*.c)
 add_executable(test_behaviour ${behaviour_sources})
 target_link_libraries(test_behaviour PRIVATE test_target)
-test_on(behaviour TARGETS cpu sim gpu gpu-portable COMMAND test_behaviour)
+test_on(behaviour TARGETS cpu sim sim-h100 gpu gpu-portable COMMAND test_behaviour)
 
 file(GLOB lt_sources CONFIGURE_DEPENDS lt/*.c)
 add_executable(test_lt ${lt_sources})

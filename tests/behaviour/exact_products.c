@@ -73,6 +73,27 @@ static bool is_product(generator *g, const array *a, const array *b, const array
     return is_right;
 }
 
+typedef struct {
+    int m, n, k, batch;
+} shape;
+
+/* Near cubes; a long k; few columns; one long side; and large batches. */
+static shape draw_shape(generator *g) {
+    int most = target == ON_GPU ? 3000 : 150, sides[3];
+    for (int i = 0; i < 3; i++)
+        sides[i] = (int)round_up(one_in(g, 4) ? draw_size(g, most) : draw_between(g, 1, most),
+                                 one_in(g, 2) ? 8 : 1);
+    int m = sides[0], n = sides[1], k = sides[2], batch = one_in(g, 4) ? 3 : 1;
+    switch (draw_between(g, 0, 7)) {
+    case 0: return (shape){m / 16 + 1, n / 16 + 1, 40 * k, batch};
+    case 1: return (shape){m + 2000, n % 24 + 1, k + 200, 1};
+    case 2: return (shape){n % 24 + 1, m + 2000, k + 200, 1};
+    case 3: return (shape){m + 60000, n % 30 + 1, k % 30 + 1, 1};
+    case 4: return (shape){m % 33 + 1, n % 33 + 1, k % 33 + 1, 1000 + m};
+    default: return (shape){m, n, k, batch};
+    }
+}
+
 static void run_trial(uint64_t seed) {
     static const struct {
         cudaDataType input, output, scalar;
@@ -86,16 +107,8 @@ static void run_trial(uint64_t seed) {
                  {CUDA_R_64F, CUDA_R_64F, CUDA_R_64F, CUBLAS_COMPUTE_64F}};
     generator g = {seed};
     size_t kind = seed % COUNT_OF(kinds);
-    int most = target == ON_GPU ? 3000 : 150, sides[3];
-    for (int i = 0; i < 3; i++)
-        sides[i] = (int)round_up(one_in(&g, 4) ? draw_size(&g, most) : draw_between(&g, 1, most),
-                                 one_in(&g, 2) ? 8 : 1);
-    int m = sides[0], n = sides[1], k = sides[2], batch = one_in(&g, 4) ? 3 : 1,
-        beta = one_in(&g, 3);
-    if (one_in(&g, 6))
-        m = m / 16 + 1, n = n / 16 + 1, k *= 40;
-    else if (one_in(&g, 3))
-        m *= 4, n = n % 24 + 1, k *= 2;
+    shape s = draw_shape(&g);
+    int m = s.m, n = s.n, k = s.k, batch = s.batch, beta = one_in(&g, 3);
     array a =
         draw_array(&g, kinds[kind].input, m, k, batch, seed / COUNT_OF(kinds) % 2, k / 500 + 1);
     array b = draw_array(&g, kinds[kind].input, k, n, batch, seed / COUNT_OF(kinds) / 2 % 2, 1);
@@ -115,7 +128,7 @@ static void run_trial(uint64_t seed) {
         a.stride, b.on_device, b.type, b.leading, b.stride, factors[1], c.on_device, c.type,
         c.leading, c.stride, batch, kinds[kind].compute, CUBLAS_GEMM_DEFAULT));
     if (captured) end_capture();
-    for (int entry = 0; entry < batch; entry++)
+    for (int entry = batch - 1; entry >= 0; entry -= 1 + batch / 50)
         if (!is_product(&g, &a, &b, &c, beta, entry))
             fail_msg("seed %d: %s, %d x %d x %d with beta %d, entry %d", (int)seed,
                      facts_of(a.type)->name, m, n, k, beta, entry);
@@ -124,7 +137,7 @@ static void run_trial(uint64_t seed) {
 }
 
 TEST(products_of_small_integers_are_exact) {
-    for (uint64_t seed = 0; seed < (target == ON_GPU ? 112U : 28U); seed++) run_trial(seed);
+    for (uint64_t seed = 0; seed < (target == ON_GPU ? 140U : 42U); seed++) run_trial(seed);
 }
 
 /* 1 + 3 / 2^12 lies three quarters of the way to the next TF32 number. */

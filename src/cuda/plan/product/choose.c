@@ -2,9 +2,9 @@
 #include "cuda/plan/operations.h"
 #include "cuda/plan/product/methods.h"
 
-static const product_method *const methods[] = {&tiled_method, &direct_method, &narrow_method,
-                                                &inner_method, &tall_method,   &mma_method,
-                                                &split_method, &wgmma_method,  &thin_method};
+static const product_method *const methods[] = {
+    &tiled_method, &direct_method, &narrow_method, &inner_method, &tall_method,
+    &mma_method,   &split_method,  &wgmma_method,  &thin_method,  &compact_method};
 
 static bool is_vector_product(const product_op *op) {
     int64_t k = op->a.cols;

@@ -58,6 +58,8 @@ static double direct_seconds(const planner *planner, const product_op *op) {
     double slot = multiply_add_seconds(gpu, F32);
     double per_term = fmax(issue_slots_per_term * slot * (double)element_size(op->compute) / 4,
                            multiply_add_seconds(gpu, op->compute));
+    /* Threads then walk rows of A that lie apart. */
+    if (op->a.row_stride != 1 && lanes == 1 && op->c.rows >= WARP) per_term *= 4;
     double threads_per_sm = (double)entries_of(op) * lanes / gpu->sms;
     double elements = (double)op->a.cols * (double)(op->c.rows + op->c.cols) * (double)op->batch +
                       (double)entries_of(op);

@@ -15,7 +15,7 @@ typedef struct {
 } product_method;
 
 extern const product_method direct_method, tiled_method, narrow_method, inner_method, tall_method,
-    mma_method, split_method, wgmma_method, thin_method;
+    mma_method, split_method, wgmma_method, thin_method, compact_method;
 
 /* What one more launch adds to a product. */
 #define LAUNCH_S 4e-6
@@ -55,6 +55,13 @@ static inline bool has_runs(const matrix *m) {
 /* Floating-point A and B that a kernel can walk by their strides. */
 static inline bool has_plain_inputs(const product_op *op) {
     return op->compute != I32 && is_plain(&op->a, op->compute) && is_plain(&op->b, op->compute);
+}
+
+/* The same or 16-bit, with contiguous rows or columns, and a C with no mask. */
+static inline bool has_float_runs(const product_op *op) {
+    bool half = op->compute == F32 && (op->a.type == F16 || op->a.type == BF16);
+    return (has_plain_inputs(op) || half) && op->b.type == op->a.type && has_runs(&op->a) &&
+           has_runs(&op->b) && is_dense(&op->c);
 }
 
 /* The part of a product that yields a block of C. */

@@ -20,10 +20,8 @@ typedef struct {
 } thin_layout;
 
 static bool suits(const product_op *op) {
-    bool half = op->a.type == F16 || op->a.type == BF16;
-    return op->compute != I32 && (op->a.type == op->compute || (half && op->compute == F32)) &&
-           op->b.type == op->a.type && has_runs(&op->a) && has_runs(&op->b) && is_dense(&op->c) &&
-           smaller(op->c.rows, op->c.cols) <= MOST_COLS && op->a.cols >= LEAST_DEPTH;
+    return has_float_runs(op) && smaller(op->c.rows, op->c.cols) <= MOST_COLS &&
+           op->a.cols >= LEAST_DEPTH;
 }
 
 static int64_t blocks_of(const product_op *op, const thin_layout *l) {
