@@ -4,13 +4,29 @@
 
 #include <stdio.h>
 
-/* The last is for Hopper's kernels, which only large products take. */
-static const char *const cases[] = {
-    "sgemm NN 16",         "sgemm TN 200",     "dgemm NT 1408x1408x32", "bgemm TN 200",
-    "cgemm CN 3x3x50000",  "ssyrk T 48x20000", "sgemv N 600",           "sgemv T 40x9000",
-    "ssymv 600",           "sgbmv N 4000x8",   "strsv N 300",           "strsm N 150",
-    "sinverse 20",         "sinverse 150",     "saxpy 50000",           "sdot 50000",
-    "sgemm NN 200000x4x8", "sgemm NN 2048"};
+/* The last are for Hopper's kernels, which only large products take. */
+enum { HOPPER_CASES = 2 };
+static const char *const cases[] = {"sgemm NN 16",
+                                    "sgemm TN 200",
+                                    "dgemm NT 1408x1408x32",
+                                    "bgemm TN 200",
+                                    "cgemm CN 3x3x50000",
+                                    "ssyrk T 48x20000",
+                                    "sgemv N 600",
+                                    "sgemv T 40x9000",
+                                    "ssymv 600",
+                                    "sgbmv N 4000x8",
+                                    "strsv N 300",
+                                    "strsm N 150",
+                                    "sinverse 20",
+                                    "sinverse 150",
+                                    "saxpy 50000",
+                                    "sdot 50000",
+                                    "sgemm NN 200000x4x4",
+                                    "sgemm NN 2500x6x900",
+                                    "sgemm NN 8 batch=20000",
+                                    "sgemm NN 2048",
+                                    "bgemm NN 2047"};
 
 /* Families that no case reaches. */
 static const char *const calls[] = {
@@ -45,7 +61,8 @@ static measurement ask_for(worker *w, const char *text) {
 static bool run_cases(json_t *report, bool with_hopper_kernels) {
     worker w = {0};
     bool right = true;
-    for (size_t i = 0; right && i < COUNT_OF(cases) - !with_hopper_kernels; i++) {
+    for (size_t i = 0; right && i < COUNT_OF(cases) - (with_hopper_kernels ? 0 : HOPPER_CASES);
+         i++) {
         measurement m = ask_for(&w, cases[i]);
         right = record(report, cases[i], &m, is_right(&m));
     }

@@ -40,6 +40,15 @@ WORKLOAD(gemm_tall) {
                        IN(y));
 }
 
+WORKLOAD(gemm_thin) {
+    return cublasSgemm(h, T, N, o->n, TALL_COLS, o->n, &alpha, IN(a), IN(x), &beta, IN(c));
+}
+
+WORKLOAD(gemm_many) {
+    return cublasSgemmStridedBatched(h, N, T, 8, 8, 8, &alpha, o->x.at, 8, 64, o->x.at, 8, 0, &beta,
+                                     o->y.at, 8, 64, o->x.rows / 64);
+}
+
 WORKLOAD(syrk) { return cublasSsyrk(h, LOWER, N, o->n, o->a.cols, &alpha, IN(a), &beta, IN(c)); }
 
 WORKLOAD(symm) {
@@ -142,8 +151,9 @@ static const workload workloads[] = {
     ASYNCHRONOUS(gemv),      ASYNCHRONOUS(gemv_long),      ASYNCHRONOUS(symv),
     ASYNCHRONOUS(gbmv),      ASYNCHRONOUS(trmv),           ASYNCHRONOUS(trsv),
     ASYNCHRONOUS(ger),       ASYNCHRONOUS(geam),           ASYNCHRONOUS(axpy),
-    ASYNCHRONOUS(swap),      ASYNCHRONOUS(nrm2_on_device), WAITING(dot_to_host),
-    WAITING(iamax_to_host),  WAITING(set_matrix),
+    ASYNCHRONOUS(swap),      ASYNCHRONOUS(nrm2_on_device), ASYNCHRONOUS(gemm_thin),
+    ASYNCHRONOUS(gemm_many), WAITING(dot_to_host),         WAITING(iamax_to_host),
+    WAITING(set_matrix),
 };
 
 enum { COUNT = sizeof workloads / sizeof *workloads };
