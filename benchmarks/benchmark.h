@@ -19,7 +19,7 @@ static inline double seconds(void) {
 
 /* Uniform in [-1, 1). */
 static inline float *random_square(size_t n, uint64_t seed) {
-    float *matrix = malloc(n * n * sizeof *matrix);
+    float *matrix = calloc(n * n, sizeof *matrix);
     require(matrix != NULL, "There is too little memory");
     for (size_t i = 0; i < n * n; i++) {
         seed = seed * 6364136223846793005U + 1442695040888963407U;

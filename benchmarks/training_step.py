@@ -1,5 +1,6 @@
 """Times a transformer's training step in PyTorch. Run it alone, and under `ballast run`."""
 
+import itertools
 import statistics
 
 import torch
@@ -26,7 +27,7 @@ def step_ms(dtype: torch.dtype) -> tuple[float, float]:
         optimiser.step()
         mark.record()
     torch.cuda.synchronize()
-    times = [start.elapsed_time(end) for start, end in zip(marks[2:], marks[3:], strict=False)]
+    times = [start.elapsed_time(end) for start, end in itertools.pairwise(marks[2:])]
     return statistics.median(times), loss.item()
 
 

@@ -2,9 +2,11 @@
 
 import argparse
 import json
+import textwrap
 from pathlib import Path
 from typing import Any
 
+from matplotlib import rcParams
 from matplotlib.figure import Figure
 
 Case = dict[str, Any]
@@ -14,7 +16,7 @@ OURS, PEER = "#1f6fb2", "#c4572b"
 def speed_ups(cases: list[Case], machine: str) -> Figure:
     cases = sorted(cases, key=lambda case: case["ratio"])
     ratios = [case["ratio"] for case in cases]
-    figure = Figure(figsize=(8, 1.2 + 0.2 * len(cases)), layout="constrained")
+    figure = Figure(figsize=(8, 1.2 + 0.15 * len(cases)), layout="constrained")
     axes = figure.subplots()
     bars = axes.barh(
         range(len(cases)),
@@ -23,7 +25,7 @@ def speed_ups(cases: list[Case], machine: str) -> Figure:
         color=[OURS if ratio >= 1 else PEER for ratio in ratios],
     )
     axes.bar_label(bars, [f"{ratio:.3g}×" for ratio in ratios], padding=3, fontsize=8)
-    names = [case["case"][:48] for case in cases]
+    names = [textwrap.shorten(case["case"], 54, placeholder=" …") for case in cases]
     axes.set_yticks(range(len(cases)), names, fontsize=8, parse_math=False)
     axes.axvline(1, color="black", linewidth=0.8)
     axes.set(xscale="log", xlim=(min(*ratios, 1) / 2, max(*ratios, 1) * 2), ylim=(-1, len(cases)))
@@ -58,6 +60,7 @@ def main() -> None:
         parser.error(f"{arguments.run} is not the output of ballast bench --json: {problem}")
     if not cases:
         parser.error(f"{arguments.run} has no case that a peer ran too")
+    rcParams["svg.fonttype"] = "none"
     arguments.folder.mkdir(parents=True, exist_ok=True)
     speed_ups(cases, run["machine"]).savefig(arguments.folder / "speed-ups.svg")
     times(cases, run["machine"]).savefig(arguments.folder / "times.svg")

@@ -57,7 +57,7 @@ static bool is_product(generator *g, const array *a, const array *b, const array
     int size = facts_of(c->type)->size;
     char *got = malloc((size_t)(c->stride * size));
     fetch_bytes(got, c->on_device + entry * c->stride * size, (size_t)(c->stride * size));
-    int64_t *probe = malloc(c->cols * sizeof *probe);
+    int64_t *probe = calloc(c->cols, sizeof *probe);
     for (int j = 0; j < c->cols; j++) probe[j] = draw_between(g, 1, 1 << 20);
     int64_t *inner = times_vector(b, entry, probe), *rest = times_vector(a, entry, inner);
     bool is_right = true;

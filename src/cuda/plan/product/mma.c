@@ -31,11 +31,11 @@ static bool suits(const gpu *gpu, const product_op *op) {
 
 static item_cost tile_cost(const product_op *op, int64_t depth) {
     double rows = MMA_ROWS(bytes_of(op)), cols = MMA_COLS(bytes_of(op)), k = (double)depth;
-    return (item_cost){.flops = rows * cols * k * multiply_add_flops(op->compute),
-                       .unit = is_half(op) ? UNIT_TENSOR_16 : UNIT_FP64,
-                       .bytes = (rows + cols) * k * bytes_of(op) +
-                                2 * rows * cols * bytes_per_load(&op->c),
-                       .waits = k / MMA_DEPTH(bytes_of(op)) + MMA_MOST_STAGES};
+    return (item_cost){
+        .flops = rows * cols * k * multiply_add_flops(op->compute),
+        .unit = is_half(op) ? UNIT_TENSOR_16 : UNIT_FP64,
+        .bytes = (rows + cols) * k * bytes_of(op) + 2 * rows * cols * bytes_per_load(&op->c),
+        .waits = (double)(divide_up(depth, MMA_DEPTH(bytes_of(op))) + MMA_MOST_STAGES)};
 }
 
 static int64_t tiles_of(const product_op *op) {
