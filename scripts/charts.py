@@ -16,7 +16,7 @@ OURS, PEER = "#1f6fb2", "#c4572b"
 def speed_ups(cases: list[Case], machine: str) -> Figure:
     cases = sorted(cases, key=lambda case: case["ratio"])
     ratios = [case["ratio"] for case in cases]
-    figure = Figure(figsize=(8, 1.2 + 0.15 * len(cases)), layout="constrained")
+    figure = Figure(figsize=(9, 1.2 + 0.15 * len(cases)), layout="constrained")
     axes = figure.subplots()
     bars = axes.barh(
         range(len(cases)),
@@ -24,11 +24,12 @@ def speed_ups(cases: list[Case], machine: str) -> Figure:
         left=1,
         color=[OURS if ratio >= 1 else PEER for ratio in ratios],
     )
-    axes.bar_label(bars, [f"{ratio:.3g}×" for ratio in ratios], padding=3, fontsize=8)
+    labels = [f"{ratio:.2f}×" if ratio < 10 else f"{ratio:,.0f}×" for ratio in ratios]
+    axes.bar_label(bars, labels, padding=3, fontsize=8)
     names = [textwrap.shorten(case["case"], 54, placeholder=" …") for case in cases]
     axes.set_yticks(range(len(cases)), names, fontsize=8, parse_math=False)
     axes.axvline(1, color="black", linewidth=0.8)
-    axes.set(xscale="log", xlim=(min(*ratios, 1) / 2, max(*ratios, 1) * 2), ylim=(-1, len(cases)))
+    axes.set(xscale="log", xlim=(min(*ratios, 1) / 4, max(*ratios, 1) * 4), ylim=(-1, len(cases)))
     axes.set_xlabel("The peer's time over Ballast's")
     axes.set_title(machine, parse_math=False)
     return figure

@@ -1,7 +1,6 @@
 // Products of 16-bit, TF32 and 8-bit operands on Hopper. The copy engine brings boxes of A and B
 // straight to the tensor cores, which bound it, with the chip's power limit.
-#include "product/warpgroups.cuh"
-#include "product/wgmma.h"
+#include "product/wgmma_writer.cuh"
 
 constexpr int STEP_BYTES = 32, STEPS = BOX_RUN_BYTES / STEP_BYTES; // of k, in one instruction
 
@@ -11,10 +10,6 @@ template <int WIDTH> struct block_memory {
     char boxes[STAGES][BOXES][BOX_BYTES]; // two of A, and then B's
     char outboxes[2][WGMMA_OUTBOXES][BOX_BYTES];
     ring<STAGES> barriers;
-};
-
-struct wgmma_tile {
-    int entry, part, i, j, k, stages;
 };
 
 DEVICE int own_rank(const wgmma_params &p) { return blockIdx.x & (p.cluster - 1); }
@@ -74,7 +69,7 @@ template <class T, int WIDTH> struct consumer {
     const wgmma_params &p;
     int warpgroup = own_warpgroup();
     turn at;
-    unsigned boxes_sent = 0;
+    narrow_writer<WIDTH> writer = {p, shared.outboxes[warpgroup], warpgroup};
 
     DEVICE void release(int stage) const {
         int lane = threadIdx.x % WARP;
@@ -152,93 +147,14 @@ template <class T, int WIDTH> struct consumer {
         }
     }
 
-    // A box is 64 columns of this warpgroup's rows. The tensor cores go on while it travels.
-    DEVICE void send_boxes(const wgmma_tile &t, const uint32_t (&pairs)[COUNT / 2]) {
-        int lane = threadIdx.x % WARP, eighth = threadIdx.x / WARP % 4 * 2 + lane / 8 % 2;
-        int own = (lane / 16 * 8 + lane % 8) * BOX_RUN_BYTES + (eighth ^ lane % 8) * 16;
-        bool leads = threadIdx.x % 128 == 0;
-#pragma unroll
-        for (int col = 0; col < WIDTH; col += BOX_RUNS) {
-            char *box = shared.outboxes[warpgroup][boxes_sent++ % WGMMA_OUTBOXES];
-            if (leads) wait_for_stores<WGMMA_OUTBOXES - 1>();
-            sync_warpgroup(warpgroup);
-#pragma unroll
-            for (int c = 0; c < BOX_RUNS; c += 16) {
-                const uint32_t *four = pairs + (col + c) / 4;
-                write_blocks_turned(box + c * BOX_RUN_BYTES + own,
-                                    {four[0], four[1], four[2], four[3]});
-            }
-            fence_for_copies(), sync_warpgroup(warpgroup);
-            box_place to = {t.i + warpgroup * BOX_RUNS, t.j + col, t.entry};
-            if (p.writing != WRITE_BOXES)
-                copy_box(to, box);
-            else if (leads)
-                store_box(p.d_map, to, box);
-        }
-    }
-
-    // What the copy engine would do, for a D that it cannot take. A warp follows a column.
-    DEVICE void copy_box(box_place to, const char *box) const {
-        const matrix &d = p.finish.with[FINISH_D];
-        int row = threadIdx.x % BOX_RUNS, first = threadIdx.x / BOX_RUNS % 2;
-        int cols = to.along + row < d.rows ? clamp(d.cols - to.across, 0, BOX_RUNS) : 0;
-        uint16_t *next =
-            corner<uint16_t>(d, to.entry) + to.along + row + (to.across + first) * d.col_stride;
-#pragma unroll 1
-        for (int group = first; group < cols; group += 16) {
-            uint16_t values[8];
-#pragma unroll
-            for (int e = 0; e < 8; e++)
-                values[e] = *reinterpret_cast<const uint16_t *>(
-                    box + (group + 2 * e) * BOX_RUN_BYTES + (2 * row ^ (first + 2 * e) % 8 * 16));
-#pragma unroll
-            for (int e = 0; e < 8; e++, next += 2 * d.col_stride)
-                if (group + 2 * e < cols) store(next, values[e]);
-        }
-    }
-
-    struct row_terms {
-        float factor[1], bias[1];
-    };
-
-    DEVICE row_terms terms_of(const wgmma_tile &t, int r) const {
-        row_terms terms = {{float(p.finish.alpha)}, {0}};
-        auto row = piece_of_row<float, 1>(p.finish, t.entry, t.i + own_row() + 8 * r, 0,
-                                          [](int) { return 0; });
-        row.scale(terms.factor, FINISH_ALPHA, FINISH_B_SCALE);
-        if (row.has(FINISH_BIAS)) row.get(FINISH_BIAS, terms.bias);
-        return terms;
-    }
-
-    DEVICE void write_narrow(const wgmma_tile &t, float (&sums)[COUNT],
-                             const row_terms (&rows)[2]) {
-        if (rows[0].factor[0] == 0 || rows[1].factor[0] == 0)
-#pragma unroll
-            for (int e = 0; e < COUNT; e++) sums[e] = rows[e / 2 % 2].factor[0] == 0 ? 0 : sums[e];
-        uint32_t pairs[COUNT / 2];
-        auto round_with = [&](auto pair_of) {
-#pragma unroll
-            for (int e = 0; e < COUNT / 2; e++) {
-                float factor = rows[e % 2].factor[0], bias = rows[e % 2].bias[0];
-                pairs[e] = pair_of(multiply_add(factor, sums[2 * e], bias),
-                                   multiply_add(factor, sums[2 * e + 1], bias));
-            }
-        };
-        if (p.finish.with[FINISH_D].type == BF16)
-            round_with([](float low, float high) { return bf16_pair(low, high); });
-        else
-            round_with([](float low, float high) { return f16_pair(low, high); });
-        send_boxes(t, pairs);
-    }
-
     DEVICE void compute(const wgmma_tile &t) {
         bool narrow = p.writing == WRITE_NARROW || p.writing == WRITE_BOXES;
         row_terms rows[2] = {};
-        if (narrow) rows[0] = terms_of(t, 0), rows[1] = terms_of(t, 1);
+        if (narrow) rows[0] = writer.terms_of(t, 0), rows[1] = writer.terms_of(t, 1);
         T sums[COUNT] = {};
         pin(sums), sum(sums, t.stages);
         if constexpr (traits<T>::type == F32) {
-            if (narrow) return write_narrow(t, sums, rows);
+            if (narrow) return writer.write(t, sums, rows);
             if (p.writing == WRITE_FINISHED) {
                 prefetch_tile(p.finish.with[FINISH_C], t.entry, t.i, t.j, WIDTH);
                 return finish_tile(p.finish, t.entry, t.i, t.j, sums);
