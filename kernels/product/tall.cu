@@ -5,8 +5,7 @@
 #include "product/tall.h"
 
 template <int WIDTH, class T> DEVICE void tall(const tall_params &p, slice work) {
-    constexpr int ROWS = TALL_ROWS(WIDTH, sizeof(T)),
-                  AHEAD = (WIDTH == 1 ? 128 : 64) / sizeof(T) / ROWS;
+    constexpr int ROWS = TALL_ROWS(WIDTH, sizeof(T)), AHEAD = TALL_AHEAD(WIDTH, sizeof(T));
     const product_op &op = p.op;
     int64_t entry = block_item(work);
     int64_t i = take_digit(entry, p.row_blocks) * ROWS * TALL_THREADS + threadIdx.x;

@@ -8,6 +8,10 @@ enum { TALL_THREADS = 256, TALL_NARROW = 4, TALL_WIDE = 16 };
 #define TALL_ROWS(width, element_bytes) \
     ((width) * (element_bytes) <= 32 ? 4 : (width) * (element_bytes) <= 64 ? 2 : 1)
 
+/* The values of k that it reads at a time. */
+#define TALL_AHEAD(width, element_bytes) \
+    (((width) == 1 ? 128 : 64) / (element_bytes) / TALL_ROWS(width, element_bytes))
+
 typedef struct {
     product_op op;
     int64_t row_blocks;

@@ -69,6 +69,7 @@ static bool check_step(void *consumer, const step *step) {
     for (const boxed_matrix *b = step->boxed; b < step->boxed + step->boxed_count; b++)
         REQUIRE(fits_boxes(&b->runs, b->batch) &&
                 larger(larger(b->runs.rows, b->runs.cols), b->batch) <= INT32_MAX);
+    REQUIRE(strcmp(step->kernel->name, "tall_column") != 0 || step->shared_bytes % 32 == 0);
     check_slices(step);
     if (counts_terms) now.terms += terms_in(step);
     now.widest_step = larger(now.widest_step, step->items);

@@ -44,6 +44,9 @@ static void plan_tall(planner *planner, const product_op *any) {
     int64_t width = width_for(op);
     params.row_blocks = divide_up(op->c.rows, rows_per_block(op));
     double k = (double)op->a.cols, rows = (double)rows_per_block(op);
+    /* The compiler may read all of the last turn's rows of B before it tests for the end. */
+    int64_t size = element_size(op->compute),
+            staged = round_up(op->a.cols, TALL_AHEAD(width, size));
     emit(planner,
          &(step){.kernel = width == 1             ? &tall_column
                            : width == TALL_NARROW ? &tall_narrow
@@ -57,7 +60,7 @@ static void plan_tall(planner *planner, const product_op *any) {
                                            2 * (double)op->c.cols * bytes_per_load(&op->c)) +
                                    k * (double)width * 32,
                           .waits = k + 2},
-                 .shared_bytes = (int)(op->a.cols * width * element_size(op->compute))});
+                 .shared_bytes = (int)(staged * width * size)});
 }
 
 const product_method tall_method = {tall_seconds, plan_tall, NULL};

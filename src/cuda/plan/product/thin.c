@@ -78,8 +78,7 @@ static double thin_seconds(const planner *planner, const product_op *any) {
         (double)l.block_rows * depth *
             (THIN_COLS * multiply_add_seconds(gpu, op->compute) + slots_per_load * slot) +
         l.threads * slots_per_thread * slot;
-    double k = (double)op->a.cols, rows = (double)op->c.rows, cols = (double)op->c.cols;
-    double elements = (k * (rows + cols) + rows * cols) * (double)op->batch;
+    double elements = (double)op->c.rows * (double)(op->a.cols + op->c.cols) * (double)op->batch;
     double waves = ceil(blocks * l.threads / THREADS_PER_SM / gpu->sms);
     double latency =
         waves * (block_cost(&l, (int64_t)depth).waits - THIN_COLS + 4) * LOAD_LATENCY_S;
