@@ -73,6 +73,11 @@ template <class T> DEVICE T *corner(const matrix &m, int64_t entry) {
            m.first_col * m.col_stride;
 }
 
+// In a ring of up to four stages, of which all but one are on their way.
+DEVICE void wait_for_oldest_copies(int stages) {
+    stages <= 2 ? wait_for_copies<0>() : stages == 3 ? wait_for_copies<1>() : wait_for_copies<2>();
+}
+
 // Entry (i, j) of the view, whose matrix is at `base`, a batch_address().
 template <class T> DEVICE T entry_of(const matrix &m, const void *base, int64_t i, int64_t j) {
     int64_t row = m.first_row + i, col = m.first_col + j;

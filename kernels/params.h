@@ -21,6 +21,16 @@ typedef struct {
 
 enum { WARP = 32 };
 
+/* Division of a number below 2^16 by a constant, as a multiplication. */
+typedef struct {
+    uint32_t value, reciprocal;
+} divisor;
+
+SHARED_INLINE divisor divisor_of(int64_t value) {
+    divisor d = {(uint32_t)value, (uint32_t)divide_up((int64_t)1 << 31, value)};
+    return d;
+}
+
 /* Hopper's copy engine moves a matrix in "boxes" of contiguous runs, which it swizzles in shared
  * memory. The driver describes the matrix to it in a box_map. */
 enum { BOX_RUN_BYTES = 128, BOX_RUNS = 64, BOX_BYTES = BOX_RUNS * BOX_RUN_BYTES };

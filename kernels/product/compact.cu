@@ -4,12 +4,6 @@
 #include "product/compact.h"
 #include "product/output.cuh"
 
-DEVICE int take_digit(uint32_t &number, divisor d) {
-    uint32_t rest = __umulhi(2 * number, d.reciprocal), digit = number - rest * d.value;
-    number = rest;
-    return digit;
-}
-
 template <class T, class E> DEVICE T widened(const matrix &m, E x) {
     if constexpr (sizeof(E) == 2)
         return m.type == BF16 ? bf16_to_float(x) : f16_to_float(x);

@@ -4,16 +4,6 @@
 
 enum { COMPACT_THREADS = 256, COMPACT_OWN = 4 /* a thread's rows, and its columns */ };
 
-/* Division of a number below 2^16 by a constant, as a multiplication. */
-typedef struct {
-    uint32_t value, reciprocal;
-} divisor;
-
-SHARED_INLINE divisor divisor_of(int64_t value) {
-    divisor d = {(uint32_t)value, (uint32_t)divide_up((int64_t)1 << 31, value)};
-    return d;
-}
-
 /* How a tile's lines, A's rows or B's columns, are read: `near` is the side that is contiguous. */
 typedef struct {
     divisor near, far;

@@ -102,10 +102,6 @@ template <class E> struct warp_tile {
     static DEVICE int col_of(int s) { return s / 2 * 8 + s % 2; }
 };
 
-DEVICE void wait_for_oldest_copies(int stages) {
-    stages == 2 ? wait_for_copies<0>() : stages == 3 ? wait_for_copies<1>() : wait_for_copies<2>();
-}
-
 // The multiplying runs one step behind the reading, so the tensor cores have work across a barrier.
 template <class E, bool A_BY_K, bool B_BY_K, class Sums>
 DEVICE void sum_stages(Sums &sums, const mma_params &p, mma_item at, int64_t k, int depth) {

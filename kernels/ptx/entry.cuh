@@ -18,6 +18,12 @@
         body(p, work);                                                                            \
     }
 
+// Keeps the compiler from taking a value apart, and working it out again at each use.
+DEVICE int opaque(int value) {
+    asm("" : "+r"(value));
+    return value;
+}
+
 // All shared memory is dynamic: the plan states its size, and the simulator guards its end.
 template <class T> DEVICE T *shared_memory() {
     extern __shared__ __align__(1024) char shared_bytes[]; // the period of Hopper's swizzle

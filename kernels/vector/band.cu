@@ -87,4 +87,52 @@ template <class T> DEVICE void band_product(const band_params &p, slice work) {
         if (e < p.own) write_entry(out, i + e * BAND_THREADS + threadIdx.x, 0, sums[e]);
 }
 
+// A general band whose columns are contiguous, and long enough to fill most of a warp's reads,
+// needs no stage. A warp walks the columns that meet its rows.
+template <class T> DEVICE void band_down(const band_params &p, slice work) {
+    constexpr int OWN = BAND_DOWN_OWN, AHEAD = 32 / sizeof(T);
+    const matrix &a = p.op.a, &x = p.op.b;
+    int64_t entry = block_item(work), i = take_digit(entry, p.row_blocks) * OWN * BAND_THREADS;
+    i += threadIdx.x / WARP * WARP * OWN;
+    output<T> out = output_of<T>(p.op, entry);
+    int64_t left = i + a.first_row - a.first_col - a.below, j = larger(left, 0);
+    int lane = threadIdx.x % WARP, diagonals = a.below + a.above + 1;
+    int cols = depth_from<T>(p.op, j, larger(left + OWN * WARP - 1 + diagonals - j, 0));
+    if (i >= a.rows) return;
+
+    // Row e of this thread has `counts[e]` entries, from column j + firsts[e].
+    int firsts[OWN];
+    unsigned counts[OWN];
+#pragma unroll
+    for (int e = 0; e < OWN; e++) {
+        int row = e * WARP + lane;
+        firsts[e] = clamp(left + row - j, -diagonals, OWN * WARP);
+        counts[e] = i + row < a.rows ? clamp(cols - firsts[e], 0, diagonals) : 0;
+    }
+    const T *column = corner<T>(a, entry) + i + lane + j * a.col_stride;
+    const T *weight = corner<T>(x, entry) + (j + lane) * x.row_stride;
+    T sums[OWN] = {}, weights{};
+#pragma unroll 1
+    for (int col = 0; col < cols; col += AHEAD) {
+        if (col % WARP == 0) weights = col + lane < cols ? load(weight + col * x.row_stride) : T{};
+        auto is_present = [&](int c, int e) { return unsigned(col + c - firsts[e]) < counts[e]; };
+        T values[AHEAD][OWN];
+#pragma unroll
+        for (int c = 0; c < AHEAD; c++, column += a.col_stride)
+#pragma unroll
+            for (int e = 0; e < OWN; e++)
+                values[c][e] = is_present(c, e) ? load(column + e * WARP) : T{};
+#pragma unroll
+        for (int c = 0; c < AHEAD; c++) {
+            T w = conjugate_if(x.conjugated, from_lane(weights, col % WARP + c));
+#pragma unroll
+            for (int e = 0; e < OWN; e++)
+                if (is_present(c, e)) // Zero times an infinite weight would not be zero.
+                    sums[e] = multiply_add(conjugate_if(a.conjugated, values[c][e]), w, sums[e]);
+        }
+    }
+#pragma unroll
+    for (int e = 0; e < OWN; e++) write_entry(out, i + e * WARP + lane, 0, sums[e]);
+}
+
 BAND_KERNELS(DEFINE_KERNEL)

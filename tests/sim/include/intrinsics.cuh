@@ -78,6 +78,12 @@ inline int __all_sync(unsigned lanes, bool vote) { return __ballot_sync(lanes, !
 inline int __popc(unsigned x) { return __builtin_popcount(x); }
 inline int __ffs(int x) { return __builtin_ffs(x); }
 inline int __clz(int x) { return x ? __builtin_clz(x) : 32; }
+inline unsigned __byte_perm(unsigned low, unsigned high, unsigned selectors) {
+    unsigned picked = 0;
+    for (int i = 0; i < 4; i++)
+        picked |= uint8_t((uint64_t(high) << 32 | low) >> 8 * (selectors >> 4 * i & 7)) << 8 * i;
+    return picked;
+}
 inline unsigned __umulhi(unsigned a, unsigned b) { return uint64_t(a) * b >> 32; }
 
 inline unsigned __float_as_uint(float x) { return sim_bits<unsigned>(x); }

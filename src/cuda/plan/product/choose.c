@@ -3,22 +3,26 @@
 #include "cuda/plan/product/methods.h"
 
 static const product_method *const methods[] = {
-    &tiled_method, &direct_method, &narrow_method, &inner_method, &tall_method,
-    &mma_method,   &split_method,  &wgmma_method,  &thin_method,  &compact_method};
+    &tiled_method, &direct_method, &narrow_method, &inner_method,   &tall_method,  &mma_method,
+    &split_method, &wgmma_method,  &thin_method,   &compact_method, &fitted_method};
 
 static bool is_vector_product(const product_op *op) {
     int64_t k = op->a.cols;
     return k > 0 && (k <= 2 || op->c.rows == 1 || op->c.cols == 1);
 }
 
-static const product_method *best_method(const planner *planner, const product_op *op) {
-    const product_method *best = methods[0];
+static int quickest(const planner *planner, const product_op *op) {
+    int best = 0;
     double least = INFINITY;
-    for (size_t i = 0; i < COUNT_OF(methods); i++) {
+    for (int i = 0; i < (int)COUNT_OF(methods); i++) {
         double seconds = methods[i]->seconds(planner, op);
-        if (seconds < least) least = seconds, best = methods[i];
+        if (seconds < least) least = seconds, best = i;
     }
     return best;
+}
+
+static const product_method *best_method(const planner *planner, const product_op *op) {
+    return methods[remembered_choice(planner, op, quickest)];
 }
 
 bool plan_product(planner *planner, const product_op *op) {

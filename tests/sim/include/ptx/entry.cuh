@@ -13,4 +13,6 @@
         },                                                                            \
         sim_take_counts, sizeof(params), threads};
 
+DEVICE int opaque(int value) { return value; }
+
 template <class T> DEVICE T *shared_memory() { return reinterpret_cast<T *>(sim_here.shared); }

@@ -1,0 +1,48 @@
+// Fitted products of half and bfloat16, with sums in FP32.
+#include "product/fitted.cuh"
+#include "ptx/mma.cuh"
+
+template <bool IS_BFLOAT> struct half_format {
+    using element = uint16_t;
+    static constexpr bool BFLOAT = IS_BFLOAT;
+    static DEVICE float widened(uint16_t x) { return BFLOAT ? bf16_to_float(x) : f16_to_float(x); }
+    static DEVICE uint16_t narrowed(float x) {
+        return BFLOAT ? narrowed_to_bf16(x) : float_to_f16(x);
+    }
+};
+
+template <class Format, int ROWS, int COLS> struct half_patch {
+    static constexpr int DOWN = ROWS, ACROSS = COLS, NEIGHBOURS = 2;
+    float at[DOWN][ACROSS][4];
+
+    template <class A, class B>
+    DEVICE void add_step(const product_op &, const A &a, const B &b, int depth) {
+        auto pair = [&](const auto &lines, int line, int half) -> uint32_t {
+            int k = 8 * half;
+            return __byte_perm(lines.at(line, k, k < depth), lines.at(line, k + 1, k + 1 < depth),
+                               0x5410);
+        };
+        uint32_t rows[DOWN][4];
+#pragma unroll
+        for (int e = 0; e < 4 * DOWN; e++)
+            rows[e / 4][e % 4] = pair(a, e / 4 * 2 + e % 2, e / 2 % 2);
+#pragma unroll
+        for (int s = 0; s < ACROSS; s++) {
+            uint32_t early = pair(b, s, 0), late = pair(b, s, 1);
+#pragma unroll
+            for (int r = 0; r < DOWN; r++)
+                multiply_halves<Format::BFLOAT>(at[r][s], rows[r], early, late);
+        }
+    }
+
+    DEVICE float sum_at(int r, int s) const { return at[r / 2][s / 2][r % 2 * 2 + s % 2]; }
+};
+
+template <class T> DEVICE void fitted_f16(const fitted_params &p, slice work) {
+    fitted_product<T, half_format<false>, half_patch>(p, work);
+}
+template <class T> DEVICE void fitted_bf16(const fitted_params &p, slice work) {
+    fitted_product<T, half_format<true>, half_patch>(p, work);
+}
+
+FITTED_HALF_KERNELS(DEFINE_KERNEL)

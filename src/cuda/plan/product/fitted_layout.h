@@ -1,0 +1,30 @@
+/* Fits a tile of kernels/product/fitted.cuh to a product. */
+#pragma once
+
+#include "cuda/plan/product/methods.h"
+#include "product/fitted.h"
+
+/* Upper limits, which a smaller product does not reach. */
+typedef struct {
+    int rows, cols, warps;
+    int kib_per_warp; /* of shared memory */
+    int stages;
+    int waves; /* of blocks, that sharing k may make */
+} fitted_recipe;
+
+typedef struct {
+    fitted_params params; /* without its sum */
+    sharing how;
+    int warps, shared_bytes;
+    int64_t tiles;
+    int resident; /* blocks on an SM */
+} fitted_layout;
+
+/* False if the recipe cannot serve. C must have no more columns than rows. */
+bool fit_layout(const planner *planner, const product_op *op, fitted_recipe recipe,
+                fitted_layout *layout);
+
+item_cost fitted_cost(const product_op *op, const fitted_params *p, int64_t depth);
+
+/* The parameters for one round of the sum. */
+fitted_params fitted_round(const fitted_layout *layout, const shared_sum *sum);

@@ -1,0 +1,54 @@
+/* Weighing every method takes longer than a small product does, and programs repeat their shapes.
+ * So each thread remembers its recent choices, under everything that they can depend on. */
+#include "cuda/plan/product/methods.h"
+
+#include <string.h>
+
+enum { REMEMBERED = 32, MATRIX_WORDS = 11, OTHER_WORDS = 7 };
+
+typedef struct {
+    int64_t words[3 * MATRIX_WORDS + OTHER_WORDS];
+} question;
+
+static int64_t *describe(int64_t *words, const matrix *m) {
+    int64_t kind = m->type | m->structure << 8 | (m->row_growth + 1) << 12 |
+                   (m->col_growth + 1) << 16 | m->indirect << 20 | m->conjugated << 21 |
+                   m->unit_diagonal << 22;
+    int64_t alignment = (int64_t)((uintptr_t)m->address % SCRATCH_ALIGNMENT) << 24;
+    const int64_t all[MATRIX_WORDS] = {
+        kind | alignment, m->offset,     m->batch_stride, m->rows,  m->cols, m->first_row,
+        m->first_col,     m->row_stride, m->col_stride,   m->below, m->above};
+    return (int64_t *)memcpy(words, all, sizeof all) + MATRIX_WORDS;
+}
+
+static question question_of(const planner *planner, const product_op *op, chooser *choose) {
+    const gpu *gpu = planner->gpu;
+    const int64_t others[OTHER_WORDS] = {
+        (intptr_t)choose,
+        op->batch,
+        op->compute | op->precision << 8 | b_mirrors_a(op) << 12 | planner->hopper << 13 |
+            gpu->capability << 14 | (int64_t)gpu->fp64_ratio << 32 | (int64_t)gpu->sms << 48,
+        scratch_left(planner->scratch),
+        gpu->shared_per_block | (int64_t)gpu->shared_per_sm << 32,
+        (int64_t)gpu->clock_hz,
+        (int64_t)gpu->memory_bytes_per_s};
+    question q;
+    memcpy(describe(describe(describe(q.words, &op->a), &op->b), &op->c), others, sizeof others);
+    return q;
+}
+
+int remembered_choice(const planner *planner, const product_op *op, chooser *choose) {
+    static _Thread_local struct {
+        question asked;
+        int answer;
+    } recent[REMEMBERED];
+    question q = question_of(planner, op, choose);
+    uint64_t hash = 0;
+    for (size_t i = 0; i < COUNT_OF(q.words); i++) hash = 33 * hash + (uint64_t)q.words[i];
+    size_t slot = scrambled(hash) % REMEMBERED;
+    if (memcmp(&recent[slot].asked, &q, sizeof q) != 0) {
+        int answer = choose(planner, op);
+        recent[slot].asked = q, recent[slot].answer = answer;
+    }
+    return recent[slot].answer;
+}
