@@ -26,7 +26,7 @@ DEVICE int64_t take_digit(int64_t &item, int64_t radix) {
 }
 
 DEVICE int take_digit(uint32_t &number, divisor d) {
-    uint32_t rest = __umulhi(2 * number, d.reciprocal), digit = number - rest * d.value;
+    uint32_t rest = __umulhi(2 * number, d.reciprocal) >> d.shift, digit = number - rest * d.value;
     number = rest;
     return digit;
 }

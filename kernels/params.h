@@ -21,13 +21,15 @@ typedef struct {
 
 enum { WARP = 32 };
 
-/* Division of a number below 2^16 by a constant, as a multiplication. */
+/* Division of a number below 2^31 by a constant, as a multiplication. */
 typedef struct {
-    uint32_t value, reciprocal;
+    uint32_t value, reciprocal, shift;
 } divisor;
 
-SHARED_INLINE divisor divisor_of(int64_t value) {
-    divisor d = {(uint32_t)value, (uint32_t)divide_up((int64_t)1 << 31, value)};
+static inline divisor divisor_of(int64_t value) {
+    uint32_t shift = 0;
+    while ((int64_t)1 << shift < value) shift++;
+    divisor d = {(uint32_t)value, (uint32_t)divide_up((int64_t)1 << (31 + shift), value), shift};
     return d;
 }
 

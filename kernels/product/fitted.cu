@@ -1,31 +1,75 @@
-// Fitted products of FP32 and FP64, real and complex, on the FP64 tensor cores.
+// Fitted products on the FP64 tensor cores, which round as ordinary multiply-adds do. FP32 is
+// widened on its way in, so its products are exact.
 #include "product/fitted.cuh"
-#include "product/wide_sums.cuh"
+#include "ptx/mma.cuh"
 
-template <class Format, int ROWS, int COLS>
-struct wide_patch : wide_sums<typename Format::element, ROWS, COLS> {
-    using T = typename Format::element;
+// A lane's row r is 8 r from its first, and its column s is 8 (s / 2) + s % 2.
+template <class Format, int ROWS, int COLS> struct real_patch {
     static constexpr int DOWN = ROWS, ACROSS = COLS, NEIGHBOURS = 1;
+    double at[DOWN][ACROSS][4];
 
-    template <class A, class B>
-    DEVICE void add_step(const product_op &op, const A &a, const B &b, int depth) {
-        T rows[DOWN][4], cols[ACROSS][2];
+    template <class A, class B> DEVICE void add_step(const A &a, const B &b, int depth) {
+        double rows[DOWN][4];
 #pragma unroll
-        for (int half = 0; half < 2; half++) {
-            int k = 4 * half;
-#pragma unroll
-            for (int r = 0; r < 2 * DOWN; r++)
-                rows[r / 2][r % 2 + 2 * half] = flipped(op.a.conjugated, a.at(r, k, k < depth));
-#pragma unroll
-            for (int s = 0; s < ACROSS; s++)
-                cols[s][half] = flipped(op.b.conjugated, b.at(s, k, k < depth));
+        for (int e = 0; e < 4 * DOWN; e++) {
+            int k = e / 2 % 2 * 4;
+            rows[e / 4][e % 4] = a.at(e / 4 * 2 + e % 2, k, k < depth);
         }
-        this->add(rows, cols);
+#pragma unroll
+        for (int s = 0; s < ACROSS; s++) {
+            double col[2] = {b.at(s, 0, 0 < depth), b.at(s, 4, 4 < depth)};
+#pragma unroll
+            for (int r = 0; r < DOWN; r++) multiply_doubles(at[r][s], rows[r], col);
+        }
+    }
+
+    DEVICE typename Format::element sum_at(int r, int s) const {
+        return at[r / 2][s / 2][r % 2 * 2 + s % 2];
     }
 };
 
-template <class T> DEVICE void fitted(const fitted_params &p, slice work) {
-    fitted_product<T, plain_format<T>, wide_patch>(p, work);
+// In an integer instruction, since FP64 ones would queue behind the tensor cores.
+DEVICE double negated_if(bool wanted, double x) {
+    return __longlong_as_double(__double_as_longlong(x) ^ uint64_t(wanted) << 63);
+}
+
+// An entry of A stands as the real matrix (re, -im; im, re), and one of B as the column (re; im).
+template <class Format, int ROWS, int COLS> struct complex_patch {
+    using T = typename Format::element;
+    static constexpr int DOWN = ROWS, ACROSS = COLS, NEIGHBOURS = 1;
+    double at[2 * DOWN][ACROSS][4];
+
+    template <class A, class B> DEVICE void add_step(const A &a, const B &b, int depth) {
+        double cols[ACROSS][2];
+#pragma unroll
+        for (int s = 0; s < ACROSS; s++) {
+            T value = b.at(s, 0, 0 < depth);
+            cols[s][0] = value.re, cols[s][1] = negated_if(b.layout.conjugated, value.im);
+        }
+#pragma unroll
+        for (int r = 0; r < 2 * DOWN; r++) {
+            T value = a.at(r, 0, 0 < depth);
+            double re = value.re, im = negated_if(a.layout.conjugated, value.im);
+            double row[4] = {re, im, negated_if(true, im), re};
+#pragma unroll
+            for (int s = 0; s < ACROSS; s++) multiply_doubles(at[r][s], row, cols[s]);
+        }
+    }
+
+    DEVICE T sum_at(int r, int s) const {
+        return from_parts<T>(at[r][s / 2][s % 2], at[r][s / 2][2 + s % 2]);
+    }
+};
+
+template <class T, bool LIGHT = false> DEVICE void fitted(const fitted_params &p, slice work) {
+    if constexpr (traits<T>::complex)
+        fitted_product<T, plain_format<T>, complex_patch, LIGHT>(p, work);
+    else
+        fitted_product<T, plain_format<T>, real_patch, LIGHT>(p, work);
+}
+
+template <class T> DEVICE void fitted_light(const fitted_params &p, slice work) {
+    fitted<T, true>(p, work);
 }
 
 FITTED_KERNELS(DEFINE_KERNEL)

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "product/staged.cuh"
-#include "product/tiles.cuh"
 
 template <class T> struct plain_format {
     using element = T;
@@ -14,92 +13,92 @@ template <class T> struct plain_format {
 // Where a lane finds COUNT lines of an operand, 8 apart, in a stage. Lines past the last repeat it,
 // and what they yield is never written.
 template <class E, int COUNT> struct lane_lines {
-    int places[COUNT], pitch, next; // in bytes; `next` leads to the lane's first k of a step
+    const staged_matrix &layout;
+    int places[COUNT], next; // `next` leads to the lane's first k of a step
 
-    DEVICE lane_lines(const staged_block &s, int line, int lines) : pitch(s.col_pitch * sizeof(E)) {
+    DEVICE lane_lines(const staged_matrix &s, int line, int lines) : layout(s) {
 #pragma unroll
         for (int e = 0; e < COUNT; e++)
-            places[e] = opaque(min(line + 8 * e, lines - 1) * s.row_pitch * sizeof(E));
+            places[e] = opaque(min(line + 8 * e, lines - 1) * s.row_pitch);
     }
 
-    DEVICE void start(int corner, int k) { next = corner * sizeof(E) + k * pitch; }
-    DEVICE void skip(int k) { next = opaque(next + k * pitch); }
+    DEVICE void start(int corner, int k) { next = corner + k * layout.col_pitch; }
+    DEVICE void skip(int k) { next = opaque(next + k * layout.col_pitch); }
     DEVICE E at(int line, int k, bool present) const {
-        const char *address = shared_memory<char>() + opaque(next + k * pitch) + places[line];
-        return present ? *reinterpret_cast<const E *>(address) : E{};
+        return present ? shared_at<E>(opaque(next + k * layout.col_pitch) + places[line]) : E{};
     }
 };
 
+// Stages are whole chunks deep, so an operand's corner has the same place in each.
 template <class T, class E> struct fitted_tile {
     const fitted_params &p;
-    staged_operand<E, false> a;
-    staged_operand<E, true> b;
-    staged_sums<T> sums;
-    const matrix &c;
-    int64_t entry, i, j;
-    int depth;
-
-    DEVICE int stage_elements() const { return p.a.elements + p.b.elements; }
+    int rows, cols, depth;
+    int diagonal; // as in a matrix's mask, of the first entry
+    int a_corner, b_corner, sums_corner;
+    chunk_walk<E> a, b;
 
     // Waits for the stage at `k`, and starts the one that is `lead` further on.
-    DEVICE void take_turn(int k, int lead, int &filled) {
+    DEVICE void take_turn(int k, int lead, int &stage) {
         if (k >= 0) wait_for_oldest_copies(p.stages), __syncthreads();
         if (k + lead < depth) {
-            E *stage = shared_memory<E>() + filled * stage_elements();
             int left = min(depth - k - lead, p.depth);
-            a.copy(stage, entry, k + lead, left);
-            if (p.b.elements) b.copy(stage + p.a.elements, entry, k + lead, left);
+            a.copy(p.a, stage, rows, left);
+            if (p.b.bytes) b.copy(p.b, stage, cols, left);
+            a.address += p.depth * p.a.col_stride, b.address += p.depth * p.b.col_stride;
         }
         commit_copies();
-        filled = filled + 1 == p.stages ? 0 : filled + 1;
+        stage += p.a.bytes + p.b.bytes;
+        if (stage == p.stages * (p.a.bytes + p.b.bytes)) stage = 0;
     }
 
     template <class Patch> DEVICE void put(const Patch &patch, int slice, int row, int col) const {
+        bool whole = row + 16 * Patch::DOWN <= rows && col + 8 * Patch::ACROSS <= cols;
         row += threadIdx.x % WARP / 4, col += threadIdx.x % 4 * 2;
-        T *first = sums.first + slice * p.c.elements + row * p.c.row_pitch + col * p.c.col_pitch;
+        int first =
+            sums_corner + slice * p.sums.bytes + row * p.sums.row_pitch + col * p.sums.col_pitch;
+        auto put_those = [&](bool all) {
 #pragma unroll
-        for (int s = 0; s < 2 * Patch::ACROSS; s++)
+            for (int s = 0; s < 2 * Patch::ACROSS; s++)
 #pragma unroll
-            for (int r = 0; r < 2 * Patch::DOWN; r++) {
-                int across = s / 2 * 8 + s % 2;
-                if (row + 8 * r < a.rows && col + across < b.rows)
-                    first[8 * r * p.c.row_pitch + across * p.c.col_pitch] = patch.sum_at(r, s);
-            }
+                for (int r = 0; r < 2 * Patch::DOWN; r++) {
+                    int across = s / 2 * 8 + s % 2;
+                    int to = first + 8 * r * p.sums.row_pitch + across * p.sums.col_pitch;
+                    if (all || (8 * r < rows - row && across < cols - col))
+                        shared_at<T>(to) = patch.sum_at(r, s);
+                }
+        };
+        whole ? put_those(true) : put_those(false);
     }
 
-    // A warp's first patch goes along with the copying. Any others find their one stage waiting.
+    // A team's first patch goes along with the copying. Any others find their one stage waiting.
     template <class Patch> DEVICE void sum_patches() {
-        constexpr int STEP = FITTED_STEP(sizeof(E)), ROWS = 16 * Patch::DOWN,
-                      COLS = 8 * Patch::ACROSS;
-        uint32_t team = threadIdx.x / WARP, teams = blockDim.x / WARP;
+        constexpr int STEP = FITTED_STEP(sizeof(E), traits<T>::complex);
+        constexpr int ROWS = 16 * Patch::DOWN, COLS = 8 * Patch::ACROSS;
+        uint32_t team = threadIdx.x / WARP;
         int slice = take_digit(team, p.slices), line = threadIdx.x % WARP / 4;
-        take_digit(teams, p.slices);
-        int lead = max(p.stages - 1, 1) * p.depth;
-        int a_corner = a.shift(), b_corner = p.b.elements ? p.a.elements + b.shift() : a_corner;
+        int lead = max(p.stages - 1, 1) * p.depth, own_k = threadIdx.x % 4 * Patch::NEIGHBOURS;
 #pragma unroll 1
-        for (int number = team; number < p.patches; number += teams) {
-            uint32_t col = number;
-            int row = take_digit(col, p.patches_down) * ROWS;
-            col *= COLS;
-            bool copies = number < int(teams), wanted = touches(c, i + row, j + col, ROWS, COLS);
-            lane_lines<E, 2 * Patch::DOWN> rows(p.a, row + line, a.rows);
-            lane_lines<E, Patch::ACROSS> cols(p.b, col + line, b.rows);
+        for (int number = team; number < p.patches; number += p.teams) {
+            uint32_t across = number;
+            int row = take_digit(across, p.patches_down) * ROWS, col = across * COLS;
+            int middle = diagonal + row - col;
+            bool copies = number < p.teams;
+            bool wanted = row < rows && col < cols &&
+                          (!p.masked || (middle - COLS < p.c.below && -middle - ROWS < p.c.above));
+            lane_lines<E, 2 * Patch::DOWN> of_a(p.a, row + line, rows);
+            lane_lines<E, Patch::ACROSS> of_b(p.b, col + line, cols);
             Patch patch = {};
-            int filled = 0;
 #pragma unroll 1
-            for (int k = copies ? -lead : 0; k < depth; k += p.depth) {
-                if (copies) take_turn(k, lead, filled);
+            for (int k = copies ? -lead : 0, stage = 0; k < depth; k += p.depth) {
+                if (copies) take_turn(k, lead, stage);
                 if (k < 0 || !wanted) continue;
-                int own_k = slice * STEP + threadIdx.x % 4 * Patch::NEIGHBOURS;
-                rows.start(filled * stage_elements() + a_corner, own_k);
-                cols.start(filled * stage_elements() + b_corner, own_k);
+                of_a.start(stage + a_corner, slice * STEP + own_k);
+                of_b.start(stage + b_corner, slice * STEP + own_k);
                 int left = min(depth - k, p.depth) - slice * STEP, turn = p.slices.value * STEP;
 #pragma unroll 1
-                for (; left >= STEP; left -= turn, rows.skip(turn), cols.skip(turn))
-                    patch.add_step(p.sum.op, rows, cols, STEP);
-                if (left > 0)
-                    patch.add_step(p.sum.op, rows, cols,
-                                   left - threadIdx.x % 4 * Patch::NEIGHBOURS);
+                for (; left >= STEP; left -= turn, of_a.skip(turn), of_b.skip(turn))
+                    patch.add_step(of_a, of_b, STEP);
+                if (left > 0) patch.add_step(of_a, of_b, left - own_k);
             }
             if (p.sums_offset == 0) __syncthreads();
             if (wanted) put(patch, slice, row, col);
@@ -107,54 +106,74 @@ template <class T, class E> struct fitted_tile {
     }
 };
 
+struct fitted_item {
+    uint32_t entry, part;
+    int64_t i, j;
+};
+
+// Tiles run down bands of rows, so that the blocks that are resident together share their operands.
+DEVICE fitted_item item_of(const fitted_params &p, slice work) {
+    uint32_t item = opaque(block_item(work)), row = take_digit(item, p.band_tiles);
+    uint32_t col = take_digit(item, p.col_tiles);
+    row += take_digit(item, p.bands) * p.band_tiles.value;
+    uint32_t part = take_digit(item, p.parts);
+    return {item, part, int64_t(row) * p.rows, int64_t(col) * p.cols};
+}
+
 // Format describes the operands' elements. Patch<Format, DOWN, ACROSS> holds a warp's sums: a lane
 // reads NEIGHBOURS values of k side by side, and add_step() takes as zero those that are `depth` or
 // more past the lane's first.
-template <class T, class Format, template <class, int, int> class Patch>
+template <class T, class Format, template <class, int, int> class Patch, bool LIGHT>
 DEVICE void fitted_product(const fitted_params &p, slice work) {
     using E = typename Format::element;
-    const product_op &op = p.sum.op;
-    int64_t entry = block_item(work);
-    tile_place place = take_tile(entry, p.grid);
-    int64_t part = take_digit(entry, p.sum.parts), k = part * p.sum.depth;
-    int64_t i = place.row * p.rows, j = place.col * p.cols;
-    const matrix &c = p.sum.partials.address ? p.sum.partials : op.c;
-    if (!touches(c, i, j, p.rows, p.cols)) return;
+    fitted_item at = item_of(p, work);
+    const matrix &c = p.c;
+    if (at.i >= c.rows || (p.masked && !touches(c, at.i, at.j, p.rows, p.cols))) return;
+    int rows = smaller(c.rows - at.i, p.rows), cols = smaller(c.cols - at.j, p.cols);
+    int diagonal = c.first_row + at.i - c.first_col - at.j;
+    int64_t k = at.part * p.part_depth;
+    T alpha = value_of<T>(p.alpha);
+    int depth = is_zero(alpha) ? 0 : clamp(p.k - k, 0, p.part_depth);
 
-    int rows = smaller(c.rows - i, p.rows), cols = smaller(c.cols - j, p.cols);
-    int depth = depth_from<T>(op, k, p.sum.depth);
-    int size = c.type == traits<T>::type ? sizeof(T) : sizeof(E);
-    auto corner_in = [&](output<T> out) {
-        return out.base + stored_index(&c, c.first_row + i, c.first_col + j) * size;
-    };
-    int shift = unsigned(reinterpret_cast<uintptr_t>(corner_in(output_of<T>(p.sum, entry, part)))) %
-                CHUNK_BYTES / size;
-    T *sums = reinterpret_cast<T *>(shared_memory<char>() + p.sums_offset);
-    fitted_tile<T, E> tile = {
-        p,
-        {p.a, op.a, entry, i, k, rows, depth},
-        {p.b, op.b, entry, j, k, cols, depth},
-        {p.c, sums + staged_sums<T>::LEAD + shift, rows, cols, int(p.slices.value)},
-        c,
-        entry,
-        i,
-        j,
-        depth};
-#define SUM_PATCHES(DOWN, ACROSS)                                              \
-    if constexpr (ACROSS <= FITTED_MOST_ACROSS(sizeof(E), traits<T>::complex)) \
-        if (p.down == DOWN && p.across == ACROSS)                              \
+    uint32_t c_entry = at.entry * p.parts.value + at.part;
+    char *c_first = address_in(p.sums, c_entry, at.i, at.j), *a_first = c_first, *b_first = c_first;
+    if (depth > 0)
+        a_first = address_in(p.a, at.entry, at.i, k), b_first = address_in(p.b, at.entry, at.j, k);
+    bool narrow_c = sizeof(E) < sizeof(T) && c.type != traits<T>::type;
+    int start = shared_start(), a_corner = start + past_chunk<E>(a_first);
+    int b_corner = p.b.bytes ? start + p.a.bytes + past_chunk<E>(b_first) : a_corner;
+    int sums_corner = start + p.sums_offset + (past_chunk<E>(c_first) << narrow_c);
+    fitted_tile<T, E> tile = {p,
+                              rows,
+                              cols,
+                              depth,
+                              diagonal,
+                              a_corner,
+                              b_corner,
+                              sums_corner,
+                              {p.a, a_first, a_corner},
+                              {p.b, b_first, b_corner}};
+    constexpr int REGISTERS = FITTED_BLOCK_REGISTERS(sizeof(E), traits<T>::complex);
+#define SUM_PATCHES(DOWN, ACROSS)                                                 \
+    if constexpr (DOWN * ACROSS * REGISTERS <= FITTED_MOST_REGISTERS &&           \
+                  LIGHT == (DOWN * ACROSS * REGISTERS <= FITTED_LIGHT_REGISTERS)) \
+        if (p.down == DOWN && p.across == ACROSS)                                 \
             tile.template sum_patches<Patch<Format, DOWN, ACROSS>>();
     FITTED_PATCHES(SUM_PATCHES)
 #undef SUM_PATCHES
     __syncthreads();
 
-    output<T> out = output_of<T>(p.sum, entry, part);
-    int64_t diagonal = c.first_row + i - c.first_col - j;
-    bool all_stored = diagonal + rows <= c.below && cols - diagonal <= c.above;
-    if (!all_stored || is_zero(out.alpha))
-        tile.sums.write_entries(out, i, j);
-    else if (size == sizeof(T))
-        tile.sums.template write_chunks<plain_format<T>>(out, corner_in(out));
-    else if constexpr (sizeof(E) != sizeof(T))
-        tile.sums.template write_chunks<Format>(out, corner_in(out));
+    output<T> out = {&c, nullptr, convert<T>(1), convert<T>(int(p.accumulate))};
+    if (!p.has_partials) out.alpha = value_of<T>(p.alpha), out.beta = value_of<T>(p.beta);
+    staged_sums<T> sums = {p.sums, sums_corner, rows, cols, int(p.slices.value)};
+    if (is_zero(out.alpha) ||
+        (p.masked && (diagonal + rows > c.below || cols - diagonal > c.above))) {
+        at = item_of(p, work); // which is cheaper than keeping it in registers
+        out.base = batch_address(&c, at.entry * p.parts.value + at.part);
+        sums.write_entries(out, at.i, at.j);
+    } else if (!narrow_c) {
+        sums.template write_chunks<plain_format<T>>(out, c_first);
+    } else if constexpr (sizeof(E) < sizeof(T)) {
+        sums.template write_chunks<Format>(out, c_first);
+    }
 }

@@ -15,8 +15,7 @@ template <class Format, int ROWS, int COLS> struct half_patch {
     static constexpr int DOWN = ROWS, ACROSS = COLS, NEIGHBOURS = 2;
     float at[DOWN][ACROSS][4];
 
-    template <class A, class B>
-    DEVICE void add_step(const product_op &, const A &a, const B &b, int depth) {
+    template <class A, class B> DEVICE void add_step(const A &a, const B &b, int depth) {
         auto pair = [&](const auto &lines, int line, int half) -> uint32_t {
             int k = 8 * half;
             return __byte_perm(lines.at(line, k, k < depth), lines.at(line, k + 1, k + 1 < depth),
@@ -39,10 +38,16 @@ template <class Format, int ROWS, int COLS> struct half_patch {
 };
 
 template <class T> DEVICE void fitted_f16(const fitted_params &p, slice work) {
-    fitted_product<T, half_format<false>, half_patch>(p, work);
+    fitted_product<T, half_format<false>, half_patch, false>(p, work);
 }
 template <class T> DEVICE void fitted_bf16(const fitted_params &p, slice work) {
-    fitted_product<T, half_format<true>, half_patch>(p, work);
+    fitted_product<T, half_format<true>, half_patch, false>(p, work);
+}
+template <class T> DEVICE void fitted_light_f16(const fitted_params &p, slice work) {
+    fitted_product<T, half_format<false>, half_patch, true>(p, work);
+}
+template <class T> DEVICE void fitted_light_bf16(const fitted_params &p, slice work) {
+    fitted_product<T, half_format<true>, half_patch, true>(p, work);
 }
 
 FITTED_HALF_KERNELS(DEFINE_KERNEL)

@@ -29,3 +29,9 @@ template <class T> DEVICE T *shared_memory() {
     extern __shared__ __align__(1024) char shared_bytes[]; // the period of Hopper's swizzle
     return reinterpret_cast<T *>(shared_bytes);
 }
+
+// Shared memory by 32-bit addresses. Adding the start to them once saves doing so at each access.
+DEVICE int shared_start() { return opaque(__cvta_generic_to_shared(shared_memory<char>())); }
+template <class T> DEVICE T &shared_at(int address) {
+    return *static_cast<T *>(__cvta_shared_to_generic(uint32_t(address)));
+}

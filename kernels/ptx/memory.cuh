@@ -43,6 +43,13 @@ template <class T> DEVICE void copy_async(T *shared, const T *global, bool prese
 #endif
 }
 
+// The same for the first `bytes` of 16 aligned ones, which zeros follow. From sm_80.
+DEVICE void copy_start_async(void *shared, const void *global, int bytes) {
+    uint32_t to = __cvta_generic_to_shared(shared);
+    asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(to), "l"(global),
+                 "r"(bytes));
+}
+
 // Closes this thread's current group of copies.
 DEVICE void commit_copies() {
 #if __CUDA_ARCH__ >= 800

@@ -99,6 +99,10 @@ template <class T> DEVICE void band_down(const band_params &p, slice work) {
     int lane = threadIdx.x % WARP, diagonals = a.below + a.above + 1;
     int cols = depth_from<T>(p.op, j, larger(left + OWN * WARP - 1 + diagonals - j, 0));
     if (i >= a.rows) return;
+    if (cols == 0) {
+        for (int e = 0; e < OWN; e++) write_entry(out, i + e * WARP + lane, 0, T{});
+        return;
+    }
 
     // Row e of this thread has `counts[e]` entries, from column j + firsts[e].
     int firsts[OWN];
@@ -109,12 +113,17 @@ template <class T> DEVICE void band_down(const band_params &p, slice work) {
         firsts[e] = clamp(left + row - j, -diagonals, OWN * WARP);
         counts[e] = i + row < a.rows ? clamp(cols - firsts[e], 0, diagonals) : 0;
     }
-    const T *column = corner<T>(a, entry) + i + lane + j * a.col_stride;
+    const T *first = corner<T>(a, entry) + i + lane + j * a.col_stride;
     const T *weight = corner<T>(x, entry) + (j + lane) * x.row_stride;
     T sums[OWN] = {}, weights{};
+    // Each warp starts partway and goes round, so that neighbours read a column at the same time.
+    int round = (OWN * WARP + diagonals + WARP - 2) / WARP * WARP;
+    int col = round - threadIdx.x / WARP * WARP * OWN % round;
 #pragma unroll 1
-    for (int col = 0; col < cols; col += AHEAD) {
+    for (int done = 0; done < round; done += AHEAD, col += AHEAD) {
+        if (col == round) col = 0;
         if (col % WARP == 0) weights = col + lane < cols ? load(weight + col * x.row_stride) : T{};
+        const T *column = first + col * a.col_stride;
         auto is_present = [&](int c, int e) { return unsigned(col + c - firsts[e]) < counts[e]; };
         T values[AHEAD][OWN];
 #pragma unroll
@@ -133,6 +142,56 @@ template <class T> DEVICE void band_down(const band_params &p, slice work) {
     }
 #pragma unroll
     for (int e = 0; e < OWN; e++) write_entry(out, i + e * WARP + lane, 0, sums[e]);
+}
+
+// The same where rows are contiguous. A warp reads a few of its rows at a time, whole.
+template <class T> DEVICE void band_across(const band_params &p, slice work) {
+    constexpr int ROWS = 16 / sizeof(T), PIECES = 4;
+    const matrix &a = p.op.a, &x = p.op.b;
+    int64_t entry = block_item(work), i = take_digit(entry, p.row_blocks) * BAND_THREADS;
+    i += threadIdx.x / WARP * WARP;
+    output<T> out = output_of<T>(p.op, entry);
+    int64_t j = i + a.first_row - a.first_col - a.below;
+    int lane = threadIdx.x % WARP, diagonals = a.below + a.above + 1;
+    int rows = is_zero(out.alpha) ? 0 : clamp(a.rows - i, 0, WARP);
+    int first_col = clamp(-j, 0, WARP + diagonals),
+        end_col = clamp(a.cols - j, 0, WARP + diagonals);
+    T own{};
+    if (rows < WARP || end_col - first_col < WARP + diagonals) { // at the matrix's edges
+        for (int col = max(lane, first_col); lane < rows && col < min(lane + diagonals, end_col);
+             col++)
+            own =
+                multiply_add(conjugate_if(a.conjugated, load(corner<T>(a, entry) +
+                                                             (i + lane) * a.row_stride + j + col)),
+                             conjugate_if(x.conjugated, load(corner<T>(x, entry) + j + col)), own);
+        return write_entry(out, i + lane, 0, own);
+    }
+    const T *first = corner<T>(a, entry) + i * a.row_stride + j, *weights = corner<T>(x, entry) + j;
+    int64_t pitch = a.row_stride + 1;
+#pragma unroll 1
+    for (int row = 0; row < WARP; row += ROWS, first += ROWS * pitch, weights += ROWS) {
+        T sums[ROWS] = {};
+#pragma unroll 1
+        for (int d = lane; d < diagonals; d += PIECES * WARP) {
+            T values[PIECES][ROWS];
+#pragma unroll
+            for (int e = 0; e < PIECES * ROWS; e++) {
+                int piece = e % PIECES, r = e / PIECES;
+                values[piece][r] =
+                    d + piece * WARP < diagonals ? load(first + r * pitch + d + piece * WARP) : T{};
+            }
+#pragma unroll
+            for (int e = 0; e < PIECES * ROWS; e++) {
+                int piece = e % PIECES, r = e / PIECES;
+                T w = d + piece * WARP < diagonals ? load(weights + r + d + piece * WARP) : T{};
+                sums[r] = multiply_add(conjugate_if(a.conjugated, values[piece][r]),
+                                       conjugate_if(x.conjugated, w), sums[r]);
+            }
+        }
+        sum_by_lanes<ROWS, WARP>(sums);
+        if (lane / ROWS == row / ROWS) own = sums[0];
+    }
+    write_entry(out, i + lane, 0, own);
 }
 
 BAND_KERNELS(DEFINE_KERNEL)

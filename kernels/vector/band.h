@@ -19,4 +19,5 @@ SHARED_INLINE int band_stage_size(int own, int diagonals) {
 
 #define BAND_KERNELS(KERNEL)                                 \
     KERNEL(band, band_product, band_params, BAND_THREADS, 4) \
+    KERNEL(band, band_across, band_params, BAND_THREADS, 4)  \
     KERNEL(band, band_down, band_params, BAND_THREADS, 4)

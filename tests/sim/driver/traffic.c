@@ -15,7 +15,7 @@ typedef struct {
 typedef struct {
     void *shared;
     const void *global;
-    unsigned bytes, group;
+    unsigned bytes, present, group;
 } pending_copy;
 
 typedef struct {
@@ -89,7 +89,7 @@ void sim_access(const void *address, size_t bytes, size_t alignment) {
 }
 
 /* Hardware may write at any time up to the wait, so until then the target is NaN. */
-void sim_start_copy(void *shared, const void *global, size_t bytes) {
+void sim_start_copy(void *shared, const void *global, size_t bytes, size_t present) {
     copy_queue *queue = &queues[sim_here.thread.x];
     if ((uintptr_t)shared % bytes)
         trap(CU_MISALIGNED_ADDRESS, "a copy's target is not aligned to %zu bytes", bytes);
@@ -99,7 +99,7 @@ void sim_start_copy(void *shared, const void *global, size_t bytes) {
         trap(CU_LAUNCH_FAILED, "more than %d copies are on their way", MOST_PENDING_COPIES);
     memset(shared, NAN_BYTE, bytes);
     pending[queue->started++ % MOST_PENDING_COPIES][sim_here.thread.x] =
-        (pending_copy){shared, global, bytes, queue->groups};
+        (pending_copy){shared, global, bytes, present, queue->groups};
 }
 
 void sim_commit_copies(void) { queues[sim_here.thread.x].groups++; }
@@ -109,9 +109,7 @@ void sim_land_copies(int pending_groups) {
     for (; queue->landed != queue->started; queue->landed++) {
         const pending_copy *copy = &pending[queue->landed % MOST_PENDING_COPIES][sim_here.thread.x];
         if (copy->group + pending_groups >= queue->groups) return;
-        if (copy->global)
-            memcpy(copy->shared, copy->global, copy->bytes);
-        else
-            memset(copy->shared, 0, copy->bytes);
+        memset(copy->shared, 0, copy->bytes);
+        if (copy->present) memcpy(copy->shared, copy->global, copy->present);
     }
 }

@@ -48,8 +48,8 @@ typedef struct {
  * valid until the caller's next exchange. */
 const sim_offer *sim_exchange(unsigned lanes, const void *offer, size_t bytes);
 
-/* `global` is NULL for zeros. */
-void sim_start_copy(void *shared, const void *global, size_t bytes);
+/* Zeros follow the bytes that are `present`. */
+void sim_start_copy(void *shared, const void *global, size_t bytes, size_t present);
 void sim_commit_copies(void);
 void sim_land_copies(int pending_groups);
 

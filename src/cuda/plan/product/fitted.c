@@ -37,13 +37,15 @@ static double layout_seconds(const gpu *gpu, const product_op *op, const fitted_
     const fitted_params *p = &l->params;
     double size = (double)element_size(op->a.type),
            depth = (double)divide_up(op->a.cols, l->how.parts);
-    double steps = ceil(depth / FITTED_STEP(size)), stages = ceil(depth / p->depth);
-    double loads = (4 * p->down + 2 * p->across) * (size == 2 ? 2 : 1);
-    double tensor = size == 2 ? 2 : is_complex(op->compute) ? 32 : 8;
-    double chunks = stages * (p->a.elements + p->b.elements) * size / 512;
-    double issue = l->warps * (600 + 250 * stages) +
-                   p->patches * (100 + 3 * steps * loads + 16 * p->down * p->across) + 12 * chunks +
-                   p->c.elements * size / 512 * 60;
+    double steps = ceil(depth / (double)l->how.depth_unit), stages = ceil(depth / p->depth);
+    double loads = (4 * p->down + 2 * p->across) * (size == 2                 ? 2
+                                                    : is_complex(op->compute) ? 0.7
+                                                                              : 1);
+    double tensor = size == 2 ? 2 : is_complex(op->compute) ? 16 : 8;
+    double chunks = stages * (p->a.bytes + p->b.bytes) / 512;
+    double issue = l->warps * (400 + 150 * stages) +
+                   p->patches * (100 + 3 * steps * loads + 12 * p->down * p->across) + 12 * chunks +
+                   p->sums.bytes / 512. * 30;
     double busy =
         fmax(fmax(issue / 2.5, p->patches * steps * tensor * p->down * p->across), chunks * 16);
     double latency = 2000 + stages * 1000 / larger(1, p->stages - 1) + issue / l->warps * 4;
@@ -77,16 +79,20 @@ static double fitted_seconds(const planner *planner, const product_op *any) {
     return recipe_seconds(planner, &op, remembered_choice(planner, &op, best_recipe));
 }
 
+static const kernel *kernel_for(const product_op *op, const fitted_layout *l) {
+    if (op->a.type == F16) return l->light ? &fitted_light_f16 : &fitted_f16;
+    if (op->a.type == BF16) return l->light ? &fitted_light_bf16 : &fitted_bf16;
+    return l->light ? &fitted_light : &fitted;
+}
+
 static void emit_fitted(planner *planner, const shared_sum *sum, const void *layout) {
     const fitted_layout *l = layout;
     const product_op *op = &sum->op;
     fitted_params p = fitted_round(l, sum);
-    emit(planner, &(step){.kernel = op->a.type == F16    ? &fitted_f16
-                                    : op->a.type == BF16 ? &fitted_bf16
-                                                         : &fitted,
+    emit(planner, &(step){.kernel = kernel_for(op, l),
                           .type = op->compute,
                           .params = &p,
-                          .items = p.grid.rows * p.grid.cols * sum->parts * op->batch,
+                          .items = l->items,
                           .cost = fitted_cost(op, &p, sum->depth),
                           .shared_bytes = l->shared_bytes,
                           .threads = l->warps * WARP});

@@ -13,10 +13,12 @@ typedef struct {
 } fitted_recipe;
 
 typedef struct {
-    fitted_params params; /* without its sum */
+    fitted_params params; /* what all rounds share */
     sharing how;
     int warps, shared_bytes;
-    int64_t tiles;
+    bool light;
+    int64_t tiles; /* that C stores */
+    int64_t items;
     int resident; /* blocks on an SM */
 } fitted_layout;
 

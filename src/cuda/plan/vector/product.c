@@ -133,19 +133,23 @@ static void plan_band(planner *planner, const product_op *op, int64_t width) {
     band_params p = {.op = *op};
     p.diagonals = (int)even_piece(stored, STAGE_BYTES_PER_THREAD / size, 1);
     p.own = (int)clamp(STAGE_BYTES_PER_THREAD / size / ((p.diagonals | 1) + 1), 1, BAND_MOST_OWN);
-    bool down = has_contiguous_columns(&op->a) && op->a.structure == GENERAL &&
-                !op->a.unit_diagonal && stored >= SHORTEST_COLUMN;
-    int64_t rows = (int64_t)(down ? BAND_DOWN_OWN : p.own) * BAND_THREADS;
+    bool unstaged = op->a.structure == GENERAL && !op->a.unit_diagonal && stored >= SHORTEST_COLUMN;
+    bool down = unstaged && has_contiguous_columns(&op->a);
+    bool across = unstaged && op->a.col_stride == 1 && op->b.row_stride == 1;
+    int64_t rows = (int64_t)(down ? BAND_DOWN_OWN : across ? 1 : p.own) * BAND_THREADS;
     p.row_blocks = divide_up(op->c.rows, rows);
     item_cost cost = entries_cost(op->compute, rows * width, 3 * rows);
     cost.bytes += (double)(rows * width) * bytes_per_load(&op->b);
     emit(planner,
-         &(step){.kernel = down ? &band_down : &band_product,
+         &(step){.kernel = down     ? &band_down
+                           : across ? &band_across
+                                    : &band_product,
                  .type = op->compute,
                  .params = &p,
                  .items = p.row_blocks * op->batch,
                  .cost = cost,
-                 .shared_bytes = down ? 0 : band_stage_size(p.own, p.diagonals) * (int)size});
+                 .shared_bytes =
+                     down || across ? 0 : band_stage_size(p.own, p.diagonals) * (int)size});
 }
 
 static bool plan_update(planner *planner, const product_op *any) {

@@ -16,3 +16,8 @@
 DEVICE int opaque(int value) { return value; }
 
 template <class T> DEVICE T *shared_memory() { return reinterpret_cast<T *>(sim_here.shared); }
+
+DEVICE int shared_start() { return 0; }
+template <class T> DEVICE T &shared_at(int address) {
+    return *reinterpret_cast<T *>(sim_here.shared + address);
+}

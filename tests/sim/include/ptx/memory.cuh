@@ -23,7 +23,12 @@ DEVICE void store_fresh(uint64_t *address, uint64_t value) { store(address, valu
 template <class T> DEVICE void copy_async(T *shared, const T *global, bool present) {
     static_assert(sizeof(T) == 4 || sizeof(T) == 8 || sizeof(T) == 16);
     if (present) sim_access(global, sizeof(T), sizeof(T));
-    sim_start_copy(shared, present ? global : nullptr, sizeof(T));
+    sim_start_copy(shared, global, sizeof(T), present ? sizeof(T) : 0);
+}
+
+DEVICE void copy_start_async(void *shared, const void *global, int bytes) {
+    sim_access(global, bytes, 16);
+    sim_start_copy(shared, global, 16, bytes);
 }
 
 DEVICE void commit_copies() { sim_commit_copies(); }
