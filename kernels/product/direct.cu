@@ -24,6 +24,7 @@ DEVICE bool is_wanted(const product_op &op, direct_place at) {
 template <class T> DEVICE void direct_product(const direct_params &p, slice work) {
     const product_op &op = p.sum.op;
     direct_place at = place_of_thread(p, work);
+    await_earlier_kernels();
     int depth = is_wanted(op, at) ? depth_from<T>(op, 0, p.sum.depth) : 0;
     T sum{};
     if (depth > 0 && is_plain<T>(op.a) && is_plain<T>(op.b)) {
@@ -50,6 +51,7 @@ template <class T> DEVICE void sum_parts(const direct_params &p, slice work) {
     direct_place at = place_of_thread(p, work);
     bool mirror = partials.structure != GENERAL && at.i < at.j;
     wide_of<T> sum{};
+    await_earlier_kernels();
     if (is_wanted(op, at)) {
         const T *first =
             corner<T>(partials, at.entry * p.sum.parts) +

@@ -37,18 +37,15 @@ template <class T, class E> struct fitted_tile {
     int a_corner, b_corner, sums_corner;
     chunk_walk<E> a, b;
 
-    // Waits for the stage at `k`, and starts the one that is `lead` further on.
-    DEVICE void take_turn(int k, int lead, int &stage) {
-        if (k >= 0) wait_for_oldest_copies(p.stages), __syncthreads();
-        if (k + lead < depth) {
-            int left = min(depth - k - lead, p.depth);
+    // Starts to fill a stage with the values from `k`.
+    DEVICE void copy(int stage, int k) {
+        if (k < depth) {
+            int left = min(depth - k, p.depth);
             a.copy(p.a, stage, rows, left);
             if (p.b.bytes) b.copy(p.b, stage, cols, left);
             a.address += p.depth * p.a.col_stride, b.address += p.depth * p.b.col_stride;
         }
         commit_copies();
-        stage += p.a.bytes + p.b.bytes;
-        if (stage == p.stages * (p.a.bytes + p.b.bytes)) stage = 0;
     }
 
     template <class Patch> DEVICE void put(const Patch &patch, int slice, int row, int col) const {
@@ -71,7 +68,7 @@ template <class T, class E> struct fitted_tile {
     }
 
     // A team's first patch goes along with the copying. Any others find their one stage waiting.
-    template <class Patch> DEVICE void sum_patches() {
+    template <class Patch, bool LIGHT> DEVICE void sum_patches() {
         constexpr int STEP = FITTED_STEP(sizeof(E), traits<T>::complex);
         constexpr int ROWS = 16 * Patch::DOWN, COLS = 8 * Patch::ACROSS;
         uint32_t team = threadIdx.x / WARP;
@@ -90,14 +87,23 @@ template <class T, class E> struct fitted_tile {
             Patch patch = {};
 #pragma unroll 1
             for (int k = copies ? -lead : 0, stage = 0; k < depth; k += p.depth) {
-                if (copies) take_turn(k, lead, stage);
-                if (k < 0 || !wanted) continue;
+                if (copies && k >= 0) wait_for_oldest_copies(p.stages), __syncthreads();
+                int empty = stage;
+                stage += p.a.bytes + p.b.bytes;
+                if (stage == p.stages * (p.a.bytes + p.b.bytes)) stage = 0;
                 of_a.start(stage + a_corner, slice * STEP + own_k);
                 of_b.start(stage + b_corner, slice * STEP + own_k);
-                int left = min(depth - k, p.depth) - slice * STEP, turn = p.slices.value * STEP;
+                int left = k < 0 || !wanted ? 0 : min(depth - k, p.depth) - slice * STEP;
+                int turn = p.slices.value * STEP;
+                auto add_steps = [&](int until) {
 #pragma unroll 1
-                for (; left >= STEP; left -= turn, of_a.skip(turn), of_b.skip(turn))
-                    patch.add_step(of_a, of_b, STEP);
+                    for (; left > until; left -= turn, of_a.skip(turn), of_b.skip(turn))
+                        patch.add_step(of_a, of_b, STEP);
+                };
+                // Warps that share a tensor core start their copies at different steps.
+                if (!LIGHT) add_steps(max(left - int(threadIdx.x / (4 * WARP)) * turn, STEP - 1));
+                if (copies) copy(empty, k + lead);
+                add_steps(STEP - 1);
                 if (left > 0) patch.add_step(of_a, of_b, left - own_k);
             }
             if (p.sums_offset == 0) __syncthreads();
@@ -128,6 +134,7 @@ DEVICE void fitted_product(const fitted_params &p, slice work) {
     using E = typename Format::element;
     fitted_item at = item_of(p, work);
     const matrix &c = p.c;
+    if (p.is_one_wave) await_earlier_kernels(), let_next_kernel_start();
     if (at.i >= c.rows || (p.masked && !touches(c, at.i, at.j, p.rows, p.cols))) return;
     int rows = smaller(c.rows - at.i, p.rows), cols = smaller(c.cols - at.j, p.cols);
     int diagonal = c.first_row + at.i - c.first_col - at.j;
@@ -158,7 +165,7 @@ DEVICE void fitted_product(const fitted_params &p, slice work) {
     if constexpr (DOWN * ACROSS * REGISTERS <= FITTED_MOST_REGISTERS &&           \
                   LIGHT == (DOWN * ACROSS * REGISTERS <= FITTED_LIGHT_REGISTERS)) \
         if (p.down == DOWN && p.across == ACROSS)                                 \
-            tile.template sum_patches<Patch<Format, DOWN, ACROSS>>();
+            tile.template sum_patches<Patch<Format, DOWN, ACROSS>, LIGHT>();
     FITTED_PATCHES(SUM_PATCHES)
 #undef SUM_PATCHES
     __syncthreads();

@@ -43,7 +43,8 @@ typedef struct {
     divisor patches_down;
     divisor slices; /* the warps of a team, which take a patch's steps in turn */
     int stages;
-    int sums_offset; /* if 0, the sums take the place of the stages */
+    int sums_offset;  /* if 0, the sums take the place of the stages */
+    bool is_one_wave; /* overlapping launches slows the start of each block, so only these do it */
     bool masked, has_partials, accumulate;
     staged_matrix a, b, sums; /* B is transposed, and takes no bytes if A's stage holds it */
     scalar alpha, beta;

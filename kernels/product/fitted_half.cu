@@ -18,8 +18,9 @@ template <class Format, int ROWS, int COLS> struct half_patch {
     template <class A, class B> DEVICE void add_step(const A &a, const B &b, int depth) {
         auto pair = [&](const auto &lines, int line, int half) -> uint32_t {
             int k = 8 * half;
-            return __byte_perm(lines.at(line, k, k < depth), lines.at(line, k + 1, k + 1 < depth),
-                               0x5410);
+            uint32_t present = k + 1 < depth ? ~0u : k < depth ? 0xffff : 0;
+            return present & __byte_perm(lines.at(line, min(k, depth - 1), true),
+                                         lines.at(line, min(k + 1, depth - 1), true), 0x5410);
         };
         uint32_t rows[DOWN][4];
 #pragma unroll

@@ -43,7 +43,7 @@ template <class E, int WIDENING = 1> struct chunk_walk {
 
     // Calls `visit(chunk, place, at)` for chunks that start `at` bytes into their runs, from
     // `first` and before `end`. A thread's runs all lie alike in their chunks.
-    template <class Visit>
+    template <int AHEAD, class Visit>
     DEVICE void walk(const staged_matrix &s, int stage, int runs, int first, int end,
                      Visit visit) const {
 #pragma unroll 1
@@ -52,15 +52,18 @@ template <class E, int WIDENING = 1> struct chunk_walk {
             int shared = stage + place + at * WIDENING;
             int last = at < first ? shared : shared + (runs - run) * s.pitch;
 #pragma unroll 1
-            for (; shared < last; global += s.turn_stride, shared += s.turn_pitch)
-                visit(global, shared, at);
+            for (; shared < last; global += AHEAD * s.turn_stride, shared += AHEAD * s.turn_pitch)
+#pragma unroll
+                for (int turn = 0; turn < AHEAD; turn++)
+                    if (turn == 0 || shared + turn * s.turn_pitch < last)
+                        visit(global + turn * s.turn_stride, shared + turn * s.turn_pitch, at);
         }
     }
 
     // The bytes that precede a run in its first chunk come along, and are never used.
     DEVICE void copy(const staged_matrix &s, int stage, int rows, int cols) const {
         block_runs runs = runs_of<E>(s, rows, cols);
-        walk(s, stage, runs.count, INT32_MIN, runs.bytes, [&](const char *from, int to, int at) {
+        walk<3>(s, stage, runs.count, INT32_MIN, runs.bytes, [&](const char *from, int to, int at) {
             copy_start_async(&shared_at<char>(to), from,
                              CHUNK<E> == 1 ? CHUNK_BYTES : min(runs.bytes - at, CHUNK_BYTES));
         });
@@ -114,10 +117,10 @@ template <class T> struct staged_sums {
         block_runs runs = runs_of<E>(layout, rows, cols);
         chunk_walk<E, WIDENING> chunks(layout, corner, place);
         auto write_whole = [&](bool adds, int copies) {
-            chunks.walk(layout, 0, runs.count, 0, runs.bytes - CHUNK_BYTES + 1,
-                        [&](char *to, int from, int) {
-                            update<Format, CHUNK<E>>(out, adds, copies, to, from);
-                        });
+            chunks.template walk<1>(layout, 0, runs.count, 0, runs.bytes - CHUNK_BYTES + 1,
+                                    [&](char *to, int from, int) {
+                                        update<Format, CHUNK<E>>(out, adds, copies, to, from);
+                                    });
         };
         bool adds = !is_zero(out.beta);
         // With a short k this is most of the work, so the usual case has a loop with no tests.

@@ -18,6 +18,21 @@
         body(p, work);                                                                            \
     }
 
+// A step that starts early calls this before it touches global memory. The launcher does not start
+// a kernel early if it was compiled for a GPU before sm_90.
+DEVICE void await_earlier_kernels() {
+#if __CUDA_ARCH__ >= 900
+    asm volatile("griddepcontrol.wait;" ::: "memory");
+#endif
+}
+
+// Kernels that sum_parts may follow call this, which hides its launch behind their last wave.
+DEVICE void let_next_kernel_start() {
+#if __CUDA_ARCH__ >= 900
+    asm volatile("griddepcontrol.launch_dependents;");
+#endif
+}
+
 // Keeps the compiler from taking a value apart, and working it out again at each use.
 DEVICE int opaque(int value) {
     asm("" : "+r"(value));

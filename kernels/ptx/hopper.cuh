@@ -57,10 +57,6 @@ DEVICE void sync_cluster() {
                      : "memory");
 }
 
-// A step that starts early calls this before it touches global memory.
-DEVICE void await_earlier_kernels() { asm volatile("griddepcontrol.wait;" ::: "memory"); }
-DEVICE void let_next_kernel_start() { asm volatile("griddepcontrol.launch_dependents;"); }
-
 DEVICE void sync_warpgroup(int warpgroup) {
     asm volatile("bar.sync %0, 128;" ::"r"(warpgroup + 1) : "memory");
 }

@@ -24,9 +24,9 @@ static const struct {
     [AMAX] = {"amax", 0, "n"}};
 
 /* In the order of their bits, of the element types, and of cublasOperation_t. */
-static const char *const option_words[] = {"A=B",      "constant", "tiny", "nonfinite",
-                                           "identity", "captured", "cold", "jit",
-                                           "cusolver", "unaligned"};
+static const char *const option_words[] = {"A=B",      "constant",  "tiny",  "nonfinite",
+                                           "identity", "captured",  "cold",  "jit",
+                                           "cusolver", "unaligned", "queued"};
 static const char type_letters[] = "sdczhb", transpose_letters[] = "ntc";
 static const element_type lettered_types[] = {F32, F64, C32, C64, F16, BF16};
 
@@ -86,6 +86,7 @@ const char *conflict_in(const bench_case *c) {
         return "only gemm takes A=B, constant, tiny, nonfinite and identity";
     if (c->options & B_IS_A && (c->m != c->n || !c->transa == !c->transb || c->options & IDENTITY))
         return "A=B needs m = n and exactly one transpose, and rules out identity";
+    if (c->routine != GEMM && c->options & QUEUED) return "only gemm takes queued";
     if (c->type > C64 && c->routine != GEMM) return "only gemm takes 16-bit types";
     if (c->options & CUSOLVER && c->routine != INVERSE) return "only inverse takes cusolver";
     if (c->batch && ((c->routine != GEMM && c->routine != INVERSE) || c->type > C64 ||

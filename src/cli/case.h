@@ -39,7 +39,8 @@ typedef enum {
     COLD = 1 << 6,       /* what a process's first call costs beyond a later one */
     FORCED_JIT = 1 << 7, /* the same, compiling every kernel from PTX */
     CUSOLVER = 1 << 8,   /* as the peer */
-    MISALIGNED = 1 << 9  /* each array starts one element past an aligned address */
+    MISALIGNED = 1 << 9, /* each array starts one element past an aligned address */
+    QUEUED = 1 << 10     /* timed with no events between the calls */
 } case_option;
 
 typedef struct {

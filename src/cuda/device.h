@@ -10,7 +10,7 @@ typedef struct {
     const kernel *kernel;
     element_type type;
     cu_function function;
-    bool has_large_shared;
+    bool has_large_shared, can_start_early;
 } loaded_kernel;
 
 /* Several times the number of kernels, so the table never fills. */
@@ -42,8 +42,8 @@ void device_close(device *device);
 bool device_enter(call *call, const device *device, cu_context *outer);
 void device_leave(const device *device, cu_context outer);
 
-/* The step's kernel, loaded on first use. NULL with the call failed. */
-cu_function device_function(call *call, device *device, const step *step);
+/* The step's kernel, loaded on first use. It has no function if the call failed. */
+loaded_kernel device_kernel(call *call, device *device, const step *step);
 
 /* Around driver calls that are harmless to a capture, but that its global mode would refuse. */
 static inline int relax_capture(void) {

@@ -58,6 +58,7 @@ enum {
 };
 
 enum {
+    CU_FUNCTION_PTX_VERSION = 5,
     CU_FUNCTION_MAX_DYNAMIC_SHARED = 8,
     CU_POINTER_MEMORY_TYPE = 2,
     CU_POINTER_IS_MANAGED = 8,
@@ -124,6 +125,7 @@ typedef struct {
              (cu_library *, const void *, int *, void **, unsigned, int *, void **, unsigned))     \
     FUNCTION(cuLibraryGetKernel, (cu_kernel *, cu_library, const char *))                          \
     FUNCTION(cuKernelGetFunction, (cu_function *, cu_kernel))                                      \
+    FUNCTION(cuFuncGetAttribute, (int *, int, cu_function))                                        \
     FUNCTION(cuFuncSetAttribute, (cu_function, int, int))                                          \
     FUNCTION(cuLaunchKernelEx, (const cu_launch *, cu_function, void **, void **))                 \
     FUNCTION(cuTensorMapEncodeTiled,                                                               \

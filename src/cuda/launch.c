@@ -44,13 +44,14 @@ static cu_result fill_in(const boxed_matrix *b) {
         steps, 0, CU_TENSOR_MAP_SWIZZLE_128B, CU_TENSOR_MAP_L2_PROMOTION_L2_256B, 0);
 }
 
-static unsigned attributes_for(const gpu_run *run, const step *step, cu_launch_attribute *list) {
+static unsigned attributes_for(const gpu_run *run, const step *step, bool can_start_early,
+                               cu_launch_attribute *list) {
     unsigned count = 0;
     if (step->cluster > 1)
         list[count++] = (cu_launch_attribute){CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION,
                                               .values = {(unsigned)step->cluster, 1, 1}};
     /* The oldest drivers cannot put an early start in a graph. */
-    if (step->starts_early && !is_capturing(run))
+    if (step->starts_early && can_start_early && !is_capturing(run))
         list[count++] = (cu_launch_attribute){CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
                                               .values = {1}};
     return count;
@@ -59,7 +60,8 @@ static unsigned attributes_for(const gpu_run *run, const step *step, cu_launch_a
 bool launch_step(void *consumer, const step *step) {
     gpu_run *run = consumer;
     const gpu *gpu = &run->device->gpu;
-    cu_function function = device_function(run->call, run->device, step);
+    loaded_kernel loaded = device_kernel(run->call, run->device, step);
+    cu_function function = loaded.function;
     if (run->reports_progress && run->call->rehearsing)
         run->seconds.planned += launch_seconds(gpu, step, step->items, run->budget.across_pcie);
     if (!function || run->call->rehearsing) return function != NULL;
@@ -71,7 +73,8 @@ bool launch_step(void *consumer, const step *step) {
                         .shared_bytes = (unsigned)step->shared_bytes,
                         .stream = run->stream,
                         .attributes = attributes,
-                        .attribute_count = attributes_for(run, step, attributes)};
+                        .attribute_count =
+                            attributes_for(run, step, loaded.can_start_early, attributes)};
     for (int i = 0; i < step->boxed_count; i++)
         driver_did(run->call, fill_in(&step->boxed[i]), EXECUTION_FAILED,
                    "describe a matrix to the GPU");

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-enum { LONGEST_NAME = 64, USUAL_SHARED_LIMIT = 48 << 10 };
+enum { LONGEST_NAME = 64, USUAL_SHARED_LIMIT = 48 << 10, FIRST_EARLY_START = 90 };
 
 static cu_result load_library(module_image *image, cu_library *library) {
     static os_lock lock = OS_LOCK_INIT;
@@ -38,20 +38,30 @@ static loaded_kernel *slot_for(device *d, const step *step) {
     }
 }
 
-cu_function device_function(call *call, device *d, const step *step) {
-    cu_result result = CU_SUCCESS;
+static cu_result fill_slot(const step *step, loaded_kernel *slot) {
+    cu_function function = NULL;
+    int compiled_for = 0;
+    cu_result result = load_function(step, &function);
+    if (result == CU_SUCCESS)
+        result = driver.cuFuncGetAttribute(&compiled_for, CU_FUNCTION_PTX_VERSION, function);
+    if (result == CU_SUCCESS)
+        *slot = (loaded_kernel){step->kernel, step->type, function, false,
+                                compiled_for >= FIRST_EARLY_START};
+    return result;
+}
+
+loaded_kernel device_kernel(call *call, device *d, const step *step) {
     os_acquire(&d->lock);
     loaded_kernel *slot = slot_for(d, step);
-    cu_function function = slot->function;
-    if (!function) result = load_function(step, &function);
-    if (!slot->function && result == CU_SUCCESS)
-        *slot = (loaded_kernel){step->kernel, step->type, function, false};
+    cu_result result = slot->function ? CU_SUCCESS : fill_slot(step, slot);
     if (result == CU_SUCCESS && step->shared_bytes > USUAL_SHARED_LIMIT &&
         !slot->has_large_shared) {
-        result = driver.cuFuncSetAttribute(function, CU_FUNCTION_MAX_DYNAMIC_SHARED,
+        result = driver.cuFuncSetAttribute(slot->function, CU_FUNCTION_MAX_DYNAMIC_SHARED,
                                            d->gpu.shared_per_block);
         slot->has_large_shared = result == CU_SUCCESS;
     }
+    loaded_kernel loaded = *slot;
     os_release(&d->lock);
-    return driver_did(call, result, EXECUTION_FAILED, "load a kernel") ? function : NULL;
+    return driver_did(call, result, EXECUTION_FAILED, "load a kernel") ? loaded
+                                                                       : (loaded_kernel){0};
 }

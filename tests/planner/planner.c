@@ -4,6 +4,7 @@
 #include "cuda/plan/product/boxes.h"
 #include "cuda/plan/slicer.h"
 #include "expect.h"
+#include "product/fitted.h"
 #include "random.h"
 #include "routines/factor.h"
 #include "routines/solve.h"
@@ -20,7 +21,8 @@ static struct {
     const char *device;
     uint64_t seed;
     int64_t steps, widest_step;
-    double terms; /* of the products in the steps */
+    double terms;    /* of the products in the steps */
+    uint64_t digest; /* of the steps */
     size_t heap;
 } now;
 
@@ -40,7 +42,16 @@ static double terms_in(const step *step) {
     bool only_flagged = strcmp(step->kernel->family, "tiled") == 0 && step->most_blocks;
     bool packs = strcmp(name, "split_pack") == 0 || strcmp(step->kernel->family, "repack") == 0;
     if (only_flagged || packs || strcmp(name, "sum_parts") == 0) return 0;
-    /* Each product kernel's parameters begin with its operation. */
+    if (strncmp(name, "fitted", strlen("fitted")) == 0) {
+        const fitted_params *p = step->params;
+        int64_t tiles = (int64_t)p->band_tiles.value * p->bands.value * p->col_tiles.value;
+        REQUIRE((int64_t)p->band_tiles.value * p->bands.value * p->rows >= p->c.rows &&
+                (int64_t)p->col_tiles.value * p->cols >= p->c.cols &&
+                p->parts.value * p->part_depth >= p->k);
+        int64_t batch = step->items / tiles / p->parts.value;
+        return (double)p->c.rows * (double)p->c.cols * (double)p->k * (double)batch;
+    }
+    /* Each other product kernel's parameters begin with its operation. */
     return terms_of(step->params);
 }
 
@@ -72,6 +83,8 @@ static bool check_step(void *consumer, const step *step) {
     REQUIRE(strcmp(step->kernel->name, "tall_column") != 0 || step->shared_bytes % 32 == 0);
     check_slices(step);
     if (counts_terms) now.terms += terms_in(step);
+    now.digest = scrambled(now.digest + (uintptr_t)step->kernel +
+                           (uint64_t)(step->items * step->shared_bytes));
     now.widest_step = larger(now.widest_step, step->items);
     if (++now.steps < MOST_STEPS) return true;
     REQUIRE(mallinfo2().uordblks == now.heap);
@@ -119,7 +132,7 @@ static void plan_on(const sim_device *device, uint64_t seed, drawn_work *work) {
     now.budget = (launch_budget){one_in(&g, 2) ? 5e-3 : 0.1, false};
     now.budget.across_pcie = facts.watchdog && now.budget.seconds > 5e-3 && one_in(&g, 2);
     now.device = device->name, now.seed = seed, now.steps = now.widest_step = 0, now.terms = 0;
-    now.heap = mallinfo2().uordblks;
+    now.digest = 0, now.heap = mallinfo2().uordblks;
     work(&call, &g);
     assert_true(now.steps > 0);
     assert_int_equal(mallinfo2().uordblks, now.heap);
@@ -276,6 +289,33 @@ TEST(awkward_shapes_use_the_whole_gpu_in_few_launches) {
     }
 }
 
+static void varied_product(call *call, generator *g) {
+    product_op op = draw_product(g, cliff);
+    if (one_in(g, 4)) op.a.address = (char *)op.a.address + element_size(op.a.type);
+    if (one_in(g, 4)) op.b = transposed(op.a);
+    if (one_in(g, 4)) op.c = triangle(op.c, LOWER);
+    if (one_in(g, 4)) op.precision = NATIVE_PRECISION;
+    product(call, &op);
+}
+
+/* Choices are remembered, so calls that differ in one respect must not be taken for each other. */
+TEST(a_plan_does_not_depend_on_earlier_ones) {
+    enum { VARIANTS = 200 * SIM_DEVICE_KINDS };
+    static const shape shapes[] = {
+        {64, 64, 100000, 1, F32}, {1500, 1500, 1500, 1, F32}, {200, 200, 9000, 1, C64}};
+    for (size_t i = 0; i < COUNT_OF(shapes); i++) {
+        uint64_t digests[VARIANTS];
+        cliff = shapes[i];
+        for (int turn = 0; turn < 2 * VARIANTS; turn++) {
+            int v = turn < VARIANTS ? turn : 2 * VARIANTS - 1 - turn;
+            plan_on(&sim_devices[v % SIM_DEVICE_KINDS], (uint64_t)(v / SIM_DEVICE_KINDS),
+                    varied_product);
+            if (turn < VARIANTS) digests[v] = now.digest;
+            assert_int_equal(digests[v], now.digest);
+        }
+    }
+}
+
 #define PROPERTY(work)                                                           \
     {                                                                            \
         #work, holds_for_every_gpu, NULL, NULL, (void *)&(drawn_work *) { work } \
@@ -289,6 +329,7 @@ int main(void) {
         PROPERTY(vector_operation),
         PROPERTY(triangular_system),
         PROPERTY(factorisation),
+        cmocka_unit_test(a_plan_does_not_depend_on_earlier_ones),
         cmocka_unit_test(awkward_shapes_use_the_whole_gpu_in_few_launches)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -96,7 +96,17 @@ static int calls_in(double aim_ms, double each_ms) {
     return (int)round_up(clamp((int64_t)(aim_ms / (each_ms + 1e-3)), 1, MOST_CALLS), 4);
 }
 
+/* An event costs about as much as a tiny call. */
+static double queued_ms(const subject *s, double expected_ms) {
+    int64_t count = clamp((int64_t)(150 / (expected_ms + 1e-3)), 1, 10000);
+    set_mark(0);
+    for (int64_t i = 0; i < count; i++) run(s);
+    set_mark(1), wait_for_work();
+    return ms_between(0, 1) / (double)count;
+}
+
 static double median_ms(const subject *s, double expected_ms) {
+    if (s->problem.what.options & QUEUED) return queued_ms(s, expected_ms);
     double times[MOST_CALLS];
     int count = calls_in(150, expected_ms);
     time_calls((const subject *[]){s, s}, count, times);

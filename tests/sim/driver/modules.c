@@ -69,6 +69,16 @@ cu_result cuKernelGetFunction(cu_function *function, cu_kernel kernel) {
     return CU_SUCCESS;
 }
 
+/* Kernels pass for having been compiled before early starts, which are not simulated. */
+cu_result cuFuncGetAttribute(int *value, int attribute, cu_function function) {
+    ENTER(NEEDS_CONTEXT);
+    if (!function || function->context_id != current->id) return CU_INVALID_HANDLE;
+    if (attribute != CU_FUNCTION_PTX_VERSION)
+        return refuse(CU_INVALID_VALUE, "attribute %d is not simulated", attribute);
+    *value = 50;
+    return CU_SUCCESS;
+}
+
 cu_result cuFuncSetAttribute(cu_function function, int attribute, int value) {
     ENTER(NEEDS_CONTEXT);
     if (!function || function->context_id != current->id) return CU_INVALID_HANDLE;

@@ -2,38 +2,61 @@
 #include "cuda/plan/operations.h"
 #include "cuda/plan/product/methods.h"
 
-static const product_method *const methods[] = {
-    &tiled_method, &direct_method, &narrow_method, &inner_method,   &tall_method,  &mma_method,
-    &split_method, &wgmma_method,  &thin_method,   &compact_method, &fitted_method};
+/* The weights make estimates comparable. They were fitted to an H100's times for 1,000 random
+ * shapes, to give the least geometric mean. */
+static const struct {
+    const product_method *method;
+    double weight;
+} methods[] = {{&tiled_method, 1.5},   {&direct_method, 1.2}, {&narrow_method, 1.1},
+               {&inner_method, 1.3},   {&tall_method, 1.2},   {&mma_method, 1.2},
+               {&split_method, 0.9},   {&wgmma_method, 1.1},  {&thin_method, 1.3},
+               {&compact_method, 1.3}, {&fitted_method, 1}};
+
+static double bytes_of(const matrix *m, int64_t batch) {
+    return (double)m->rows * (double)m->cols * (double)batch * (double)element_size(m->type);
+}
+
+static double method_seconds(const planner *planner, const product_op *op, int i) {
+    return methods[i].weight * methods[i].method->seconds(planner, op);
+}
+
+/* Without a fused epilogue, a second kernel goes over C. */
+static double finished_seconds(const planner *planner, const product_op *op, int i) {
+    double finish = LAUNCH_S + memory_seconds(planner->gpu, 3 * bytes_of(&op->c, op->batch));
+    return method_seconds(planner, op, i) + (methods[i].method->plan_fused ? 0 : finish);
+}
+
+static const product_method *best_method(const planner *planner, const product_op *op,
+                                         option_seconds *seconds) {
+    return methods[quickest(planner, op, seconds, COUNT_OF(methods))].method;
+}
 
 static bool is_vector_product(const product_op *op) {
     int64_t k = op->a.cols;
     return k > 0 && (k <= 2 || op->c.rows == 1 || op->c.cols == 1);
 }
 
-static int quickest(const planner *planner, const product_op *op) {
-    int best = 0;
-    double least = INFINITY;
-    for (int i = 0; i < (int)COUNT_OF(methods); i++) {
-        double seconds = methods[i]->seconds(planner, op);
-        if (seconds < least) least = seconds, best = i;
-    }
-    return best;
-}
-
-static const product_method *best_method(const planner *planner, const product_op *op) {
-    return methods[remembered_choice(planner, op, quickest)];
+/* The vector kernels are slower to start than these, and need a wider C to update. */
+static bool beats_vector_kernels(const product_method *method, const product_op *op) {
+    enum { SMALL_BYTES = 6 * MIB, NARROW_UPDATE = 32 };
+    if ((method != &fitted_method && method != &direct_method) || !has_float_runs(op)) return false;
+    int64_t width = smaller(op->c.rows, op->c.cols);
+    return (width > 1 && width < NARROW_UPDATE) ||
+           bytes_of(&op->a, op->batch) + bytes_of(&op->b, op->batch) + bytes_of(&op->c, op->batch) <
+               SMALL_BYTES;
 }
 
 bool plan_product(planner *planner, const product_op *op) {
-    if (!is_vector_product(op) || !plan_vector_product(planner, op))
-        best_method(planner, op)->plan(planner, op);
+    const product_method *best = best_method(planner, op, method_seconds);
+    if (!is_vector_product(op) || beats_vector_kernels(best, op) ||
+        !plan_vector_product(planner, op))
+        best->plan(planner, op);
     return true;
 }
 
 bool plan_fused_product(planner *planner, const fused_op *op) {
     /* No other kernel reads FP8. */
     if (is_float8(op->a_format)) return planner->hopper && wgmma_method.plan_fused(planner, op);
-    const product_method *best = best_method(planner, &op->product);
+    const product_method *best = best_method(planner, &op->product, finished_seconds);
     return best->plan_fused && best->plan_fused(planner, op);
 }

@@ -21,13 +21,16 @@ static void emit_direct(planner *planner, const kernel *kernel, const shared_sum
     const product_op *op = &sum->op;
     direct_params params = {*sum, lanes};
     double per_thread = (double)divide_up(terms, params.lanes) + 1;
+    int64_t items = divide_up(entries_of(op), DIRECT_THREADS / lanes);
     element_type widest = kernel == &sum_parts && op->compute != I32 ? F64 : op->compute;
     emit(
         planner,
         &(step){.kernel = kernel,
                 .type = op->compute,
                 .params = &params,
-                .items = divide_up(entries_of(op), DIRECT_THREADS / params.lanes),
+                .starts_early =
+                    items <= (int64_t)planner->gpu->sms * THREADS_TO_FILL_SM / DIRECT_THREADS,
+                .items = items,
                 .cost = {.flops = DIRECT_THREADS * per_thread * multiply_add_flops(op->compute),
                          .unit = unit_for(widest),
                          .bytes = DIRECT_THREADS * per_thread * 2 * 32,

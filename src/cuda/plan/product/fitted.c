@@ -6,10 +6,13 @@ FITTED_HALF_KERNELS(DECLARE_KERNEL)
 
 enum { FIRST_CAPABILITY = 80 };
 
-static const fitted_recipe recipes[] = {{32, 16, 4, 14, 3, 0},  {64, 64, 8, 14, 3, 1},
-                                        {128, 64, 8, 14, 3, 1}, {1024, 16, 4, 14, 3, 1},
-                                        {256, 32, 4, 14, 3, 1}, {32, 32, 4, 14, 4, 1},
-                                        {16, 16, 2, 7, 2, 1},   {128, 128, 16, 14, 2, 1}};
+/* Out of some thousands, these few together served random shapes best. */
+static const fitted_recipe recipes[] = {
+    {16, 16, 8, 2, 0},  {32, 16, 8, 2, 0},   {16, 16, 8, 2, 3},   {16, 32, 4, 2, 1},
+    {32, 32, 4, 2, 1},  {128, 16, 16, 2, 1}, {256, 32, 16, 2, 1}, {512, 32, 16, 2, 3},
+    {64, 64, 8, 2, 1},  {64, 64, 16, 2, 1},  {128, 64, 8, 2, 1},  {128, 64, 16, 2, 1},
+    {256, 64, 8, 2, 1}, {64, 128, 16, 2, 1}, {128, 128, 8, 3, 1}, {256, 128, 8, 2, 3},
+    {256, 64, 1, 2, 0}, {1024, 64, 2, 2, 0}, {256, 64, 4, 3, 3}};
 
 static bool is_half(const product_op *op) { return op->a.type == F16 || op->a.type == BF16; }
 
@@ -33,50 +36,21 @@ static product_op upright(const product_op *op) {
     return op->c.cols > op->c.rows ? transposed_product(op) : *op;
 }
 
-static double layout_seconds(const gpu *gpu, const product_op *op, const fitted_layout *l) {
-    const fitted_params *p = &l->params;
-    double size = (double)element_size(op->a.type),
-           depth = (double)divide_up(op->a.cols, l->how.parts);
-    double steps = ceil(depth / (double)l->how.depth_unit), stages = ceil(depth / p->depth);
-    double loads = (4 * p->down + 2 * p->across) * (size == 2                 ? 2
-                                                    : is_complex(op->compute) ? 0.7
-                                                                              : 1);
-    double tensor = size == 2 ? 2 : is_complex(op->compute) ? 16 : 8;
-    double chunks = stages * (p->a.bytes + p->b.bytes) / 512;
-    double issue = l->warps * (400 + 150 * stages) +
-                   p->patches * (100 + 3 * steps * loads + 12 * p->down * p->across) + 12 * chunks +
-                   p->sums.bytes / 512. * 30;
-    double busy =
-        fmax(fmax(issue / 2.5, p->patches * steps * tensor * p->down * p->across), chunks * 16);
-    double latency = 2000 + stages * 1000 / larger(1, p->stages - 1) + issue / l->warps * 4;
-    double blocks = (double)divide_up(l->tiles * l->how.parts, gpu->sms);
-    double elements = (double)op->a.cols * (double)(op->c.rows + op->c.cols) +
-                      (double)op->c.rows * (double)op->c.cols;
-    return hypot(fmax(blocks * busy, ceil(blocks / l->resident) * latency) / gpu->clock_hz,
-                 memory_seconds(gpu, elements * size * (double)op->batch)) +
-           sum_parts_seconds(gpu, op, l->how);
-}
-
 static double recipe_seconds(const planner *planner, const product_op *op, int recipe) {
     fitted_layout l;
-    return fit_layout(planner, op, recipes[recipe], &l) ? layout_seconds(planner->gpu, op, &l)
-                                                        : INFINITY;
+    return fit_layout(planner, op, recipes[recipe], &l)
+               ? fitted_layout_seconds(planner->gpu, op, &l)
+               : INFINITY;
 }
 
 static int best_recipe(const planner *planner, const product_op *op) {
-    int best = 0;
-    double least = INFINITY;
-    for (int i = 0; i < (int)COUNT_OF(recipes); i++) {
-        double seconds = recipe_seconds(planner, op, i);
-        if (seconds < least) least = seconds, best = i;
-    }
-    return best;
+    return quickest(planner, op, recipe_seconds, COUNT_OF(recipes));
 }
 
 static double fitted_seconds(const planner *planner, const product_op *any) {
     if (!suits(planner->gpu, any)) return INFINITY;
     product_op op = upright(any);
-    return recipe_seconds(planner, &op, remembered_choice(planner, &op, best_recipe));
+    return recipe_seconds(planner, &op, best_recipe(planner, &op));
 }
 
 static const kernel *kernel_for(const product_op *op, const fitted_layout *l) {
@@ -95,13 +69,14 @@ static void emit_fitted(planner *planner, const shared_sum *sum, const void *lay
                           .items = l->items,
                           .cost = fitted_cost(op, &p, sum->depth),
                           .shared_bytes = l->shared_bytes,
-                          .threads = l->warps * WARP});
+                          .threads = l->warps * WARP,
+                          .starts_early = p.is_one_wave});
 }
 
 static void plan_fitted(planner *planner, const product_op *any) {
     product_op op = upright(any);
     fitted_layout l;
-    if (fit_layout(planner, &op, recipes[remembered_choice(planner, &op, best_recipe)], &l))
+    if (fit_layout(planner, &op, recipes[best_recipe(planner, &op)], &l))
         plan_shared_sum(planner, &op, l.how, emit_fitted, &l);
 }
 

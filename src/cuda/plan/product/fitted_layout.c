@@ -2,7 +2,9 @@
 
 enum {
     RESERVED_SHARED = KIB, /* what the driver keeps for each block */
-    JOINED_RUN_BYTES = 64,
+    SHARED_PER_WARP = 14 * KIB,
+    JOINED_OPERAND_BYTES = 96,
+    JOINED_RESULT_BYTES = 512,
     SHORTEST_PART = 128,
     DEEPEST_HALF_SUM = 32768,
     BAND_TILES = 16
@@ -28,6 +30,7 @@ typedef struct {
     /* A pitch near an odd multiple of this many elements spreads a warp's accesses over the banks.
      */
     int64_t bank_unit;
+    int64_t joined_bytes; /* shorter runs gain more by joining than they lose in the banks */
 } block_shape;
 
 /* Where a block of `m` lies in shared memory. */
@@ -39,7 +42,7 @@ static staged_matrix placed(const matrix *m, block_shape b) {
     int64_t chunk = CHUNK_BYTES / element_size(m->type);
     int64_t slack = stride % chunk == 0 && starts_with_chunk(m, chunk) ? 0 : chunk - 1;
     int64_t excess = stride & (CHUNK_BYTES / b.size - 1);
-    s.joined = slack > 0 && stride == length && length * element_size(m->type) < JOINED_RUN_BYTES;
+    s.joined = slack > 0 && stride == length && length * element_size(m->type) < b.joined_bytes;
     int64_t pitch =
         s.joined ? length
                  : (divide_up(length + slack - excess, b.bank_unit) | 1) * b.bank_unit + excess;
@@ -71,12 +74,13 @@ static void locate(staged_matrix *s, const matrix *m, int threads) {
 static staged_matrix placed_lines(const matrix *lines, int rows, int depth) {
     int64_t size = element_size(lines->type);
     int64_t unit = size == 2 ? 8 : runs_by_rows(lines) ? 4 : larger(32 / size, 2);
-    return placed(lines, (block_shape){rows, depth, size, unit});
+    return placed(lines, (block_shape){rows, depth, size, unit, JOINED_OPERAND_BYTES});
 }
 
 static staged_matrix placed_sums(const matrix *c, element_type compute, const fitted_params *p) {
     int64_t size = element_size(compute);
-    return placed(c, (block_shape){p->rows, p->cols, size, CHUNK_BYTES / size});
+    return placed(c,
+                  (block_shape){p->rows, p->cols, size, CHUNK_BYTES / size, JOINED_RESULT_BYTES});
 }
 
 /* One tile that covers B's mirror image needs only A. */
@@ -178,7 +182,7 @@ bool fit_layout(const planner *planner, const product_op *op, fitted_recipe reci
     fitted_params *p = &l->params;
     cut_tile(op, recipe, l);
     int64_t most_resident = FITTED_MOST_THREADS / WARP * (l->light ? 2 : 1) / l->warps;
-    int64_t room = smaller(recipe.kib_per_warp * KIB * l->warps, gpu->shared_per_block);
+    int64_t room = smaller((int64_t)SHARED_PER_WARP * l->warps, gpu->shared_per_block);
     int64_t blocks = smaller(most_resident, gpu->shared_per_sm / room) * gpu->sms * recipe.waves;
     l->how = (sharing){.depth_unit = step_of(op)};
     cut_sum(planner, op, op->c.below == 0 || op->c.above == 0, blocks, l);
@@ -199,6 +203,7 @@ bool fit_layout(const planner *planner, const product_op *op, fitted_recipe reci
     l->shared_bytes = (int)larger(ring, p->sums_offset + sums);
     l->resident =
         (int)smaller(most_resident, gpu->shared_per_sm / (l->shared_bytes + RESERVED_SHARED));
+    p->is_one_wave = l->tiles * l->how.parts <= (int64_t)l->resident * gpu->sms;
     int64_t chain = size_of(op) == 2 ? DEEPEST_HALF_SUM : LONGEST_CHAIN * (int64_t)p->slices.value;
     int64_t stages = most_stages(gpu, fitted_cost(op, p, 0), fitted_cost(op, p, p->depth));
     l->how.most_depth = p->stages == 1 ? p->depth : smaller(stages * p->depth, chain);

@@ -7,7 +7,6 @@
 /* Upper limits, which a smaller product does not reach. */
 typedef struct {
     int rows, cols, warps;
-    int kib_per_warp; /* of shared memory */
     int stages;
     int waves; /* of blocks, that sharing k may make */
 } fitted_recipe;
@@ -26,6 +25,7 @@ typedef struct {
 bool fit_layout(const planner *planner, const product_op *op, fitted_recipe recipe,
                 fitted_layout *layout);
 
+double fitted_layout_seconds(const gpu *gpu, const product_op *op, const fitted_layout *layout);
 item_cost fitted_cost(const product_op *op, const fitted_params *p, int64_t depth);
 
 /* The parameters for one round of the sum. */

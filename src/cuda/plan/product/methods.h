@@ -17,10 +17,11 @@ typedef struct {
 extern const product_method direct_method, tiled_method, narrow_method, inner_method, tall_method,
     mma_method, split_method, wgmma_method, thin_method, compact_method, fitted_method;
 
-/* What `choose` returns. It may look at anything but the scalars and where the operands lie, apart
- * from their alignment and b_mirrors_a(). */
-typedef int chooser(const planner *planner, const product_op *op);
-int remembered_choice(const planner *planner, const product_op *op, chooser *choose);
+/* It may look at anything but the scalars and where the operands lie, apart from their alignment
+ * and b_mirrors_a(). */
+typedef double option_seconds(const planner *planner, const product_op *op, int option);
+/* The first of `count` options that takes the least time. */
+int quickest(const planner *planner, const product_op *op, option_seconds *seconds, int count);
 
 /* What one more launch adds to a product. */
 #define LAUNCH_S 4e-6

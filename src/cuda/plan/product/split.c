@@ -277,7 +277,8 @@ static double split_seconds(const planner *planner, const product_op *op) {
     if (!planner->hopper || op->precision == NATIVE_PRECISION || !single ||
         op->c.type != op->compute || op->a.cols < SPLIT_DEPTH)
         return INFINITY;
-    return fmin(best_paneling(planner, op).seconds, best_sharing(planner, op).seconds);
+    return 2 * LAUNCH_S +
+           fmin(best_paneling(planner, op).seconds, best_sharing(planner, op).seconds);
 }
 
 const product_method split_method = {split_seconds, plan_split, plan_fused_split};

@@ -30,8 +30,10 @@ static double tall_seconds(const planner *planner, const product_op *any) {
     double blocks =
         (double)divide_up(divide_up(op.c.rows, rows_per_block(&op)) * op.batch, gpu->sms);
     double arithmetic = 2 * k * (double)width_for(&op) * multiply_add_seconds(gpu, op.compute);
-    double memory =
-        (k + (double)op.c.cols) * (double)element_size(op.compute) / sm_bytes_per_s(gpu);
+    /* Where rows of C are contiguous, each of a warp's stores is spread over all of them. */
+    double cols = (double)op.c.cols,
+           writes = op.c.row_stride == 1 ? cols : fmax(cols, 0.75 * cols * cols);
+    double memory = (k + writes) * (double)element_size(op.compute) / sm_bytes_per_s(gpu);
     /* A thread walks its own rows, and long contiguous ones push each other out of the cache. */
     if (op.a.row_stride != 1 && op.a.cols * element_size(op.compute) > LONGEST_CACHED_ROW)
         memory *= 4;

@@ -77,8 +77,9 @@ static double thin_seconds(const planner *planner, const product_op *any) {
     double block =
         (double)l.block_rows * depth *
             (THIN_COLS * multiply_add_seconds(gpu, op->compute) + slots_per_load * slot) +
-        l.threads * slots_per_thread * slot;
-    double elements = (double)op->c.rows * (double)(op->a.cols + op->c.cols) * (double)op->batch;
+        l.threads * slots_per_thread * slot * (op->c.type == op->compute ? 1 : 4);
+    double m = (double)op->c.rows, n = (double)op->c.cols;
+    double elements = ((m + n) * (double)op->a.cols + m * n) * (double)op->batch;
     double waves = ceil(blocks * l.threads / THREADS_PER_SM / gpu->sms);
     double latency =
         waves * (block_cost(&l, (int64_t)depth).waits - THIN_COLS + 4) * LOAD_LATENCY_S;

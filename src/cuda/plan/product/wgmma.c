@@ -208,7 +208,12 @@ static double wgmma_seconds(const planner *planner, const product_op *op) {
     double panels =
         (double)divide_up(op->batch, panel.batch) * (double)divide_up(op->c.rows, panel.c.rows) *
         (double)divide_up(op->c.cols, panel.c.cols) * (double)divide_up(op->a.cols, panel.a.cols);
-    return panels * (best_layout(planner, &panel, true).seconds +
+    /* An unaligned 16-bit C is written in small pieces, at about a quarter of the memory's speed.
+     */
+    double c_bytes = (double)op->c.rows * (double)op->c.cols * (double)op->batch * 2;
+    bool is_ragged = element_size(op->c.type) == 2 && !fits_boxes(&op->c, op->batch);
+    return (is_ragged ? memory_seconds(planner->gpu, 2.5 * c_bytes) : 0) +
+           panels * (best_layout(planner, &panel, true).seconds +
                      memory_seconds(planner->gpu, 2.4 * (bytes_a + bytes_b)) +
                      LAUNCH_S * ((bytes_a > 0) + (bytes_b > 0)));
 }

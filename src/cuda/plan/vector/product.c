@@ -10,6 +10,7 @@ BAND_KERNELS(DECLARE_KERNEL)
 
 enum {
     SHORTEST_COLUMN = 64,
+    SHORTEST_BAND_ROW = 76,
     FEWEST_COLUMNS = 17,
     WIDEST_NARROW_BAND = 256,
     /* Enough items that the last, partly filled wave matters little. */
@@ -135,7 +136,8 @@ static void plan_band(planner *planner, const product_op *op, int64_t width) {
     p.own = (int)clamp(STAGE_BYTES_PER_THREAD / size / ((p.diagonals | 1) + 1), 1, BAND_MOST_OWN);
     bool unstaged = op->a.structure == GENERAL && !op->a.unit_diagonal && stored >= SHORTEST_COLUMN;
     bool down = unstaged && has_contiguous_columns(&op->a);
-    bool across = unstaged && op->a.col_stride == 1 && op->b.row_stride == 1;
+    bool across =
+        unstaged && stored >= SHORTEST_BAND_ROW && op->a.col_stride == 1 && op->b.row_stride == 1;
     int64_t rows = (int64_t)(down ? BAND_DOWN_OWN : across ? 1 : p.own) * BAND_THREADS;
     p.row_blocks = divide_up(op->c.rows, rows);
     item_cost cost = entries_cost(op->compute, rows * width, 3 * rows);

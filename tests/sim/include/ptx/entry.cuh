@@ -13,6 +13,9 @@
         },                                                                            \
         sim_take_counts, sizeof(params), threads};
 
+DEVICE void await_earlier_kernels() {}
+DEVICE void let_next_kernel_start() {}
+
 DEVICE int opaque(int value) { return value; }
 
 template <class T> DEVICE T *shared_memory() { return reinterpret_cast<T *>(sim_here.shared); }

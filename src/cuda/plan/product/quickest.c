@@ -21,10 +21,10 @@ static int64_t *describe(int64_t *words, const matrix *m) {
     return (int64_t *)memcpy(words, all, sizeof all) + MATRIX_WORDS;
 }
 
-static question question_of(const planner *planner, const product_op *op, chooser *choose) {
+static question question_of(const planner *planner, const product_op *op, option_seconds *seconds) {
     const gpu *gpu = planner->gpu;
     const int64_t others[OTHER_WORDS] = {
-        (intptr_t)choose,
+        (intptr_t)seconds,
         op->batch,
         op->compute | op->precision << 8 | b_mirrors_a(op) << 12 | planner->hopper << 13 |
             gpu->capability << 14 | (int64_t)gpu->fp64_ratio << 32 | (int64_t)gpu->sms << 48,
@@ -37,18 +37,23 @@ static question question_of(const planner *planner, const product_op *op, choose
     return q;
 }
 
-int remembered_choice(const planner *planner, const product_op *op, chooser *choose) {
+int quickest(const planner *planner, const product_op *op, option_seconds *seconds, int count) {
     static _Thread_local struct {
         question asked;
         int answer;
     } recent[REMEMBERED];
-    question q = question_of(planner, op, choose);
+    question q = question_of(planner, op, seconds);
     uint64_t hash = 0;
     for (size_t i = 0; i < COUNT_OF(q.words); i++) hash = 33 * hash + (uint64_t)q.words[i];
     size_t slot = scrambled(hash) % REMEMBERED;
-    if (memcmp(&recent[slot].asked, &q, sizeof q) != 0) {
-        int answer = choose(planner, op);
-        recent[slot].asked = q, recent[slot].answer = answer;
+    if (memcmp(&recent[slot].asked, &q, sizeof q) == 0) return recent[slot].answer;
+
+    int best = 0;
+    double least = INFINITY;
+    for (int option = 0; option < count; option++) {
+        double time = seconds(planner, op, option);
+        if (time < least) least = time, best = option;
     }
-    return recent[slot].answer;
+    recent[slot].asked = q, recent[slot].answer = best;
+    return best;
 }
