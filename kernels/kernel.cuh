@@ -13,6 +13,10 @@
 #define DEFINE_KERNEL_NAMED(type, name, params, threads, blocks) \
     ENTRY_POINT(name##_##type, params, threads, blocks, name<type>)
 
+DEVICE void overlap_launches() {
+    if (gridDim.x <= MOST_EARLY_BLOCKS) await_earlier_kernels(), let_next_kernel_start();
+}
+
 // The block's only item; or, in a step with `most_blocks`, its first, with others gridDim.x apart.
 DEVICE int64_t block_item(slice work) { return work.first + blockIdx.x; }
 

@@ -21,6 +21,10 @@ typedef struct {
 
 enum { WARP = 32 };
 
+/* From Hopper on, a launch can start while the one before it ends, and wait there. That slows the
+ * start of each block, so only launches of up to this many do it. */
+enum { MOST_EARLY_BLOCKS = 1024 };
+
 /* Division of a number below 2^31 by a constant, as a multiplication. */
 typedef struct {
     uint32_t value, reciprocal, shift;

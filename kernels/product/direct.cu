@@ -1,6 +1,7 @@
 // Kernels that give each entry of C a thread, or a few, and read straight from global memory.
 // direct_product is for products too small to tile, in batches of any size; caches bound it.
 // sum_parts finishes a shared_sum.
+#define AWAITS_BY_ITSELF
 #include "kernel.cuh"
 #include "product/direct.h"
 #include "product/output.cuh"
@@ -24,7 +25,7 @@ DEVICE bool is_wanted(const product_op &op, direct_place at) {
 template <class T> DEVICE void direct_product(const direct_params &p, slice work) {
     const product_op &op = p.sum.op;
     direct_place at = place_of_thread(p, work);
-    await_earlier_kernels();
+    overlap_launches();
     int depth = is_wanted(op, at) ? depth_from<T>(op, 0, p.sum.depth) : 0;
     T sum{};
     if (depth > 0 && is_plain<T>(op.a) && is_plain<T>(op.b)) {
@@ -51,7 +52,7 @@ template <class T> DEVICE void sum_parts(const direct_params &p, slice work) {
     direct_place at = place_of_thread(p, work);
     bool mirror = partials.structure != GENERAL && at.i < at.j;
     wide_of<T> sum{};
-    await_earlier_kernels();
+    overlap_launches();
     if (is_wanted(op, at)) {
         const T *first =
             corner<T>(partials, at.entry * p.sum.parts) +

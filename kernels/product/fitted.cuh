@@ -2,13 +2,8 @@
 // ones, of any alignment. Memory bounds most of them.
 #pragma once
 
+#include "product/fitted.h"
 #include "product/staged.cuh"
-
-template <class T> struct plain_format {
-    using element = T;
-    static DEVICE T widened(T x) { return x; }
-    static DEVICE T narrowed(T x) { return x; }
-};
 
 // Where a lane finds COUNT lines of an operand, 8 apart, in a stage. Lines past the last repeat it,
 // and what they yield is never written.
@@ -87,7 +82,6 @@ template <class T, class E> struct fitted_tile {
             Patch patch = {};
 #pragma unroll 1
             for (int k = copies ? -lead : 0, stage = 0; k < depth; k += p.depth) {
-                if (copies && k >= 0) wait_for_oldest_copies(p.stages), __syncthreads();
                 int empty = stage;
                 stage += p.a.bytes + p.b.bytes;
                 if (stage == p.stages * (p.a.bytes + p.b.bytes)) stage = 0;
@@ -100,6 +94,7 @@ template <class T, class E> struct fitted_tile {
                     for (; left > until; left -= turn, of_a.skip(turn), of_b.skip(turn))
                         patch.add_step(of_a, of_b, STEP);
                 };
+                if (copies && k >= 0) wait_for_oldest_copies(p.stages), __syncthreads();
                 // Warps that share a tensor core start their copies at different steps.
                 if (!LIGHT) add_steps(max(left - int(threadIdx.x / (4 * WARP)) * turn, STEP - 1));
                 if (copies) copy(empty, k + lead);
@@ -134,7 +129,6 @@ DEVICE void fitted_product(const fitted_params &p, slice work) {
     using E = typename Format::element;
     fitted_item at = item_of(p, work);
     const matrix &c = p.c;
-    if (p.is_one_wave) await_earlier_kernels(), let_next_kernel_start();
     if (at.i >= c.rows || (p.masked && !touches(c, at.i, at.j, p.rows, p.cols))) return;
     int rows = smaller(c.rows - at.i, p.rows), cols = smaller(c.cols - at.j, p.cols);
     int diagonal = c.first_row + at.i - c.first_col - at.j;

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "params.h"
+#include "product/staged.h"
 
-enum { FITTED_MOST_THREADS = 512, FITTED_MOST_STAGES = 4, CHUNK_BYTES = 16 };
+enum { FITTED_MOST_THREADS = 512, FITTED_MOST_STAGES = 4 };
 
 /* These go by the size of A's and B's elements. A step is the values of k in one instruction. */
 #define FITTED_STEP(bytes, complex) ((bytes) == 2 ? 16 : (complex) ? 4 : 8)
@@ -13,23 +13,6 @@ enum { FITTED_MOST_THREADS = 512, FITTED_MOST_STAGES = 4, CHUNK_BYTES = 16 };
 #define FITTED_PATCHES(PATCH) \
     PATCH(1, 1) PATCH(1, 2) PATCH(2, 1) PATCH(2, 2) PATCH(2, 3) PATCH(2, 4) PATCH(2, 6) PATCH(2, 8)
 enum { FITTED_LIGHT_REGISTERS = 16, FITTED_MOST_REGISTERS = 64 };
-
-/* A matrix, and how a block of it lies in shared memory. The block keeps the "runs" that are
- * contiguous in global memory, and each run keeps its distance from an aligned chunk. So any matrix
- * moves in whole chunks, and yet its entries are at two pitches from the first. Counts are bytes.
- */
-typedef struct {
-    char *address; /* as in a matrix */
-    int64_t offset, batch_stride, row_stride, col_stride;
-    int64_t stride, turn_stride; /* to the next run; to a thread's next */
-    int row_pitch, col_pitch, pitch, turn_pitch;
-    int bytes;
-    divisor lanes;    /* the threads that share a run */
-    int runs_at_once; /* runs this far apart lie alike in their chunks */
-    bool indirect, conjugated;
-    bool by_rows; /* the runs are rows */
-    bool joined;  /* the runs have no gaps, here or there, and move as one */
-} staged_matrix;
 
 /* A block sums one tile of C over one part of k. A tile may have more patches than the block has
  * teams, if one stage holds the whole part. A block is short-lived, so the planner works out all
@@ -43,8 +26,7 @@ typedef struct {
     divisor patches_down;
     divisor slices; /* the warps of a team, which take a patch's steps in turn */
     int stages;
-    int sums_offset;  /* if 0, the sums take the place of the stages */
-    bool is_one_wave; /* overlapping launches slows the start of each block, so only these do it */
+    int sums_offset; /* if 0, the sums take the place of the stages */
     bool masked, has_partials, accumulate;
     staged_matrix a, b, sums; /* B is transposed, and takes no bytes if A's stage holds it */
     scalar alpha, beta;

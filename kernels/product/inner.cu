@@ -168,7 +168,6 @@ DEVICE void write_patches(const T (&sums)[PATCH<T>][PATCH<T>], output<T> out, co
 }
 
 template <class T> DEVICE void inner(const inner_params &p, slice work) {
-    let_next_kernel_start();
     const product_op &op = p.sum.op;
     int64_t entry = block_item(work);
     int group = take_digit(entry, p.groups);

@@ -149,7 +149,6 @@ DEVICE void sum_stages(Sums &sums, const mma_params &p, mma_item at, int64_t k, 
 
 // Sums provides `fragments`, which read one STEP of k; add(fragments); and write(output, i, j).
 template <class T, class E, class Sums> DEVICE void mma_tile(const mma_params &p, slice work) {
-    let_next_kernel_start();
     using Warp = warp_tile<E>;
     constexpr int ROWS = MMA_ROWS(sizeof(E)), COLS = MMA_COLS(sizeof(E));
     const product_op &op = p.sum.op;

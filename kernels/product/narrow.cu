@@ -44,7 +44,6 @@ DEVICE void sum_part(T (&sums)[WIDTH][COLS], const product_op &op, int64_t entry
 }
 
 template <int WIDTH, int COLS, class T> DEVICE void narrow(const shared_sum &p, slice work) {
-    let_next_kernel_start();
     constexpr int WARPS = NARROW_THREADS / WARP;
     int64_t entry = block_item(work), part = take_digit(entry, p.parts);
     int depth = depth_from<T>(p.op, part * p.depth, p.depth);

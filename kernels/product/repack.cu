@@ -1,4 +1,5 @@
 // Copies an operand to where Hopper's copy engine and tensor cores can take it. Memory bounds it.
+#define AWAITS_BY_ITSELF
 #include "kernel.cuh"
 #include "operands.cuh"
 #include "product/repack.h"

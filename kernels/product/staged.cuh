@@ -2,8 +2,8 @@
 #pragma once
 
 #include "kernel.cuh"
-#include "product/fitted.h"
 #include "product/output.cuh"
+#include "product/staged.h"
 
 template <class E> constexpr int CHUNK = CHUNK_BYTES / sizeof(E);
 template <class E> using chunk_of = bundle<E, CHUNK<E>>;
@@ -68,6 +68,12 @@ template <class E, int WIDENING = 1> struct chunk_walk {
                              CHUNK<E> == 1 ? CHUNK_BYTES : min(runs.bytes - at, CHUNK_BYTES));
         });
     }
+};
+
+template <class T> struct plain_format {
+    using element = T;
+    static DEVICE T widened(T x) { return x; }
+    static DEVICE T narrowed(T x) { return x; }
 };
 
 // A tile's sums in shared memory, in `copies` that are yet to be added.

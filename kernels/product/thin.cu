@@ -148,7 +148,6 @@ template <class T, class Form> DEVICE void sum_across(const thin_params &p, slic
 }
 
 template <class T> DEVICE void thin_down(const thin_params &p, slice work) {
-    let_next_kernel_start();
     if constexpr (traits<T>::type == F32) {
         if (p.sum.op.a.type == F16) return sum_down<T, as_half<F16>>(p, work);
         if (p.sum.op.a.type == BF16) return sum_down<T, as_half<BF16>>(p, work);
@@ -157,7 +156,6 @@ template <class T> DEVICE void thin_down(const thin_params &p, slice work) {
 }
 
 template <class T> DEVICE void thin_across(const thin_params &p, slice work) {
-    let_next_kernel_start();
     if constexpr (traits<T>::type == F32) {
         if (p.sum.op.a.type == F16) return sum_across<T, as_half<F16>>(p, work);
         if (p.sum.op.a.type == BF16) return sum_across<T, as_half<BF16>>(p, work);

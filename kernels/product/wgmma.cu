@@ -1,5 +1,6 @@
 // Products of 16-bit, TF32 and 8-bit operands on Hopper. The copy engine brings boxes of A and B
 // straight to the tensor cores, which bound it, with the chip's power limit.
+#define AWAITS_BY_ITSELF
 #include "product/wgmma_writer.cuh"
 
 constexpr int STEP_BYTES = 32, STEPS = BOX_RUN_BYTES / STEP_BYTES; // of k, in one instruction

@@ -12,9 +12,17 @@
 #define IN_PLACE
 #endif
 
+// A family that has work to do first calls overlap_launches() or its parts later.
+#ifdef AWAITS_BY_ITSELF
+#define AT_ENTRY
+#else
+#define AT_ENTRY overlap_launches()
+#endif
+
 #define ENTRY_POINT(symbol, params, threads, blocks, body)                                        \
     extern "C" __global__ __launch_bounds__(threads, blocks) void symbol(const IN_PLACE params p, \
                                                                          const slice work) {      \
+        AT_ENTRY;                                                                                 \
         body(p, work);                                                                            \
     }
 
@@ -26,7 +34,6 @@ DEVICE void await_earlier_kernels() {
 #endif
 }
 
-// Kernels that sum_parts may follow call this, which hides its launch behind their last wave.
 DEVICE void let_next_kernel_start() {
 #if __CUDA_ARCH__ >= 900
     asm volatile("griddepcontrol.launch_dependents;");

@@ -1,5 +1,6 @@
 // Factors, inverts, or does both to matrices of order up to 32, in one pass over global memory.
-// A group of lanes keeps each matrix in shared memory, whose bandwidth is the bound.
+// A group of lanes keeps each matrix in shared memory, whose bandwidth is the bound. Where a row is
+// short enough, a lane works on it in registers, with the same arithmetic.
 #include "kernel.cuh"
 #include "solver/pivot.cuh"
 #include "solver/quotient.cuh"
@@ -32,56 +33,133 @@ template <class T> struct small_matrix {
 
 using namespace ballast::steps;
 
-// Each lane solves for its own column of the identity.
-template <class T>
-DEVICE void invert_small(const small_matrix<T> &a, int own_choice, const small_matrix<T> &x) {
-    int n = a.order, j = a.lane, one_at = j;
-    for (int k = 0; k < n; k++) {
+// The row that P takes this lane's to.
+template <class T> DEVICE int permuted_row(const small_matrix<T> &a, int own_choice) {
+    int row = a.lane;
+    for (int k = 0; k < a.order; k++) {
         int chosen = a.from_member(own_choice, k);
-        one_at = one_at == k ? chosen : one_at == chosen ? k : one_at;
+        row = row == k ? chosen : row == chosen ? k : row;
     }
-    if (j < n) {
-        for (int i = 0; i < n; i++)
-            x(i, j) =
-                less_products<small_matrix<T>>(convert<T>(int(i == one_at)), a, i, x, j, 0, i);
-        for (int i = n - 1; i >= 0; i--)
-            x(i, j) = substituted<small_matrix<T>>(x(i, j), a, i, x, j, i + 1, n);
-    }
-    __syncwarp();
+    return row;
 }
 
-template <class T> DEVICE void small_lu(const small_params &p, slice work) {
+// Each lane solves for its own column of the identity.
+template <class T>
+DEVICE void invert_staged(const small_matrix<T> &a, int one_at, const small_matrix<T> &x) {
+    int n = a.order, j = a.lane;
+    if (j >= n) return;
+    for (int i = 0; i < n; i++)
+        x(i, j) = less_products<small_matrix<T>>(convert<T>(int(i == one_at)), a, i, x, j, 0, i);
+    for (int i = n - 1; i >= 0; i--)
+        x(i, j) = substituted<small_matrix<T>>(x(i, j), a, i, x, j, i + 1, n);
+}
+
+template <int N, class T>
+DEVICE void invert_held(const small_matrix<T> &a, int one_at, const small_matrix<T> &result) {
+    auto at = [&](int i, int j) { return a.entries[i + j * (N + 1)]; };
+    T x[N];
+#pragma unroll
+    for (int i = 0; i < N; i++) {
+        x[i] = convert<T>(int(i == one_at));
+        if (i < a.order)
+#pragma unroll
+            for (int k = 0; k < i; k++) x[i] = multiply_add(-at(i, k), x[k], x[i]);
+    }
+#pragma unroll
+    for (int i = N - 1; i >= 0; i--) {
+        if (i >= a.order || a.lane >= a.order) continue;
+#pragma unroll
+        for (int k = i + 1; k < N; k++)
+            if (k < a.order) x[i] = multiply_add(-at(i, k), x[k], x[i]);
+        result.entries[i + a.lane * (N + 1)] = x[i] = quotient(x[i], at(i, i));
+    }
+}
+
+// A row stays with its lane: an exchange only changes its `place`. Returns as factor() does.
+template <int N, class T>
+DEVICE int factor_held(const small_matrix<T> &a, T (&row)[N], int &place, bool pivoting) {
+    int own_choice = a.lane;
+#pragma unroll
+    for (int k = 0; k < N; k++) {
+        if (k >= a.order) break;
+        claim<real_of<T>> mine;
+        if (place >= k && place < a.order)
+            mine = claim_of(row[k], place * WARP + threadIdx.x % WARP, pivoting);
+        uint32_t tag = winning_tag(mine, N);
+        int chosen = tag / WARP, holder = tag % WARP;
+        if (a.lane == k) own_choice = chosen;
+        place = place == chosen ? k : place == k ? chosen : place;
+        T pivot = from_lane(row[k], holder);
+        bool below = place > k && place < a.order;
+        if (below && !is_zero(pivot)) row[k] = quotient(row[k], pivot);
+#pragma unroll
+        for (int j = k + 1; j < N; j++) {
+            T above = from_lane(row[j], holder);
+            if (below) row[j] = multiply_add(-row[k], above, row[j]);
+        }
+    }
+    return own_choice;
+}
+
+// N is the lanes of a group, or 0 if they work in shared memory.
+template <int N, class T> DEVICE void factor_and_invert(const small_params &p, slice work) {
     const invert_op &op = p.op;
-    int n = int(op.a.rows), lane = threadIdx.x % p.lanes, group = threadIdx.x / p.lanes;
-    int64_t entry = block_item(work) * (blockDim.x / p.lanes) + group;
+    int lanes = N ? N : p.lanes, n = int(op.a.rows), lane = threadIdx.x % lanes,
+        group = threadIdx.x / lanes;
+    int64_t entry = block_item(work) * (blockDim.x / lanes) + group;
     // Groups past the end of the batch work on zeros, since the warp must stay together.
-    bool present = entry < op.batch && lane < n;
-    small_matrix<T> a = {shared_memory<T>() + group * small_elements(&p), n, p.lanes, lane};
+    bool present = entry < op.batch && lane < n, inverting = !is_empty(&op.inverse);
+    small_matrix<T> a = {shared_memory<T>() + group * small_elements(&p), n, lanes, lane};
     const T *source = present ? corner<T>(op.a, entry) + lane : nullptr;
     int32_t *pivots = present ? pivots_of(op.pivots, entry) : nullptr;
-#pragma unroll 8
-    for (int j = 0; j < n; j++) a(lane, j) = present ? load(source + j * op.a.col_stride) : T{};
-    __syncwarp();
+    auto fetch = [&](int j) { return present && j < n ? load(source + j * op.a.col_stride) : T{}; };
 
-    bool inverting = !is_empty(&op.inverse);
-    int own_choice = lane;
-    if (!op.factored)
-        own_choice = factor<T>(a, a, n, inverting || op.pivots.address);
-    else if (pivots)
-        own_choice = int(pivot_row(load(pivots + lane), lane, n));
-    uint32_t first_zero = ~largest_among(present && is_zero(a(lane, lane)) ? ~lane : 0, p.lanes);
+    int own_choice = op.factored && pivots ? int(pivot_row(load(pivots + lane), lane, n)) : lane;
+    bool pivoting = inverting || op.pivots.address;
+    if constexpr (N > 0) {
+        T row[N];
+        int place = lane;
+#pragma unroll
+        for (int j = 0; j < N; j++) row[j] = fetch(j);
+        if (!op.factored) own_choice = factor_held(a, row, place, pivoting);
+#pragma unroll
+        for (int j = 0; j < N; j++) a(place, j) = row[j];
+        __syncwarp();
+    } else {
+#pragma unroll 8
+        for (int j = 0; j < n; j++) a(lane, j) = fetch(j);
+        __syncwarp();
+        if (!op.factored) own_choice = factor<T>(a, a, n, pivoting);
+    }
+    uint32_t first_zero = ~largest_among(present && is_zero(a(lane, lane)) ? ~lane : 0, lanes);
 
     small_matrix<T> result = a;
     if (inverting) {
         result.entries += small_elements(&p) / 2;
-        invert_small(a, own_choice, result);
+        if constexpr (N > 0)
+            invert_held<N>(a, permuted_row(a, own_choice), result);
+        else
+            invert_staged(a, permuted_row(a, own_choice), result);
+        __syncwarp();
     }
     if (!present) return;
     const matrix &target = inverting ? op.inverse : op.a;
     T *row = corner<T>(target, entry) + lane;
+#pragma unroll 4
     for (int j = 0; j < n; j++) store(row + j * target.col_stride, result(lane, j));
     if (pivots && !inverting) store(pivots + lane, own_choice + 1);
     if (lane == 0) store(op.info + entry, int32_t(first_zero + 1));
+}
+
+template <class T> DEVICE void small_lu(const small_params &p, slice work) {
+    constexpr int MOST_HELD = 128 / sizeof(T);
+    if (p.lanes == 16) return factor_and_invert<MOST_HELD >= 16 ? 16 : 0, T>(p, work);
+    factor_and_invert<MOST_HELD >= 32 ? 32 : 0, T>(p, work);
+}
+
+// These need few registers, so more of them wait for memory together.
+template <class T> DEVICE void tiny_lu(const small_params &p, slice work) {
+    p.lanes == 4 ? factor_and_invert<4, T>(p, work) : factor_and_invert<TINY_ORDER, T>(p, work);
 }
 
 SMALL_KERNELS(DEFINE_KERNEL)

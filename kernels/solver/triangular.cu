@@ -1,95 +1,9 @@
 // Kernels that apply triangular factors. Latency bounds them all.
-// solve_leaf substitutes through a triangle that fits shared memory: a warp keeps a few columns of
-// B in registers, a row to a lane, and needs no barrier. exchange_rows applies pivots.
+// solve_leaf is in leaf.cuh, and exchange_rows applies pivots.
 #include "kernel.cuh"
+#include "solver/leaf.cuh"
 #include "solver/pivot.cuh"
-#include "solver/quotient.cuh"
 #include "solver/triangular.h"
-
-constexpr int ROWS_PER_LANE = LEAF_ROWS / WARP;
-
-// An upper triangle is a lower one with its rows and columns numbered from the end.
-DEVICE int in_solving_order(const matrix &a, int i) {
-    return is_lower(&a) ? i : int(a.rows) - 1 - i;
-}
-
-template <class T> DEVICE void stage_triangle(const matrix &a, int64_t entry, T *packed) {
-    const T *base = reinterpret_cast<const T *>(batch_address(&a, entry));
-    int n = int(a.rows), lane = threadIdx.x % WARP;
-    bool lanes_down = a.row_stride == 1;
-    for (int line = threadIdx.x / WARP; line < n; line += blockDim.x / WARP)
-        for (int along = lane; along < (lanes_down ? n - line : line + 1); along += WARP) {
-            int i = lanes_down ? line + along : line, k = lanes_down ? line : along;
-            int64_t row = a.first_row + in_solving_order(a, i);
-            int64_t col = a.first_col + in_solving_order(a, k);
-            bool present = is_stored(&a, row, col) && !(a.unit_diagonal && i == k);
-            copy_async(packed + packed_column(n, k) + i,
-                       base + (present ? stored_index(&a, row, col) : 0), present);
-        }
-    commit_copies();
-}
-
-template <class T>
-DEVICE void substitute(const matrix &a, const T *packed, T (&x)[ROWS_PER_LANE][COLS_PER_WARP]) {
-    int n = int(a.rows), lane = threadIdx.x % WARP;
-#pragma unroll
-    for (int group = 0; group < ROWS_PER_LANE; group++)
-        for (int owner = 0, k = group * WARP; owner < WARP && k < n; owner++, k++) {
-            const T *column = packed + packed_column(n, k);
-            T solved[COLS_PER_WARP];
-#pragma unroll
-            for (int c = 0; c < COLS_PER_WARP; c++) solved[c] = from_lane(x[group][c], owner);
-            if (!a.unit_diagonal) {
-                // The columns share one division, a lane each.
-                T mine = solved[0];
-#pragma unroll
-                for (int c = 1; c < COLS_PER_WARP; c++) mine = lane == c ? solved[c] : mine;
-                mine = quotient(mine, conjugate_if(a.conjugated, column[k]));
-#pragma unroll
-                for (int c = 0; c < COLS_PER_WARP; c++) {
-                    solved[c] = from_lane(mine, c);
-                    if (lane == owner) x[group][c] = solved[c];
-                }
-            }
-#pragma unroll
-            for (int r = group; r < ROWS_PER_LANE; r++) {
-                int i = r * WARP + lane;
-                bool below = i > k && i < n;
-                T factor = -conjugate_if(a.conjugated, column[below ? i : k]);
-#pragma unroll
-                for (int c = 0; c < COLS_PER_WARP; c++)
-                    if (below) x[r][c] = multiply_add(factor, solved[c], x[r][c]);
-            }
-        }
-}
-
-template <class T> DEVICE void solve_leaf(const solve_op &op, slice work) {
-    int warps = blockDim.x / WARP, lane = threadIdx.x % WARP;
-    int64_t entry = block_item(work);
-    int64_t group = take_digit(entry, divide_up(op.b.cols, warps * COLS_PER_WARP));
-    int64_t first_col = (group * warps + threadIdx.x / WARP) * COLS_PER_WARP;
-    T *b = corner<T>(op.b, entry), *packed = shared_memory<T>();
-    T alpha = value_of<T>(op.alpha), x[ROWS_PER_LANE][COLS_PER_WARP] = {};
-    auto for_each_entry = [&](auto visit) {
-#pragma unroll
-        for (int r = 0; r < ROWS_PER_LANE; r++)
-#pragma unroll
-            for (int c = 0; c < COLS_PER_WARP; c++)
-                if (r * WARP + lane < op.b.rows && first_col + c < op.b.cols)
-                    visit(x[r][c], b + in_solving_order(op.a, r * WARP + lane) * op.b.row_stride +
-                                       (first_col + c) * op.b.col_stride);
-    };
-
-    if (!is_zero(alpha)) {
-        for_each_entry([](T &value, const T *address) { value = load(address); });
-        stage_triangle(op.a, entry, packed);
-        for_each_entry([&](T &value, const T *) { value = scaled(alpha, value); });
-        wait_for_copies<0>();
-        __syncthreads();
-        if (first_col < op.b.cols) substitute(op.a, packed, x);
-    }
-    for_each_entry([](T value, T *address) { store(address, value); });
-}
 
 // The warps of the whole batch are numbered together, so narrow matrices share a block.
 template <class T> DEVICE void exchange_rows(const exchange_params &p, slice work) {
@@ -106,6 +20,33 @@ template <class T> DEVICE void exchange_rows(const exchange_params &p, slice wor
                                           int(smaller(WARP, p.count - skipped)), a.rows, p.op.undo);
         move_rows(moves, columns, a.row_stride, a.col_stride,
                   int(smaller(COLS_PER_WARP, a.cols - first_col)), arrived);
+    }
+}
+
+// The same where rows are contiguous: a lane takes a column, and makes all of its warp's moves.
+template <class T> DEVICE void exchange_runs(const exchange_params &p, slice work) {
+    constexpr int RUN = EXCHANGES_AT_ONCE(sizeof(T));
+    const matrix &a = p.op.a;
+    int64_t entry = block_item(work) * (blockDim.x / WARP) + threadIdx.x / WARP;
+    int64_t col = take_digit(entry, divide_up(a.cols, WARP)) * WARP + threadIdx.x % WARP;
+    if (entry >= p.op.batch) return;
+    T *column = corner<T>(a, entry) + col;
+    const int32_t *pivots = pivots_of(p.op.pivots, entry);
+    int runs = int(divide_up(p.count, RUN));
+    for (int run = 0; run < runs; run++) {
+        int skipped = (p.op.undo ? runs - 1 - run : run) * RUN, count = min(RUN, p.count - skipped);
+        row_moves moves = trace_exchanges(pivots, p.first + skipped, count, a.rows, p.op.undo);
+        T values[2 * RUN];
+#pragma unroll
+        for (int e = 0; e < 2 * RUN; e++) {
+            int from = from_lane(moves.from[e % 2], e / 2);
+            if (e / 2 < count && col < a.cols) values[e] = load(column + from * a.row_stride);
+        }
+#pragma unroll
+        for (int e = 0; e < 2 * RUN; e++) {
+            int to = from_lane(moves.to[e % 2], e / 2);
+            if (e / 2 < count && col < a.cols) store(column + to * a.row_stride, values[e]);
+        }
     }
 }
 

@@ -38,7 +38,6 @@ DEVICE int64_t band_start(const matrix &a, int64_t i) {
 
 // y = S x.
 template <class T> DEVICE void combine_strips(const strip_params &p, slice work) {
-    let_next_kernel_start();
     const product_op &op = p.sum.op;
     int64_t entry = block_item(work), i = take_digit(entry, p.grid.rows) * STRIP;
     int64_t part = take_digit(entry, p.sum.parts), k = band_start(op.a, i) + part * p.sum.depth;
@@ -67,7 +66,6 @@ template <class T> DEVICE void combine_strips(const strip_params &p, slice work)
 
 // y = S^T x.
 template <class T> DEVICE void dot_strips(const strip_params &p, slice work) {
-    let_next_kernel_start();
     const product_op &op = p.sum.op;
     int64_t entry = block_item(work);
     int64_t j = (take_digit(entry, p.grid.rows) * STRIP_WARPS + warp_number()) * COLS<T>;

@@ -44,14 +44,18 @@ static cu_result fill_in(const boxed_matrix *b) {
         steps, 0, CU_TENSOR_MAP_SWIZZLE_128B, CU_TENSOR_MAP_L2_PROMOTION_L2_256B, 0);
 }
 
-static unsigned attributes_for(const gpu_run *run, const step *step, bool can_start_early,
-                               cu_launch_attribute *list) {
+/* The oldest drivers cannot put an early start in a graph, and a watchdog would time the wait. */
+static bool may_start_early(const gpu_run *run, const step *step, unsigned blocks) {
+    return (step->starts_early || blocks <= MOST_EARLY_BLOCKS) && !run->device->gpu.watchdog &&
+           !is_capturing(run);
+}
+
+static unsigned attributes_for(const step *step, bool early, cu_launch_attribute *list) {
     unsigned count = 0;
     if (step->cluster > 1)
         list[count++] = (cu_launch_attribute){CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION,
                                               .values = {(unsigned)step->cluster, 1, 1}};
-    /* The oldest drivers cannot put an early start in a graph. */
-    if (step->starts_early && can_start_early && !is_capturing(run))
+    if (early)
         list[count++] = (cu_launch_attribute){CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
                                               .values = {1}};
     return count;
@@ -72,9 +76,7 @@ bool launch_step(void *consumer, const step *step) {
                         .block = {(unsigned)threads_of(step), 1, 1},
                         .shared_bytes = (unsigned)step->shared_bytes,
                         .stream = run->stream,
-                        .attributes = attributes,
-                        .attribute_count =
-                            attributes_for(run, step, loaded.can_start_early, attributes)};
+                        .attributes = attributes};
     for (int i = 0; i < step->boxed_count; i++)
         driver_did(run->call, fill_in(&step->boxed[i]), EXECUTION_FAILED,
                    "describe a matrix to the GPU");
@@ -84,6 +86,8 @@ bool launch_step(void *consumer, const step *step) {
          first += per_slice) {
         slice work = slice_at(step, first, per_slice);
         launch.grid[0] = (unsigned)blocks_for(step, work);
+        launch.attribute_count = attributes_for(
+            step, loaded.can_start_early && may_start_early(run, step, launch.grid[0]), attributes);
         void *parameters[] = {(void *)step->params, &work};
         cu_result result = driver.cuLaunchKernelEx(&launch, function, parameters, NULL);
         run->call->has_started_work |= result == CU_SUCCESS;

@@ -5,6 +5,7 @@
 #include "cuda/plan/slicer.h"
 #include "expect.h"
 #include "product/fitted.h"
+#include "product/packed.h"
 #include "random.h"
 #include "routines/factor.h"
 #include "routines/solve.h"
@@ -50,6 +51,10 @@ static double terms_in(const step *step) {
                 p->parts.value * p->part_depth >= p->k);
         int64_t batch = step->items / tiles / p->parts.value;
         return (double)p->c.rows * (double)p->c.cols * (double)p->k * (double)batch;
+    }
+    if (strcmp(name, "packed_batch") == 0) {
+        const packed_params *p = step->params;
+        return (double)(p->m * p->n * p->k) * (double)p->batch;
     }
     /* Each other product kernel's parameters begin with its operation. */
     return terms_of(step->params);

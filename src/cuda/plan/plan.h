@@ -55,7 +55,7 @@ typedef struct {
     int threads;         /* 0 for the kernel's most */
     int64_t most_blocks; /* for kernels that loop over their items; 0 for a block each */
     int cluster;         /* if over 1, that many blocks stand for each block above */
-    bool starts_early;   /* the kernel itself waits for those before it */
+    bool starts_early;   /* however many its blocks */
     int boxed_count;
     const boxed_matrix *boxed;
 } step;

@@ -8,13 +8,9 @@ static const struct {
     const product_method *method;
     double weight;
 } methods[] = {{&tiled_method, 1.5},   {&direct_method, 1.2}, {&narrow_method, 1.1},
-               {&inner_method, 1.3},   {&tall_method, 1.2},   {&mma_method, 1.2},
+               {&inner_method, 1.3},   {&tall_method, 1.3},   {&mma_method, 1.2},
                {&split_method, 0.9},   {&wgmma_method, 1.1},  {&thin_method, 1.3},
-               {&compact_method, 1.3}, {&fitted_method, 1}};
-
-static double bytes_of(const matrix *m, int64_t batch) {
-    return (double)m->rows * (double)m->cols * (double)batch * (double)element_size(m->type);
-}
+               {&compact_method, 1.3}, {&fitted_method, 1},   {&packed_method, 1}};
 
 static double method_seconds(const planner *planner, const product_op *op, int i) {
     return methods[i].weight * methods[i].method->seconds(planner, op);
@@ -22,7 +18,7 @@ static double method_seconds(const planner *planner, const product_op *op, int i
 
 /* Without a fused epilogue, a second kernel goes over C. */
 static double finished_seconds(const planner *planner, const product_op *op, int i) {
-    double finish = LAUNCH_S + memory_seconds(planner->gpu, 3 * bytes_of(&op->c, op->batch));
+    double finish = LAUNCH_S + memory_seconds(planner->gpu, 3 * bytes_in(&op->c, op->batch));
     return method_seconds(planner, op, i) + (methods[i].method->plan_fused ? 0 : finish);
 }
 
@@ -36,13 +32,16 @@ static bool is_vector_product(const product_op *op) {
     return k > 0 && (k <= 2 || op->c.rows == 1 || op->c.cols == 1);
 }
 
-/* The vector kernels are slower to start than these, and need a wider C to update. */
+/* The vector kernels are slower to start than these, need a wider C to update, and read long rows
+ * less steadily. */
 static bool beats_vector_kernels(const product_method *method, const product_op *op) {
-    enum { SMALL_BYTES = 6 * MIB, NARROW_UPDATE = 32 };
+    enum { SMALL_BYTES = 6 * MIB, NARROW_UPDATE = 32, LONG_ROW = 2048 };
     if ((method != &fitted_method && method != &direct_method) || !has_float_runs(op)) return false;
     int64_t width = smaller(op->c.rows, op->c.cols);
+    bool by_rows = op->c.cols == 1 ? op->a.row_stride != 1 : op->b.col_stride != 1;
+    if (method == &fitted_method && by_rows && op->a.cols >= LONG_ROW) return true;
     return (width > 1 && width < NARROW_UPDATE) ||
-           bytes_of(&op->a, op->batch) + bytes_of(&op->b, op->batch) + bytes_of(&op->c, op->batch) <
+           bytes_in(&op->a, op->batch) + bytes_in(&op->b, op->batch) + bytes_in(&op->c, op->batch) <
                SMALL_BYTES;
 }
 

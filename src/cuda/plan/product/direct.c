@@ -28,8 +28,6 @@ static void emit_direct(planner *planner, const kernel *kernel, const shared_sum
         &(step){.kernel = kernel,
                 .type = op->compute,
                 .params = &params,
-                .starts_early =
-                    items <= (int64_t)planner->gpu->sms * THREADS_TO_FILL_SM / DIRECT_THREADS,
                 .items = items,
                 .cost = {.flops = DIRECT_THREADS * per_thread * multiply_add_flops(op->compute),
                          .unit = unit_for(widest),

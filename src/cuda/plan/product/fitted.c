@@ -8,11 +8,12 @@ enum { FIRST_CAPABILITY = 80 };
 
 /* Out of some thousands, these few together served random shapes best. */
 static const fitted_recipe recipes[] = {
-    {16, 16, 8, 2, 0},  {32, 16, 8, 2, 0},   {16, 16, 8, 2, 3},   {16, 32, 4, 2, 1},
-    {32, 32, 4, 2, 1},  {128, 16, 16, 2, 1}, {256, 32, 16, 2, 1}, {512, 32, 16, 2, 3},
-    {64, 64, 8, 2, 1},  {64, 64, 16, 2, 1},  {128, 64, 8, 2, 1},  {128, 64, 16, 2, 1},
-    {256, 64, 8, 2, 1}, {64, 128, 16, 2, 1}, {128, 128, 8, 3, 1}, {256, 128, 8, 2, 3},
-    {256, 64, 1, 2, 0}, {1024, 64, 2, 2, 0}, {256, 64, 4, 3, 3}};
+    {16, 16, 8, 2, 0},   {16, 16, 8, 2, 3},   {16, 32, 4, 2, 1},    {32, 16, 8, 2, 0},
+    {32, 32, 16, 2, 1},  {64, 16, 8, 2, 0},   {64, 32, 16, 2, 1},   {64, 64, 16, 2, 1},
+    {64, 128, 8, 2, 2},  {64, 128, 16, 2, 1}, {128, 16, 8, 3, 1},   {128, 32, 8, 2, 0},
+    {128, 64, 8, 2, 1},  {128, 64, 16, 2, 3}, {128, 128, 8, 2, 3},  {128, 128, 16, 2, 1},
+    {256, 32, 4, 3, 0},  {256, 64, 1, 2, 0},  {256, 64, 4, 3, 3},   {256, 64, 16, 2, 1},
+    {256, 128, 8, 2, 2}, {512, 32, 4, 3, 2},  {512, 128, 16, 2, 1}, {1024, 64, 2, 2, 0}};
 
 static bool is_half(const product_op *op) { return op->a.type == F16 || op->a.type == BF16; }
 
@@ -69,8 +70,7 @@ static void emit_fitted(planner *planner, const shared_sum *sum, const void *lay
                           .items = l->items,
                           .cost = fitted_cost(op, &p, sum->depth),
                           .shared_bytes = l->shared_bytes,
-                          .threads = l->warps * WARP,
-                          .starts_early = p.is_one_wave});
+                          .threads = l->warps * WARP});
 }
 
 static void plan_fitted(planner *planner, const product_op *any) {

@@ -1,4 +1,5 @@
 #include "cuda/plan/product/fitted_layout.h"
+#include "cuda/plan/product/staged.h"
 
 enum {
     RESERVED_SHARED = KIB, /* what the driver keeps for each block */
@@ -7,6 +8,7 @@ enum {
     JOINED_RESULT_BYTES = 512,
     SHORTEST_PART = 128,
     DEEPEST_HALF_SUM = 32768,
+    DOUBLE_CHAIN = 1536, /* keeps a typical error within 8 units of roundoff */
     BAND_TILES = 16
 };
 
@@ -15,72 +17,16 @@ static int64_t step_of(const product_op *op) {
     return FITTED_STEP(size_of(op), is_complex(op->compute));
 }
 
-static bool runs_by_rows(const matrix *m) {
-    return m->row_stride != 1 || (m->rows == 1 && m->col_stride == 1);
-}
-
-static bool starts_with_chunk(const matrix *m, int64_t chunk) {
-    return !m->indirect && m->batch_stride % chunk == 0 &&
-           (uintptr_t)entry_address(m, m->address, 0, 0) % CHUNK_BYTES == 0;
-}
-
-typedef struct {
-    int64_t rows, cols;
-    int64_t size; /* of an element in shared memory */
-    /* A pitch near an odd multiple of this many elements spreads a warp's accesses over the banks.
-     */
-    int64_t bank_unit;
-    int64_t joined_bytes; /* shorter runs gain more by joining than they lose in the banks */
-} block_shape;
-
-/* Where a block of `m` lies in shared memory. */
-static staged_matrix placed(const matrix *m, block_shape b) {
-    staged_matrix s = {.by_rows = runs_by_rows(m)};
-    int64_t rows = smaller(b.rows, m->rows), cols = smaller(b.cols, m->cols);
-    int64_t runs = s.by_rows ? rows : cols, length = s.by_rows ? cols : rows;
-    int64_t stride = s.by_rows ? m->row_stride : m->col_stride;
-    int64_t chunk = CHUNK_BYTES / element_size(m->type);
-    int64_t slack = stride % chunk == 0 && starts_with_chunk(m, chunk) ? 0 : chunk - 1;
-    int64_t excess = stride & (CHUNK_BYTES / b.size - 1);
-    s.joined = slack > 0 && stride == length && length * element_size(m->type) < b.joined_bytes;
-    int64_t pitch =
-        s.joined ? length
-                 : (divide_up(length + slack - excess, b.bank_unit) | 1) * b.bank_unit + excess;
-    s.pitch = (int)(pitch * b.size);
-    s.row_pitch = s.by_rows ? s.pitch : (int)b.size,
-    s.col_pitch = s.by_rows ? (int)b.size : s.pitch;
-    s.bytes = (int)(round_up((runs - 1) * pitch + length + slack, chunk) * b.size);
-    s.lanes.value = (uint32_t)divide_up((s.joined ? runs : 1) * length + slack, chunk);
-    s.runs_at_once = s.joined ? 1 : (int)runs;
-    return s;
-}
-
-/* Adds where `m` is, and deals the block's chunks out to the threads. */
-static void locate(staged_matrix *s, const matrix *m, int threads) {
-    int64_t size = element_size(m->type);
-    s->address = m->address, s->indirect = m->indirect, s->conjugated = m->conjugated;
-    s->offset = stored_index(m, m->first_row, m->first_col) * size;
-    s->batch_stride = m->batch_stride * size;
-    s->row_stride = m->row_stride * size, s->col_stride = m->col_stride * size;
-    s->stride = s->by_rows ? s->row_stride : s->col_stride;
-
-    int64_t excess = s->stride % CHUNK_BYTES, runs = s->runs_at_once;
-    int64_t period = smaller(excess ? CHUNK_BYTES / (excess & -excess) : 1, runs);
-    s->lanes = divisor_of(even_piece(s->lanes.value, threads / period, 1));
-    s->runs_at_once = (int)smaller(runs, round_down(threads / s->lanes.value, period));
-    s->turn_stride = s->runs_at_once * s->stride, s->turn_pitch = s->runs_at_once * s->pitch;
-}
-
 static staged_matrix placed_lines(const matrix *lines, int rows, int depth) {
     int64_t size = element_size(lines->type);
     int64_t unit = size == 2 ? 8 : runs_by_rows(lines) ? 4 : larger(32 / size, 2);
-    return placed(lines, (block_shape){rows, depth, size, unit, JOINED_OPERAND_BYTES});
+    return placed_in_shared(lines, (block_shape){rows, depth, size, unit, JOINED_OPERAND_BYTES});
 }
 
 static staged_matrix placed_sums(const matrix *c, element_type compute, const fitted_params *p) {
     int64_t size = element_size(compute);
-    return placed(c,
-                  (block_shape){p->rows, p->cols, size, CHUNK_BYTES / size, JOINED_RESULT_BYTES});
+    return placed_in_shared(
+        c, (block_shape){p->rows, p->cols, size, CHUNK_BYTES / size, JOINED_RESULT_BYTES});
 }
 
 /* One tile that covers B's mirror image needs only A. */
@@ -203,8 +149,10 @@ bool fit_layout(const planner *planner, const product_op *op, fitted_recipe reci
     l->shared_bytes = (int)larger(ring, p->sums_offset + sums);
     l->resident =
         (int)smaller(most_resident, gpu->shared_per_sm / (l->shared_bytes + RESERVED_SHARED));
-    p->is_one_wave = l->tiles * l->how.parts <= (int64_t)l->resident * gpu->sms;
-    int64_t chain = size_of(op) == 2 ? DEEPEST_HALF_SUM : LONGEST_CHAIN * (int64_t)p->slices.value;
+    int64_t chain = size_of(op) == 2
+                        ? DEEPEST_HALF_SUM
+                        : (real_type(op->compute) == F64 ? DOUBLE_CHAIN : LONGEST_CHAIN) *
+                              (int64_t)p->slices.value;
     int64_t stages = most_stages(gpu, fitted_cost(op, p, 0), fitted_cost(op, p, p->depth));
     l->how.most_depth = p->stages == 1 ? p->depth : smaller(stages * p->depth, chain);
     /* The tiles are laid out for all of C, and not for panels of it. */
@@ -221,8 +169,8 @@ fitted_params fitted_round(const fitted_layout *l, const shared_sum *sum) {
     p.masked = !is_dense(&p.c);
     if (p.has_partials) p.sums = placed_sums(&p.c, op->compute, &p);
     matrix b = transposed(op->b);
-    locate(&p.a, &op->a, l->warps * WARP), locate(&p.b, &b, l->warps * WARP);
-    locate(&p.sums, &p.c, l->warps * WARP);
+    locate_staged(&p.a, &op->a, l->warps * WARP), locate_staged(&p.b, &b, l->warps * WARP);
+    locate_staged(&p.sums, &p.c, l->warps * WARP);
     divisor *const divisors[] = {&p.band_tiles, &p.col_tiles,    &p.bands,
                                  &p.parts,      &p.patches_down, &p.slices};
     for (size_t i = 0; i < COUNT_OF(divisors); i++) *divisors[i] = divisor_of(divisors[i]->value);

@@ -1,5 +1,5 @@
 /* How long a fitted layout takes. The counts follow the kernel; their prices, in cycles of an SM
- * unless stated, were fitted to an H100's times for many layouts of 1,000 random shapes. */
+ * unless stated, were fitted to an H100's times for many layouts of 2,000 random shapes. */
 #include "cuda/plan/product/fitted_layout.h"
 
 /* What one block does. Steps, loads and instructions are a warp's, and a "gulp" is a warp's chunks.
@@ -26,7 +26,9 @@ static bool is_ragged(const staged_matrix *s) { return s->pitch % CHUNK_BYTES !=
 static double wanted_patches(const product_op *op, const fitted_layout *l) {
     const fitted_params *p = &l->params;
     if (l->how.structure != GENERAL)
-        return l->tiles == op->batch && p->patches > 1 ? 0.75 * p->patches : p->patches;
+        return l->tiles == op->batch && p->patches > 1 && p->slices.value % SCHEDULERS == 0
+                   ? 0.75 * p->patches
+                   : p->patches;
     double all = (double)divide_up(op->c.rows, 16L * p->down) *
                  (double)divide_up(op->c.cols, 8L * p->across);
     return sqrt(p->patches * fmin(all * (double)op->batch / (double)l->tiles, p->patches));
@@ -52,21 +54,21 @@ static block_work work_of(const product_op *op, const fitted_layout *l) {
 static double instructions(const product_op *op, const fitted_layout *l, const block_work *w) {
     const fitted_params *p = &l->params;
     double slices = p->slices.value, words = (double)element_size(op->compute) / 4;
-    double per_load = element_size(op->a.type) == 2 ? 3.4 : is_complex(op->compute) ? 5.2 : 4.3;
-    return 172 * l->warps * (1 + w->stages) +
-           p->patches * slices * (163 + 11.4 * p->down * p->across * words) +
-           per_load * w->steps * (w->a_loads + w->b_loads) + 17 * w->gulps_in +
-           16 * (slices * w->gulps_out + w->ragged_runs_out);
+    double per_load = element_size(op->a.type) == 2 ? 4 : is_complex(op->compute) ? 6.5 : 5.3;
+    return 185 * l->warps * (1 + w->stages) +
+           p->patches * slices * (97 + 20 * p->down * p->across * words) +
+           per_load * w->steps * (w->a_loads + w->b_loads) + 10 * w->gulps_in +
+           14 * slices * w->gulps_out + 19 * w->ragged_runs_out;
 }
 
 /* A ragged pitch makes lanes meet in banks. */
 static double shared_cycles(const product_op *op, const fitted_layout *l, const block_work *w) {
     const fitted_params *p = &l->params;
-    double loads =
-        w->a_loads * (is_ragged(&p->a) ? 1.2 : 0.4) + w->b_loads * (is_ragged(&p->b) ? 1.2 : 0.4);
+    double loads = w->a_loads * (is_ragged(&p->a) ? 1.33 : 0.27) +
+                   w->b_loads * (is_ragged(&p->b) ? 1.33 : 0.27);
     double sums = w->rows * w->cols * (double)element_size(op->compute) * p->slices.value;
-    return w->steps * loads * fmax((double)element_size(op->a.type) / 4, 1) + 15 * w->gulps_in +
-           23 * sums / GULP_BYTES;
+    return w->steps * loads * fmax((double)element_size(op->a.type) / 4, 1) + 16 * w->gulps_in +
+           22 * sums / GULP_BYTES;
 }
 
 static double tensor_cycles(const gpu *gpu, const product_op *op, const fitted_layout *l,
@@ -76,7 +78,7 @@ static double tensor_cycles(const gpu *gpu, const product_op *op, const fitted_l
                    multiply_add_flops(op->compute);
     /* FP64 tensor cores run at twice the unit's own rate. */
     double rate = element_size(op->a.type) == 2 ? 0.4 * sm_flops_per_s(gpu, UNIT_TENSOR_16)
-                                                : 1.56 * sm_flops_per_s(gpu, UNIT_FP64);
+                                                : 1.59 * sm_flops_per_s(gpu, UNIT_FP64);
     return flops / rate * gpu->clock_hz;
 }
 
@@ -85,9 +87,9 @@ static double traffic_seconds(const gpu *gpu, const product_op *op, const fitted
                               const block_work *w) {
     double m = (double)op->c.rows, n = (double)op->c.cols, size = (double)element_size(op->a.type);
     bool is_cut = !p->a.joined && (p->a.by_rows ? w->stages > 1 : w->rows < m);
-    double waste = is_cut ? 26 / (size * (p->a.by_rows ? p->depth : w->rows)) : 0;
-    double read = (m + (b_mirrors_a(op) ? 0 : n)) * (double)op->a.cols * size * (1.2 + waste);
-    return memory_seconds(gpu, (read + 1.3 * m * n * (double)element_size(op->c.type)) *
+    double waste = is_cut ? 29 / (size * (p->a.by_rows ? p->depth : w->rows)) : 0;
+    double read = (m + (b_mirrors_a(op) ? 0 : n)) * (double)op->a.cols * size * (1.15 + waste);
+    return memory_seconds(gpu, (read + 1.23 * m * n * (double)element_size(op->c.type)) *
                                    (double)op->batch);
 }
 
@@ -97,18 +99,22 @@ double fitted_layout_seconds(const gpu *gpu, const product_op *op, const fitted_
     int64_t blocks = divide_up(l->tiles * l->how.parts, gpu->sms);
     int64_t together = smaller(l->resident, blocks), warps = together * l->warps;
     double issued = instructions(op, l, &w), tensor = tensor_cycles(gpu, op, l, &w);
-    double cache = 6.4 * w.gulps_in + 2.5 * w.runs_in + 9.7 * w.gulps_out;
+    double cache = 1.9 * w.gulps_in + 2.9 * w.runs_in + 8.3 * w.gulps_out;
     /* Copying and summing overlap only with stages, or with other blocks. */
-    double overlap = (double)together * (w.stages > 1 ? 1 + 13 * (p->stages - 1) : 1);
+    double overlap = (double)together * (w.stages > 1 ? 1 + 15 * (p->stages - 1) : 1);
     double uneven = (double)round_up(warps, SCHEDULERS) / (double)warps;
-    double busy = bound_by(bound_by(0.38 * issued, shared_cycles(op, l, &w)),
+    double busy = bound_by(bound_by(0.37 * issued, shared_cycles(op, l, &w)),
                            bound_by(uneven * tensor, cache)) +
-                  85 + 0.26 * (cache + tensor) / overlap;
+                  74 + 0.3 * (cache + tensor) / overlap;
     double latency =
-        80 + 200 * w.stages / fmax(p->stages - 1, 1) + (3.9 * issued + 2.1 * tensor) / l->warps;
+        80 + 50 * w.stages / fmax(p->stages - 1, 1) + (3.9 * issued + 2.8 * tensor) / l->warps;
     double on_sm = hypot((double)blocks * busy, (double)divide_up(blocks, l->resident) * latency) /
                    gpu->clock_hz;
     double memory = traffic_seconds(gpu, op, p, &w);
-    return bound_by(on_sm, memory) + 0.2 * fmin(on_sm, memory) / overlap +
-           sum_parts_seconds(gpu, op, l->how);
+    /* Each later round starts afresh, and reads and writes all the sums. */
+    double rounds = ceil(w.depth / (double)l->how.most_depth);
+    double sums =
+        (double)(l->tiles * l->how.parts) * w.rows * w.cols * (double)element_size(op->compute);
+    return (rounds - 1) * (LAUNCH_S + memory_seconds(gpu, 2 * sums)) + bound_by(on_sm, memory) +
+           0.2 * fmin(on_sm, memory) / overlap + sum_parts_seconds(gpu, op, l->how);
 }

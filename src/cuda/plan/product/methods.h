@@ -15,7 +15,8 @@ typedef struct {
 } product_method;
 
 extern const product_method direct_method, tiled_method, narrow_method, inner_method, tall_method,
-    mma_method, split_method, wgmma_method, thin_method, compact_method, fitted_method;
+    mma_method, split_method, wgmma_method, thin_method, compact_method, fitted_method,
+    packed_method;
 
 /* It may look at anything but the scalars and where the operands lie, apart from their alignment
  * and b_mirrors_a(). */
@@ -43,6 +44,10 @@ static inline double memory_seconds(const gpu *gpu, double bytes) {
 static inline int64_t most_stages(const gpu *gpu, item_cost none, item_cost one) {
     double fixed = item_seconds(gpu, none);
     return larger(1, (int64_t)((LONGEST_ITEM_S - fixed) / (item_seconds(gpu, one) - fixed)));
+}
+
+static inline double bytes_in(const matrix *m, int64_t batch) {
+    return (double)m->rows * (double)m->cols * (double)batch * (double)element_size(m->type);
 }
 
 static inline bool is_plain(const matrix *m, element_type compute) {

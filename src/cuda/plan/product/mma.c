@@ -61,7 +61,7 @@ static double shared_seconds(const gpu *gpu, const product_op *op, sharing how) 
     item_cost cost = tile_cost(op, round_up(divide_up(op->a.cols, how.parts), how.depth_unit));
     double tile = cost.flops / sm_flops_per_s(gpu, cost.unit) / share_of_peak + 8 * LOAD_LATENCY_S;
     return (double)divide_up(tiles_of(op) * how.parts, gpu->sms) * tile +
-           sum_parts_seconds(gpu, op, how);
+           memory_seconds(gpu, bytes_in(&op->c, op->batch)) / 2 + sum_parts_seconds(gpu, op, how);
 }
 
 /* Parts fill the GPU, and a few more can fill its last wave. */

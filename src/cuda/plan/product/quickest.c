@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { REMEMBERED = 32, MATRIX_WORDS = 11, OTHER_WORDS = 7 };
+enum { REMEMBERED = 64, ALIGNMENT = 16, MATRIX_WORDS = 9, OTHER_WORDS = 7 };
 
 typedef struct {
     int64_t words[3 * MATRIX_WORDS + OTHER_WORDS];
@@ -14,10 +14,18 @@ static int64_t *describe(int64_t *words, const matrix *m) {
     int64_t kind = m->type | m->structure << 8 | (m->row_growth + 1) << 12 |
                    (m->col_growth + 1) << 16 | m->indirect << 20 | m->conjugated << 21 |
                    m->unit_diagonal << 22;
-    int64_t alignment = (int64_t)((uintptr_t)m->address % SCRATCH_ALIGNMENT) << 24;
-    const int64_t all[MATRIX_WORDS] = {
-        kind | alignment, m->offset,     m->batch_stride, m->rows,  m->cols, m->first_row,
-        m->first_col,     m->row_stride, m->col_stride,   m->below, m->above};
+    uintptr_t first =
+        (uintptr_t)(stored_index(m, m->first_row, m->first_col) * element_size(m->type));
+    int64_t alignment = (int64_t)(((uintptr_t)m->address + first) % ALIGNMENT) << 24;
+    const int64_t all[MATRIX_WORDS] = {kind | alignment,
+                                       m->batch_stride,
+                                       m->rows,
+                                       m->cols,
+                                       is_dense(m) ? 0 : m->first_row - m->first_col,
+                                       m->row_stride,
+                                       m->col_stride,
+                                       m->below,
+                                       m->above};
     return (int64_t *)memcpy(words, all, sizeof all) + MATRIX_WORDS;
 }
 
@@ -38,15 +46,22 @@ static question question_of(const planner *planner, const product_op *op, option
 }
 
 int quickest(const planner *planner, const product_op *op, option_seconds *seconds, int count) {
-    static _Thread_local struct {
-        question asked;
-        int answer;
-    } recent[REMEMBERED];
+    typedef struct {
+        uint64_t hashes[REMEMBERED];
+        question asked[REMEMBERED];
+        int answers[REMEMBERED];
+        unsigned count;
+    } choices;
+    static _Thread_local choices of_thread;
+    choices *recent = &of_thread;
     question q = question_of(planner, op, seconds);
     uint64_t hash = 0;
     for (size_t i = 0; i < COUNT_OF(q.words); i++) hash = 33 * hash + (uint64_t)q.words[i];
-    size_t slot = scrambled(hash) % REMEMBERED;
-    if (memcmp(&recent[slot].asked, &q, sizeof q) == 0) return recent[slot].answer;
+    for (unsigned age = 1; age <= REMEMBERED; age++) {
+        unsigned slot = (recent->count - age) % REMEMBERED;
+        if (recent->hashes[slot] == hash && memcmp(&recent->asked[slot], &q, sizeof q) == 0)
+            return recent->answers[slot];
+    }
 
     int best = 0;
     double least = INFINITY;
@@ -54,6 +69,7 @@ int quickest(const planner *planner, const product_op *op, option_seconds *secon
         double time = seconds(planner, op, option);
         if (time < least) least = time, best = option;
     }
-    recent[slot].asked = q, recent[slot].answer = best;
+    unsigned slot = recent->count++ % REMEMBERED;
+    recent->hashes[slot] = hash, recent->asked[slot] = q, recent->answers[slot] = best;
     return best;
 }

@@ -277,7 +277,7 @@ static double split_seconds(const planner *planner, const product_op *op) {
     if (!planner->hopper || op->precision == NATIVE_PRECISION || !single ||
         op->c.type != op->compute || op->a.cols < SPLIT_DEPTH)
         return INFINITY;
-    return 2 * LAUNCH_S +
+    return LAUNCH_S / 2 +
            fmin(best_paneling(planner, op).seconds, best_sharing(planner, op).seconds);
 }
 

@@ -73,7 +73,8 @@ static void emit_tiles(planner *planner, const shared_sum *sum, const void *layo
 }
 
 static double tiled_seconds(const planner *planner, const product_op *op) {
-    return best_tiling(planner, op).seconds;
+    return best_tiling(planner, op).seconds +
+           memory_seconds(planner->gpu, bytes_in(&op->c, op->batch));
 }
 
 static void plan_tiled(planner *planner, const product_op *op) {

@@ -8,42 +8,42 @@ bool plan_solve(planner *planner, const solve_op *op) {
     if (op->b.cols == 1 && plan_vector_solve(planner, op)) return true;
     int64_t n = op->b.rows, size = element_size(op->b.type);
     if (n > LEAF_ROWS) return false;
-    int64_t triangle_entries = n * (n + 1) / 2;
-    if (triangle_entries * size > planner->gpu->shared_per_block) return false;
-
-    /* A large triangle wants many threads to fetch it, however few the columns. */
-    int threads =
-        threads_for(&solve_leaf, larger(divide_up(op->b.cols, COLS_PER_WARP) * WARP, 2 * n));
-    int64_t cols = (int64_t)threads / WARP * COLS_PER_WARP;
+    int warps = (int)divide_up(n, LEAF_SIDE);
+    int64_t staged = (int64_t)leaf_squares(warps) * LEAF_SIDE * LEAF_SIDE;
+    int64_t shared_bytes = (staged + n * LEAF_PITCH) * size;
+    if (shared_bytes > planner->gpu->shared_per_block) return false;
     emit(planner,
          &(step){.kernel = &solve_leaf,
                  .type = op->b.type,
                  .params = op,
-                 .items = divide_up(op->b.cols, cols) * op->batch,
-                 .cost = solver_cost(op->b.type, n * (n + WARP) * cols,
-                                     triangle_entries * size + 2 * n * cols * SECTOR_BYTES, n + 2),
-                 .shared_bytes = (int)(triangle_entries * size),
-                 .threads = threads});
+                 .items = divide_up(op->b.cols, WARP) * op->batch,
+                 .cost = solver_cost(op->b.type, 2 * staged * WARP,
+                                     staged * size + 2 * n * WARP * SECTOR_BYTES, n / 4 + 4),
+                 .shared_bytes = (int)shared_bytes,
+                 .threads = warps * WARP});
     return true;
 }
 
-static item_cost exchange_cost(element_type type, int64_t exchanges) {
-    int64_t cols = (int64_t)TRIANGULAR_THREADS / WARP * COLS_PER_WARP;
-    return solver_cost(type, 0, 4 * exchanges * cols * SECTOR_BYTES,
-                       4 * divide_up(exchanges, WARP));
+static item_cost exchange_cost(element_type type, bool by_runs, int64_t exchanges) {
+    int64_t size = element_size(type),
+            row_bytes = by_runs ? WARP * size : (int64_t)COLS_PER_WARP * SECTOR_BYTES;
+    return solver_cost(type, 0, 4 * exchanges * row_bytes * (TRIANGULAR_THREADS / WARP),
+                       4 * divide_up(exchanges, by_runs ? EXCHANGES_AT_ONCE(size) : WARP));
 }
 
 bool plan_interchange(planner *planner, const interchange_op *op) {
-    int64_t total = op->pivots.rows, warps = divide_up(op->a.cols, COLS_PER_WARP) * op->batch;
-    int64_t most = WARP * repeats_per_item(planner->gpu, exchange_cost(op->a.type, WARP));
+    bool by_runs = op->a.col_stride == 1;
+    int64_t total = op->pivots.rows,
+            warps = divide_up(op->a.cols, by_runs ? WARP : COLS_PER_WARP) * op->batch;
+    int64_t most = WARP * repeats_per_item(planner->gpu, exchange_cost(op->a.type, by_runs, WARP));
     for (int64_t done = 0; done < total && !planner->stopped; done += most) {
         int64_t count = smaller(most, total - done);
         exchange_params params = {*op, (int)(op->undo ? total - done - count : done), (int)count};
-        emit(planner, &(step){.kernel = &exchange_rows,
+        emit(planner, &(step){.kernel = by_runs ? &exchange_runs : &exchange_rows,
                               .type = op->a.type,
                               .params = &params,
                               .items = divide_up(warps, TRIANGULAR_THREADS / WARP),
-                              .cost = exchange_cost(op->a.type, count)});
+                              .cost = exchange_cost(op->a.type, by_runs, count)});
     }
     return true;
 }

@@ -1,0 +1,120 @@
+// LU of a square matrix that fits one block's registers; issuing instructions bounds a batch.
+// Warps hold the columns in turn, so one finds each pivot by itself and a step takes one barrier.
+// Rows stay at their homes until the end: an exchange only changes their `place`.
+#include "kernel.cuh"
+#include "solver/pivot.cuh"
+#include "solver/quotient.cuh"
+#include "solver/whole.h"
+
+template <class T, int ORDER> struct alignas(16) elimination {
+    T multipliers[ORDER];
+    uint32_t tag; // the pivot's place times ORDER, plus its home
+    bool is_zero;
+};
+
+// By value, or the compiler chooses between addresses and keeps the matrix in memory.
+template <class T> DEVICE T chosen(bool first, T x, T y) { return first ? x : y; }
+
+template <class T, int ORDER> struct held_matrix {
+    static constexpr int WARPS = WHOLE_WARPS(ORDER, sizeof(T));
+    static constexpr int ROWS = ORDER / WARP, COLS = ORDER / WARPS;
+    T at[COLS][ROWS];
+    int place[ROWS];
+
+    static DEVICE int home(int r) { return r * WARP + threadIdx.x % WARP; }
+    static DEVICE int column(int c) { return c * WARPS + threadIdx.x / WARP; }
+
+    DEVICE T in_row(int c, int home) const {
+        T value = at[c][0];
+#pragma unroll
+        for (int r = 1; r < ROWS; r++) value = chosen(home / WARP == r, at[c][r], value);
+        return from_lane(value, home % WARP);
+    }
+
+    DEVICE void take_pivot(int c, int k, bool pivoting, elimination<T, ORDER> &step) {
+        claim<real_of<T>> mine;
+#pragma unroll
+        for (int r = 0; r < ROWS; r++)
+            if (place[r] >= k)
+                mine = stronger(mine, claim_of(at[c][r], place[r] * ORDER + home(r), pivoting));
+        uint32_t tag = winning_tag(mine);
+        T pivot = in_row(c, tag % ORDER);
+        if (threadIdx.x % WARP == 0) step.tag = tag, step.is_zero = is_zero(pivot);
+#pragma unroll
+        for (int r = 0; r < ROWS; r++) {
+            if (place[r] >= k && home(r) != tag % ORDER && !is_zero(pivot))
+                at[c][r] = quotient(at[c][r], pivot);
+            step.multipliers[home(r)] = -at[c][r];
+        }
+    }
+
+    DEVICE void eliminate(int first, int k, const elimination<T, ORDER> &step) {
+        int chosen = step.tag / ORDER, pivot_home = step.tag % ORDER;
+        T multipliers[ROWS];
+#pragma unroll
+        for (int r = 0; r < ROWS; r++) {
+            place[r] = place[r] == chosen ? k : place[r] == k ? chosen : place[r];
+            multipliers[r] = step.multipliers[home(r)];
+        }
+        T above[COLS];
+#pragma unroll
+        for (int r = 0; r < ROWS; r++)
+            if (opaque(pivot_home / WARP == r))
+#pragma unroll
+                for (int c = 0; c < COLS; c++)
+                    if (c >= first) above[c] = from_lane(at[c][r], pivot_home % WARP);
+#pragma unroll
+        for (int r = 0; r < ROWS; r++)
+#pragma unroll
+            for (int c = 0; c < COLS; c++)
+                if (place[r] > k && (c > first || (c == first && column(c) > k)))
+                    at[c][r] = multiply_add(multipliers[r], above[c], at[c][r]);
+    }
+};
+
+template <class T, int ORDER> DEVICE void whole_lu(const factor_op &op, slice work) {
+    using Held = held_matrix<T, ORDER>;
+    static_assert(2 * sizeof(elimination<T, ORDER>) <= WHOLE_SHARED_BYTES(ORDER, sizeof(T)));
+    int64_t entry = block_item(work);
+    int n = int(op.a.rows), first_zero = 0;
+    T *a = corner<T>(op.a, entry);
+    int32_t *pivots = pivots_of(op.pivots, entry);
+    Held held;
+#pragma unroll
+    for (int r = 0; r < Held::ROWS; r++) held.place[r] = held.home(r) < n ? held.home(r) : -1;
+    auto for_each_entry = [&](auto visit) {
+#pragma unroll
+        for (int c = 0; c < Held::COLS; c++)
+#pragma unroll
+            for (int r = 0; r < Held::ROWS; r++)
+                visit(held.at[c][r], a + held.column(c) * op.a.col_stride + held.place[r],
+                      held.place[r] >= 0 && held.column(c) < n);
+    };
+    for_each_entry(
+        [](T &value, const T *from, bool present) { value = present ? load(from) : T{}; });
+
+#pragma unroll
+    for (int c = 0; c < Held::COLS; c++)
+#pragma unroll 1
+        for (int k = c * Held::WARPS; k < min((c + 1) * Held::WARPS, n); k++) {
+            auto &step = shared_memory<elimination<T, ORDER>>()[k % 2];
+            if (held.column(c) == k) held.take_pivot(c, k, pivots, step);
+            __syncthreads();
+            if (threadIdx.x == 0 && pivots) store(pivots + k, int32_t(step.tag / ORDER + 1));
+            if (first_zero == 0 && step.is_zero) first_zero = k + 1;
+            held.eliminate(c, k, step);
+        }
+    for_each_entry([](T value, T *to, bool present) {
+        if (present) store(to, value);
+    });
+    if (threadIdx.x == 0) store(op.info + entry, first_zero);
+}
+
+template <class T> DEVICE void whole_lu_64(const factor_op &op, slice work) {
+    whole_lu<T, 64>(op, work);
+}
+template <class T> DEVICE void whole_lu_128(const factor_op &op, slice work) {
+    if constexpr (WHOLE_FITS(128, sizeof(T))) whole_lu<T, 128>(op, work);
+}
+
+WHOLE_KERNELS(DEFINE_KERNEL)
