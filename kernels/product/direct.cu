@@ -1,6 +1,6 @@
 // Kernels that give each entry of C a thread, or a few, and read straight from global memory.
 // direct_product is for products too small to tile, in batches of any size; caches bound it.
-// sum_parts finishes a shared_sum.
+// sum_parts and sum_columns finish a shared_sum.
 #define AWAITS_BY_ITSELF
 #include "kernel.cuh"
 #include "product/direct.h"
@@ -74,6 +74,33 @@ template <class T> DEVICE void sum_parts(const direct_params &p, slice work) {
         total = at.i == at.j ? convert<T>(real_part(total)) : conjugate_if(mirror, total);
     if (at.lane == 0 && is_wanted(op, at))
         write_entry(output_of<T>(op, at.entry), at.i, at.j, total);
+}
+
+// The same where the entries are many and the partials whole: a thread takes a few of one row.
+template <class T> DEVICE void sum_columns(const direct_params &p, slice work) {
+    constexpr int COLS = SUMMED_COLS(sizeof(T));
+    const product_op &op = p.sum.op;
+    const matrix &partials = p.sum.partials;
+    int64_t entry = block_item(work) * DIRECT_THREADS + threadIdx.x;
+    int64_t i = take_digit(entry, op.c.rows);
+    int64_t j = take_digit(entry, divide_up(op.c.cols, COLS)) * COLS;
+    overlap_launches();
+    if (entry >= op.batch) return;
+    int cols = smaller(op.c.cols - j, COLS);
+    const T *next = corner<T>(partials, entry * p.sum.parts) + i + j * partials.col_stride;
+    wide_of<T> sums[COLS] = {};
+#pragma unroll(sizeof(T) < 16 ? 2 : 1)
+    for (int left = p.sum.parts; left > 0; left--, next += partials.batch_stride) {
+        T terms[COLS];
+#pragma unroll
+        for (int s = 0; s < COLS; s++)
+            terms[s] = s < cols ? load(next + s * partials.col_stride) : T{};
+#pragma unroll
+        for (int s = 0; s < COLS; s++) sums[s] = sums[s] + convert<wide_of<T>>(terms[s]);
+    }
+    write_block<1, COLS, COLS>(
+        output_of<T>(op, entry), i, j, [](int) { return 0; }, [](int s) { return s; },
+        [&](int, int s) { return convert<T>(sums[s]); });
 }
 
 DIRECT_KERNELS(DEFINE_KERNEL)

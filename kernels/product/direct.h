@@ -4,6 +4,8 @@
 
 enum { DIRECT_THREADS = 256 };
 
+#define SUMMED_COLS(bytes) ((bytes) == 4 ? 8 : 4)
+
 /* `lanes` neighbouring threads, a power of two up to a warp, share each entry of C. For
  * sum_parts it may also be the whole block. */
 typedef struct {
@@ -13,4 +15,5 @@ typedef struct {
 
 #define DIRECT_KERNELS(KERNEL)                                       \
     KERNEL(direct, direct_product, direct_params, DIRECT_THREADS, 4) \
+    KERNEL(direct, sum_columns, direct_params, DIRECT_THREADS, 4)    \
     KERNEL(direct, sum_parts, direct_params, DIRECT_THREADS, 4)

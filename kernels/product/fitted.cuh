@@ -31,13 +31,15 @@ template <class T, class E> struct fitted_tile {
     int diagonal; // as in a matrix's mask, of the first entry
     int a_corner, b_corner, sums_corner;
     chunk_walk<E> a, b;
+    bool ends_a, ends_b; // the operand has less than a chunk of lines past the tile
 
     // Starts to fill a stage with the values from `k`.
     DEVICE void copy(int stage, int k) {
         if (k < depth) {
             int left = min(depth - k, p.depth);
-            a.copy(p.a, stage, rows, left);
-            if (p.b.bytes) b.copy(p.b, stage, cols, left);
+            bool ends_k = depth - k < p.depth + CHUNK<E>;
+            a.copy(p.a, stage, rows, left, ends_a && ends_k);
+            if (p.b.bytes) b.copy(p.b, stage, cols, left, ends_b && ends_k);
             a.address += p.depth * p.a.col_stride, b.address += p.depth * p.b.col_stride;
         }
         commit_copies();
@@ -153,7 +155,9 @@ DEVICE void fitted_product(const fitted_params &p, slice work) {
                               b_corner,
                               sums_corner,
                               {p.a, a_first, a_corner},
-                              {p.b, b_first, b_corner}};
+                              {p.b, b_first, b_corner},
+                              c.rows - at.i < p.rows + CHUNK<E>,
+                              c.cols - at.j < p.cols + CHUNK<E>};
     constexpr int REGISTERS = FITTED_BLOCK_REGISTERS(sizeof(E), traits<T>::complex);
 #define SUM_PATCHES(DOWN, ACROSS)                                                 \
     if constexpr (DOWN * ACROSS * REGISTERS <= FITTED_MOST_REGISTERS &&           \

@@ -7,7 +7,7 @@ enum { MMA_MOST_STAGES = 4 };
 /* By the size of A's and B's elements: 2, 8 or 16 bytes. A thread holds 512 bytes of sums. */
 #define MMA_ROWS(bytes) ((bytes) == 16 ? 64 : 128)
 #define MMA_COLS(bytes) ((bytes) == 2 ? 256 : MMA_ROWS(bytes))
-#define MMA_DEPTH(bytes) (128 / (bytes))
+#define MMA_DEPTH(bytes) ((bytes) == 8 ? 32 : 128 / (bytes))
 #define MMA_THREADS(bytes) ((bytes) == 16 ? 128 : 256)
 /* Keeps a warp's reads in different banks. 16-bit slabs are swizzled instead. */
 #define MMA_PAD(bytes, along_k) ((bytes) == 2 ? 0 : (bytes) == 8 || (along_k) ? 4 : 2)

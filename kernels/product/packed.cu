@@ -40,10 +40,13 @@ template <class T> DEVICE void packed_batch(const packed_params &p, slice work) 
     output<T> out = {nullptr, nullptr, value_of<T>(p.alpha), value_of<T>(p.beta)};
     if (is_zero(out.alpha) && is_one(out.beta)) return;
     int depth = is_zero(out.alpha) ? 0 : p.k;
+    bool near_end = p.batch - first < p.entries + CHUNK<T>;
     auto stage = [&](const staged_matrix &s, int place, int elements) {
         char *corner = address_in(s, 0, 0, first);
         place += past_chunk<T>(corner);
-        if (depth > 0) chunk_walk<T>(s, corner, place).copy(s, 0, elements, s.stride ? entries : 1);
+        if (depth > 0)
+            chunk_walk<T>(s, corner, place)
+                .copy(s, 0, elements, s.stride ? entries : 1, near_end || !s.stride);
         return place;
     };
     int a = stage(p.a, start, p.m * p.k), b = stage(p.b, start + p.a.bytes, p.k * p.n);

@@ -28,11 +28,13 @@ typedef struct {
 } packed_operand;
 
 typedef struct {
-    matrix lines; /* A, or B transposed */
     scalar alpha;
     int64_t parts;
-    bool is_b;
-    packed_operand out;
+    int64_t items_of_a; /* B's follow them */
+    struct {
+        matrix lines;
+        packed_operand out;
+    } operands[2]; /* A, and B transposed */
 } pack_params;
 
 typedef struct {

@@ -61,21 +61,20 @@ DEVICE void read_run(T (&run)[COUNT], const matrix &m, int64_t entry, int64_t i,
 }
 
 // A block packs one slab; a thread, one run of one line.
-template <class T> DEVICE void split_pack(const pack_params &p, slice work) {
-    if (is_zero(value_of<T>(p.alpha))) return;
-    const matrix &m = p.lines;
+template <class T, bool IS_B> DEVICE void pack_slab(const pack_params &p, int64_t item) {
+    const matrix &m = p.operands[IS_B].lines;
+    const packed_operand &out = p.operands[IS_B].out;
     // Neighbouring threads, and blocks, follow the direction that is closer together in memory.
     bool along_k = llabs(m.col_stride) < llabs(m.row_stride);
     int line = along_k ? threadIdx.x / 32 * 8 + threadIdx.x % 8 : threadIdx.x % SPLIT_SIDE;
     int run = along_k ? threadIdx.x / 8 % 4 : threadIdx.x / SPLIT_SIDE;
-    int64_t item = block_item(work);
-    int64_t near = take_digit(item, along_k ? p.out.slabs_per_strip : p.out.strips);
-    int64_t far = take_digit(item, along_k ? p.out.strips : p.out.slabs_per_strip);
+    int64_t near = take_digit(item, along_k ? out.slabs_per_strip : out.strips);
+    int64_t far = take_digit(item, along_k ? out.strips : out.slabs_per_strip);
     int64_t strip = along_k ? far : near, slab = along_k ? near : far;
-    int64_t index = (item * p.out.strips + strip) * p.out.slabs_per_strip + slab;
-    slab += take_digit(item, p.parts) * p.out.slabs_per_strip;
+    int64_t index = (item * out.strips + strip) * out.slabs_per_strip + slab;
+    slab += take_digit(item, p.parts) * out.slabs_per_strip;
 
-    bool doubled = traits<T>::complex && p.is_b;
+    bool doubled = traits<T>::complex && IS_B;
     T entries[RUN / PARTS<T>];
     read_run(entries, m, item, (strip * SPLIT_SIDE + line) >> int(doubled),
              (slab * SPLIT_DEPTH + run * RUN) / PARTS<T>);
@@ -94,10 +93,10 @@ template <class T> DEVICE void split_pack(const pack_params &p, slice work) {
 #pragma unroll
         for (int plane = 0; plane < SPLIT_PLANES; plane++) planes[plane].at[pair] = pieces[plane];
     }
-    char *out = p.out.slabs + index * SPLIT_SLAB_BYTES + run * NEXT_RUN_BYTES + line * RUN_BYTES;
+    char *to = out.slabs + index * SPLIT_SLAB_BYTES + run * NEXT_RUN_BYTES + line * RUN_BYTES;
 #pragma unroll
     for (int plane = 0; plane < SPLIT_PLANES; plane++)
-        store(reinterpret_cast<decltype(+planes)>(out + plane * SPLIT_PLANE_BYTES), planes[plane]);
+        store(reinterpret_cast<decltype(+planes)>(to + plane * SPLIT_PLANE_BYTES), planes[plane]);
 
     uint32_t *warp_exponents = shared_memory<uint32_t>();
     exponent = __reduce_max_sync(~0u, exponent);
@@ -105,5 +104,11 @@ template <class T> DEVICE void split_pack(const pack_params &p, slice work) {
     __syncthreads();
     if (threadIdx.x >= WARP) return;
     exponent = __reduce_max_sync(~0u, warp_exponents[threadIdx.x % (PACK_THREADS / WARP)]);
-    if (threadIdx.x == 0) store(p.out.exponents + index, exponent);
+    if (threadIdx.x == 0) store(out.exponents + index, exponent);
+}
+
+template <class T> DEVICE void split_pack(const pack_params &p, slice work) {
+    if (is_zero(value_of<T>(p.alpha))) return;
+    int64_t item = block_item(work);
+    item < p.items_of_a ? pack_slab<T, false>(p, item) : pack_slab<T, true>(p, item - p.items_of_a);
 }

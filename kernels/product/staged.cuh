@@ -41,16 +41,14 @@ template <class E, int WIDENING = 1> struct chunk_walk {
         if (run >= s.runs_at_once) start = INT32_MAX;
     }
 
-    // Calls `visit(chunk, place, at)` for chunks that start `at` bytes into their runs, from
-    // `first` and before `end`. A thread's runs all lie alike in their chunks.
-    template <int AHEAD, class Visit>
-    DEVICE void walk(const staged_matrix &s, int stage, int runs, int first, int end,
-                     Visit visit) const {
+    // Calls `visit(chunk, place, at)` for chunks that start `at` bytes into their runs and before
+    // `end`, in the first `runs(at)` of them. A thread's runs all lie alike in their chunks.
+    template <int AHEAD, class Runs, class Visit>
+    DEVICE void walk(const staged_matrix &s, int stage, int end, Runs runs, Visit visit) const {
 #pragma unroll 1
         for (int at = start; at < end; at += s.lanes.value * CHUNK_BYTES) {
             char *global = address + at;
-            int shared = stage + place + at * WIDENING;
-            int last = at < first ? shared : shared + (runs - run) * s.pitch;
+            int shared = stage + place + at * WIDENING, last = shared + (runs(at) - run) * s.pitch;
 #pragma unroll 1
             for (; shared < last; global += AHEAD * s.turn_stride, shared += AHEAD * s.turn_pitch)
 #pragma unroll
@@ -60,13 +58,36 @@ template <class E, int WIDENING = 1> struct chunk_walk {
         }
     }
 
-    // The bytes that precede a run in its first chunk come along, and are never used.
-    DEVICE void copy(const staged_matrix &s, int stage, int rows, int cols) const {
+    // What follows the last whole chunk in each run from `first`, entry by entry.
+    DEVICE void copy_tails(const staged_matrix &s, int stage, block_runs runs, int first) const {
+#pragma unroll 1
+        for (int e = first * CHUNK<E> + threadIdx.x; e < runs.count * CHUNK<E>; e += blockDim.x) {
+            int ahead = e / CHUNK<E> - run, back = (e % CHUNK<E> + 1) * sizeof(E);
+            const char *end = address + ahead * s.stride + runs.bytes;
+            if (back > min(past_chunk<E>(end), runs.bytes)) continue;
+            E *to = &shared_at<E>(stage + place + ahead * s.pitch + runs.bytes - back);
+            if constexpr (sizeof(E) > 2)
+                copy_async(to, reinterpret_cast<const E *>(end - back), true);
+            else
+                *to = load(reinterpret_cast<const E *>(end - back));
+        }
+    }
+
+    // The bytes that precede a run in its first chunk come along, and are never used. A chunk must
+    // not reach past the allocation, so a block `near_end` of its matrix stops at its last entry.
+    DEVICE void copy(const staged_matrix &s, int stage, int rows, int cols, bool near_end) const {
         block_runs runs = runs_of<E>(s, rows, cols);
-        walk<3>(s, stage, runs.count, INT32_MIN, runs.bytes, [&](const char *from, int to, int at) {
-            copy_start_async(&shared_at<char>(to), from,
-                             CHUNK<E> == 1 ? CHUNK_BYTES : min(runs.bytes - at, CHUNK_BYTES));
-        });
+        near_end &= CHUNK<E> > 1;
+        int safe =
+            near_end ? max(runs.count - (s.stride < CHUNK_BYTES ? CHUNK<E> : 1), 0) : runs.count;
+        walk<3>(
+            s, stage, runs.bytes,
+            [&](int at) { return runs.bytes - at < CHUNK_BYTES ? safe : runs.count; },
+            [&](const char *from, int to, int at) {
+                copy_start_async(&shared_at<char>(to), from,
+                                 CHUNK<E> == 1 ? CHUNK_BYTES : min(runs.bytes - at, CHUNK_BYTES));
+            });
+        if (near_end) copy_tails(s, stage, runs, safe);
     }
 };
 
@@ -123,10 +144,12 @@ template <class T> struct staged_sums {
         block_runs runs = runs_of<E>(layout, rows, cols);
         chunk_walk<E, WIDENING> chunks(layout, corner, place);
         auto write_whole = [&](bool adds, int copies) {
-            chunks.template walk<1>(layout, 0, runs.count, 0, runs.bytes - CHUNK_BYTES + 1,
-                                    [&](char *to, int from, int) {
-                                        update<Format, CHUNK<E>>(out, adds, copies, to, from);
-                                    });
+            chunks.template walk<1>(
+                layout, 0, runs.bytes - CHUNK_BYTES + 1,
+                [&](int at) { return at < 0 ? 0 : runs.count; },
+                [&](char *to, int from, int) {
+                    update<Format, CHUNK<E>>(out, adds, copies, to, from);
+                });
         };
         bool adds = !is_zero(out.beta);
         // With a short k this is most of the work, so the usual case has a loop with no tests.

@@ -2,7 +2,7 @@
 
 #include "product/tiles.h"
 
-enum { TILED_THREADS = 256, TILED_PAD_BYTES = 16 };
+enum { TILED_THREADS = 256, TILED_PAD_BYTES = 16, TILED_PIECE_BYTES = 16 };
 
 /* A tile's side, and the k of one stage. Wider elements get smaller tiles, to fit the registers. */
 #define TILED_SIDE(large, element_bytes) (((element_bytes) == 4 ? 64 : 32) * ((large) ? 2 : 1))
@@ -27,6 +27,7 @@ typedef struct {
     tile_flags only; /* if there are flags, the other tiles are skipped */
 } tiled_params;
 
-#define TILED_KERNELS(KERNEL)                                  \
-    KERNEL(tiled, tiled_large, tiled_params, TILED_THREADS, 2) \
+#define TILED_KERNELS(KERNEL)                                    \
+    KERNEL(tiled, tiled_aligned, tiled_params, TILED_THREADS, 2) \
+    KERNEL(tiled, tiled_large, tiled_params, TILED_THREADS, 2)   \
     KERNEL(tiled, tiled_small, tiled_params, TILED_THREADS, 3)

@@ -5,8 +5,10 @@
 #include "product/tiles.h"
 
 // Takes a tile's number off a work item. Tiles run down bands of rows, so that the blocks that are
-// resident together cover a near-square and share their operands in L2.
-template <int BAND = 12> DEVICE tile_place take_tile(int64_t &item, const tile_grid &grid) {
+// resident together cover a near-square and share their operands in L2. The mma
+// planner relies on this order, to leave out the last tiles.
+template <int BAND = TILES_DOWN_BAND>
+DEVICE tile_place take_tile(int64_t &item, const tile_grid &grid) {
     int64_t band = take_digit(item, grid.rows * grid.cols);
     int64_t col = take_digit(band, BAND * grid.cols);
     int64_t row = band * BAND + take_digit(col, smaller(BAND, grid.rows - band * BAND));

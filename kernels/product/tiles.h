@@ -6,6 +6,8 @@
 
 typedef enum { ALL_TILES, LOWER_TILES, UPPER_TILES } tile_set;
 
+enum { TILES_DOWN_BAND = 12 }; /* see take_tile() */
+
 /* A triangle of tiles is folded into a rectangle, so that no block is launched for nothing. */
 typedef struct {
     int64_t rows, cols; /* of the rectangle */

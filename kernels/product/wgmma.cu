@@ -101,6 +101,7 @@ template <class T, int WIDTH> struct consumer {
             start_stage<KIND, A_FLAG, B_FLAG>(sums, 0, done > 0);
             warpgroup_wait<1>();
             if (done > 0) release(previous);
+            if (traits<T>::type == F32 && writer.waiting > 0) writer.template send_box<true>();
             previous = at.stage, at.advance(shared.STAGES);
         } while (++done < stages);
         warpgroup_wait<0>(), pin(sums);
@@ -110,6 +111,7 @@ template <class T, int WIDTH> struct consumer {
     // FP8's tensor cores keep only 13 bits of a sum, so ordinary additions carry it between stages.
     template <bool A_FLAG, bool B_FLAG> DEVICE void sum_outside(T (&sums)[COUNT], int stages) {
         constexpr int PIECE = COUNT < 64 ? COUNT : 64;
+        writer.send_all();
 #pragma unroll 1
         for (; stages > 0; stages--, at.advance(shared.STAGES)) {
             shared.barriers.await_full(at);
@@ -124,6 +126,7 @@ template <class T, int WIDTH> struct consumer {
                 pin(sums);
             }
         }
+        writer.forget();
     }
 
     template <bool A_FLAG, bool B_FLAG> DEVICE void sum_flagged(T (&sums)[COUNT], int stages) {
@@ -155,16 +158,17 @@ template <class T, int WIDTH> struct consumer {
         T sums[COUNT] = {};
         pin(sums), sum(sums, t.stages);
         if constexpr (traits<T>::type == F32) {
-            if (narrow) return writer.write(t, sums, rows);
+            if (narrow) return writer.send_all(), writer.write(t, sums, rows);
             if (p.writing == WRITE_FINISHED) {
                 prefetch_tile(p.finish.with[FINISH_C], t.entry, t.i, t.j, WIDTH);
-                return finish_tile(p.finish, t.entry, t.i, t.j, sums);
+                return finish_tile(p.finish, t.entry, t.i, t.j, sums), writer.forget();
             }
         }
         if (is_zero(value_of<T>(p.sum.op.alpha)))
 #pragma unroll
             for (T &sum : sums) sum = 0;
         write_tile(output_of<T>(p.sum, t.entry, t.part), t.i, t.j, sums);
+        writer.forget();
     }
 };
 
@@ -186,6 +190,7 @@ template <class T, int WIDTH> DEVICE void wgmma(const wgmma_params &p, slice wor
         await_earlier_kernels();
         for (int64_t item = first_item(p, work); item < work.end; item += item_step(p))
             own.compute(tile_of(p, item, WIDTH));
+        if (traits<T>::type == F32) own.writer.send_all();
         wait_for_stores<0>();
         if (p.cluster > 1) sync_cluster();
     } else {

@@ -1,5 +1,5 @@
 // How a warpgroup of wgmma.cu writes its half of a 16-bit tile: scaled and biased by rows, rounded,
-// and turned into columns in shared memory.
+// and turned into columns in shared memory. They leave from there while the next tile starts.
 #pragma once
 
 #include "product/warpgroups.cuh"
@@ -14,35 +14,48 @@ struct row_terms {
 };
 
 template <int WIDTH> struct narrow_writer {
-    static constexpr int COUNT = WIDTH / 2;
+    static constexpr int COUNT = WIDTH / 2, BOXES = WIDTH / BOX_RUNS;
     const wgmma_params &p;
     char (*outboxes)[BOX_BYTES];
     int warpgroup;
     unsigned boxes_sent = 0;
+    // The last tile's results, of which these many boxes are yet to leave.
+    uint32_t pairs[COUNT / 2];
+    int waiting = 0;
+    box_place next;
 
     // A box is 64 columns of this warpgroup's rows. The tensor cores go on while it travels.
-    DEVICE void send_boxes(const wgmma_tile &t, const uint32_t (&pairs)[COUNT / 2]) {
+    template <bool BY_ENGINE> DEVICE void send_box() {
         int lane = threadIdx.x % WARP, eighth = threadIdx.x / WARP % 4 * 2 + lane / 8 % 2;
         int own = (lane / 16 * 8 + lane % 8) * BOX_RUN_BYTES + (eighth ^ lane % 8) * 16;
         bool leads = threadIdx.x % 128 == 0;
+        char *box = outboxes[boxes_sent++ % WGMMA_OUTBOXES];
+        if (leads) wait_for_stores<WGMMA_OUTBOXES - 1>();
+        sync_warpgroup(warpgroup);
 #pragma unroll
-        for (int col = 0; col < WIDTH; col += BOX_RUNS) {
-            char *box = outboxes[boxes_sent++ % WGMMA_OUTBOXES];
-            if (leads) wait_for_stores<WGMMA_OUTBOXES - 1>();
-            sync_warpgroup(warpgroup);
-#pragma unroll
-            for (int c = 0; c < BOX_RUNS; c += 16) {
-                const uint32_t *four = pairs + (col + c) / 4;
-                write_blocks_turned(box + c * BOX_RUN_BYTES + own,
+        for (int col = 0; col < WIDTH; col += 16) {
+            const uint32_t *four = pairs + col / 4;
+            if (waiting == BOXES - col / BOX_RUNS)
+                write_blocks_turned(box + col % BOX_RUNS * BOX_RUN_BYTES + own,
                                     {four[0], four[1], four[2], four[3]});
-            }
-            fence_for_copies(), sync_warpgroup(warpgroup);
-            box_place to = {t.i + warpgroup * BOX_RUNS, t.j + col, t.entry};
-            if (p.writing != WRITE_BOXES)
-                copy_box(to, box);
-            else if (leads)
-                store_box(p.d_map, to, box);
         }
+        fence_for_copies(), sync_warpgroup(warpgroup);
+        if (!BY_ENGINE)
+            copy_box(next, box);
+        else if (leads)
+            store_box(p.d_map, next, box);
+        next.across += BOX_RUNS, waiting--;
+    }
+
+    template <bool BY_ENGINE = true> DEVICE void send_all() {
+#pragma unroll 1
+        while (waiting > 0) send_box<BY_ENGINE>();
+    }
+
+    // Frees the registers.
+    DEVICE void forget() {
+#pragma unroll
+        for (uint32_t &pair : pairs) pair = 0;
     }
 
     // What the copy engine would do, for a D that it cannot take. A warp follows a column.
@@ -50,7 +63,7 @@ template <int WIDTH> struct narrow_writer {
         const matrix &d = p.finish.with[FINISH_D];
         int row = threadIdx.x % BOX_RUNS, first = threadIdx.x / BOX_RUNS % 2;
         int cols = to.along + row < d.rows ? clamp(d.cols - to.across, 0, BOX_RUNS) : 0;
-        uint16_t *next =
+        uint16_t *column =
             corner<uint16_t>(d, to.entry) + to.along + row + (to.across + first) * d.col_stride;
 #pragma unroll 1
         for (int group = first; group < cols; group += 16) {
@@ -60,8 +73,8 @@ template <int WIDTH> struct narrow_writer {
                 values[e] = *reinterpret_cast<const uint16_t *>(
                     box + (group + 2 * e) * BOX_RUN_BYTES + (2 * row ^ (first + 2 * e) % 8 * 16));
 #pragma unroll
-            for (int e = 0; e < 8; e++, next += 2 * d.col_stride)
-                if (group + 2 * e < cols) store(next, values[e]);
+            for (int e = 0; e < 8; e++, column += 2 * d.col_stride)
+                if (group + 2 * e < cols) store(column, values[e]);
         }
     }
 
@@ -78,7 +91,6 @@ template <int WIDTH> struct narrow_writer {
         if (rows[0].factor[0] == 0 || rows[1].factor[0] == 0)
 #pragma unroll
             for (int e = 0; e < COUNT; e++) sums[e] = rows[e / 2 % 2].factor[0] == 0 ? 0 : sums[e];
-        uint32_t pairs[COUNT / 2];
         auto round_with = [&](auto pair_of) {
 #pragma unroll
             for (int e = 0; e < COUNT / 2; e++) {
@@ -91,6 +103,7 @@ template <int WIDTH> struct narrow_writer {
             round_with([](float low, float high) { return bf16_pair(low, high); });
         else
             round_with([](float low, float high) { return f16_pair(low, high); });
-        send_boxes(t, pairs);
+        waiting = BOXES, next = {t.i + warpgroup * BOX_RUNS, t.j, t.entry};
+        if (p.writing != WRITE_BOXES) send_all<false>();
     }
 };

@@ -82,10 +82,9 @@ DEVICE int factor_held(const small_matrix<T> &a, T (&row)[N], int &place, bool p
 #pragma unroll
     for (int k = 0; k < N; k++) {
         if (k >= a.order) break;
-        claim<real_of<T>> mine;
-        if (place >= k && place < a.order)
-            mine = claim_of(row[k], place * WARP + threadIdx.x % WARP, pivoting);
-        uint32_t tag = winning_tag(mine, N);
+        bool eligible = (place >= k) & (place < a.order);
+        uint32_t own_tag = eligible ? place * WARP + threadIdx.x % WARP : ~0u;
+        uint32_t tag = winning_tag(claim_of(row[k], own_tag, pivoting & eligible), N);
         int chosen = tag / WARP, holder = tag % WARP;
         if (a.lane == k) own_choice = chosen;
         place = place == chosen ? k : place == k ? chosen : place;
@@ -115,13 +114,12 @@ template <int N, class T> DEVICE void factor_and_invert(const small_params &p, s
     auto fetch = [&](int j) { return present && j < n ? load(source + j * op.a.col_stride) : T{}; };
 
     int own_choice = op.factored && pivots ? int(pivot_row(load(pivots + lane), lane, n)) : lane;
-    bool pivoting = inverting || op.pivots.address;
     if constexpr (N > 0) {
         T row[N];
         int place = lane;
 #pragma unroll
         for (int j = 0; j < N; j++) row[j] = fetch(j);
-        if (!op.factored) own_choice = factor_held(a, row, place, pivoting);
+        if (!op.factored) own_choice = factor_held(a, row, place, p.pivoting);
 #pragma unroll
         for (int j = 0; j < N; j++) a(place, j) = row[j];
         __syncwarp();
@@ -129,7 +127,7 @@ template <int N, class T> DEVICE void factor_and_invert(const small_params &p, s
 #pragma unroll 8
         for (int j = 0; j < n; j++) a(lane, j) = fetch(j);
         __syncwarp();
-        if (!op.factored) own_choice = factor<T>(a, a, n, pivoting);
+        if (!op.factored) own_choice = factor<T>(a, a, n, p.pivoting);
     }
     uint32_t first_zero = ~largest_among(present && is_zero(a(lane, lane)) ? ~lane : 0, lanes);
 

@@ -10,6 +10,7 @@ enum { SMALL_THREADS = 128, SMALL_ORDER = WARP, TINY_ORDER = 8, FEWEST_LANES = 4
 typedef struct {
     invert_op op;
     int lanes;
+    bool pivoting;
 } small_params;
 
 /* Elements of shared memory for each matrix: A and perhaps its inverse, with columns an odd

@@ -94,7 +94,8 @@ static shape draw_shape(generator *g) {
     }
 }
 
-static void run_trial(uint64_t seed) {
+/* With no `fixed` shape, one is drawn. */
+static void run_trial(uint64_t seed, const shape *fixed) {
     static const struct {
         cudaDataType input, output, scalar;
         cublasComputeType_t compute;
@@ -107,7 +108,7 @@ static void run_trial(uint64_t seed) {
                  {CUDA_R_64F, CUDA_R_64F, CUDA_R_64F, CUBLAS_COMPUTE_64F}};
     generator g = {seed};
     size_t kind = seed % COUNT_OF(kinds);
-    shape s = draw_shape(&g);
+    shape s = fixed ? *fixed : draw_shape(&g);
     int m = s.m, n = s.n, k = s.k, batch = s.batch, beta = one_in(&g, 3);
     array a =
         draw_array(&g, kinds[kind].input, m, k, batch, seed / COUNT_OF(kinds) % 2, k / 500 + 1);
@@ -137,7 +138,14 @@ static void run_trial(uint64_t seed) {
 }
 
 TEST(products_of_small_integers_are_exact) {
-    for (uint64_t seed = 0; seed < (target == ON_GPU ? 140U : 42U); seed++) run_trial(seed);
+    for (uint64_t seed = 0; seed < (target == ON_GPU ? 140U : 42U); seed++) run_trial(seed, NULL);
+}
+
+/* On 132 SMs, these tiles make eight waves and a few more, which go to a product of their own. */
+TEST(a_last_partial_wave_of_tiles_is_exact) {
+    enum { DOUBLES = 6 };
+    if (target != ON_GPU) skip();
+    run_trial(DOUBLES, &(shape){4200, 4100, 4000, 1});
 }
 
 /* 1 + 3 / 2^12 lies three quarters of the way to the next TF32 number. */
@@ -158,5 +166,6 @@ TEST(floats_are_rounded_to_the_nearest_tf32_and_only_if_allowed) {
 
 int test_exact_products(void) {
     RUN_TESTS(TIDY_TEST(products_of_small_integers_are_exact),
+              TIDY_TEST(a_last_partial_wave_of_tiles_is_exact),
               TIDY_TEST(floats_are_rounded_to_the_nearest_tf32_and_only_if_allowed));
 }

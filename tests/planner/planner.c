@@ -5,6 +5,7 @@
 #include "cuda/plan/slicer.h"
 #include "expect.h"
 #include "product/fitted.h"
+#include "product/mma.h"
 #include "product/packed.h"
 #include "random.h"
 #include "routines/factor.h"
@@ -38,11 +39,28 @@ static double terms_of(const product_op *op) {
     return (double)op->c.rows * (double)op->c.cols * (double)op->a.cols * (double)op->batch;
 }
 
+/* Less those of the last tiles, in the kernel's order, if the step stops short of them. */
+static double mma_terms(const step *step) {
+    const mma_params *p = step->params;
+    const product_op *op = &p->sum.op;
+    int64_t size = element_size(op->a.type), rows = MMA_ROWS(size), cols = MMA_COLS(size);
+    int64_t per_band = TILES_DOWN_BAND * p->grid.cols;
+    double terms = terms_of(op);
+    for (int64_t item = step->items; item < p->grid.rows * p->grid.cols; item++) {
+        int64_t top = item / per_band * TILES_DOWN_BAND;
+        int64_t height = smaller(TILES_DOWN_BAND, p->grid.rows - top);
+        int64_t i = (top + item % per_band % height) * rows, j = item % per_band / height * cols;
+        terms -=
+            (double)(smaller(rows, op->c.rows - i) * smaller(cols, op->c.cols - j) * op->a.cols);
+    }
+    return terms;
+}
+
 static double terms_in(const step *step) {
     const char *name = step->kernel->name;
     bool only_flagged = strcmp(step->kernel->family, "tiled") == 0 && step->most_blocks;
     bool packs = strcmp(name, "split_pack") == 0 || strcmp(step->kernel->family, "repack") == 0;
-    if (only_flagged || packs || strcmp(name, "sum_parts") == 0) return 0;
+    if (only_flagged || packs || strncmp(name, "sum_", strlen("sum_")) == 0) return 0;
     if (strncmp(name, "fitted", strlen("fitted")) == 0) {
         const fitted_params *p = step->params;
         int64_t tiles = (int64_t)p->band_tiles.value * p->bands.value * p->col_tiles.value;
@@ -56,6 +74,7 @@ static double terms_in(const step *step) {
         const packed_params *p = step->params;
         return (double)(p->m * p->n * p->k) * (double)p->batch;
     }
+    if (strncmp(name, "mma_", strlen("mma_")) == 0) return mma_terms(step);
     /* Each other product kernel's parameters begin with its operation. */
     return terms_of(step->params);
 }

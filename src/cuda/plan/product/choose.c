@@ -9,7 +9,7 @@ static const struct {
     double weight;
 } methods[] = {{&tiled_method, 1.5},   {&direct_method, 1.2}, {&narrow_method, 1.1},
                {&inner_method, 1.3},   {&tall_method, 1.3},   {&mma_method, 1.2},
-               {&split_method, 0.9},   {&wgmma_method, 1.1},  {&thin_method, 1.3},
+               {&split_method, 0.92},  {&wgmma_method, 1.1},  {&thin_method, 1.3},
                {&compact_method, 1.3}, {&fitted_method, 1},   {&packed_method, 1}};
 
 static double method_seconds(const planner *planner, const product_op *op, int i) {

@@ -8,6 +8,8 @@ enum { THREADS_TO_FILL_SM = 1024, TERMS_IN_FLIGHT = 4, MOST_TERMS_PER_THREAD = 6
 
 static int64_t entries_of(const product_op *op) { return op->c.rows * op->c.cols * op->batch; }
 
+static int64_t summed_cols(const product_op *op) { return SUMMED_COLS(element_size(op->compute)); }
+
 /* Spare threads shorten each entry's sum. */
 static int lanes_for(const gpu *gpu, const product_op *op, int64_t terms) {
     int64_t spare = (int64_t)gpu->sms * THREADS_TO_FILL_SM / entries_of(op);
@@ -20,9 +22,11 @@ static void emit_direct(planner *planner, const kernel *kernel, const shared_sum
                         int64_t terms, int lanes) {
     const product_op *op = &sum->op;
     direct_params params = {*sum, lanes};
-    double per_thread = (double)divide_up(terms, params.lanes) + 1;
-    int64_t items = divide_up(entries_of(op), DIRECT_THREADS / lanes);
-    element_type widest = kernel == &sum_parts && op->compute != I32 ? F64 : op->compute;
+    int64_t cols = kernel == &sum_columns ? summed_cols(op) : 1;
+    double per_thread = (double)((divide_up(terms, params.lanes) + 1) * cols);
+    int64_t items =
+        divide_up(op->c.rows * divide_up(op->c.cols, cols) * op->batch, DIRECT_THREADS / lanes);
+    element_type widest = kernel != &direct_product && op->compute != I32 ? F64 : op->compute;
     emit(
         planner,
         &(step){.kernel = kernel,
@@ -36,16 +40,30 @@ static void emit_direct(planner *planner, const kernel *kernel, const shared_sum
                 .shared_bytes = lanes > WARP ? DIRECT_THREADS / WARP * (int)element_size(C64) : 0});
 }
 
+static bool sums_by_columns(const gpu *gpu, const product_op *op, int64_t parts,
+                            matrix_structure structure) {
+    return structure == GENERAL && is_plain(&op->c, op->compute) && op->c.cols >= summed_cols(op) &&
+           parts <= MOST_TERMS_PER_THREAD &&
+           entries_of(op) > (int64_t)2 * gpu->sms * THREADS_TO_FILL_SM;
+}
+
 void emit_sum_parts(planner *planner, const shared_sum *sum) {
-    bool long_sum = sum->parts > DIRECT_THREADS;
-    emit_direct(planner, &sum_parts, sum, sum->parts,
-                long_sum ? DIRECT_THREADS : lanes_for(planner->gpu, &sum->op, sum->parts));
+    const gpu *gpu = planner->gpu;
+    if (sums_by_columns(gpu, &sum->op, sum->parts, sum->partials.structure))
+        emit_direct(planner, &sum_columns, sum, sum->parts, 1);
+    else
+        emit_direct(planner, &sum_parts, sum, sum->parts,
+                    sum->parts > DIRECT_THREADS ? DIRECT_THREADS
+                                                : lanes_for(gpu, &sum->op, sum->parts));
 }
 
 double sum_parts_seconds(const gpu *gpu, const product_op *op, sharing how) {
     if (!needs_partials(op, how)) return 0;
     double entries = (double)entries_of(op);
-    return LAUNCH_S + entries / gpu->sms / THREADS_TO_FILL_SM * 4 * LOAD_LATENCY_S +
+    double threads = sums_by_columns(gpu, op, how.parts, how.structure)
+                         ? entries / (double)summed_cols(op)
+                         : entries;
+    return LAUNCH_S + threads / gpu->sms / THREADS_TO_FILL_SM * 4 * LOAD_LATENCY_S +
            memory_seconds(gpu, entries * (double)(how.parts * element_size(op->compute)));
 }
 

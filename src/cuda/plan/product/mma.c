@@ -53,14 +53,17 @@ static bool is_aligned(const matrix *m) {
            (m->indirect || (uintptr_t)entry_address(m, m->address, 0, 0) % 16 == 0);
 }
 
-static double shared_seconds(const gpu *gpu, const product_op *op, sharing how) {
+static double tile_seconds(const gpu *gpu, const product_op *op, sharing how) {
     /* FP64 tensor cores run at twice the unit's own rate. Unaligned halves are read one by one. */
-    const double share_of_peak = !is_half(op)                               ? 1.5
+    const double share_of_peak = !is_half(op)                               ? 1.7
                                  : is_aligned(&op->a) && is_aligned(&op->b) ? 0.45
                                                                             : 0.08;
     item_cost cost = tile_cost(op, round_up(divide_up(op->a.cols, how.parts), how.depth_unit));
-    double tile = cost.flops / sm_flops_per_s(gpu, cost.unit) / share_of_peak + 8 * LOAD_LATENCY_S;
-    return (double)divide_up(tiles_of(op) * how.parts, gpu->sms) * tile +
+    return cost.flops / sm_flops_per_s(gpu, cost.unit) / share_of_peak + 8 * LOAD_LATENCY_S;
+}
+
+static double shared_seconds(const gpu *gpu, const product_op *op, sharing how) {
+    return (double)divide_up(tiles_of(op) * how.parts, gpu->sms) * tile_seconds(gpu, op, how) +
            memory_seconds(gpu, bytes_in(&op->c, op->batch)) / 2 + sum_parts_seconds(gpu, op, how);
 }
 
@@ -79,13 +82,43 @@ static sharing sharing_for(const planner *planner, const product_op *op) {
     return best;
 }
 
-static double mma_seconds(const planner *planner, const product_op *op) {
-    return suits(planner->gpu, op) ? shared_seconds(planner->gpu, op, sharing_for(planner, op))
-                                   : INFINITY;
+/* The tiles of a last, partial wave lie in C's far corner. They can be left to a product of their
+ * own, which shares out its k. */
+typedef struct {
+    sharing how;
+    int64_t left_out;
+    product_op corner;
+    double seconds;
+} mma_layout;
+
+static mma_layout best_layout(const planner *planner, const product_op *op) {
+    const gpu *gpu = planner->gpu;
+    mma_layout whole = {.how = sharing_for(planner, op)};
+    whole.seconds = shared_seconds(gpu, op, whole.how);
+    mma_layout cut = {.how = whole.how};
+    cut.how.parts = 1;
+    tile_grid grid = grid_of(op);
+    int64_t rows = (grid.rows - 1) % TILES_DOWN_BAND + 1;
+    int64_t cols = divide_up(tiles_of(op) % blocks_at_once(gpu, op), rows);
+    if (op->batch > 1 || !is_dense(&op->c) || needs_partials(op, cut.how) || cols == 0 ||
+        cols >= grid.cols)
+        return whole;
+    cut.left_out = rows * cols;
+    cut.corner = output_block(op, (grid.rows - rows) * MMA_ROWS(bytes_of(op)),
+                              (grid.cols - cols) * MMA_COLS(bytes_of(op)), op->c.rows, op->c.cols);
+    int64_t saved =
+        divide_up(tiles_of(op), gpu->sms) - divide_up(tiles_of(op) - cut.left_out, gpu->sms);
+    cut.seconds = shared_seconds(gpu, op, cut.how) -
+                  (double)saved * tile_seconds(gpu, op, cut.how) + LAUNCH_S +
+                  shared_seconds(gpu, &cut.corner, sharing_for(planner, &cut.corner));
+    return cut.seconds < whole.seconds ? cut : whole;
 }
 
-static void emit_mma(planner *planner, const shared_sum *sum, const void *unused) {
-    (void)unused;
+static double mma_seconds(const planner *planner, const product_op *op) {
+    return suits(planner->gpu, op) ? best_layout(planner, op).seconds : INFINITY;
+}
+
+static void emit_mma(planner *planner, const shared_sum *sum, const void *left_out) {
     const product_op *op = &sum->op;
     int stages = stages_of(planner->gpu, op);
     emit(planner, &(step){.kernel = op->a.type == F16    ? &mma_f16
@@ -93,14 +126,18 @@ static void emit_mma(planner *planner, const shared_sum *sum, const void *unused
                                                          : &mma_double,
                           .type = op->compute,
                           .params = &(mma_params){*sum, grid_of(op), stages},
-                          .items = tiles_of(op) * sum->parts,
+                          .items = tiles_of(op) * sum->parts - *(const int64_t *)left_out,
                           .cost = tile_cost(op, sum->depth),
                           .shared_bytes = stages * stage_bytes(op),
                           .threads = MMA_THREADS(bytes_of(op))});
 }
 
 static void plan_mma(planner *planner, const product_op *op) {
-    plan_shared_sum(planner, op, sharing_for(planner, op), emit_mma, NULL);
+    mma_layout l = best_layout(planner, op);
+    plan_shared_sum(planner, op, l.how, emit_mma, &l.left_out);
+    if (l.left_out)
+        plan_shared_sum(planner, &l.corner, sharing_for(planner, &l.corner), emit_mma,
+                        &(int64_t){0});
 }
 
 const product_method mma_method = {mma_seconds, plan_mma, NULL};

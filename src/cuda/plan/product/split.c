@@ -41,7 +41,7 @@ static double slab_packing_bytes(const matrix *m) {
 }
 
 static double tile_seconds(const gpu *gpu, double slabs) {
-    const double writing_s = 3e-6;
+    const double writing_s = 7e-6;
     return slabs * slab_product_flops() / (sm_flops_per_s(gpu, UNIT_TENSOR_16) * share_of_peak) +
            writing_s;
 }
@@ -155,16 +155,25 @@ static int64_t slabs_per_part(const shared_sum *sum) {
     return divide_up(sum->depth * reals_in(&sum->op), SPLIT_DEPTH);
 }
 
-static void emit_pack(planner *planner, const shared_sum *sum, bool is_b, packed_operand *out) {
+static int64_t lay_out(packed_operand *out, const shared_sum *sum, int64_t lines) {
+    out->strips = divide_up(lines, SPLIT_SIDE), out->slabs_per_strip = slabs_per_part(sum);
+    return out->strips * out->slabs_per_strip * sum->parts * sum->op.batch;
+}
+
+/* Packs those of A and B that have a place. */
+static void emit_pack(planner *planner, const shared_sum *sum, packed_operand *a,
+                      packed_operand *b) {
     const product_op *op = &sum->op;
-    matrix lines = is_b ? transposed(op->b) : op->a;
-    out->strips = divide_up(lines.rows * (is_b ? reals_in(op) : 1), SPLIT_SIDE);
-    out->slabs_per_strip = slabs_per_part(sum);
+    pack_params p = {op->alpha, sum->parts, 0, {{.lines = op->a}, {.lines = transposed(op->b)}}};
+    int64_t items_of_b = 0;
+    if (a) p.items_of_a = lay_out(a, sum, op->a.rows), p.operands[0].out = *a;
+    if (b) items_of_b = lay_out(b, sum, op->b.cols * reals_in(op)), p.operands[1].out = *b;
+    double bytes = fmax(slab_packing_bytes(&op->a), slab_packing_bytes(&op->b));
     emit(planner, &(step){.kernel = &split_pack,
                           .type = op->compute,
-                          .params = &(pack_params){lines, op->alpha, sum->parts, is_b, *out},
-                          .items = out->strips * out->slabs_per_strip * sum->parts * op->batch,
-                          .cost = {.bytes = slab_packing_bytes(&lines), .waits = 1},
+                          .params = &p,
+                          .items = p.items_of_a + items_of_b,
+                          .cost = {.bytes = bytes, .waits = 1},
                           .shared_bytes = PACK_THREADS / WARP * sizeof(uint32_t)});
 }
 
@@ -198,11 +207,8 @@ static void emit_round(planner *planner, const shared_sum *sum, const void *unus
     bool once = packs_once(&sum->op);
     split_params params = take_panels(planner->scratch, panel, reals_in(&sum->op), !once);
     params.sum = *sum;
-    emit_pack(planner, sum, false, &params.a);
-    if (once)
-        params.b = params.a;
-    else
-        emit_pack(planner, sum, true, &params.b);
+    emit_pack(planner, sum, &params.a, once ? NULL : &params.b);
+    if (once) params.b = params.a;
     emit_multiply(planner, &params);
     planner->scratch->used = held;
 }
@@ -217,8 +223,7 @@ static void plan_panels(planner *planner, const product_op *op, extent panel, sp
     const finish_op whole = params.finish;
     int64_t rows = panel.rows * SPLIT_SIDE, cols = panel.cols * SPLIT_SIDE, packed_row = -1;
     for (int64_t col = 0; col < op->c.cols && !planner->stopped; col += cols) {
-        shared_sum column = whole_sum(output_block(op, 0, col, op->c.rows, cols));
-        emit_pack(planner, &column, true, &params.b);
+        bool has_b = false;
         for (int64_t row = 0; row < op->c.rows && !planner->stopped; row += rows) {
             params.sum = whole_sum(output_block(op, row, col, rows, cols));
             const matrix *c = &params.sum.op.c;
@@ -226,8 +231,9 @@ static void plan_panels(planner *planner, const product_op *op, extent panel, sp
             if (params.finishes)
                 params.finish =
                     finish_block(whole, (batch_block){0, row, col, op->batch, c->rows, c->cols});
-            if (row != packed_row) emit_pack(planner, &params.sum, false, &params.a);
-            packed_row = row;
+            emit_pack(planner, &params.sum, row == packed_row ? NULL : &params.a,
+                      has_b ? NULL : &params.b);
+            packed_row = row, has_b = true;
             emit_multiply(planner, &params);
         }
     }

@@ -56,10 +56,26 @@ static tiling best_tiling(const planner *planner, const product_op *op) {
     return large.seconds < small.seconds ? large : small;
 }
 
+static bool is_made_of_pieces(const matrix *m, bool by_rows) {
+    int64_t length = by_rows ? m->cols : m->rows, pitch = by_rows ? m->row_stride : m->col_stride;
+    return m->type == F32 && has_runs(m) && !m->indirect &&
+           ((uintptr_t)entry_address(m, m->address, 0, 0) |
+            (uintptr_t)(length | pitch | m->batch_stride) * sizeof(float)) %
+                   TILED_PIECE_BYTES ==
+               0;
+}
+
+static const kernel *kernel_for(const product_op *op, const tiling *t) {
+    if (!t->large) return &tiled_small;
+    bool aligned = op->compute == F32 && is_made_of_pieces(&op->a, op->a.row_stride != 1) &&
+                   is_made_of_pieces(&op->b, op->b.col_stride == 1);
+    return aligned && !t->only.flags ? &tiled_aligned : &tiled_large;
+}
+
 static void emit_tiles(planner *planner, const shared_sum *sum, const void *layout) {
     const tiling *t = layout;
     const product_op *op = &sum->op;
-    const kernel *kernel = t->large ? &tiled_large : &tiled_small;
+    const kernel *kernel = kernel_for(op, t);
     tiled_params params = {*sum, square_tiles(&op->c, t->side), t->only};
     int64_t slab = t->stage_depth * (t->side * element_size(op->compute) + TILED_PAD_BYTES);
     emit(planner,

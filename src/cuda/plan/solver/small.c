@@ -7,7 +7,8 @@ SMALL_KERNELS(DECLARE_KERNEL)
 bool plan_small_lu(planner *planner, const invert_op *op) {
     int64_t n = op->a.rows, size = element_size(op->a.type);
     if (n > SMALL_ORDER) return false;
-    small_params params = {*op, lanes_for(larger(n, FEWEST_LANES))};
+    small_params params = {*op, lanes_for(larger(n, FEWEST_LANES)),
+                           !is_empty(&op->inverse) || op->pivots.address};
     int64_t bytes_per_warp = small_elements(&params) * size * (WARP / params.lanes);
     int64_t warps = clamp(32 * KIB / bytes_per_warp, 1, SMALL_THREADS / WARP);
     int64_t threads = warps * WARP;

@@ -6,6 +6,8 @@
 bool plan_lu(planner *planner, const factor_op *op);
 /* For all the columns of a square matrix. Declines large ones. */
 bool plan_whole_lu(planner *planner, const factor_op *op);
+/* The same for the inverse from its factors. */
+bool plan_whole_inverse(planner *planner, const invert_op *op);
 bool plan_qr(planner *planner, const factor_op *op);
 /* An empty `inverse` asks for the factors. Declines matrices that are not small. */
 bool plan_small_lu(planner *planner, const invert_op *op);

@@ -49,7 +49,8 @@ bool plan_interchange(planner *planner, const interchange_op *op) {
 }
 
 bool plan_invert(planner *planner, const invert_op *op) {
-    if (!is_empty(&op->inverse)) return plan_small_lu(planner, op);
+    if (!is_empty(&op->inverse))
+        return plan_small_lu(planner, op) || plan_whole_inverse(planner, op);
     enum { LONGEST_SEARCH = 16384 };
     int64_t n = op->a.cols, length = smaller(n, LONGEST_SEARCH);
     int threads = threads_for(&find_zero_pivot, n);

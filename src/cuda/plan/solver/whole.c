@@ -1,12 +1,14 @@
-/* Plans for kernels/solver/whole.cu. */
+/* Plans for kernels/solver/whole.cu and inverse.cu. */
 #include "solver/whole.h"
 #include "cuda/plan/solver/solvers.h"
 
 WHOLE_KERNELS(DECLARE_KERNEL)
+INVERSE_KERNELS(DECLARE_KERNEL)
+
+static int64_t order_for(int64_t n) { return n <= WHOLE_ORDER / 2 ? WHOLE_ORDER / 2 : WHOLE_ORDER; }
 
 bool plan_whole_lu(planner *planner, const factor_op *op) {
-    int64_t n = op->a.rows, size = element_size(op->a.type);
-    int64_t order = n <= WHOLE_ORDER / 2 ? WHOLE_ORDER / 2 : WHOLE_ORDER;
+    int64_t n = op->a.rows, size = element_size(op->a.type), order = order_for(n);
     item_cost cost = solver_cost(op->a.type, n * order * order, 2 * n * n * size, 2 * n);
     if (n > order || !WHOLE_FITS(order, size) || !fits_one_item(planner, cost)) return false;
     emit(planner, &(step){.kernel = order == WHOLE_ORDER ? &whole_lu_128 : &whole_lu_64,
@@ -15,6 +17,22 @@ bool plan_whole_lu(planner *planner, const factor_op *op) {
                           .items = op->batch,
                           .cost = cost,
                           .shared_bytes = (int)WHOLE_SHARED_BYTES(order, size),
+                          .threads = (int)WHOLE_WARPS(order, size) * WARP});
+    return true;
+}
+
+bool plan_whole_inverse(planner *planner, const invert_op *op) {
+    int64_t n = op->a.rows, size = element_size(op->a.type), order = order_for(n);
+    item_cost cost = solver_cost(op->a.type, 2 * n * order * order, 2 * n * n * size, n);
+    if (!op->factored || n > order || !WHOLE_FITS(order, size) || !fits_one_item(planner, cost) ||
+        INVERSE_SHARED_BYTES(order, size) > planner->gpu->shared_per_block)
+        return false;
+    emit(planner, &(step){.kernel = order == WHOLE_ORDER ? &inverse_128 : &inverse_64,
+                          .type = op->a.type,
+                          .params = op,
+                          .items = op->batch,
+                          .cost = cost,
+                          .shared_bytes = (int)INVERSE_SHARED_BYTES(order, size),
                           .threads = (int)WHOLE_WARPS(order, size) * WARP});
     return true;
 }

@@ -27,7 +27,7 @@ template <class T> DEVICE void copy_async(T *shared, const T *global, bool prese
 }
 
 DEVICE void copy_start_async(void *shared, const void *global, int bytes) {
-    sim_access(global, bytes, 16);
+    sim_access(global, 16, 16); // as compute-sanitizer counts it
     sim_start_copy(shared, global, 16, bytes);
 }
 

@@ -1,0 +1,91 @@
+// How tiled.cu brings a slab of an operand through registers into shared memory.
+#pragma once
+
+#include "operands.cuh"
+#include "product/tiled.h"
+
+template <class T>
+DEVICE_OUTLINED T rare_entry(const matrix &m, const char *base, int64_t i, int64_t j) {
+    return entry_of<T>(m, base, i, j);
+}
+
+// For any operand. Its "lines" are A's rows or B's columns. Neighbouring threads follow
+// whichever direction is closer together in memory.
+template <class T, class Shape, bool IS_A, bool PLAIN> struct slab_reader {
+    const matrix &m;
+    const char *base;
+    const T *next;
+    int64_t first_line, first_k, load_step;
+    int line, k, line_step, k_step, lines;
+    T held[Shape::LOADS];
+
+    DEVICE int64_t line_stride() const { return IS_A ? m.row_stride : m.col_stride; }
+    DEVICE int64_t k_stride() const { return IS_A ? m.col_stride : m.row_stride; }
+
+    DEVICE slab_reader(const matrix &m, int64_t entry, int64_t first_line, int64_t first_k)
+        : m(m), base(batch_address(&m, entry)), first_line(first_line), first_k(first_k) {
+        bool along_k = llabs(k_stride()) < llabs(line_stride());
+        line = along_k ? threadIdx.x / Shape::DEPTH : threadIdx.x % Shape::SIDE;
+        k = along_k ? threadIdx.x % Shape::DEPTH : threadIdx.x / Shape::SIDE;
+        line_step = along_k ? TILED_THREADS / Shape::DEPTH : 0;
+        k_step = along_k ? 0 : TILED_THREADS / Shape::SIDE;
+        lines = smaller((IS_A ? m.rows : m.cols) - first_line, Shape::SIDE);
+        load_step = line_step * line_stride() + k_step * k_stride();
+        next = PLAIN ? corner<T>(m, entry) + (first_line + line) * line_stride() +
+                           (first_k + k) * k_stride()
+                     : nullptr;
+    }
+
+    DEVICE void fetch(int done, int depth) {
+#pragma unroll
+        for (int e = 0; e < Shape::LOADS; e++) {
+            int l = line + e * line_step, d = done + k + e * k_step;
+            int64_t i = first_line + l, j = first_k + d;
+            held[e] = l >= lines || d >= depth ? T{}
+                      : PLAIN                  ? load(next + e * load_step)
+                                               : rare_entry<T>(m, base, IS_A ? i : j, IS_A ? j : i);
+        }
+        if (PLAIN) next += Shape::DEPTH * k_stride();
+    }
+
+    DEVICE void deposit(T *slab) const {
+        slab += k * Shape::PITCH + line;
+#pragma unroll
+        for (int e = 0; e < Shape::LOADS; e++)
+            slab[e * (k_step * Shape::PITCH + line_step)] =
+                conjugate_if(PLAIN && m.conjugated, held[e]);
+    }
+};
+
+// For a real operand whose runs are made of whole, aligned pieces. Lines past the last repeat the
+// first, and what they yield is never written.
+template <class T, class Shape, bool ALONG_K> struct piece_reader {
+    using piece = bundle<T, Shape::LOADS>;
+    static_assert(sizeof(piece) == TILED_PIECE_BYTES);
+    const T *next;
+    int64_t step;
+    int k, place;
+    piece held;
+
+    DEVICE piece_reader(const T *first, int64_t line_stride, int64_t k_stride, int64_t lines)
+        : step(Shape::DEPTH * (ALONG_K ? 1 : k_stride)) {
+        uint32_t start = threadIdx.x * Shape::LOADS;
+        int line = ALONG_K ? start / Shape::DEPTH : start % Shape::SIDE;
+        k = ALONG_K ? start % Shape::DEPTH : start / Shape::SIDE;
+        next = first + (line < lines ? line : 0) * line_stride + k * k_stride;
+        place = k * Shape::PITCH + line;
+    }
+
+    DEVICE void fetch(int done, int depth) {
+        held = done + k < depth ? load(reinterpret_cast<const piece *>(next)) : piece{};
+        next += step;
+    }
+
+    DEVICE void deposit(T *slab) const {
+        if (ALONG_K)
+#pragma unroll
+            for (int e = 0; e < Shape::LOADS; e++) slab[place + e * Shape::PITCH] = held.at[e];
+        else
+            *reinterpret_cast<piece *>(slab + place) = held;
+    }
+};

@@ -1,0 +1,14 @@
+// A square matrix in one block's registers. Warps hold the columns in turn, and lanes the rows.
+#pragma once
+
+#include "kernel.cuh"
+#include "solver/whole.h"
+
+template <class T, int ORDER> struct held_matrix {
+    static constexpr int WARPS = WHOLE_WARPS(ORDER, sizeof(T));
+    static constexpr int ROWS = ORDER / WARP, COLS = ORDER / WARPS;
+    T at[COLS][ROWS];
+
+    static DEVICE int home(int r) { return r * WARP + threadIdx.x % WARP; }
+    static DEVICE int column(int c) { return c * WARPS + threadIdx.x / WARP; }
+};

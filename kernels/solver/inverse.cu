@@ -1,0 +1,122 @@
+// The inverse from the factors of a matrix that fits one block's registers; issuing instructions
+// bounds a batch. With P A = L V D, where V is U with ones on its diagonal, it is
+// inv(D) inv(V) inv(L) P. A warp solves for its own columns, so the steps take no barrier.
+#include "solver/held.cuh"
+#include "solver/pivot.cuh"
+#include "solver/quotient.cuh"
+
+template <class T, int ORDER> struct staged_factors {
+    T columns[ORDER][ORDER]; // of L and V, negated
+    T diagonal[ORDER];
+    uint8_t exchanges[ORDER], targets[ORDER]; // the pivots, and where P takes each column
+};
+
+template <class T, int ORDER> struct held_inverse : held_matrix<T, ORDER> {
+    using Held = held_matrix<T, ORDER>;
+    using Held::at, Held::home, Held::ROWS, Held::COLS;
+
+    // Subtracts multiples of row k, which is in group `own`, from the rows below or above it.
+    template <bool DOWN> DEVICE void eliminate(int own, int k, int cols, const T *factors) {
+        bool beyond = DOWN ? home(own) > k : home(own) < k;
+        T multipliers[ROWS];
+#pragma unroll
+        for (int r = 0; r < ROWS; r++)
+            if (DOWN ? r >= own : r <= own) multipliers[r] = factors[home(r)];
+#pragma unroll
+        for (int c = 0; c < COLS; c++) {
+            if (c >= cols) break;
+            T solved = from_lane(at[c][own], k % WARP);
+#pragma unroll
+            for (int r = 0; r < ROWS; r++)
+                if (r == own ? beyond : DOWN == (r > own))
+                    at[c][r] = multiply_add(multipliers[r], solved, at[c][r]);
+        }
+    }
+
+    DEVICE void solve(const staged_factors<T, ORDER> &factors, int n) {
+#pragma unroll
+        for (int own = 0; own < ROWS; own++)
+#pragma unroll 1
+            for (int k = own * WARP; k < min((own + 1) * WARP, n); k++)
+                eliminate<true>(own, k, (own + 1) * WARP / Held::WARPS, factors.columns[k]);
+#pragma unroll
+        for (int own = ROWS - 1; own >= 0; own--)
+#pragma unroll 1
+            for (int k = min((own + 1) * WARP, n) - 1; k >= own * WARP; k--)
+                eliminate<false>(own, k, COLS, factors.columns[k]);
+    }
+};
+
+template <class T, int ORDER>
+DEVICE void stage_factors(staged_factors<T, ORDER> &factors, const invert_op &op, int64_t entry) {
+    using Held = held_matrix<T, ORDER>;
+    int n = int(op.a.rows), own = threadIdx.x;
+    const T *a = corner<T>(op.a, entry);
+    const int32_t *pivots = pivots_of(op.pivots, entry);
+    for (int j = threadIdx.x / WARP; j < n; j += Held::WARPS)
+#pragma unroll
+        for (int r = 0, i = Held::home(0); r < Held::ROWS; r++, i += WARP)
+            copy_async(&factors.columns[j][i], a + j * op.a.col_stride + min(i, n - 1), true);
+    if (own < n) factors.exchanges[own] = pivots ? pivot_row(load(pivots + own), own, n) : own;
+    commit_copies(), wait_for_copies<0>();
+    __syncthreads();
+
+    if (own < n) {
+        int target = own;
+        for (int k = n - 1; k >= 0; k--) {
+            int other = factors.exchanges[k];
+            target = target == k ? other : target == other ? k : target;
+        }
+        factors.targets[own] = target, factors.diagonal[own] = factors.columns[own][own];
+    }
+    __syncthreads();
+#pragma unroll 1
+    for (int j = threadIdx.x / WARP; j < n; j += Held::WARPS)
+#pragma unroll
+        for (int r = 0, i = Held::home(0); r < Held::ROWS; r++, i += WARP) {
+            T &value = factors.columns[j][i];
+            value = i < j ? -quotient(value, factors.diagonal[j]) : -value;
+        }
+    __syncthreads();
+}
+
+template <class T, int ORDER> DEVICE void whole_inverse(const invert_op &op, slice work) {
+    using Held = held_inverse<T, ORDER>;
+    static_assert(sizeof(staged_factors<T, ORDER>) == INVERSE_SHARED_BYTES(ORDER, sizeof(T)));
+    auto &factors = *shared_memory<staged_factors<T, ORDER>>();
+    int64_t entry = block_item(work);
+    int n = int(op.a.rows);
+    stage_factors(factors, op, entry);
+    Held held;
+#pragma unroll
+    for (int c = 0; c < Held::COLS; c++)
+#pragma unroll
+        for (int r = 0; r < Held::ROWS; r++)
+            held.at[c][r] = convert<T>(int(held.home(r) == held.column(c)));
+    held.solve(factors, n);
+
+    T *inverse = corner<T>(op.inverse, entry);
+    uint32_t first_zero = 0; // complemented, so that the first is the largest
+#pragma unroll
+    for (int r = Held::ROWS - 1, i = held.home(r); r >= 0; r--, i -= WARP) {
+        if (i >= n) continue;
+        T divisor = factors.diagonal[i];
+        if (is_zero(divisor)) first_zero = ~i;
+#pragma unroll
+        for (int c = 0; c < Held::COLS; c++)
+            if (held.column(c) < n)
+                store(inverse + i + factors.targets[held.column(c)] * op.inverse.col_stride,
+                      quotient(held.at[c][r], divisor));
+    }
+    first_zero = largest_among(first_zero, WARP);
+    if (threadIdx.x == 0) store(op.info + entry, int32_t(~first_zero + 1));
+}
+
+template <class T> DEVICE void inverse_64(const invert_op &op, slice work) {
+    whole_inverse<T, 64>(op, work);
+}
+template <class T> DEVICE void inverse_128(const invert_op &op, slice work) {
+    if constexpr (WHOLE_FITS(128, sizeof(T))) whole_inverse<T, 128>(op, work);
+}
+
+INVERSE_KERNELS(DEFINE_KERNEL)
