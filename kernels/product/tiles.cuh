@@ -7,8 +7,8 @@
 // Takes a tile's number off a work item. Tiles run down bands of rows, so that the blocks that are
 // resident together cover a near-square and share their operands in L2. The mma
 // planner relies on this order, to leave out the last tiles.
-template <int BAND = TILES_DOWN_BAND>
 DEVICE tile_place take_tile(int64_t &item, const tile_grid &grid) {
+    constexpr int BAND = TILES_DOWN_BAND;
     int64_t band = take_digit(item, grid.rows * grid.cols);
     int64_t col = take_digit(band, BAND * grid.cols);
     int64_t row = band * BAND + take_digit(col, smaller(BAND, grid.rows - band * BAND));

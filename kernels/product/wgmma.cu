@@ -15,19 +15,24 @@ template <int WIDTH> struct block_memory {
 
 DEVICE int own_rank(const wgmma_params &p) { return blockIdx.x & (p.cluster - 1); }
 
-DEVICE int64_t first_item(const wgmma_params &p, slice work) {
-    return work.first + blockIdx.x / p.cluster;
+DEVICE uint32_t first_item(const wgmma_params &p, slice work) {
+    return work.first + (blockIdx.x >> (p.cluster - 1));
 }
-DEVICE int item_step(const wgmma_params &p) { return gridDim.x / p.cluster; }
+DEVICE int item_step(const wgmma_params &p) { return gridDim.x >> (p.cluster - 1); }
 
-DEVICE wgmma_tile tile_of(const wgmma_params &p, int64_t item, int width) {
-    constexpr int BAND = 8;
+DEVICE wgmma_tile tile_of(const wgmma_params &p, uint32_t item, int width) {
+    uint32_t band = take_digit(item, p.tiles), col = take_digit(band, p.band_tiles);
+    int row = band * WGMMA_BAND;
+    if (band == p.last_band)
+        row += take_digit(col, p.last_band_rows);
+    else
+        row += col % WGMMA_BAND, col /= WGMMA_BAND;
     wgmma_tile t;
-    tile_place place = take_tile<BAND>(item, p.grid);
-    t.part = take_digit(item, p.sum.parts), t.entry = item, t.k = t.part * p.sum.depth;
-    t.i = (place.row * p.cluster + own_rank(p)) * WGMMA_ROWS, t.j = place.col * width;
+    t.part = take_digit(item, p.parts), t.entry = item, t.k = t.part * int(p.sum.depth);
+    t.i = (row * p.cluster + own_rank(p)) * WGMMA_ROWS, t.j = col * width;
     // A part that lies past the end of k sums one stage of zeros.
-    t.stages = (int(clamp(p.sum.op.a.cols - t.k, 1, p.sum.depth)) - 1) / p.stage_depth + 1;
+    int depth = min(max(int(p.sum.op.a.cols) - t.k, 1), int(p.sum.depth));
+    t.stages = ((depth - 1) >> p.stage_depth.shift) + 1;
     return t;
 }
 
@@ -37,9 +42,9 @@ DEVICE box_place place_in(const wgmma_operand &x, int line, int k, int entry) {
 
 template <int WIDTH>
 DEVICE void produce(block_memory<WIDTH> &shared, const wgmma_params &p, slice work) {
-    int depth = p.stage_depth, rank = own_rank(p);
+    int depth = p.stage_depth.value, rank = own_rank(p);
     turn at;
-    for (int64_t item = first_item(p, work); item < work.end; item += item_step(p)) {
+    for (uint32_t item = first_item(p, work); item < uint32_t(work.end); item += item_step(p)) {
         wgmma_tile t = tile_of(p, item, WIDTH);
         if (item == first_item(p, work)) await_earlier_kernels();
         for (int left = t.stages, k = t.k; left > 0;
@@ -153,8 +158,8 @@ template <class T, int WIDTH> struct consumer {
 
     DEVICE void compute(const wgmma_tile &t) {
         bool narrow = p.writing == WRITE_NARROW || p.writing == WRITE_BOXES;
-        row_terms rows[2] = {};
-        if (narrow) rows[0] = writer.terms_of(t, 0), rows[1] = writer.terms_of(t, 1);
+        row_terms rows[2] = {{{p.factor}}, {{p.factor}}};
+        if (p.has_row_terms) rows[0] = writer.terms_of(t, 0), rows[1] = writer.terms_of(t, 1);
         T sums[COUNT] = {};
         pin(sums), sum(sums, t.stages);
         if constexpr (traits<T>::type == F32) {
@@ -184,17 +189,17 @@ template <class T, int WIDTH> DEVICE void wgmma(const wgmma_params &p, slice wor
     if (p.cluster > 1) sync_cluster();
     // Neither block of a cluster may end while the other can still signal to it.
     if (threadIdx.x < CONSUMERS) {
-        raise_registers_to<232>();
+        raise_registers_to<240>();
         consumer<T, WIDTH> own = {shared, p};
         let_next_kernel_start();
         await_earlier_kernels();
-        for (int64_t item = first_item(p, work); item < work.end; item += item_step(p))
+        for (uint32_t item = first_item(p, work); item < uint32_t(work.end); item += item_step(p))
             own.compute(tile_of(p, item, WIDTH));
         if (traits<T>::type == F32) own.writer.send_all();
         wait_for_stores<0>();
         if (p.cluster > 1) sync_cluster();
     } else {
-        lower_registers_to<40>();
+        lower_registers_to<24>();
         if (threadIdx.x == CONSUMERS) produce(shared, p, work);
         __syncwarp();
         if (p.cluster > 1) sync_cluster();

@@ -5,6 +5,7 @@
 
 enum {
     WGMMA_ROWS = 2 * BOX_RUNS, /* of a tile, which is one, two or four boxes wide */
+    WGMMA_BAND = 8,            /* tiles run down bands of this many rows */
     WGMMA_THREADS = 3 * 128,
     WGMMA_OUTBOXES = 2, /* for each consumer */
     WGMMA_RING_BYTES = 24 * BOX_BYTES,
@@ -36,9 +37,13 @@ typedef struct {
 typedef struct {
     shared_sum sum;
     wgmma_operand a, b;
-    tile_grid grid; /* of clusters' tiles */
-    int cluster;    /* 1 or 2 blocks, one above the other, which share B */
-    int stage_depth;
+    /* The digits of a work item, which is a cluster's tile. The tensor cores wait for these. */
+    divisor tiles, band_tiles, last_band_rows, parts;
+    int last_band;
+    int cluster; /* 1 or 2 blocks, one above the other, which share B */
+    divisor stage_depth;
+    bool has_row_terms; /* a narrow D has a bias or a factor in memory, or else only this */
+    float factor;
     wgmma_kind kind;
     wgmma_writing writing;
     box_map a_map, b_map, d_map;

@@ -88,16 +88,18 @@ template <int WIDTH> struct narrow_writer {
     }
 
     DEVICE void write(const wgmma_tile &t, float (&sums)[COUNT], const row_terms (&rows)[2]) {
-        if (rows[0].factor[0] == 0 || rows[1].factor[0] == 0)
+        if (p.has_row_terms || p.factor != 1) {
+            if (rows[0].factor[0] == 0 || rows[1].factor[0] == 0)
 #pragma unroll
-            for (int e = 0; e < COUNT; e++) sums[e] = rows[e / 2 % 2].factor[0] == 0 ? 0 : sums[e];
+                for (int e = 0; e < COUNT; e++)
+                    sums[e] = rows[e / 2 % 2].factor[0] == 0 ? 0 : sums[e];
+#pragma unroll
+            for (int e = 0; e < COUNT; e++)
+                sums[e] = multiply_add(rows[e / 2 % 2].factor[0], sums[e], rows[e / 2 % 2].bias[0]);
+        }
         auto round_with = [&](auto pair_of) {
 #pragma unroll
-            for (int e = 0; e < COUNT / 2; e++) {
-                float factor = rows[e % 2].factor[0], bias = rows[e % 2].bias[0];
-                pairs[e] = pair_of(multiply_add(factor, sums[2 * e], bias),
-                                   multiply_add(factor, sums[2 * e + 1], bias));
-            }
+            for (int e = 0; e < COUNT / 2; e++) pairs[e] = pair_of(sums[2 * e], sums[2 * e + 1]);
         };
         if (p.finish.with[FINISH_D].type == BF16)
             round_with([](float low, float high) { return bf16_pair(low, high); });

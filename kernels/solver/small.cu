@@ -109,17 +109,31 @@ template <int N, class T> DEVICE void factor_and_invert(const small_params &p, s
     // Groups past the end of the batch work on zeros, since the warp must stay together.
     bool present = entry < op.batch && lane < n, inverting = !is_empty(&op.inverse);
     small_matrix<T> a = {shared_memory<T>() + group * small_elements(&p), n, lanes, lane};
-    const T *source = present ? corner<T>(op.a, entry) + lane : nullptr;
+    T *source = present ? corner<T>(op.a, entry) + lane : nullptr;
     int32_t *pivots = present ? pivots_of(op.pivots, entry) : nullptr;
     auto fetch = [&](int j) { return present && j < n ? load(source + j * op.a.col_stride) : T{}; };
 
     int own_choice = op.factored && pivots ? int(pivot_row(load(pivots + lane), lane, n)) : lane;
+    auto report = [&](bool has_zero, int row) {
+        uint32_t first_zero = ~largest_among(present && has_zero ? ~row : 0, lanes);
+        if (pivots && !inverting) store(pivots + lane, own_choice + 1);
+        if (present && lane == 0) store(op.info + entry, int32_t(first_zero + 1));
+    };
     if constexpr (N > 0) {
         T row[N];
         int place = lane;
 #pragma unroll
         for (int j = 0; j < N; j++) row[j] = fetch(j);
         if (!op.factored) own_choice = factor_held(a, row, place, p.pivoting);
+        if (N <= TINY_ORDER && !inverting) {
+            bool has_zero = false;
+#pragma unroll
+            for (int j = 0; j < N; j++) {
+                has_zero |= (j == place) & is_zero(row[j]);
+                if (present && j < n) store(source + (place - lane) + j * op.a.col_stride, row[j]);
+            }
+            return report(has_zero, place);
+        }
 #pragma unroll
         for (int j = 0; j < N; j++) a(place, j) = row[j];
         __syncwarp();
@@ -129,7 +143,7 @@ template <int N, class T> DEVICE void factor_and_invert(const small_params &p, s
         __syncwarp();
         if (!op.factored) own_choice = factor<T>(a, a, n, p.pivoting);
     }
-    uint32_t first_zero = ~largest_among(present && is_zero(a(lane, lane)) ? ~lane : 0, lanes);
+    report(is_zero(a(lane, lane)), lane);
 
     small_matrix<T> result = a;
     if (inverting) {
@@ -145,8 +159,6 @@ template <int N, class T> DEVICE void factor_and_invert(const small_params &p, s
     T *row = corner<T>(target, entry) + lane;
 #pragma unroll 4
     for (int j = 0; j < n; j++) store(row + j * target.col_stride, result(lane, j));
-    if (pivots && !inverting) store(pivots + lane, own_choice + 1);
-    if (lane == 0) store(op.info + entry, int32_t(first_zero + 1));
 }
 
 template <class T> DEVICE void small_lu(const small_params &p, slice work) {

@@ -1,6 +1,5 @@
-// LU of a square matrix that fits one block's registers; issuing instructions bounds a batch.
-// One warp finds each pivot by itself, so a step takes one barrier. All wait for that warp, so it
-// leaves its later columns until the next step.
+// LU of a square matrix that fits one block's registers. One warp finds each pivot by itself, so a
+// step takes one barrier; the wait for that warp bounds it.
 // Rows stay at their homes until the end: an exchange only changes their `place`.
 #include "solver/held.cuh"
 #include "solver/pivot.cuh"
@@ -49,34 +48,14 @@ template <class T, int ORDER> struct held_factors : held_matrix<T, ORDER> {
         for (int r = 0; r < ROWS; r++) step.multipliers[home(r)] = -at[c][r];
     }
 
-    DEVICE void exchange(int k, int chosen) {
-#pragma unroll
-        for (int r = 0; r < ROWS; r++)
-            place[r] = place[r] == chosen ? k : place[r] == k ? chosen : place[r];
-    }
-
-    // `above(c)` is the pivot's row.
-    template <class Above>
-    DEVICE void subtract(int first, int end, int k, const elimination<T, ORDER> &step,
-                         Above above) {
+    DEVICE void eliminate(int first, int k, const elimination<T, ORDER> &step) {
+        int chosen = step.tag / ORDER, pivot_home = step.tag % ORDER;
+        T multipliers[ROWS];
 #pragma unroll
         for (int r = 0; r < ROWS; r++) {
-            T multiplier = step.multipliers[home(r)];
-#pragma unroll
-            for (int c = 0; c < COLS; c++)
-                if (c >= first && c < end && place[r] > k)
-                    at[c][r] = multiply_add(multiplier, above(c), at[c][r]);
+            place[r] = place[r] == chosen ? k : place[r] == k ? chosen : place[r];
+            multipliers[r] = step.multipliers[home(r)];
         }
-    }
-
-    DEVICE void eliminate_in(int c, int k, const elimination<T, ORDER> &step) {
-        T above = in_row(c, step.tag % ORDER);
-        subtract(c, c + 1, k, step, [&](int) { return above; });
-    }
-
-    // Later exchanges leave the rows below k below it, so this may come after them.
-    DEVICE void eliminate_from(int first, int k, const elimination<T, ORDER> &step) {
-        int pivot_home = step.tag % ORDER;
         T above[COLS];
 #pragma unroll
         for (int r = 0; r < ROWS; r++)
@@ -84,14 +63,18 @@ template <class T, int ORDER> struct held_factors : held_matrix<T, ORDER> {
 #pragma unroll
                 for (int c = 0; c < COLS; c++)
                     if (c >= first) above[c] = from_lane(at[c][r], pivot_home % WARP);
-        subtract(first, COLS, k, step, [&](int c) { return above[c]; });
+#pragma unroll
+        for (int r = 0; r < ROWS; r++)
+#pragma unroll
+            for (int c = 0; c < COLS; c++)
+                if (place[r] > k && (c > first || (c == first && column(c) > k)))
+                    at[c][r] = multiply_add(multipliers[r], above[c], at[c][r]);
     }
 };
 
 template <class T, int ORDER> DEVICE void whole_lu(const factor_op &op, slice work) {
     using Held = held_factors<T, ORDER>;
-    static_assert(WHOLE_STEPS * sizeof(elimination<T, ORDER>) <=
-                  WHOLE_SHARED_BYTES(ORDER, sizeof(T)));
+    static_assert(2 * sizeof(elimination<T, ORDER>) <= WHOLE_SHARED_BYTES(ORDER, sizeof(T)));
     int64_t entry = block_item(work);
     int n = int(op.a.rows), first_zero = 0;
     T *a = corner<T>(op.a, entry);
@@ -110,22 +93,16 @@ template <class T, int ORDER> DEVICE void whole_lu(const factor_op &op, slice wo
     for_each_entry(
         [](T &value, const T *from, bool present) { value = present ? load(from) : T{}; });
 
-    auto *steps = shared_memory<elimination<T, ORDER>>();
-    uint32_t done = 0; // the steps that this warp's later columns have had
 #pragma unroll
     for (int c = 0; c < Held::COLS; c++)
 #pragma unroll 1
-        for (uint32_t k = c * Held::WARPS; k < min((c + 1) * Held::WARPS, n); k++) {
-            auto &step = steps[k % WHOLE_STEPS];
+        for (int k = c * Held::WARPS; k < min((c + 1) * Held::WARPS, n); k++) {
+            auto &step = shared_memory<elimination<T, ORDER>>()[k % 2];
             if (held.column(c) == k) held.take_pivot(c, k, pivots, step);
             __syncthreads();
-            held.exchange(k, step.tag / ORDER);
-            if (held.column(c) > k) held.eliminate_in(c, k, step);
-            if (held.column(c) == k + 1) continue;
-#pragma unroll 1
-            for (; done <= k; done++) held.eliminate_from(c + 1, done, steps[done % WHOLE_STEPS]);
             if (threadIdx.x == 0 && pivots) store(pivots + k, int32_t(step.tag / ORDER + 1));
             if (first_zero == 0 && step.is_zero) first_zero = k + 1;
+            held.eliminate(c, k, step);
         }
     for_each_entry([](T value, T *to, bool present) {
         if (present) store(to, value);

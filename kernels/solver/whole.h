@@ -3,16 +3,16 @@
 #include "core/ops/solvers.h"
 #include "params.h"
 
-enum { WHOLE_ORDER = 128, WHOLE_STEPS = 4 };
+enum { WHOLE_ORDER = 128 };
 
 /* A thread holds 256 bytes of the matrix, or half that of a small one. */
 #define WHOLE_WARPS(order, bytes) \
     ((order) == 64 && (bytes) == 4 ? 4 : (order) * (order) * (bytes) / 256 / WARP)
 #define WHOLE_FITS(order, bytes) (WHOLE_WARPS(order, bytes) <= 16)
 
-/* In shared memory, for each of the last few steps: a column of multipliers, and the pivot's tag.
+/* In shared memory, twice over: a column of multipliers, and the pivot's tag.
  */
-#define WHOLE_SHARED_BYTES(order, bytes) (WHOLE_STEPS * ((order) * (bytes) + 16))
+#define WHOLE_SHARED_BYTES(order, bytes) (2 * ((order) * (bytes) + 16))
 
 #define WHOLE_KERNELS(KERNEL)                     \
     KERNEL(whole, whole_lu_64, factor_op, 512, 1) \

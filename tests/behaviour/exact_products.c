@@ -144,7 +144,7 @@ TEST(products_of_small_integers_are_exact) {
 /* On 132 SMs, these tiles make eight waves and a few more, which go to a product of their own. */
 TEST(a_last_partial_wave_of_tiles_is_exact) {
     enum { DOUBLES = 6 };
-    if (target != ON_GPU) skip();
+    SKIP_UNLESS(target == ON_GPU, "it needs a GPU");
     run_trial(DOUBLES, &(shape){4200, 4100, 4000, 1});
 }
 

@@ -21,6 +21,8 @@ bool plan_interchange(planner *planner, const interchange_op *op);
 bool plan_vector_product(planner *planner, const product_op *op);
 /* Of those, this takes a plain matrix of many short columns times a column. */
 bool plan_stubby_product(planner *planner, const product_op *op);
+/* And this, one of long contiguous rows. */
+bool plan_dots(planner *planner, const product_op *op);
 /* plan_solve() first offers this each system with one right-hand side. */
 bool plan_vector_solve(planner *planner, const solve_op *op);
 /* plan_finish(), or with flags, the same for just their squares. */

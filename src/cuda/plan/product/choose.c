@@ -32,14 +32,11 @@ static bool is_vector_product(const product_op *op) {
     return k > 0 && (k <= 2 || op->c.rows == 1 || op->c.cols == 1);
 }
 
-/* The vector kernels are slower to start than these, need a wider C to update, and read long rows
- * less steadily. */
+/* The vector kernels are slower to start than these, and need a wider C to update. */
 static bool beats_vector_kernels(const product_method *method, const product_op *op) {
-    enum { SMALL_BYTES = 6 * MIB, NARROW_UPDATE = 32, LONG_ROW = 2048 };
+    enum { SMALL_BYTES = 6 * MIB, NARROW_UPDATE = 32 };
     if ((method != &fitted_method && method != &direct_method) || !has_float_runs(op)) return false;
     int64_t width = smaller(op->c.rows, op->c.cols);
-    bool by_rows = op->c.cols == 1 ? op->a.row_stride != 1 : op->b.col_stride != 1;
-    if (method == &fitted_method && by_rows && op->a.cols >= LONG_ROW) return true;
     return (width > 1 && width < NARROW_UPDATE) ||
            bytes_in(&op->a, op->batch) + bytes_in(&op->b, op->batch) + bytes_in(&op->c, op->batch) <
                SMALL_BYTES;

@@ -55,7 +55,7 @@ static bool is_aligned(const matrix *m) {
 
 static double tile_seconds(const gpu *gpu, const product_op *op, sharing how) {
     /* FP64 tensor cores run at twice the unit's own rate. Unaligned halves are read one by one. */
-    const double share_of_peak = !is_half(op)                               ? 1.7
+    const double share_of_peak = !is_half(op)                               ? 1.75
                                  : is_aligned(&op->a) && is_aligned(&op->b) ? 0.45
                                                                             : 0.08;
     item_cost cost = tile_cost(op, round_up(divide_up(op->a.cols, how.parts), how.depth_unit));

@@ -57,6 +57,7 @@ static double layout_seconds(const gpu *gpu, const product_op *op, const wgmma_l
                  start_s = 3e-6;
     tile_grid grid = grid_of(op, l);
     int64_t blocks = grid.rows * grid.cols * l->cluster * op->batch * l->how.parts;
+    if (blocks > INT32_MAX) return INFINITY;
     double stages = (double)divide_up(op->a.cols, l->how.parts * stage_depth(op));
     double lines = WGMMA_ROWS + (double)l->width / l->cluster;
     double tensor = (double)(WGMMA_ROWS * l->width * BOX_RUN_BYTES) /
@@ -124,6 +125,11 @@ static wgmma_writing writing_for(const finish_op *f) {
                : WRITE_NARROW;
 }
 
+static bool has_row_terms(const finish_op *f) {
+    return f->with[FINISH_ALPHA].address || f->with[FINISH_A_SCALE].address ||
+           f->with[FINISH_B_SCALE].address || f->with[FINISH_BIAS].address;
+}
+
 static wgmma_kind kind_of(const product_op *op) {
     switch (op->a.type) {
     case F16: return WGMMA_F16;
@@ -142,14 +148,20 @@ static boxed_matrix boxed(wgmma_operand *x, box_map *map, matrix lines, int64_t 
 static void emit_wgmma(planner *planner, const shared_sum *sum, const void *layout) {
     const wgmma_layout *l = layout;
     const product_op *op = &sum->op;
+    tile_grid grid = grid_of(op, l);
     wgmma_params p = {.sum = *sum,
-                      .grid = grid_of(op, l),
+                      .tiles = divisor_of(grid.rows * grid.cols),
+                      .band_tiles = divisor_of(smaller(WGMMA_BAND, grid.rows) * grid.cols),
+                      .last_band_rows = divisor_of((grid.rows - 1) % WGMMA_BAND + 1),
+                      .parts = divisor_of(sum->parts),
+                      .last_band = (int)((grid.rows - 1) / WGMMA_BAND),
                       .cluster = l->cluster,
-                      .stage_depth = (int)stage_depth(op),
+                      .stage_depth = divisor_of(stage_depth(op)),
                       .kind = kind_of(op)};
     if (l->fused || (!sum->partials.address && op->c.type != op->compute)) {
         p.finish = l->fused ? l->fused->finish : finish_for(op);
-        p.writing = writing_for(&p.finish);
+        p.writing = writing_for(&p.finish), p.factor = (float)p.finish.alpha;
+        p.has_row_terms = p.writing != WRITE_FINISHED && has_row_terms(&p.finish);
     }
     p.a.is_e5m2 = l->fused && l->fused->a_format == E5M2;
     p.b.is_e5m2 = l->fused && l->fused->b_format == E5M2;
@@ -161,7 +173,7 @@ static void emit_wgmma(planner *planner, const shared_sum *sum, const void *layo
                                                       : &wgmma_256,
                           .type = op->compute,
                           .params = &p,
-                          .items = p.grid.rows * p.grid.cols * sum->parts * op->batch,
+                          .items = grid.rows * grid.cols * sum->parts * op->batch,
                           .cost = tile_cost(op, l, sum->depth),
                           .shared_bytes = WGMMA_SHARED_BYTES,
                           .most_blocks = planner->gpu->sms / l->cluster,
@@ -243,7 +255,7 @@ static bool plan_fused_wgmma(planner *planner, const fused_op *fused) {
     const product_op *op = &fused->product;
     if (op->compute != F32 || !fits(planner, op)) return false;
     wgmma_layout l = best_layout(planner, op, false);
-    if (l.seconds > 2 * best_layout(planner, op, true).seconds) return false;
+    if (isinf(l.seconds) || l.seconds > 2 * best_layout(planner, op, true).seconds) return false;
     l.fused = fused;
     shared_sum sum = whole_sum(with_repacking(planner, *op));
     emit_wgmma(planner, &sum, &l);

@@ -180,5 +180,6 @@ bool plan_vector_product(planner *planner, const product_op *any) {
         return true;
     }
     if (symmetric) return plan_symmetric(planner, &op);
-    return plan_stubby_product(planner, &op) || plan_general(planner, &op);
+    return plan_stubby_product(planner, &op) || plan_dots(planner, &op) ||
+           plan_general(planner, &op);
 }
