@@ -8,7 +8,6 @@
 template <class T, int ORDER> struct alignas(16) elimination {
     T multipliers[ORDER];
     uint32_t tag; // the pivot's place times ORDER, plus its home
-    bool is_zero;
 };
 
 // By value, or the compiler chooses between addresses and keeps the matrix in memory.
@@ -18,6 +17,10 @@ template <class T, int ORDER> struct held_factors : held_matrix<T, ORDER> {
     using Held = held_matrix<T, ORDER>;
     using Held::at, Held::home, Held::column, Held::ROWS, Held::COLS;
     int place[ROWS];
+    // Lane c keeps the outcome for column(c) until the end, off the path that all wait for.
+    int own_choice = 0;
+    bool own_is_zero = false;
+    static_assert(COLS <= WARP);
 
     DEVICE T in_row(int c, int home) const {
         T value = at[c][0];
@@ -38,7 +41,8 @@ template <class T, int ORDER> struct held_factors : held_matrix<T, ORDER> {
             for (int r = 0; r < half; r++) claims[r] = stronger(claims[r], claims[r + half]);
         uint32_t tag = winning_tag(claims[0]);
         T pivot = in_row(c, tag % ORDER);
-        if (threadIdx.x % WARP == 0) step.tag = tag, step.is_zero = is_zero(pivot);
+        if (threadIdx.x % WARP == c) own_choice = tag / ORDER, own_is_zero = is_zero(pivot);
+        if (threadIdx.x % WARP == 0) step.tag = tag;
         bool below[ROWS];
 #pragma unroll
         for (int r = 0; r < ROWS; r++)
@@ -76,7 +80,7 @@ template <class T, int ORDER> DEVICE void whole_lu(const factor_op &op, slice wo
     using Held = held_factors<T, ORDER>;
     static_assert(2 * sizeof(elimination<T, ORDER>) <= WHOLE_SHARED_BYTES(ORDER, sizeof(T)));
     int64_t entry = block_item(work);
-    int n = int(op.a.rows), first_zero = 0;
+    int n = int(op.a.rows);
     T *a = corner<T>(op.a, entry);
     int32_t *pivots = pivots_of(op.pivots, entry);
     Held held;
@@ -100,14 +104,19 @@ template <class T, int ORDER> DEVICE void whole_lu(const factor_op &op, slice wo
             auto &step = shared_memory<elimination<T, ORDER>>()[k % 2];
             if (held.column(c) == k) held.take_pivot(c, k, pivots, step);
             __syncthreads();
-            if (threadIdx.x == 0 && pivots) store(pivots + k, int32_t(step.tag / ORDER + 1));
-            if (first_zero == 0 && step.is_zero) first_zero = k + 1;
             held.eliminate(c, k, step);
         }
     for_each_entry([](T value, T *to, bool present) {
         if (present) store(to, value);
     });
-    if (threadIdx.x == 0) store(op.info + entry, first_zero);
+    uint32_t own_col = held.column(threadIdx.x % WARP);
+    if (pivots && own_col < n) store(pivots + own_col, held.own_choice + 1);
+    claim<f32> zero = {0, held.own_is_zero ? own_col : ~0u};
+    __syncthreads();
+    // With no zero, the tag of all ones wraps round to 0.
+    uint32_t number =
+        winning_tag_in_block(zero, winning_tag(zero), shared_memory<claim<f32>>()) + 1;
+    if (threadIdx.x == 0) store(op.info + entry, int32_t(number));
 }
 
 template <class T> DEVICE void whole_lu_64(const factor_op &op, slice work) {

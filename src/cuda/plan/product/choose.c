@@ -42,8 +42,15 @@ static bool beats_vector_kernels(const product_method *method, const product_op 
                SMALL_BYTES;
 }
 
+/* The host's time bounds these, so they are spared the weighing. */
+static bool is_tiny(const product_op *op) {
+    enum { LONGEST_SIDE = 12 };
+    return op->batch == 1 && larger(larger(op->c.rows, op->c.cols), op->a.cols) <= LONGEST_SIDE;
+}
+
 bool plan_product(planner *planner, const product_op *op) {
-    const product_method *best = best_method(planner, op, method_seconds);
+    const product_method *best =
+        is_tiny(op) ? &direct_method : best_method(planner, op, method_seconds);
     if (!is_vector_product(op) || beats_vector_kernels(best, op) ||
         !plan_vector_product(planner, op))
         best->plan(planner, op);

@@ -18,12 +18,12 @@ static int lanes_for(const gpu *gpu, const product_op *op, int64_t terms) {
     return lanes;
 }
 
-static void emit_direct(planner *planner, const kernel *kernel, const shared_sum *sum,
-                        int64_t terms, int lanes) {
-    const product_op *op = &sum->op;
-    direct_params params = {*sum, lanes};
+static void emit_direct(planner *planner, const kernel *kernel, const direct_params *params,
+                        int64_t terms) {
+    const product_op *op = &params->sum.op;
+    int lanes = params->lanes;
     int64_t cols = kernel == &sum_columns ? summed_cols(op) : 1;
-    double per_thread = (double)((divide_up(terms, params.lanes) + 1) * cols);
+    double per_thread = (double)((divide_up(terms, lanes) + 1) * cols);
     int64_t items =
         divide_up(op->c.rows * divide_up(op->c.cols, cols) * op->batch, DIRECT_THREADS / lanes);
     element_type widest = kernel != &direct_product && op->compute != I32 ? F64 : op->compute;
@@ -31,7 +31,7 @@ static void emit_direct(planner *planner, const kernel *kernel, const shared_sum
         planner,
         &(step){.kernel = kernel,
                 .type = op->compute,
-                .params = &params,
+                .params = params,
                 .items = items,
                 .cost = {.flops = DIRECT_THREADS * per_thread * multiply_add_flops(op->compute),
                          .unit = unit_for(widest),
@@ -49,12 +49,12 @@ static bool sums_by_columns(const gpu *gpu, const product_op *op, int64_t parts,
 
 void emit_sum_parts(planner *planner, const shared_sum *sum) {
     const gpu *gpu = planner->gpu;
-    if (sums_by_columns(gpu, &sum->op, sum->parts, sum->partials.structure))
-        emit_direct(planner, &sum_columns, sum, sum->parts, 1);
-    else
-        emit_direct(planner, &sum_parts, sum, sum->parts,
-                    sum->parts > DIRECT_THREADS ? DIRECT_THREADS
-                                                : lanes_for(gpu, &sum->op, sum->parts));
+    bool by_columns = sums_by_columns(gpu, &sum->op, sum->parts, sum->partials.structure);
+    int lanes = by_columns                    ? 1
+                : sum->parts > DIRECT_THREADS ? DIRECT_THREADS
+                                              : lanes_for(gpu, &sum->op, sum->parts);
+    emit_direct(planner, by_columns ? &sum_columns : &sum_parts, &(direct_params){*sum, lanes},
+                sum->parts);
 }
 
 double sum_parts_seconds(const gpu *gpu, const product_op *op, sharing how) {
@@ -89,9 +89,9 @@ static double direct_seconds(const planner *planner, const product_op *op) {
 }
 
 static void plan_direct(planner *planner, const product_op *op) {
-    shared_sum sum = whole_sum(*op);
-    emit_direct(planner, &direct_product, &sum, op->a.cols,
-                lanes_for(planner->gpu, op, op->a.cols));
+    direct_params params = {.sum = {.op = *op, .parts = 1, .depth = op->a.cols},
+                            .lanes = lanes_for(planner->gpu, op, op->a.cols)};
+    emit_direct(planner, &direct_product, &params, op->a.cols);
 }
 
 const product_method direct_method = {direct_seconds, plan_direct, NULL};

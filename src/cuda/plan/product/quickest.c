@@ -50,17 +50,20 @@ int quickest(const planner *planner, const product_op *op, option_seconds *secon
         uint64_t hashes[REMEMBERED];
         question asked[REMEMBERED];
         int answers[REMEMBERED];
-        unsigned count;
+        unsigned count, latest;
     } choices;
     static _Thread_local choices of_thread;
     choices *recent = &of_thread;
     question q = question_of(planner, op, seconds);
+    /* A call asks twice: in its rehearsal, and in its run. */
+    if (memcmp(&recent->asked[recent->latest], &q, sizeof q) == 0)
+        return recent->answers[recent->latest];
     uint64_t hash = 0;
     for (size_t i = 0; i < COUNT_OF(q.words); i++) hash = 33 * hash + (uint64_t)q.words[i];
     for (unsigned age = 1; age <= REMEMBERED; age++) {
         unsigned slot = (recent->count - age) % REMEMBERED;
         if (recent->hashes[slot] == hash && memcmp(&recent->asked[slot], &q, sizeof q) == 0)
-            return recent->answers[slot];
+            return recent->answers[recent->latest = slot];
     }
 
     int best = 0;
@@ -69,7 +72,7 @@ int quickest(const planner *planner, const product_op *op, option_seconds *secon
         double time = seconds(planner, op, option);
         if (time < least) least = time, best = option;
     }
-    unsigned slot = recent->count++ % REMEMBERED;
+    unsigned slot = recent->latest = recent->count++ % REMEMBERED;
     recent->hashes[slot] = hash, recent->asked[slot] = q, recent->answers[slot] = best;
     return best;
 }
