@@ -168,13 +168,20 @@ TEST(lu_without_pivots_or_rows) {
     assert_int_equal(int_at(info), 1);
 }
 
-TEST(a_large_singular_matrix_names_its_first_zero_pivot) {
-    enum { ORDER = 200, ZERO_COLUMN = 150 };
-    float *a = random_floats((size_t)ORDER * ORDER, 1), **each = ON_DEVICE(float *, a);
-    int *info = device_bytes(sizeof(int) * (1 + ORDER));
-    SUCCEEDS(cublasSscal(handle, 2 * ORDER, HOST(0), a + (ptrdiff_t)ZERO_COLUMN * ORDER, 1));
-    SUCCEEDS(cublasSgetrfBatched(handle, ORDER, each, ORDER, info + 1, info, 1));
-    assert_int_equal(int_at(info), ZERO_COLUMN + 1);
+TEST(a_singular_matrix_of_any_order_names_its_first_zero_pivot) {
+    static const int orders[] = {4, 8, 13, 30, 50, 120, 200};
+    for (size_t i = 0; i < COUNT_OF(orders); i++) {
+        int n = orders[i], zero_column = n / 2, *info = device_bytes(sizeof(int) * (2 + n));
+        float *a = random_floats((size_t)n * n, 1);
+        float **each = ON_DEVICE(float *, a, filled((int64_t)n * n, 0));
+        SUCCEEDS(cublasSscal(handle, 2 * n, HOST(0), a + (ptrdiff_t)zero_column * n, 1));
+        SUCCEEDS(cublasSgetrfBatched(handle, n, each, n, info + 2, info, 1));
+        SUCCEEDS(cublasSgetriBatched(handle, n, (const float **)each, n, info + 2, each + 1, n,
+                                     info + 1, 1));
+        assert_int_equal(int_at(info), zero_column + 1);
+        assert_int_equal(int_at(info + 1), zero_column + 1);
+        tidy_up(NULL);
+    }
 }
 
 /* cuBLAS refuses orders past 32. */
@@ -205,6 +212,6 @@ int test_observed(void) {
               TIDY_TEST(either_transpose_suits_a_rank_k_update),
               TIDY_TEST(hermitian_updates_make_the_diagonal_real),
               TIDY_TEST(lu_reports_pivots_and_singularity), TIDY_TEST(lu_without_pivots_or_rows),
-              TIDY_TEST(a_large_singular_matrix_names_its_first_zero_pivot),
+              TIDY_TEST(a_singular_matrix_of_any_order_names_its_first_zero_pivot),
               TIDY_TEST(matinv_takes_any_order), TIDY_TEST(modes_are_only_permissions));
 }
