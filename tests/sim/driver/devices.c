@@ -25,7 +25,8 @@ static cu_result choose_devices(const char *name) {
         if (strcmp(name, sim_devices[kind].name) == 0) devices[device_count++] = &sim_devices[kind];
     if (device_count > 0) return CU_SUCCESS;
     return refuse(CU_INVALID_VALUE,
-                  "BALLAST_SIM_DEVICE is \"%s\", not maxwell, turing, h100, two or none", name);
+                  "BALLAST_SIM_DEVICE is \"%s\", not maxwell, turing, a100, h100, two or none",
+                  name);
 }
 
 cu_result cuInit(unsigned flags) {

@@ -13,13 +13,15 @@ typedef struct {
     bool watchdog;
 } sim_device;
 
-enum { SIM_MAXWELL, SIM_TURING, SIM_H100, SIM_DEVICE_KINDS };
+enum { SIM_MAXWELL, SIM_TURING, SIM_A100, SIM_H100, SIM_DEVICE_KINDS };
 
 static const sim_device sim_devices[SIM_DEVICE_KINDS] = {
     /* GeForce GTX 750 Ti */
     {"maxwell", 5, 0, 5, 128, 32, 0, 1085000, 2700000, 128, 2, 48 << 10, 64 << 10, true},
     /* Quadro T1000 for laptops */
     {"turing", 7, 5, 14, 64, 32, 128, 1455000, 4001000, 128, 4, 64 << 10, 64 << 10, true},
+    /* A100 SXM, whose shared memory holds fewer stages */
+    {"a100", 8, 0, 108, 64, 2, 1024, 1410000, 1215000, 5120, 40, 163 << 10, 164 << 10, false},
     /* H100 SXM */
     {"h100", 9, 0, 132, 128, 2, 2048, 1980000, 2619000, 5120, 80, 227 << 10, 228 << 10, false},
 };
