@@ -28,9 +28,9 @@ set(environment_sim ${simulated} BALLAST_SIM_DEVICE=turing)
 set(environment_sim-maxwell ${simulated} BALLAST_SIM_DEVICE=maxwell BALLAST_SCRATCH_MB=4)
 set(environment_sim-h100 ${simulated} BALLAST_SIM_DEVICE=h100)
 set(environment_sim-two ${simulated} BALLAST_SIM_DEVICE=two)
-set(environment_sim-any ${environment_sim-h100} LD_LIBRARY_PATH=${PROJECT_BINARY_DIR}/any:${PROJECT_BINARY_DIR}/sim)
+set(environment_sim-any ${environment_sim-h100})
 set(environment_sim-any-a100 ${environment_sim-any} BALLAST_SIM_DEVICE=a100)
-set(environment_gpu-any BALLAST_BACKEND=cuda LD_PRELOAD=${PROJECT_BINARY_DIR}/any/libballast.so)
+set(environment_gpu-any BALLAST_BACKEND=cuda)
 set(environment_gpu BALLAST_BACKEND=cuda)
 set(environment_gpu-portable BALLAST_BACKEND=cuda BALLAST_KERNELS=portable)
 
@@ -57,6 +57,10 @@ function(test_on name)
     add_test(NAME ${target}/${name} COMMAND ${command})
     set_tests_properties(${target}/${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 1200
                          ENVIRONMENT "${environment_${target}};BALLAST_LOG=off;SANITIZER=${sanitizer};${sanitizer_options}")
+    if(target MATCHES -any)
+      set_tests_properties(${target}/${name} PROPERTIES
+                           ENVIRONMENT_MODIFICATION LD_LIBRARY_PATH=path_list_prepend:${PROJECT_BINARY_DIR}/any)
+    endif()
   endforeach()
 endfunction()
 
