@@ -89,6 +89,7 @@ static double direct_seconds(const planner *planner, const product_op *op) {
 }
 
 static void plan_direct(planner *planner, const product_op *op) {
+    /* whole_sum(), but built in place: its copies show in the time of a small call. */
     direct_params params = {.sum = {.op = *op, .parts = 1, .depth = op->a.cols},
                             .lanes = lanes_for(planner->gpu, op, op->a.cols)};
     emit_direct(planner, &direct_product, &params, op->a.cols);

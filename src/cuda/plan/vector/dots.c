@@ -5,7 +5,7 @@
 
 DOTS_KERNELS(DECLARE_KERNEL)
 
-enum { SHORTEST_COLUMN = 64, FEWEST_COLUMNS = 17, FEWEST_TURNS = 2, MOST_TURNS = 128 };
+enum { FEWEST_TURNS = 2, MOST_TURNS = 128 };
 
 static int64_t group_of(const product_op *op) { return DOTS_COLS(element_size(op->compute)); }
 static int64_t turn_of(const product_op *op) {
@@ -43,9 +43,7 @@ static void emit_dots(planner *planner, const shared_sum *sum, const void *unuse
 }
 
 bool plan_dots(planner *planner, const product_op *op) {
-    if (!is_dense(&op->a) || op->a.col_stride != 1 || op->a.cols < SHORTEST_COLUMN ||
-        op->a.rows < FEWEST_COLUMNS)
-        return false;
+    if (!is_dense(&op->a) || op->a.col_stride != 1) return false;
     int64_t turn = turn_of(op),
             warps = divide_up(op->c.rows, group_of(op) * DOTS_WARPS) * DOTS_WARPS;
     int64_t turns = clamp(repeats_per_item(planner->gpu, turn_cost(op)) - 1, 1, MOST_TURNS);

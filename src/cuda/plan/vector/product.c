@@ -180,6 +180,7 @@ bool plan_vector_product(planner *planner, const product_op *any) {
         return true;
     }
     if (symmetric) return plan_symmetric(planner, &op);
-    return plan_stubby_product(planner, &op) || plan_dots(planner, &op) ||
-           plan_general(planner, &op);
+    matrix turned = transposed(op.a);
+    return plan_stubby_product(planner, &op) ||
+           (fills_strips(&turned) && plan_dots(planner, &op)) || plan_general(planner, &op);
 }
