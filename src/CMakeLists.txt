@@ -42,6 +42,8 @@ target_link_options(ballast PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOUR
 set_target_properties(ballast PROPERTIES LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/ballast.map)
 
 file(GLOB public_headers CONFIGURE_DEPENDS ../include/ballast/*)
+file(REMOVE_RECURSE ${PROJECT_BINARY_DIR}/include)
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/include/ballast)
 foreach(header IN LISTS public_headers)
   configure_file(${header} ${PROJECT_BINARY_DIR}/include/ballast/ COPYONLY)
 endforeach()

@@ -15,6 +15,8 @@ foreach(soname IN LISTS sonames)
   test_on(soname-${soname} TARGETS cpu sim gpu COMMAND test_soname_${soname} ${soname})
 endforeach()
 
+add_test(NAME interface/built-headers COMMAND diff -r ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/include)
+
 get_property(examples GLOBAL PROPERTY BALLAST_EXAMPLES)
 foreach(example IN LISTS examples)
   test_on(example-${example} TARGETS sim COMMAND example_${example} 300)
