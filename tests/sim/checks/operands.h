@@ -23,6 +23,8 @@ typedef struct {
     array x, y;    /* tall */
     array results; /* scalar results, and the reflectors' factors */
     batch_tables *tables;
+    void *workspace; /* for cuBLASLt, which does not use the handle's */
+    size_t workspace_bytes;
 } operands;
 
 /* In the current context. `ld` is 0 for compact arrays, which are then in device memory. */

@@ -7,9 +7,12 @@
 #include <ballast.h>
 #include <cublas_v2.h>
 
+#define WORKLOAD(name) cublasStatus_t name(cublasHandle_t h, const operands *o)
+typedef WORKLOAD(workload_function);
+
 typedef struct {
     const char *name;
-    cublasStatus_t (*run)(cublasHandle_t handle, const operands *o);
+    workload_function *run;
     bool waits; /* for the device, since it has a result or an operand in host memory */
 } workload;
 
