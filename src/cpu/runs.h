@@ -18,3 +18,5 @@ void read_run(const matrix *m, const char *base, int64_t i, int64_t j, int64_t c
 /* The entries must be stored ones. */
 void write_run(const matrix *m, char *base, int64_t i, int64_t j, int64_t count,
                const number *from);
+/* Column j of `m`, into that of a column-major matrix of an arithmetic type. */
+void copy_column(const matrix *m, const char *base, int64_t j, const matrix *to);

@@ -1,6 +1,7 @@
 /* Long sums, and values at the ends of FP32's range. */
 #include "behaviour.h"
 #include "random.h"
+#include "values.h"
 
 #include <cublas_v2.h>
 #include <stdlib.h>
@@ -105,6 +106,27 @@ TEST(the_identity_keeps_every_bit_at_every_magnitude) {
     }
 }
 
+TEST(the_cpu_widens_every_16_bit_value_exactly) {
+    enum { VALUES = 1 << 16 };
+    SKIP_UNLESS(target == ON_CPU, "it is about the CPU's conversions");
+    static uint16_t codes[VALUES];
+    static float expected[VALUES];
+    for (int i = 0; i < VALUES; i++) codes[i] = (uint16_t)i;
+    for (int is_half = 0; is_half < 2; is_half++) {
+        cudaDataType type = is_half ? CUDA_R_16F : CUDA_R_16BF;
+        char one[sizeof *codes];
+        encode(type, 1, one);
+        /* A sum starts from zero, which takes the sign from -0. */
+        for (int i = 0; i < VALUES; i++)
+            expected[i] = 0 + (float)creal(decode(type, (char *)&codes[i]));
+        float *c = filled(VALUES, 7);
+        SUCCEEDS(cublasGemmEx(handle, N, N, VALUES, 1, 1, HOST(1), device_copy(codes, sizeof codes),
+                              type, VALUES, device_copy(one, sizeof one), type, 1, HOST(0), c,
+                              CUDA_R_32F, VALUES, CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT));
+        expect_floats(c, expected, VALUES);
+    }
+}
+
 TEST(infinities_and_nans_reach_only_their_own_rows_and_columns) {
     int n = order();
     size_t count = (size_t)n * n;
@@ -131,5 +153,6 @@ int test_accuracy(void) {
               TIDY_TEST(long_sums_of_tenths_do_not_drift),
               TIDY_TEST(long_products_of_small_integers_are_exact),
               TIDY_TEST(the_identity_keeps_every_bit_at_every_magnitude),
+              TIDY_TEST(the_cpu_widens_every_16_bit_value_exactly),
               TIDY_TEST(infinities_and_nans_reach_only_their_own_rows_and_columns));
 }

@@ -148,6 +148,16 @@ TEST(a_last_partial_wave_of_tiles_is_exact) {
     run_trial(DOUBLES, &(shape){4200, 4100, 4000, 1});
 }
 
+TEST(products_across_the_cpus_tiles_are_exact) {
+    enum { EVERY_KIND_AND_TRANSPOSE = 28, INTEGERS = 4, KINDS = 7 };
+    SKIP_UNLESS(target == ON_CPU, "it is about the CPU's tiles");
+    for (uint64_t seed = 0; seed < EVERY_KIND_AND_TRANSPOSE; seed++) {
+        if (seed % KINDS == INTEGERS) continue; /* They take plain loops. */
+        run_trial(seed, &(shape){400, 390, 410, 1});
+        run_trial(seed, seed % 2 ? &(shape){390, 20, 9000, 1} : &(shape){20, 390, 9000, 1});
+    }
+}
+
 /* 1 + 3 / 2^12 lies three quarters of the way to the next TF32 number. */
 TEST(floats_are_rounded_to_the_nearest_tf32_and_only_if_allowed) {
     int n = target == ON_GPU ? 2048 : 64;
@@ -166,6 +176,7 @@ TEST(floats_are_rounded_to_the_nearest_tf32_and_only_if_allowed) {
 
 int test_exact_products(void) {
     RUN_TESTS(TIDY_TEST(products_of_small_integers_are_exact),
+              TIDY_TEST(products_across_the_cpus_tiles_are_exact),
               TIDY_TEST(a_last_partial_wave_of_tiles_is_exact),
               TIDY_TEST(floats_are_rounded_to_the_nearest_tf32_and_only_if_allowed));
 }

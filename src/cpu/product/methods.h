@@ -21,4 +21,4 @@ typedef struct {
     void (*multiply)(const product_entry *p, void *scratch);
 } cpu_method;
 
-extern const cpu_method blocked_method, skinny_method, openblas_method;
+extern const cpu_method blocked_method, skinny_method, dense_method;

@@ -48,10 +48,10 @@ static void multiply_by_loops(const product_entry *p, bool has_terms) {
 }
 
 bool cpu_product(call *call, const product_op *op) {
-    const cpu_method *method = blocked_method.suits(op)    ? &blocked_method
-                               : skinny_method.suits(op)   ? &skinny_method
-                               : openblas_method.suits(op) ? &openblas_method
-                                                           : NULL;
+    const cpu_method *method = blocked_method.suits(op)  ? &blocked_method
+                               : skinny_method.suits(op) ? &skinny_method
+                               : dense_method.suits(op)  ? &dense_method
+                                                         : NULL;
     int64_t held = call->scratch.used, bytes = method ? method->prepare(call, op) : 0;
     void *scratch = scratch_take(&call->scratch, larger(bytes, 0));
     call->scratch.used = held;
