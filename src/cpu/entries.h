@@ -34,6 +34,29 @@ static inline number conjugate_if(bool wanted, number x) {
 
 static inline bool is_zero(number x) { return x.re == 0 && x.im == 0; }
 
+/* read_element() for the types up to C64, where a call for each entry would cost too much. */
+static inline number read_arithmetic(element_type type, const void *address) {
+    const float *narrow = address;
+    const double *wide = address;
+    switch (type) {
+    case F32: return (number){narrow[0], 0};
+    case F64: return (number){wide[0], 0};
+    case C32: return (number){narrow[0], narrow[1]};
+    default: return (number){wide[0], wide[1]};
+    }
+}
+
+static inline void write_arithmetic(element_type type, void *address, number x) {
+    float *narrow = address;
+    double *wide = address;
+    switch (type) {
+    case F32: narrow[0] = (float)x.re; break;
+    case F64: wide[0] = x.re; break;
+    case C32: narrow[0] = (float)x.re, narrow[1] = (float)x.im; break;
+    default: wide[0] = x.re, wide[1] = x.im; break;
+    }
+}
+
 static inline number value_of(const scalar *s) {
     return s->address ? conjugate_if(s->conjugated, read_element(s->type, s->address)) : s->value;
 }

@@ -1,6 +1,6 @@
 /* Triangular solves by substitution. Wide systems arrive here as small leaves between products. */
 #include "cpu/cpu.h"
-#include "cpu/runs.h"
+#include "cpu/entries.h"
 
 #include <string.h>
 
@@ -42,38 +42,52 @@ FOR_EACH_PROCESSOR static void substitute_real(leaf *l) {
     }
 }
 
-static void substitute_complex(leaf *l) {
-    for (int64_t i = 0; i < l->count; i++)
-        for (int64_t lane = 0; lane < l->lanes; lane++) {
-            number rest = {l->re[i][lane], l->im[i][lane]};
-            for (int64_t k = larger(0, i - l->band); k < i; k++)
-                rest =
-                    less_product(rest, l->triangle[i][k], (number){l->re[k][lane], l->im[k][lane]});
-            rest = quotient_of(rest, l->triangle[i][i]);
-            l->re[i][lane] = rest.re, l->im[i][lane] = rest.im;
+FOR_EACH_PROCESSOR static void substitute_complex(leaf *l) {
+    for (int64_t i = 0; i < l->count; i++) {
+        double re[LANES], im[LANES];
+        memcpy(re, l->re[i], sizeof re), memcpy(im, l->im[i], sizeof im);
+        for (int64_t k = larger(0, i - l->band); k < i; k++) {
+            number by = l->triangle[i][k];
+            for (int lane = 0; lane < LANES; lane++) {
+                re[lane] -= by.re * l->re[k][lane] - by.im * l->im[k][lane];
+                im[lane] -= by.re * l->im[k][lane] + by.im * l->re[k][lane];
+            }
         }
+        for (int64_t lane = 0; lane < l->lanes; lane++) {
+            number x = quotient_of((number){re[lane], im[lane]}, l->triangle[i][i]);
+            l->re[i][lane] = x.re, l->im[i][lane] = x.im;
+        }
+    }
+}
+
+/* Only band and packed triangles come with more than one leaf. */
+static void subtract_earlier_leaves(const system_entry *s, leaf *l, int64_t col, int64_t lane) {
+    for (int64_t i = 0, row = l->first; i < l->count; i++, row++) {
+        number rest = {l->re[i][lane], l->im[i][lane]};
+        for (int64_t k = larger(0, row - l->band); k < l->first; k++)
+            rest = less_product(rest, coefficient(s, row, k),
+                                read_arithmetic(s->op->b.type, unknown(s, k, col)));
+        l->re[i][lane] = rest.re, l->im[i][lane] = rest.im;
+    }
 }
 
 static void solve_columns(const system_entry *s, number alpha, leaf *l, int64_t col) {
-    const matrix *b = &s->op->b;
-    int64_t top =
-        smaller(in_solving_order(s, l->first), in_solving_order(s, l->first + l->count - 1));
-    number run[LEAF];
+    element_type type = s->op->b.type;
+    int64_t count = l->count,
+            step = s->op->b.row_stride * element_size(type) * (is_lower(&s->op->a) ? 1 : -1);
     for (int64_t lane = 0; lane < l->lanes; lane++) {
-        read_run(b, s->b, top, col + lane, l->count, run);
-        for (int64_t i = 0, row = l->first; i < l->count; i++, row++) {
-            number rest = product_of(alpha, run[in_solving_order(s, row) - top]);
-            for (int64_t k = larger(0, row - l->band); k < l->first; k++)
-                rest = less_product(rest, coefficient(s, row, k),
-                                    read_element(b->type, unknown(s, k, col + lane)));
-            l->re[i][lane] = rest.re, l->im[i][lane] = rest.im;
+        const char *first = unknown(s, l->first, col + lane);
+        for (int64_t i = 0; i < count; i++) {
+            number x = product_of(alpha, read_arithmetic(type, first + i * step));
+            l->re[i][lane] = x.re, l->im[i][lane] = x.im;
         }
+        if (l->first > 0) subtract_earlier_leaves(s, l, col + lane, lane);
     }
-    (is_complex(b->type) ? substitute_complex : substitute_real)(l);
+    (is_complex(type) ? substitute_complex : substitute_real)(l);
     for (int64_t lane = 0; lane < l->lanes; lane++) {
-        for (int64_t i = 0; i < l->count; i++)
-            run[in_solving_order(s, l->first + i) - top] = (number){l->re[i][lane], l->im[i][lane]};
-        write_run(b, s->b, top, col + lane, l->count, run);
+        char *first = unknown(s, l->first, col + lane);
+        for (int64_t i = 0; i < count; i++)
+            write_arithmetic(type, first + i * step, (number){l->re[i][lane], l->im[i][lane]});
     }
 }
 
@@ -83,6 +97,7 @@ static void solve_leaf(const system_entry *s, number alpha, int64_t first, int64
     l.first = first, l.count = count, l.band = is_lower(a) ? a->below : a->above;
     /* Lanes past the last column are computed too, and garbage there could be slow subnormals. */
     memset(l.re, 0, (size_t)count * sizeof l.re[0]);
+    memset(l.im, 0, (size_t)count * sizeof l.im[0]);
     for (int64_t i = 0; i < count; i++)
         for (int64_t k = 0; k <= i; k++) l.triangle[i][k] = coefficient(s, first + i, first + k);
     for (int64_t col = 0; col < b->cols; col += LANES) {
