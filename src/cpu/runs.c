@@ -72,10 +72,10 @@ FOR_EACH_PROCESSOR static void widen(element_type type, const uint16_t *from, in
     if (type == F16) {
 #pragma omp simd
         for (int64_t e = 0; e < count; e++) to[e] = half_to_float(from[e]);
-    } else {
-#pragma omp simd
-        for (int64_t e = 0; e < count; e++) to[e] = bf16_to_float(from[e]);
+        return;
     }
+#pragma omp simd
+    for (int64_t e = 0; e < count; e++) to[e] = bf16_to_float(from[e]);
 }
 
 void copy_column(const matrix *m, const char *base, int64_t j, const matrix *to) {
