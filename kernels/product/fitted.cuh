@@ -19,6 +19,10 @@ template <class E, int COUNT> struct lane_lines {
 
     DEVICE void start(int corner, int k) { next = corner + k * layout.col_pitch; }
     DEVICE void skip(int k) { next = opaque(next + k * layout.col_pitch); }
+    // Whether neighbouring 16-bit values of k make aligned words, which take far fewer loads.
+    DEVICE bool has_words() const {
+        return layout.col_pitch == 2 && (next | layout.row_pitch) % 4 == 0;
+    }
     DEVICE E at(int line, int k, bool present) const {
         return present ? shared_at<E>(opaque(next + k * layout.col_pitch) + places[line]) : E{};
     }
@@ -92,6 +96,11 @@ template <class T, class E> struct fitted_tile {
                 int left = k < 0 || !wanted ? 0 : min(depth - k, p.depth) - slice * STEP;
                 int turn = p.slices.value * STEP;
                 auto add_steps = [&](int until) {
+                    if constexpr (sizeof(E) == 2)
+                        if (of_a.has_words() && of_b.has_words())
+#pragma unroll 1
+                            for (; left > until; left -= turn, of_a.skip(turn), of_b.skip(turn))
+                                patch.add_words(of_a, of_b);
 #pragma unroll 1
                     for (; left > until; left -= turn, of_a.skip(turn), of_b.skip(turn))
                         patch.add_step(of_a, of_b, STEP);

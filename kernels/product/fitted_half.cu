@@ -1,27 +1,30 @@
 // Fitted products of half and bfloat16, with sums in FP32.
 #include "product/fitted.cuh"
+#include "product/formats.cuh"
 #include "ptx/mma.cuh"
-
-template <bool IS_BFLOAT> struct half_format {
-    using element = uint16_t;
-    static constexpr bool BFLOAT = IS_BFLOAT;
-    static DEVICE float widened(uint16_t x) { return BFLOAT ? bf16_to_float(x) : f16_to_float(x); }
-    static DEVICE uint16_t narrowed(float x) {
-        return BFLOAT ? narrowed_to_bf16(x) : float_to_f16(x);
-    }
-};
 
 template <class Format, int ROWS, int COLS> struct half_patch {
     static constexpr int DOWN = ROWS, ACROSS = COLS, NEIGHBOURS = 2;
     float at[DOWN][ACROSS][4];
 
     template <class A, class B> DEVICE void add_step(const A &a, const B &b, int depth) {
-        auto pair = [&](const auto &lines, int line, int half) -> uint32_t {
+        add_pairs(a, b, [&](const auto &lines, int line, int half) -> uint32_t {
             int k = 8 * half;
             uint32_t present = k + 1 < depth ? ~0u : k < depth ? 0xffff : 0;
             return present & __byte_perm(lines.at(line, min(k, depth - 1), true),
                                          lines.at(line, min(k + 1, depth - 1), true), 0x5410);
-        };
+        });
+    }
+
+    // For a whole step of lines that has_words().
+    template <class A, class B> DEVICE void add_words(const A &a, const B &b) {
+        add_pairs(a, b, [](const auto &lines, int line, int half) {
+            return shared_at<uint32_t>(lines.next + lines.places[line] + 16 * half);
+        });
+    }
+
+    template <class A, class B, class Pair>
+    DEVICE void add_pairs(const A &a, const B &b, Pair pair) {
         uint32_t rows[DOWN][4];
 #pragma unroll
         for (int e = 0; e < 4 * DOWN; e++)

@@ -89,6 +89,23 @@ template <class E, int WIDENING = 1> struct chunk_walk {
             });
         if (near_end) copy_tails(s, stage, runs, safe);
     }
+
+    // The same, in far fewer instructions if each thread keeps to one run.
+    DEVICE void copy_along(const staged_matrix &s, int stage, int rows, int cols,
+                           bool near_end) const {
+        block_runs runs = runs_of<E>(s, rows, cols);
+        if (near_end || runs.count > s.runs_at_once) return copy(s, stage, rows, cols, near_end);
+        if (run >= runs.count) return;
+        int at = start, step = s.lanes.value * CHUNK_BYTES;
+        const char *from = address + at;
+        auto copy_next = [&](int bytes) {
+            copy_start_async(&shared_at<char>(stage + place + at), from, bytes);
+            at += step, from += step;
+        };
+#pragma unroll 1
+        while (at + CHUNK_BYTES <= runs.bytes) copy_next(CHUNK_BYTES);
+        if (at < runs.bytes) copy_next(runs.bytes - at);
+    }
 };
 
 template <class T> struct plain_format {

@@ -141,6 +141,18 @@ TEST(products_of_small_integers_are_exact) {
     for (uint64_t seed = 0; seed < (target == ON_GPU ? 140U : 42U); seed++) run_trial(seed, NULL);
 }
 
+TEST(products_with_one_long_side_are_exact) {
+    int longest = target == ON_GPU ? 400000 : 40000;
+    for (uint64_t seed = 0; seed < (target == ON_GPU ? 420U : 42U); seed++) {
+        generator g = {~seed};
+        int sides[3];
+        for (uint64_t i = 0; i < 3; i++)
+            sides[i] =
+                (int)draw_size(&g, 16) + (i == seed % 3 ? (int)draw_between(&g, 1, longest) : 0);
+        run_trial(seed, &(shape){sides[0], sides[1], sides[2], one_in(&g, 4) ? 2 : 1});
+    }
+}
+
 /* On 132 SMs, these tiles make eight waves and a few more, which go to a product of their own. */
 TEST(a_last_partial_wave_of_tiles_is_exact) {
     enum { DOUBLES = 6 };

@@ -5,6 +5,7 @@
 #include "cuda/plan/slicer.h"
 #include "expect.h"
 #include "product/fitted.h"
+#include "product/long_side.h"
 #include "product/mma.h"
 #include "product/packed.h"
 #include "random.h"
@@ -73,6 +74,12 @@ static double terms_in(const step *step) {
     if (strcmp(name, "packed_batch") == 0) {
         const packed_params *p = step->params;
         return (double)(p->m * p->n * p->k) * (double)p->batch;
+    }
+    if (strcmp(name, "long_side") == 0) {
+        const long_side_params *p = step->params;
+        REQUIRE((int64_t)p->tiles.value * p->rows >= p->m && step->items <= INT32_MAX);
+        int64_t batch = step->items / p->tiles.value;
+        return (double)p->m * (double)(p->n * p->k) * (double)batch;
     }
     if (strncmp(name, "mma_", strlen("mma_")) == 0) return mma_terms(step);
     /* Each other product kernel's parameters begin with its operation. */

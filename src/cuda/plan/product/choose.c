@@ -7,10 +7,11 @@
 static const struct {
     const product_method *method;
     double weight;
-} methods[] = {{&tiled_method, 1.5},   {&direct_method, 1.2}, {&narrow_method, 1.1},
-               {&inner_method, 1.3},   {&tall_method, 1.3},   {&mma_method, 1.2},
-               {&split_method, 0.92},  {&wgmma_method, 1.1},  {&thin_method, 1.3},
-               {&compact_method, 1.3}, {&fitted_method, 1},   {&packed_method, 1}};
+} methods[] = {{&tiled_method, 1.5},   {&direct_method, 1.2},   {&narrow_method, 1.1},
+               {&inner_method, 1.3},   {&tall_method, 1.3},     {&mma_method, 1.2},
+               {&split_method, 0.92},  {&wgmma_method, 1.1},    {&thin_method, 1.3},
+               {&compact_method, 1.3}, {&fitted_method, 1},     {&packed_method, 1},
+               {&long_side_method, 1}, {&long_sum_method, 0.85}};
 
 static double method_seconds(const planner *planner, const product_op *op, int i) {
     return methods[i].weight * methods[i].method->seconds(planner, op);
@@ -35,8 +36,11 @@ static bool is_vector_product(const product_op *op) {
 /* The vector kernels are slower to start than these, and need a wider C to update. */
 static bool beats_vector_kernels(const product_method *method, const product_op *op) {
     enum { SMALL_BYTES = 6 * MIB, NARROW_UPDATE = 32 };
-    if ((method != &fitted_method && method != &direct_method) || !has_float_runs(op)) return false;
     int64_t width = smaller(op->c.rows, op->c.cols);
+    if (method == &long_side_method && width > 1) return true;
+    if ((method != &fitted_method && method != &direct_method && method != &long_side_method) ||
+        !has_float_runs(op))
+        return false;
     return (width > 1 && width < NARROW_UPDATE) ||
            bytes_in(&op->a, op->batch) + bytes_in(&op->b, op->batch) + bytes_in(&op->c, op->batch) <
                SMALL_BYTES;

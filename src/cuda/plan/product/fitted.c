@@ -1,5 +1,6 @@
 /* Plans for kernels/product/fitted.cu and fitted_half.cu. */
 #include "cuda/plan/product/fitted_layout.h"
+#include "cuda/plan/product/staged.h"
 
 FITTED_KERNELS(DECLARE_KERNEL)
 FITTED_HALF_KERNELS(DECLARE_KERNEL)
@@ -14,14 +15,6 @@ static const fitted_recipe recipes[] = {
     {128, 64, 8, 2, 1},  {128, 64, 16, 2, 3}, {128, 128, 8, 2, 3},  {128, 128, 16, 2, 1},
     {256, 32, 4, 3, 0},  {256, 64, 1, 2, 0},  {256, 64, 4, 3, 3},   {256, 64, 16, 2, 1},
     {256, 128, 8, 2, 2}, {512, 32, 4, 3, 2},  {512, 128, 16, 2, 1}, {1024, 64, 2, 2, 0}};
-
-static bool is_half(const product_op *op) { return op->a.type == F16 || op->a.type == BF16; }
-
-/* Runs that follow one another in memory, and do not overlap. */
-static bool runs_forward(const matrix *m) {
-    return (m->row_stride == 1 && (m->cols == 1 || m->col_stride >= m->rows)) ||
-           (m->col_stride == 1 && (m->rows == 1 || m->row_stride >= m->cols));
-}
 
 static bool suits(const gpu *gpu, const product_op *op) {
     bool half = is_half(op) && op->compute == F32 && op->precision != NATIVE_PRECISION;

@@ -1,6 +1,7 @@
 /* How long a fitted layout takes. The counts follow the kernel; their prices, in cycles of an SM
  * unless stated, were fitted to an H100's times for many layouts of 2,000 random shapes. */
 #include "cuda/plan/product/fitted_layout.h"
+#include "cuda/plan/product/staged.h"
 
 /* What one block does. Steps, loads and instructions are a warp's, and a "gulp" is a warp's chunks.
  */
@@ -13,14 +14,9 @@ typedef struct {
 
 enum { GULP_BYTES = WARP * CHUNK_BYTES, SCHEDULERS = 4 };
 
-/* A maximum, and a little more where the two are close. */
-static double bound_by(double x, double y) { return sqrt(hypot(x * x, y * y)); }
-
 static double runs_in(const staged_matrix *s, double rows, double cols) {
     return s->bytes == 0 ? 0 : s->joined ? 1 : s->by_rows ? rows : cols;
 }
-
-static bool is_ragged(const staged_matrix *s) { return s->pitch % CHUNK_BYTES != 0; }
 
 /* Patches past C's edges, or in the half that is not summed, are skipped. */
 static double wanted_patches(const product_op *op, const fitted_layout *l) {

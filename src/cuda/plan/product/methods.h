@@ -16,7 +16,7 @@ typedef struct {
 
 extern const product_method direct_method, tiled_method, narrow_method, inner_method, tall_method,
     mma_method, split_method, wgmma_method, thin_method, compact_method, fitted_method,
-    packed_method;
+    packed_method, long_side_method, long_sum_method;
 
 /* It may look at anything but the scalars and where the operands lie, apart from their alignment
  * and b_mirrors_a(). */
@@ -39,6 +39,9 @@ static inline double multiply_add_seconds(const gpu *gpu, element_type compute) 
 static inline double memory_seconds(const gpu *gpu, double bytes) {
     return bytes / (gpu->sms * sm_bytes_per_s(gpu));
 }
+
+/* A maximum, and a little more where the two are close. */
+static inline double bound_by(double x, double y) { return sqrt(hypot(x * x, y * y)); }
 
 /* The most stages that an item may have, from its cost with none and with one. */
 static inline int64_t most_stages(const gpu *gpu, item_cost none, item_cost one) {
@@ -68,9 +71,11 @@ static inline bool has_plain_inputs(const product_op *op) {
     return op->compute != I32 && is_plain(&op->a, op->compute) && is_plain(&op->b, op->compute);
 }
 
+static inline bool is_half(const product_op *op) { return op->a.type == F16 || op->a.type == BF16; }
+
 /* The same or 16-bit, with contiguous rows or columns, and a C with no mask. */
 static inline bool has_float_runs(const product_op *op) {
-    bool half = op->compute == F32 && (op->a.type == F16 || op->a.type == BF16);
+    bool half = op->compute == F32 && is_half(op);
     return (has_plain_inputs(op) || half) && op->b.type == op->a.type && has_runs(&op->a) &&
            has_runs(&op->b) && is_dense(&op->c);
 }

@@ -8,7 +8,6 @@ MMA_HALF_KERNELS(DECLARE_KERNEL)
 enum { FIRST_CAPABILITY = 80, SHORTEST_PART = 256, DEEPEST_ITEM = 32768 };
 
 static int bytes_of(const product_op *op) { return (int)element_size(op->a.type); }
-static bool is_half(const product_op *op) { return op->a.type == F16 || op->a.type == BF16; }
 static int stage_bytes(const product_op *op) { return MMA_STAGE(bytes_of(op)) * bytes_of(op); }
 static int stages_of(const gpu *gpu, const product_op *op) {
     return (int)smaller(gpu->shared_per_block / stage_bytes(op), MMA_MOST_STAGES);
@@ -54,10 +53,9 @@ static bool is_aligned(const matrix *m) {
 }
 
 static double tile_seconds(const gpu *gpu, const product_op *op, sharing how) {
+    bool aligned = is_aligned(&op->a) && is_aligned(&op->b);
     /* FP64 tensor cores run at twice the unit's own rate. Unaligned halves are read one by one. */
-    const double share_of_peak = !is_half(op)                               ? 1.75
-                                 : is_aligned(&op->a) && is_aligned(&op->b) ? 0.45
-                                                                            : 0.08;
+    const double share_of_peak = is_half(op) ? (aligned ? 0.45 : 0.08) : (aligned ? 1.75 : 1.5);
     item_cost cost = tile_cost(op, round_up(divide_up(op->a.cols, how.parts), how.depth_unit));
     return cost.flops / sm_flops_per_s(gpu, cost.unit) / share_of_peak + 8 * LOAD_LATENCY_S;
 }

@@ -26,6 +26,11 @@ staged_matrix placed_in_shared(const matrix *m, block_shape b) {
     return s;
 }
 
+static void deal_chunks(staged_matrix *s, int64_t lanes, int64_t runs_at_once) {
+    s->lanes = divisor_of(lanes), s->runs_at_once = (int)runs_at_once;
+    s->turn_stride = s->runs_at_once * s->stride, s->turn_pitch = s->runs_at_once * s->pitch;
+}
+
 void locate_staged(staged_matrix *s, const matrix *m, int threads) {
     int64_t size = element_size(m->type);
     s->address = m->address, s->indirect = m->indirect, s->conjugated = m->conjugated;
@@ -36,7 +41,34 @@ void locate_staged(staged_matrix *s, const matrix *m, int threads) {
 
     int64_t excess = s->stride % CHUNK_BYTES, runs = s->runs_at_once;
     int64_t period = smaller(excess ? CHUNK_BYTES / (excess & -excess) : 1, runs);
-    s->lanes = divisor_of(even_piece(s->lanes.value, threads / period, 1));
-    s->runs_at_once = (int)smaller(runs, round_down(threads / s->lanes.value, period));
-    s->turn_stride = s->runs_at_once * s->stride, s->turn_pitch = s->runs_at_once * s->pitch;
+    int64_t lanes = even_piece(s->lanes.value, threads / period, 1);
+    deal_chunks(s, lanes, smaller(runs, round_down(threads / lanes, period)));
+}
+
+void locate_along_runs(staged_matrix *s, const matrix *m, int threads) {
+    enum { FEWEST_LANES = 8 }; /* they read a line of the cache */
+    int runs = s->runs_at_once;
+    locate_staged(s, m, threads);
+    if (runs * FEWEST_LANES <= threads)
+        deal_chunks(s, round_down(threads / runs, FEWEST_LANES), runs);
+}
+
+bool has_staged_inputs(const gpu *gpu, const product_op *op) {
+    enum { FIRST_CAPABILITY = 80 };
+    return gpu->capability >= FIRST_CAPABILITY && op->a.cols > 0 && op->b.type == op->a.type &&
+           (has_plain_inputs(op) || (is_half(op) && op->compute == F32)) && is_dense(&op->a) &&
+           is_dense(&op->b) && runs_forward(&op->a) && runs_forward(&op->b);
+}
+
+staged_matrix placed_for_lanes(const matrix *m, int64_t rows, int64_t cols) {
+    int64_t size = element_size(m->type);
+    int64_t run_bytes = size * (runs_by_rows(m) ? smaller(cols, m->cols) : smaller(rows, m->rows));
+    /* Joined runs of whole sectors would crowd into a few banks. */
+    int64_t joined_bytes = run_bytes % SECTOR_BYTES ? KIB : 0;
+    return placed_in_shared(m, (block_shape){rows, cols, size, CHUNK_BYTES / size, joined_bytes});
+}
+
+double bank_cycles(int pitch, int64_t size) {
+    enum { BANK_BYTES = 4 };
+    return (double)clamp(larger(pitch & -pitch, size) / BANK_BYTES, 1, WARP);
 }

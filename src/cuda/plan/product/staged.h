@@ -8,6 +8,14 @@ static inline bool runs_by_rows(const matrix *m) {
     return m->row_stride != 1 || (m->rows == 1 && m->col_stride == 1);
 }
 
+static inline bool is_ragged(const staged_matrix *s) { return s->pitch % CHUNK_BYTES != 0; }
+
+/* Runs that follow one another in memory, and do not overlap. */
+static inline bool runs_forward(const matrix *m) {
+    return (m->row_stride == 1 && (m->cols == 1 || m->col_stride >= m->rows)) ||
+           (m->col_stride == 1 && (m->rows == 1 || m->row_stride >= m->cols));
+}
+
 typedef struct {
     int64_t rows, cols;
     int64_t size; /* of an element in shared memory */
@@ -21,3 +29,12 @@ typedef struct {
 staged_matrix placed_in_shared(const matrix *m, block_shape b);
 /* Adds where `m` is, and deals the block's chunks out to the threads. */
 void locate_staged(staged_matrix *s, const matrix *m, int threads);
+/* The same, but if the runs are few, each thread keeps to one. */
+void locate_along_runs(staged_matrix *s, const matrix *m, int threads);
+
+/* Whether A and B, of one floating-point type, can be staged on this GPU. */
+bool has_staged_inputs(const gpu *gpu, const product_op *op);
+/* Places a block of an operand whose rows or columns a warp's lanes read side by side. */
+staged_matrix placed_for_lanes(const matrix *m, int64_t rows, int64_t cols);
+/* The cycles that shared memory takes to serve a warp's elements, which lie `pitch` bytes apart. */
+double bank_cycles(int pitch, int64_t size);

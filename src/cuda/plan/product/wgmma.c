@@ -220,10 +220,10 @@ static double wgmma_seconds(const planner *planner, const product_op *op) {
     double panels =
         (double)divide_up(op->batch, panel.batch) * (double)divide_up(op->c.rows, panel.c.rows) *
         (double)divide_up(op->c.cols, panel.c.cols) * (double)divide_up(op->a.cols, panel.a.cols);
-    /* An unaligned 16-bit C is written in small pieces, at about a quarter of the memory's speed.
+    /* An unaligned 16-bit C is written in small pieces, at about a third of the memory's speed.
      */
-    bool is_ragged = element_size(op->c.type) == 2 && !fits_boxes(&op->c, op->batch);
-    return (is_ragged ? memory_seconds(planner->gpu, 2.5 * bytes_in(&op->c, op->batch)) : 0) +
+    bool has_ragged_c = element_size(op->c.type) == 2 && !fits_boxes(&op->c, op->batch);
+    return (has_ragged_c ? memory_seconds(planner->gpu, 2.1 * bytes_in(&op->c, op->batch)) : 0) +
            panels * (best_layout(planner, &panel, true).seconds +
                      memory_seconds(planner->gpu, 2.4 * (bytes_a + bytes_b)) +
                      LAUNCH_S * ((bytes_a > 0) + (bytes_b > 0)));
