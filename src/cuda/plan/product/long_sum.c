@@ -90,6 +90,8 @@ static long_sum_layout layout_for(const planner *planner, const product_op *op) 
     return l;
 }
 
+static bool has_short_runs(const staged_matrix *s) { return !s->by_rows && !s->joined; }
+
 /* The counts follow the kernel. Their prices, in cycles of an SM, were fitted to an H100's times.
  */
 static double layout_seconds(const gpu *gpu, const product_op *op, const long_sum_layout *l) {
@@ -106,10 +108,14 @@ static double layout_seconds(const gpu *gpu, const product_op *op, const long_su
         (p->rows * bank_cycles(p->a.col_pitch, size) + p->cols * bank_cycles(p->b.col_pitch, size));
     double blocks = (double)divide_up(l->how.parts * op->batch, gpu->sms);
     double bytes = bytes_in(&op->a, op->batch) + (p->b.bytes ? bytes_in(&op->b, op->batch) : 0);
+    /* Copying falls behind memory with many short runs, and with FP64 in several patches. */
+    bool is_fp64 = unit_for(op->compute) == UNIT_FP64;
+    double slowdown =
+        has_short_runs(&p->a) || has_short_runs(&p->b) || (is_fp64 && l->patches > 1) ? 1.5 : 1.15;
     double rounds = (double)divide_up(depth, l->how.most_depth);
     return 3.6 * rounds * LOAD_LATENCY_S + sum_parts_seconds(gpu, op, l->how) +
            bound_by(blocks * hypot(issue, banks) / gpu->clock_hz,
-                    1.15 * memory_seconds(gpu, bytes));
+                    slowdown * memory_seconds(gpu, bytes));
 }
 
 static double long_sum_seconds(const planner *planner, const product_op *any) {
