@@ -188,6 +188,7 @@ TEST(floats_are_rounded_to_the_nearest_tf32_and_only_if_allowed) {
 
 int test_exact_products(void) {
     RUN_TESTS(TIDY_TEST(products_of_small_integers_are_exact),
+              TIDY_TEST(products_with_one_long_side_are_exact),
               TIDY_TEST(products_across_the_cpus_tiles_are_exact),
               TIDY_TEST(a_last_partial_wave_of_tiles_is_exact),
               TIDY_TEST(floats_are_rounded_to_the_nearest_tf32_and_only_if_allowed));

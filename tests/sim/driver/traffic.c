@@ -4,7 +4,7 @@
 #include <sanitizer/asan_interface.h>
 #include <string.h>
 
-enum { GUARD_BYTES = 16 << 10, RECENT_ALLOCATIONS = 4, MOST_PENDING_COPIES = 256 };
+enum { GUARD_BYTES = 16 << 10, RECENT_ALLOCATIONS = 4, MOST_PENDING_COPIES = 1024 };
 
 typedef struct {
     uintptr_t start;
