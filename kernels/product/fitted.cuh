@@ -96,11 +96,13 @@ template <class T, class E> struct fitted_tile {
                 int left = k < 0 || !wanted ? 0 : min(depth - k, p.depth) - slice * STEP;
                 int turn = p.slices.value * STEP;
                 auto add_steps = [&](int until) {
-                    if constexpr (sizeof(E) == 2)
-                        if (of_a.has_words() && of_b.has_words())
+                    if constexpr (sizeof(E) == 2) {
+                        if (of_a.has_words() && of_b.has_words()) {
 #pragma unroll 1
                             for (; left > until; left -= turn, of_a.skip(turn), of_b.skip(turn))
                                 patch.add_words(of_a, of_b);
+                        }
+                    }
 #pragma unroll 1
                     for (; left > until; left -= turn, of_a.skip(turn), of_b.skip(turn))
                         patch.add_step(of_a, of_b, STEP);

@@ -5,8 +5,6 @@
 FITTED_KERNELS(DECLARE_KERNEL)
 FITTED_HALF_KERNELS(DECLARE_KERNEL)
 
-enum { FIRST_CAPABILITY = 80 };
-
 /* Out of some thousands, these few together served random shapes best. */
 static const fitted_recipe recipes[] = {
     {16, 16, 8, 2, 0},   {16, 16, 8, 2, 3},   {16, 32, 4, 2, 1},    {32, 16, 8, 2, 0},
@@ -17,17 +15,11 @@ static const fitted_recipe recipes[] = {
     {256, 128, 8, 2, 2}, {512, 32, 4, 3, 2},  {512, 128, 16, 2, 1}, {1024, 64, 2, 2, 0}};
 
 static bool suits(const gpu *gpu, const product_op *op) {
-    bool half = is_half(op) && op->compute == F32 && op->precision != NATIVE_PRECISION;
-    bool wide = has_plain_inputs(op) && gpu->fp64_ratio <= 2;
+    bool has_tensor_cores = is_half(op) ? op->precision != NATIVE_PRECISION : gpu->fp64_ratio <= 2;
     const matrix *c = &op->c;
-    return gpu->capability >= FIRST_CAPABILITY && (half || wide) && op->a.cols > 0 &&
-           op->b.type == op->a.type && (c->type == op->compute || c->type == op->a.type) &&
-           is_dense(&op->a) && is_dense(&op->b) && !c->row_growth && !c->col_growth &&
-           runs_forward(&op->a) && runs_forward(&op->b) && runs_forward(c);
-}
-
-static product_op upright(const product_op *op) {
-    return op->c.cols > op->c.rows ? transposed_product(op) : *op;
+    return has_tensor_cores && has_staged_inputs(gpu, op) &&
+           (c->type == op->compute || c->type == op->a.type) && !c->row_growth && !c->col_growth &&
+           runs_forward(c);
 }
 
 static double recipe_seconds(const planner *planner, const product_op *op, int recipe) {

@@ -2,7 +2,6 @@
 #include "cuda/plan/product/staged.h"
 
 enum {
-    RESERVED_SHARED = KIB, /* what the driver keeps for each block */
     SHARED_PER_WARP = 14 * KIB,
     JOINED_OPERAND_BYTES = 96,
     JOINED_RESULT_BYTES = 512,

@@ -6,10 +6,6 @@ LONG_SIDE_KERNELS(DECLARE_KERNEL)
 
 enum { MOST_COLS = 32, MOST_DEPTH = 32, TILE_BYTES = 32 * KIB, PATCH_ROWS = LONG_SIDE_ROWS * WARP };
 
-static product_op upright(const product_op *op) {
-    return op->c.cols > op->c.rows ? transposed_product(op) : *op;
-}
-
 static int shared_bytes_of(const long_side_params *p) {
     return p->b_bytes + p->a.bytes + p->sums.bytes;
 }

@@ -9,7 +9,6 @@ enum {
     FEWEST_WARPS = 8,
     MOST_WAVES = 16,
     STAGE_BYTES = 32 * KIB,
-    RESERVED_SHARED = KIB,
     MOST_TERMS = 1024 /* for a lane, which keeps a typical error within 8 units of roundoff */
 };
 
@@ -18,10 +17,6 @@ typedef struct {
     sharing how;
     int patches, warps, shared_bytes;
 } long_sum_layout;
-
-static product_op upright(const product_op *op) {
-    return op->c.cols > op->c.rows ? transposed_product(op) : *op;
-}
 
 /* The patch that covers C with the least loading and multiplying. */
 static void cut_patches(const product_op *op, long_sum_layout *l) {

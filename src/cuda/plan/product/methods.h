@@ -29,6 +29,9 @@ int quickest(const planner *planner, const product_op *op, option_seconds *secon
 /* What a load adds when nothing can proceed without it. */
 #define LOAD_LATENCY_S 0.5e-6
 
+/* The shared memory that the driver keeps for each block. */
+enum { RESERVED_SHARED = KIB };
+
 /* The most terms that a thread adds one after another, which bounds a sum's error. */
 enum { LONGEST_CHAIN = 8192 };
 
@@ -78,6 +81,11 @@ static inline bool has_float_runs(const product_op *op) {
     bool half = op->compute == F32 && is_half(op);
     return (has_plain_inputs(op) || half) && op->b.type == op->a.type && has_runs(&op->a) &&
            has_runs(&op->b) && is_dense(&op->c);
+}
+
+/* The product or its transpose, whichever has a C that is no wider than it is tall. */
+static inline product_op upright(const product_op *op) {
+    return op->c.cols > op->c.rows ? transposed_product(op) : *op;
 }
 
 /* The part of a product that yields a block of C. */

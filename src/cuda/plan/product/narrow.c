@@ -22,7 +22,7 @@ static int64_t sums_of(const product_op *op) {
 }
 
 /* A row is the transpose of a column. */
-static product_op upright(const product_op *op) {
+static product_op row_as_column(const product_op *op) {
     return op->c.rows == 1 ? transposed_product(op) : *op;
 }
 
@@ -56,7 +56,7 @@ static sharing sharing_for(const planner *planner, const product_op *op) {
 }
 
 static double narrow_seconds(const planner *planner, const product_op *any) {
-    const product_op turned = upright(any), *op = &turned;
+    const product_op turned = row_as_column(any), *op = &turned;
     if (!has_plain_inputs(op) || op->c.type != op->compute || op->a.cols < NARROW_THREADS ||
         width_of(op) >
             (is_column(op) ? NARROW_LONGEST_COLUMN : NARROW_MOST_WIDTH(element_size(op->compute))))
@@ -84,7 +84,7 @@ static void emit_narrow(planner *planner, const shared_sum *sum, const void *lay
 }
 
 static void plan_narrow(planner *planner, const product_op *any) {
-    product_op op = upright(any);
+    product_op op = row_as_column(any);
     sharing how = sharing_for(planner, &op);
     plan_shared_sum(planner, &op, how, emit_narrow, &how);
 }
