@@ -7,8 +7,17 @@ template <bool IS_BFLOAT> struct half_format {
     using element = uint16_t;
     static constexpr bool BFLOAT = IS_BFLOAT;
     static DEVICE float widened(uint16_t x) { return BFLOAT ? bf16_to_float(x) : f16_to_float(x); }
-    static DEVICE uint16_t narrowed(float x) {
-        return BFLOAT ? narrowed_to_bf16(x) : float_to_f16(x);
+
+    template <int COUNT> static DEVICE bundle<uint16_t, COUNT> narrowed(bundle<float, COUNT> x) {
+        uint32_t pairs[(COUNT + 1) / 2];
+#pragma unroll
+        for (int e = 0; e < COUNT; e += 2) {
+            float low = x.at[e], high = x.at[(e + 1) % COUNT];
+            pairs[e / 2] = BFLOAT ? bf16_pair(low, high) : f16_pair(low, high);
+        }
+        bundle<uint16_t, COUNT> values;
+        memcpy(&values, pairs, sizeof values);
+        return values;
     }
 };
 

@@ -1,88 +1,11 @@
 // What the mma kernels share: a block computes one tile of C, from slabs of A and B that are
-// copied several stages ahead and keep the direction that they have in memory.
+// copied several stages ahead.
 #pragma once
 
-#include "product/mma.h"
+#include "product/mma_slabs.cuh"
 #include "product/output.cuh"
 #include "product/tiles.cuh"
 #include "ptx/mma.cuh"
-
-// One operand, with elements E. Its "lines" are A's rows or B's columns, and its "runs" whichever
-// of lines and k is contiguous.
-template <class E, int SIDE, bool ALONG_K> struct slab {
-    static constexpr int DEPTH = MMA_DEPTH(sizeof(E));
-    static constexpr int RUN = ALONG_K ? DEPTH : SIDE, PITCH = RUN + MMA_PAD(sizeof(E), ALONG_K);
-    static constexpr int CHUNK = 16 / sizeof(E),
-                         RUNS_AT_ONCE = MMA_THREADS(sizeof(E)) * CHUNK / RUN;
-    static constexpr int COPIES = SIDE * DEPTH / RUN / RUNS_AT_ONCE;
-    static constexpr bool along_k = ALONG_K;
-    using chunk = bundle<E, CHUNK>;
-
-    const E *next;
-    int64_t stride;
-    int lines;
-    bool aligned;
-
-    static DEVICE int place(int line, int k) {
-        return ALONG_K ? line * PITCH + k : k * PITCH + line;
-    }
-    // Where the chunk that starts at `start` lies in a run, whose number is needed only modulo 8.
-    static DEVICE int swizzled(int start, unsigned run) {
-        return sizeof(E) == 2 ? start ^ run % 8 * CHUNK : start;
-    }
-    static DEVICE int own_run() { return threadIdx.x / (RUN / CHUNK); }
-    static DEVICE int own_start() { return threadIdx.x % (RUN / CHUNK) * CHUNK; }
-
-    DEVICE slab(const E *first, int64_t line_stride, int64_t k_stride, int64_t lines_left)
-        : stride(ALONG_K ? line_stride : k_stride), lines(smaller(lines_left, SIDE)),
-          aligned(reinterpret_cast<uintptr_t>(first) % 16 == 0 && stride % CHUNK == 0) {
-        next = first + own_run() * stride + own_start();
-    }
-
-    DEVICE bool is_whole(int depth_left) const {
-        return aligned && lines == SIDE && depth_left >= DEPTH;
-    }
-    DEVICE void advance() { next += ALONG_K ? DEPTH : DEPTH * stride; }
-    static DEVICE int own_place() { return own_run() * PITCH + swizzled(own_start(), own_run()); }
-
-    DEVICE void copy_whole(E *to) const {
-#pragma unroll
-        for (int c = 0; c < COPIES; c++)
-            copy_async(reinterpret_cast<chunk *>(to + own_place() + c * RUNS_AT_ONCE * PITCH),
-                       reinterpret_cast<const chunk *>(next + c * RUNS_AT_ONCE * stride), true);
-    }
-
-    // Past the operand's edges, the slab gets zeros.
-    DEVICE void copy(E *to, int depth_left) const {
-        if (is_whole(depth_left))
-            copy_whole(to);
-        else if (depth_left > 0)
-            copy_ragged(to + own_place(), (ALONG_K ? lines : depth_left) - own_run(),
-                        (ALONG_K ? depth_left : lines) - own_start());
-    }
-
-    DEVICE void copy_ragged(E *to, int runs, int length) const {
-        constexpr int UNROLL = sizeof(E) == 2 ? 2 : COPIES;
-#pragma unroll UNROLL
-        for (int c = 0; c < COPIES; c++) {
-            const E *from = next + c * RUNS_AT_ONCE * stride;
-            E *into = to + c * RUNS_AT_ONCE * PITCH;
-            int present = c * RUNS_AT_ONCE < runs ? length : 0;
-            if constexpr (sizeof(E) > 2) {
-#pragma unroll
-                for (int e = 0; e < CHUNK; e++) copy_async(into + e, from + e, e < present);
-            } else if (aligned && (present >= CHUNK || present <= 0)) {
-                copy_async(reinterpret_cast<chunk *>(into), reinterpret_cast<const chunk *>(from),
-                           present > 0);
-            } else { // An asynchronous copy takes at least four aligned bytes.
-                chunk values;
-#pragma unroll
-                for (int e = 0; e < CHUNK; e++) values.at[e] = e < present ? load(from + e) : E{};
-                *reinterpret_cast<chunk *>(into) = values;
-            }
-        }
-    }
-};
 
 struct mma_item {
     int64_t entry, part, i, j;
@@ -103,48 +26,107 @@ template <class E> struct warp_tile {
 };
 
 // The multiplying runs one step behind the reading, so the tensor cores have work across a barrier.
-template <class E, bool A_BY_K, bool B_BY_K, class Sums>
-DEVICE void sum_stages(Sums &sums, const mma_params &p, mma_item at, int64_t k, int depth) {
-    using A = slab<E, MMA_ROWS(sizeof(E)), A_BY_K>;
-    using B = slab<E, MMA_COLS(sizeof(E)), B_BY_K>;
-    constexpr int STAGE = MMA_STAGE(sizeof(E)), TO_B = MMA_SLAB(sizeof(E), MMA_ROWS(sizeof(E)));
-    constexpr int STEPS = A::DEPTH / Sums::STEP;
-    const product_op &op = p.sum.op;
-    A a(corner<E>(op.a, at.entry) + at.i * op.a.row_stride + k * op.a.col_stride, op.a.row_stride,
-        op.a.col_stride, op.a.rows - at.i);
-    B b(corner<E>(op.b, at.entry) + at.j * op.b.col_stride + k * op.b.row_stride, op.b.col_stride,
-        op.b.row_stride, op.b.cols - at.j);
-    bool has_entries = warp_tile<E>::first_col() < b.lines && warp_tile<E>::first_row() < a.lines;
-    E *memory = shared_memory<E>();
+template <class E, template <class, int, bool> class Slab, bool A_BY_K, bool B_BY_K, class Sums>
+struct stage_ring {
+    using A = Slab<E, MMA_ROWS(sizeof(E)), A_BY_K>;
+    using B = Slab<E, MMA_COLS(sizeof(E)), B_BY_K>;
+    static constexpr int STAGE = MMA_STAGE(sizeof(E)),
+                         TO_B = MMA_SLAB(sizeof(E), MMA_ROWS(sizeof(E)));
+    static constexpr int DEPTH = MMA_DEPTH(sizeof(E)), STEPS = DEPTH / Sums::STEP;
+
+    const mma_params &p;
+    A a;
+    B b;
+    bool has_entries;
+    int depth, left, lead; // `left` is yet to be copied
+    int empty = 0, oldest = 0;
     typename Sums::fragments held = {};
-    int filled = 0, left = depth, lead = (p.stages - 1) * A::DEPTH;
-    // Sums the oldest stage, and refills the one before it. Whole copies need no branch, so they
-    // can go between the steps.
-    auto take_stage = [&](bool whole) {
-        int current = filled + STAGE == p.stages * STAGE ? 0 : filled + STAGE;
+
+    DEVICE stage_ring(const mma_params &params, const product_op &op, mma_item at, int64_t k,
+                      int part_depth)
+        : p(params), a(corner<E>(op.a, at.entry) + at.i * op.a.row_stride + k * op.a.col_stride,
+                       op.a.row_stride, op.a.col_stride, op.a.rows - at.i),
+          b(corner<E>(op.b, at.entry) + at.j * op.b.col_stride + k * op.b.row_stride,
+            op.b.col_stride, op.b.row_stride, op.b.cols - at.j),
+          has_entries(warp_tile<E>::first_col() < b.lines && warp_tile<E>::first_row() < a.lines),
+          depth(part_depth), left(part_depth), lead((params.stages - 1) * DEPTH) {}
+
+    DEVICE bool is_primed() const { return left <= depth - lead; }
+    DEVICE E *empty_a() const { return shared_memory<E>() + empty; }
+    DEVICE E *empty_b() const { return empty_a() + TO_B; }
+
+    DEVICE void await_oldest() {
+        oldest = empty + STAGE == p.stages * STAGE ? 0 : empty + STAGE;
         wait_for_oldest_copies(p.stages);
         __syncthreads();
-        if (whole || (left <= depth - lead && has_entries))
+    }
+
+    DEVICE void add_step(Sums &sums, int step) {
+        const E *stage = shared_memory<E>() + oldest;
+        sums.add(held);
+        held.template read<typename A::layout, typename B::layout>(stage, stage + TO_B,
+                                                                   step * Sums::STEP, p.sum.op);
+    }
+
+    DEVICE void advance() {
+        commit_copies(), a.advance(), b.advance();
+        empty = oldest, left -= DEPTH;
+    }
+
+    // Whole copies need no branch, so they can go between the steps.
+    DEVICE void take_chunks(Sums &sums, bool whole) {
+        await_oldest();
+        if (whole || (is_primed() && has_entries))
 #pragma unroll
             for (int step = 0; step < STEPS; step++) {
-                sums.add(held);
-                held.template read<A, B>(memory + current, memory + current + TO_B,
-                                         step * Sums::STEP, op);
-                if (whole && step == 0) a.copy_whole(memory + filled);
-                if (whole && step == 1 % STEPS) b.copy_whole(memory + filled + TO_B);
+                add_step(sums, step);
+                if (whole && step == 0) a.copy_whole(empty_a());
+                if (whole && step == 1 % STEPS) b.copy_whole(empty_b());
             }
-        if (!whole) a.copy(memory + filled, left), b.copy(memory + filled + TO_B, left);
-        commit_copies(), a.advance(), b.advance();
-        filled = current, left -= A::DEPTH;
-    };
-#pragma unroll 1
-    while (left > -lead) {
-        if (left <= depth - lead && a.is_whole(left) && b.is_whole(left))
-#pragma unroll 1
-            while (left >= A::DEPTH) take_stage(true);
-        take_stage(false);
+        if (!whole) a.copy(empty_a(), left), b.copy(empty_b(), left);
+        advance();
     }
-    sums.add(held);
+
+    DEVICE void sum_chunks(Sums &sums) {
+#pragma unroll 1
+        while (left > -lead) {
+            if (is_primed() && a.is_whole(left) && b.is_whole(left))
+#pragma unroll 1
+                while (left >= DEPTH) take_chunks(sums, true);
+            take_chunks(sums, false);
+        }
+        sums.add(held);
+    }
+
+    DEVICE void sum_words(Sums &sums) {
+        auto take_stage = [&](bool adds) {
+            await_oldest();
+#pragma unroll
+            for (int step = 0; step < STEPS; step++) {
+                if (adds) add_step(sums, step);
+                a.template copy_share<STEPS>(step, empty_a(), left);
+                b.template copy_share<STEPS>(step, empty_b(), left);
+            }
+            advance();
+        };
+        // Warps with no entries stay in the first loop, and meet the others at each barrier.
+#pragma unroll 1
+        while (left > (has_entries ? depth : 0) - lead) take_stage(false);
+#pragma unroll 1
+        while (left > -lead) take_stage(true);
+        wait_for_copies<0>();
+        sums.add(held);
+    }
+};
+
+template <class E, bool A_BY_K, bool B_BY_K, class Sums>
+DEVICE void sum_stages(Sums &sums, const mma_params &p, mma_item at, int64_t k, int depth) {
+    if constexpr (MMA_TAKES_WORDS(sizeof(E)))
+        if (!MMA_TAKES_CHUNKS(sizeof(E)) || p.by_words)
+            return stage_ring<E, word_slab, A_BY_K, B_BY_K, Sums>(p, p.sum.op, at, k, depth)
+                .sum_words(sums);
+    if constexpr (MMA_TAKES_CHUNKS(sizeof(E)))
+        stage_ring<E, chunk_slab, A_BY_K, B_BY_K, Sums>(p, p.sum.op, at, k, depth).sum_chunks(sums);
 }
 
 // Sums provides `fragments`, which read one STEP of k; add(fragments); and write(output, i, j).

@@ -14,11 +14,15 @@ enum { MMA_MOST_STAGES = 4 };
 /* The elements of a slab of that many lines, in the larger of its two layouts. */
 #define MMA_SLAB(bytes, lines) ((lines) * (MMA_DEPTH(bytes) + MMA_PAD(bytes, true)))
 #define MMA_STAGE(bytes) MMA_SLAB(bytes, MMA_ROWS(bytes) + MMA_COLS(bytes))
+/* How slabs are filled; see mma_slabs.cuh. Doubles gain nothing from chunks. */
+#define MMA_TAKES_CHUNKS(bytes) ((bytes) != 8)
+#define MMA_TAKES_WORDS(bytes) ((bytes) != 16)
 
 typedef struct {
     shared_sum sum;
     tile_grid grid;
-    int stages; /* from 2 */
+    int stages;    /* from 2 */
+    bool by_words; /* where there is a choice */
 } mma_params;
 
 #define MMA_DOUBLE_KERNELS(KERNEL) KERNEL(mma_double, mma_double, mma_params, 256, 1)

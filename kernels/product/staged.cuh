@@ -111,8 +111,21 @@ template <class E, int WIDENING = 1> struct chunk_walk {
 template <class T> struct plain_format {
     using element = T;
     static DEVICE T widened(T x) { return x; }
-    static DEVICE T narrowed(T x) { return x; }
+    template <int COUNT> static DEVICE bundle<T, COUNT> narrowed(bundle<T, COUNT> x) { return x; }
 };
+
+// alpha sums + beta old, with beta taken as zero unless it `adds`.
+template <class Format, class T, class E, int COUNT>
+DEVICE bundle<E, COUNT> updated(output<T> out, bool adds, bundle<E, COUNT> old,
+                                const T (&sums)[COUNT]) {
+    bundle<T, COUNT> values;
+#pragma unroll
+    for (int e = 0; e < COUNT; e++) {
+        values.at[e] = scaled(out.alpha, sums[e]);
+        if (adds) values.at[e] = values.at[e] + scaled(out.beta, Format::widened(old.at[e]));
+    }
+    return Format::narrowed(values);
+}
 
 // A tile's sums in shared memory, in `copies` that are yet to be added.
 template <class T> struct staged_sums {
@@ -145,13 +158,7 @@ template <class T> struct staged_sums {
         if (adds) values = load(to);
         T sums[COUNT];
         total(sums, at, copies);
-#pragma unroll
-        for (int e = 0; e < COUNT; e++) {
-            T value = scaled(out.alpha, sums[e]);
-            if (adds) value = value + scaled(out.beta, Format::widened(values.at[e]));
-            values.at[e] = Format::narrowed(value);
-        }
-        store(to, values);
+        store(to, updated<Format>(out, adds, values, sums));
     }
 
     // For a tile that C stores in full. Format has C's `element`, widened() and narrowed().

@@ -28,3 +28,16 @@ DEVICE uint16_t narrowed_to_bf16(float value) {
     return float_to_bf16(value);
 #endif
 }
+
+// Two floats rounded to 16 bits, in one word. From sm_80.
+DEVICE uint32_t bf16_pair(float low, float high) {
+    uint32_t pair;
+    asm("cvt.rn.bf16x2.f32 %0, %1, %2;" : "=r"(pair) : "f"(high), "f"(low));
+    return pair;
+}
+
+DEVICE uint32_t f16_pair(float low, float high) {
+    uint32_t pair;
+    asm("cvt.rn.f16x2.f32 %0, %1, %2;" : "=r"(pair) : "f"(high), "f"(low));
+    return pair;
+}

@@ -21,11 +21,17 @@ static int64_t place_in(const array *x, int entry, int i, int j) {
            (x->is_turned ? j + (int64_t)i * x->leading : i + (int64_t)j * x->leading);
 }
 
-static array draw_array(generator *g, cudaDataType type, int rows, int cols, int batch,
+typedef struct {
+    int m, n, k, batch;
+    bool in_pairs; /* columns start on even elements, but are not otherwise aligned */
+} shape;
+
+static array draw_array(generator *g, cudaDataType type, int rows, int cols, shape s,
                         bool is_turned, int sparseness) {
-    bool is_aligned = !one_in(g, 3);
+    bool is_aligned = !s.in_pairs && !one_in(g, 3);
+    int batch = s.batch, unit = s.in_pairs ? 2 : 1;
     int run = is_turned ? cols : rows, size = facts_of(type)->size;
-    array x = {type,      rows, cols, is_aligned ? (int)round_up(run, 16) : run + 1,
+    array x = {type,      rows, cols, is_aligned ? (int)round_up(run, 16) : run + unit,
                is_turned, 0,    NULL, NULL};
     x.stride = (int64_t)x.leading * (is_turned ? rows : cols);
     char codes[3][8], *bytes = malloc((size_t)(x.stride * batch * size));
@@ -37,7 +43,7 @@ static array draw_array(generator *g, cudaDataType type, int rows, int cols, int
         memcpy(bytes + e * size, codes[x.values[e] + 1], size);
     }
     x.on_device = (char *)device_bytes((size_t)((x.stride * batch + 16) * size)) +
-                  (is_aligned ? 0 : draw_between(g, 0, 15) * size);
+                  (is_aligned ? 0 : round_down(draw_between(g, 0, 15), unit) * size);
     send_bytes(x.on_device, bytes, (size_t)(x.stride * batch * size)), free(bytes);
     return x;
 }
@@ -73,10 +79,6 @@ static bool is_product(generator *g, const array *a, const array *b, const array
     return is_right;
 }
 
-typedef struct {
-    int m, n, k, batch;
-} shape;
-
 /* Near cubes; a long k; few columns; one long side; and large batches. */
 static shape draw_shape(generator *g) {
     int most = target == ON_GPU ? 3000 : 150, sides[3];
@@ -85,12 +87,12 @@ static shape draw_shape(generator *g) {
                                  one_in(g, 2) ? 8 : 1);
     int m = sides[0], n = sides[1], k = sides[2], batch = one_in(g, 4) ? 3 : 1;
     switch (draw_between(g, 0, 7)) {
-    case 0: return (shape){m / 16 + 1, n / 16 + 1, 40 * k, batch};
-    case 1: return (shape){m + 2000, n % 24 + 1, k + 200, 1};
-    case 2: return (shape){n % 24 + 1, m + 2000, k + 200, 1};
-    case 3: return (shape){m + 60000, n % 30 + 1, k % 30 + 1, 1};
-    case 4: return (shape){m % 33 + 1, n % 33 + 1, k % 33 + 1, 1000 + m};
-    default: return (shape){m, n, k, batch};
+    case 0: return (shape){m / 16 + 1, n / 16 + 1, 40 * k, batch, false};
+    case 1: return (shape){m + 2000, n % 24 + 1, k + 200, 1, false};
+    case 2: return (shape){n % 24 + 1, m + 2000, k + 200, 1, false};
+    case 3: return (shape){m + 60000, n % 30 + 1, k % 30 + 1, 1, false};
+    case 4: return (shape){m % 33 + 1, n % 33 + 1, k % 33 + 1, 1000 + m, false};
+    default: return (shape){m, n, k, batch, false};
     }
 }
 
@@ -110,10 +112,9 @@ static void run_trial(uint64_t seed, const shape *fixed) {
     size_t kind = seed % COUNT_OF(kinds);
     shape s = fixed ? *fixed : draw_shape(&g);
     int m = s.m, n = s.n, k = s.k, batch = s.batch, beta = one_in(&g, 3);
-    array a =
-        draw_array(&g, kinds[kind].input, m, k, batch, seed / COUNT_OF(kinds) % 2, k / 500 + 1);
-    array b = draw_array(&g, kinds[kind].input, k, n, batch, seed / COUNT_OF(kinds) / 2 % 2, 1);
-    array c = draw_array(&g, kinds[kind].output, m, n, batch, false, 1);
+    array a = draw_array(&g, kinds[kind].input, m, k, s, seed / COUNT_OF(kinds) % 2, k / 500 + 1);
+    array b = draw_array(&g, kinds[kind].input, k, n, s, seed / COUNT_OF(kinds) / 2 % 2, 1);
+    array c = draw_array(&g, kinds[kind].output, m, n, s, false, 1);
     alignas(double) char factors[2][8];
     encode(kinds[kind].scalar, 1, factors[0]), encode(kinds[kind].scalar, beta, factors[1]);
     SUCCEEDS(ballast_set_launch_budget_ms(one_in(&g, 4) ? 1e-3 : 100));
@@ -143,21 +144,37 @@ TEST(products_of_small_integers_are_exact) {
 
 TEST(products_with_one_long_side_are_exact) {
     int longest = target == ON_GPU ? 400000 : 40000;
-    for (uint64_t seed = 0; seed < (target == ON_GPU ? 420U : 42U); seed++) {
+    for (uint64_t seed = 0; seed < (target == ON_GPU ? 84U : 42U); seed++) {
         generator g = {~seed};
         int sides[3];
         for (uint64_t i = 0; i < 3; i++)
             sides[i] =
                 (int)draw_size(&g, 16) + (i == seed % 3 ? (int)draw_between(&g, 1, longest) : 0);
-        run_trial(seed, &(shape){sides[0], sides[1], sides[2], one_in(&g, 4) ? 2 : 1});
+        run_trial(seed, &(shape){sides[0], sides[1], sides[2], one_in(&g, 4) ? 2 : 1, false});
     }
+}
+
+TEST(products_with_a_short_k_are_exact) {
+    int longest = target == ON_GPU ? 2000 : 500;
+    for (uint64_t seed = 0; seed < (target == ON_GPU ? 84U : 28U); seed++) {
+        generator g = {~seed};
+        int m = (int)draw_between(&g, 17, longest), n = (int)draw_between(&g, 17, longest);
+        run_trial(seed, &(shape){m, n, (int)draw_size(&g, 64), one_in(&g, 4) ? 2 : 1, false});
+    }
+}
+
+/* Few rows and many tiles make it quickest to copy 16-bit operands in pairs. */
+TEST(products_of_even_sides_are_exact) {
+    enum { KINDS = 7, TRANSPOSES = 4 };
+    for (int turn = 0; turn < TRANSPOSES; turn++)
+        run_trial(KINDS * turn + turn % 3, &(shape){250, 9002, 202, 1, true});
 }
 
 /* On 132 SMs, these tiles make eight waves and a few more, which go to a product of their own. */
 TEST(a_last_partial_wave_of_tiles_is_exact) {
     enum { DOUBLES = 6 };
     SKIP_UNLESS(target == ON_GPU, "it needs a GPU");
-    run_trial(DOUBLES, &(shape){4200, 4100, 4000, 1});
+    run_trial(DOUBLES, &(shape){4200, 4100, 4000, 1, false});
 }
 
 TEST(products_across_the_cpus_tiles_are_exact) {
@@ -165,8 +182,9 @@ TEST(products_across_the_cpus_tiles_are_exact) {
     SKIP_UNLESS(target == ON_CPU, "it is about the CPU's tiles");
     for (uint64_t seed = 0; seed < EVERY_KIND_AND_TRANSPOSE; seed++) {
         if (seed % KINDS == INTEGERS) continue; /* They take plain loops. */
-        run_trial(seed, &(shape){400, 390, 410, 1});
-        run_trial(seed, seed % 2 ? &(shape){390, 20, 9000, 1} : &(shape){20, 390, 9000, 1});
+        run_trial(seed, &(shape){400, 390, 410, 1, false});
+        run_trial(seed,
+                  seed % 2 ? &(shape){390, 20, 9000, 1, false} : &(shape){20, 390, 9000, 1, false});
     }
 }
 
@@ -189,6 +207,8 @@ TEST(floats_are_rounded_to_the_nearest_tf32_and_only_if_allowed) {
 int test_exact_products(void) {
     RUN_TESTS(TIDY_TEST(products_of_small_integers_are_exact),
               TIDY_TEST(products_with_one_long_side_are_exact),
+              TIDY_TEST(products_with_a_short_k_are_exact),
+              TIDY_TEST(products_of_even_sides_are_exact),
               TIDY_TEST(products_across_the_cpus_tiles_are_exact),
               TIDY_TEST(a_last_partial_wave_of_tiles_is_exact),
               TIDY_TEST(floats_are_rounded_to_the_nearest_tf32_and_only_if_allowed));

@@ -2,16 +2,16 @@
 #include "cuda/plan/operations.h"
 #include "cuda/plan/product/methods.h"
 
-/* The weights make estimates comparable. They were fitted to an H100's times for 1,000 random
+/* The weights make estimates comparable. They were fitted to Hopper's times for over 1,000 random
  * shapes, to give the least geometric mean. */
 static const struct {
     const product_method *method;
     double weight;
-} methods[] = {{&tiled_method, 1.5},   {&direct_method, 1.2},   {&narrow_method, 1.1},
-               {&inner_method, 1.3},   {&tall_method, 1.3},     {&mma_method, 1.2},
-               {&split_method, 0.92},  {&wgmma_method, 1.1},    {&thin_method, 1.3},
-               {&compact_method, 1.3}, {&fitted_method, 1},     {&packed_method, 1},
-               {&long_side_method, 1}, {&long_sum_method, 0.85}};
+} methods[] = {{&tiled_method, 1.5},   {&direct_method, 1.2},    {&narrow_method, 1.1},
+               {&inner_method, 1.3},   {&tall_method, 1.3},      {&mma_method, 1.1},
+               {&split_method, 0.92},  {&wgmma_method, 1.1},     {&thin_method, 1.3},
+               {&compact_method, 1.3}, {&fitted_method, 1},      {&packed_method, 1},
+               {&long_side_method, 1}, {&long_sum_method, 0.85}, {&short_sum_method, 0.9}};
 
 static double method_seconds(const planner *planner, const product_op *op, int i) {
     return methods[i].weight * methods[i].method->seconds(planner, op);
@@ -33,17 +33,19 @@ static bool is_vector_product(const product_op *op) {
     return k > 0 && (k <= 2 || op->c.rows == 1 || op->c.cols == 1);
 }
 
-/* The vector kernels are slower to start than these, and need a wider C to update. */
+/* The vector kernels are slower to start than these, and need a wider C to update. They are made
+ * for adding to C, which short_sum is not. */
 static bool beats_vector_kernels(const product_method *method, const product_op *op) {
     enum { SMALL_BYTES = 6 * MIB, NARROW_UPDATE = 32 };
     int64_t width = smaller(op->c.rows, op->c.cols);
     if (method == &long_side_method && width > 1) return true;
-    if ((method != &fitted_method && method != &direct_method && method != &long_side_method) ||
-        !has_float_runs(op))
-        return false;
-    return (width > 1 && width < NARROW_UPDATE) ||
-           bytes_in(&op->a, op->batch) + bytes_in(&op->b, op->batch) + bytes_in(&op->c, op->batch) <
-               SMALL_BYTES;
+    if (method == &short_sum_method && !known_to_be(op->beta, 1)) return true;
+    bool starts_quickly = method == &fitted_method || method == &direct_method ||
+                          method == &long_side_method || method == &short_sum_method;
+    double bytes =
+        bytes_in(&op->a, op->batch) + bytes_in(&op->b, op->batch) + bytes_in(&op->c, op->batch);
+    return starts_quickly && has_float_runs(op) &&
+           ((width > 1 && width < NARROW_UPDATE) || bytes < SMALL_BYTES);
 }
 
 /* The host's time bounds these, so they are spared the weighing. */

@@ -103,7 +103,8 @@ static double layout_seconds(const gpu *gpu, const product_op *op, const long_su
         (p->rows * bank_cycles(p->a.col_pitch, size) + p->cols * bank_cycles(p->b.col_pitch, size));
     double blocks = (double)divide_up(l->how.parts * op->batch, gpu->sms);
     double bytes = bytes_in(&op->a, op->batch) + (p->b.bytes ? bytes_in(&op->b, op->batch) : 0);
-    /* Copying falls behind memory with many short runs, and with FP64 in several patches. */
+    /* Copying falls behind memory with many short runs, and with FP64 in several patches. That
+     * factor rests on only three shapes. */
     bool is_fp64 = unit_for(op->compute) == UNIT_FP64;
     double slowdown =
         has_short_runs(&p->a) || has_short_runs(&p->b) || (is_fp64 && l->patches > 1) ? 1.5 : 1.15;

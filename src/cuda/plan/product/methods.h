@@ -16,7 +16,7 @@ typedef struct {
 
 extern const product_method direct_method, tiled_method, narrow_method, inner_method, tall_method,
     mma_method, split_method, wgmma_method, thin_method, compact_method, fitted_method,
-    packed_method, long_side_method, long_sum_method;
+    packed_method, long_side_method, long_sum_method, short_sum_method;
 
 /* It may look at anything but the scalars and where the operands lie, apart from their alignment
  * and b_mirrors_a(). */

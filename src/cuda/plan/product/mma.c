@@ -46,18 +46,47 @@ static int64_t blocks_at_once(const gpu *gpu, const product_op *op) {
     return (int64_t)gpu->sms * (256 / MMA_THREADS(bytes_of(op)));
 }
 
-static bool is_aligned(const matrix *m) {
+/* Whether all runs start on multiples of that many bytes. An indirect batch's are taken to. */
+static bool is_aligned(const matrix *m, int64_t bytes) {
     int64_t pitch = (m->row_stride == 1 ? m->col_stride : m->row_stride) * element_size(m->type);
-    return pitch % 16 == 0 &&
-           (m->indirect || (uintptr_t)entry_address(m, m->address, 0, 0) % 16 == 0);
+    return pitch % bytes == 0 &&
+           (m->indirect || (uintptr_t)entry_address(m, m->address, 0, 0) % bytes == 0);
+}
+
+static bool has_chunks(const product_op *op) {
+    return is_aligned(&op->a, 16) && is_aligned(&op->b, 16);
+}
+
+/* The same for certain, of 16-bit elements in pairs, and the runs' ends too. */
+static bool has_words(const matrix *m) {
+    int64_t run = m->row_stride == 1 ? m->rows : m->cols;
+    return !m->indirect && is_aligned(m, 4) && (run | m->batch_stride) % 2 == 0;
+}
+
+static bool takes_words(const product_op *op) {
+    matrix b = transposed(op->b);
+    return is_half(op) ? !has_chunks(op) && has_words(&op->a) && has_words(&b)
+                       : MMA_TAKES_WORDS(bytes_of(op));
+}
+
+static double share_of_peak(const product_op *op) {
+    /* FP64 tensor cores run at twice the unit's own rate. */
+    if (!is_half(op)) return 1.77;
+    /* What has neither chunks nor words is read an element at a time. */
+    return has_chunks(op) ? 0.45 : takes_words(op) ? 0.26 : 0.08;
+}
+
+/* With words, warps rest in a half of a tile that has no columns. */
+static double share_of_work(const product_op *op) {
+    int64_t cols = MMA_COLS(bytes_of(op)), tiles = divide_up(op->c.cols, cols);
+    bool ends_early = takes_words(op) && op->c.cols <= tiles * cols - cols / 2;
+    return ends_early ? 1 - 0.2 / (double)tiles : 1;
 }
 
 static double tile_seconds(const gpu *gpu, const product_op *op, sharing how) {
-    bool aligned = is_aligned(&op->a) && is_aligned(&op->b);
-    /* FP64 tensor cores run at twice the unit's own rate. Unaligned halves are read one by one. */
-    const double share_of_peak = is_half(op) ? (aligned ? 0.45 : 0.08) : (aligned ? 1.75 : 1.5);
     item_cost cost = tile_cost(op, round_up(divide_up(op->a.cols, how.parts), how.depth_unit));
-    return cost.flops / sm_flops_per_s(gpu, cost.unit) / share_of_peak + 8 * LOAD_LATENCY_S;
+    return share_of_work(op) * cost.flops / sm_flops_per_s(gpu, cost.unit) / share_of_peak(op) +
+           (takes_words(op) ? 15 : 8) * LOAD_LATENCY_S;
 }
 
 static double shared_seconds(const gpu *gpu, const product_op *op, sharing how) {
@@ -123,7 +152,7 @@ static void emit_mma(planner *planner, const shared_sum *sum, const void *left_o
                                     : op->a.type == BF16 ? &mma_bf16
                                                          : &mma_double,
                           .type = op->compute,
-                          .params = &(mma_params){*sum, grid_of(op), stages},
+                          .params = &(mma_params){*sum, grid_of(op), stages, takes_words(op)},
                           .items = tiles_of(op) * sum->parts - *(const int64_t *)left_out,
                           .cost = tile_cost(op, sum->depth),
                           .shared_bytes = stages * stage_bytes(op),

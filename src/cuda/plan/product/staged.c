@@ -1,7 +1,7 @@
 #include "cuda/plan/product/staged.h"
 
-static bool starts_with_chunk(const matrix *m, int64_t chunk) {
-    return !m->indirect && m->batch_stride % chunk == 0 &&
+bool starts_with_chunk(const matrix *m) {
+    return !m->indirect && m->batch_stride % (CHUNK_BYTES / element_size(m->type)) == 0 &&
            (uintptr_t)entry_address(m, m->address, 0, 0) % CHUNK_BYTES == 0;
 }
 
@@ -11,7 +11,7 @@ staged_matrix placed_in_shared(const matrix *m, block_shape b) {
     int64_t runs = s.by_rows ? rows : cols, length = s.by_rows ? cols : rows;
     int64_t stride = s.by_rows ? m->row_stride : m->col_stride;
     int64_t chunk = CHUNK_BYTES / element_size(m->type);
-    int64_t slack = stride % chunk == 0 && starts_with_chunk(m, chunk) ? 0 : chunk - 1;
+    int64_t slack = stride % chunk == 0 && starts_with_chunk(m) ? 0 : chunk - 1;
     int64_t excess = stride & (CHUNK_BYTES / b.size - 1);
     s.joined = slack > 0 && stride == length && length * element_size(m->type) < b.joined_bytes;
     int64_t pitch =

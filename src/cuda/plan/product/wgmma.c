@@ -223,10 +223,15 @@ static double wgmma_seconds(const planner *planner, const product_op *op) {
     /* An unaligned 16-bit C is written in small pieces, at about a third of the memory's speed.
      */
     bool has_ragged_c = element_size(op->c.type) == 2 && !fits_boxes(&op->c, op->batch);
-    return (has_ragged_c ? memory_seconds(planner->gpu, 2.1 * bytes_in(&op->c, op->batch)) : 0) +
-           panels * (best_layout(planner, &panel, true).seconds +
-                     memory_seconds(planner->gpu, 2.4 * (bytes_a + bytes_b)) +
-                     LAUNCH_S * ((bytes_a > 0) + (bytes_b > 0)));
+    double writing = memory_seconds(planner->gpu, bytes_in(&op->c, op->batch));
+    double seconds = (has_ragged_c ? 2.1 * writing : 0) +
+                     panels * (best_layout(planner, &panel, true).seconds +
+                               memory_seconds(planner->gpu, 2.4 * (bytes_a + bytes_b)) +
+                               LAUNCH_S * ((bytes_a > 0) + (bytes_b > 0)));
+    /* The copy engine is as slow with columns that start within sectors, but that overlaps. */
+    bool splits_sectors = element_size(op->c.type) == 2 &&
+                          larger(op->c.row_stride, op->c.col_stride) % (SECTOR_BYTES / 2);
+    return fmax(seconds, (splits_sectors ? 2.4 : 1) * writing);
 }
 
 static void plan_panel(planner *planner, product_op op) {
