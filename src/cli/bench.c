@@ -19,21 +19,22 @@ static const char usage[] =
     "A case is one argument, such as \"sgemm NT 1000x2000x500\" or a line of a log from\n"
     "BALLAST_LOG=calls. With none, a few are chosen.\n"
     "\n"
-    "  --list      show the groups and their cases\n"
-    "  --json      print JSON, not a table\n"
-    "  --nearby N  add N seeded shapes within 30% of each case, for N up to 100\n"
-    "  --sweep N   add N seeded products of every type and shape, for N up to 10000\n"
-    "  --seed N    choose other shapes for those two\n"
-    "  --budgets   also run with a launch budget of 5 ms and with none, and compare the bits\n"
-    "  --kernels   list the kernels of each call\n"
-    "  --no-peer   run only Ballast\n";
+    "  --list        show the groups and their cases\n"
+    "  --json        print JSON, not a table\n"
+    "  --nearby N    add N seeded shapes within 30% of each case, for N up to 100\n"
+    "  --sweep N     add N seeded products of every type and shape, for N up to 10000\n"
+    "  --one-long N  the same, with one long side and the others up to 16\n"
+    "  --seed N      choose other shapes for those three\n"
+    "  --budgets     also run with a launch budget of 5 ms and with none, and compare the bits\n"
+    "  --kernels     list the kernels of each call\n"
+    "  --no-peer     run only Ballast\n";
 
 static const char usual_cases[] =
     "sgemm NN 4096,cgemm CN 3x3x30000000 A=B,ssyrk T 64x1000000,sinverse 1600,sgemm NN 64 cold";
 
 typedef struct {
     report_style style;
-    long nearby, sweep, seed;
+    long nearby, swept[SWEEP_KINDS], seed;
     worker ours, peer;
     crew for_lines;
     measurement machine;
@@ -118,7 +119,9 @@ static bool run_cases(benchmark *s, const char *text) {
 
 static void sweep(benchmark *s) {
     double most_bytes = fmin(s->machine.free_bytes / 4, (s->machine.on_gpu ? 2048.0 : 64.0) * MIB);
-    for (long i = 0; i < s->sweep; i++) compare(s, swept_case(seed_for(s, i), most_bytes));
+    for (sweep_kind kind = ANY_SIDES; kind < SWEEP_KINDS; kind++)
+        for (long i = 0; i < s->swept[kind]; i++)
+            compare(s, swept_case(kind, seed_for(s, i), most_bytes));
 }
 
 static int list_groups(void) {
@@ -140,12 +143,17 @@ static bool read_count(const char *flag, long most, long *count) {
 }
 
 static int read_options(benchmark *s, int argc, char **argv) {
-    static const struct option options[] = {
-        {"list", no_argument, NULL, 'l'},         {"json", no_argument, NULL, 'j'},
-        {"nearby", required_argument, NULL, 'n'}, {"budgets", no_argument, NULL, 'b'},
-        {"kernels", no_argument, NULL, 'k'},      {"no-peer", no_argument, NULL, 'p'},
-        {"sweep", required_argument, NULL, 'w'},  {"seed", required_argument, NULL, 's'},
-        {"help", no_argument, NULL, 'h'},         {0}};
+    static const struct option options[] = {{"list", no_argument, NULL, 'l'},
+                                            {"json", no_argument, NULL, 'j'},
+                                            {"nearby", required_argument, NULL, 'n'},
+                                            {"budgets", no_argument, NULL, 'b'},
+                                            {"kernels", no_argument, NULL, 'k'},
+                                            {"no-peer", no_argument, NULL, 'p'},
+                                            {"sweep", required_argument, NULL, 'w'},
+                                            {"seed", required_argument, NULL, 's'},
+                                            {"one-long", required_argument, NULL, 'o'},
+                                            {"help", no_argument, NULL, 'h'},
+                                            {0}};
     bool is_good = true;
     for (int option; (option = getopt_long(argc, argv, "h", options, NULL)) != -1;)
         switch (option) {
@@ -156,7 +164,8 @@ static int read_options(benchmark *s, int argc, char **argv) {
         case 'k': s->style.kernels = true; break;
         case 'p': s->style.with_peer = false; break;
         case 'n': is_good &= read_count("--nearby", 100, &s->nearby); break;
-        case 'w': is_good &= read_count("--sweep", 10000, &s->sweep); break;
+        case 'w': is_good &= read_count("--sweep", 10000, &s->swept[ANY_SIDES]); break;
+        case 'o': is_good &= read_count("--one-long", 10000, &s->swept[ONE_LONG_SIDE]); break;
         case 's': is_good &= read_count("--seed", 1000000, &s->seed); break;
         default: fputs(usage, stderr); return EXIT_USAGE;
         }
@@ -176,7 +185,8 @@ int bench_command(int argc, char **argv) {
     }
     s.for_lines = make_crew(s.style.with_peer, NULL);
     begin_report(s.style, &s.machine);
-    if (optind == argc && !s.sweep) run_cases(&s, usual_cases);
+    if (optind == argc && !s.swept[ANY_SIDES] && !s.swept[ONE_LONG_SIDE])
+        run_cases(&s, usual_cases);
     for (int i = optind; i < argc; i++) run_cases(&s, argv[i]);
     sweep(&s);
     dismiss(&s.ours), dismiss(&s.peer), dismiss_crew(&s.for_lines);

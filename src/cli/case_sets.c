@@ -86,8 +86,17 @@ bench_case nearby_case(const bench_case *c, uint64_t seed) {
     return conflict_in(&near) ? *c : near;
 }
 
-bench_case swept_case(uint64_t seed, double most_bytes) {
-    enum { LONGEST_SIDE_BITS = 25 };
+static void draw_sides(sweep_kind kind, uint64_t *seed, double sides[3]) {
+    enum { LONGEST_BITS = 25, LONG_BITS = 13, SHORT_SIDE = 16 };
+    for (int i = 0; i < 3; i++)
+        sides[i] = floor(kind == ANY_SIDES ? exp2(LONGEST_BITS * next_fraction(seed))
+                                           : pow(SHORT_SIDE + 1, next_fraction(seed)));
+    if (kind == ANY_SIDES) return;
+    int chosen = (int)(3 * next_fraction(seed));
+    sides[chosen] = floor(exp2(LONG_BITS + (LONGEST_BITS - LONG_BITS) * next_fraction(seed)));
+}
+
+bench_case swept_case(sweep_kind kind, uint64_t seed, double most_bytes) {
     static const element_type types[] = {F32, F64, C32, C64, F16, BF16};
     bench_case c = {GEMM, .type = types[(int)(6 * next_fraction(&seed))]};
     int choices = is_complex(c.type) ? 3 : 2;
@@ -96,8 +105,7 @@ bench_case swept_case(uint64_t seed, double most_bytes) {
     if (next_fraction(&seed) < 0.25) c.options = MISALIGNED;
     for (;;) {
         double sides[3];
-        for (int i = 0; i < 3; i++)
-            sides[i] = floor(exp2(LONGEST_SIDE_BITS * next_fraction(&seed)));
+        draw_sides(kind, &seed, sides);
         double elements = sides[0] * sides[1] + sides[1] * sides[2] + sides[2] * sides[0];
         c.m = (int64_t)sides[0], c.n = (int64_t)sides[1], c.k = (int64_t)sides[2];
         if (elements * (double)element_size(c.type) <= fmax(most_bytes, MIB)) return c;

@@ -3,9 +3,11 @@
 
 #include "cli/case.h"
 
-/* A product of any type, transposes and alignment. Its sides are log-uniform up to 2^25, as far as
- * its arrays stay within `most_bytes`. */
-bench_case swept_case(uint64_t seed, double most_bytes);
+typedef enum { ANY_SIDES, ONE_LONG_SIDE, SWEEP_KINDS } sweep_kind;
+
+/* A product of any type, transposes and alignment, whose arrays stay within `most_bytes`. Its sides
+ * are log-uniform up to 2^25; or one is, from 2^13, and the others up to 16. */
+bench_case swept_case(sweep_kind kind, uint64_t seed, double most_bytes);
 
 /* The same case with each size within 30%. */
 bench_case nearby_case(const bench_case *c, uint64_t seed);
