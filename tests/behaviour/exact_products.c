@@ -163,11 +163,11 @@ TEST(products_with_a_short_k_are_exact) {
     }
 }
 
-/* Few rows and many tiles make it quickest to copy 16-bit operands in pairs. */
+/* With a tile for most SMs, it is quickest to copy such 16-bit operands in pairs. */
 TEST(products_of_even_sides_are_exact) {
     enum { KINDS = 7, TRANSPOSES = 4 };
     for (int turn = 0; turn < TRANSPOSES; turn++)
-        run_trial(KINDS * turn + turn % 3, &(shape){250, 9002, 202, 1, true});
+        run_trial(KINDS * turn + turn % 3, &(shape){378, 8186, 250, 1, true});
 }
 
 /* On 132 SMs, these tiles make eight waves and a few more, which go to a product of their own. */
