@@ -111,6 +111,8 @@ file(GLOB lt_sources CONFIGURE_DEPENDS lt/*.c)
 add_executable(test_lt ${lt_sources})
 target_link_libraries(test_lt PRIVATE test_target cublasLt_13)
 test_on(lt TARGETS cpu sim-maxwell sim-h100 gpu COMMAND test_lt)
+# This trial allows TF32, and its bias gradient draws wgmma if that may round to it.
+test_on(lt-bias-sums TARGETS sim-any gpu-any COMMAND test_lt 31 31)
 foreach(first RANGE 1500 1700 50)
   math(EXPR last "${first} + 49")
   test_on(lt-large-${first} TARGETS gpu COMMAND test_lt ${first} ${last})

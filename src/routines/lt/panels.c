@@ -136,6 +136,8 @@ static void sum_rows(call *call, const matmul *m) {
            : m->gradient == SUMS_OF_B ? transposed(m->b.view)
                                       : m->d.view;
     op.b = ones(call, op.a.type, op.a.cols), op.c = m->bias.view;
+    /* Leave to round to TF32 is for the product alone. */
+    if (op.precision == REDUCED_PRECISION) op.precision = FULL_PRECISION;
     product(call, &op);
 }
 
