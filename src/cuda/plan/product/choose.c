@@ -42,10 +42,8 @@ static bool beats_vector_kernels(const product_method *method, const product_op 
     if (method == &short_sum_method && !known_to_be(op->beta, 1)) return true;
     bool starts_quickly = method == &fitted_method || method == &direct_method ||
                           method == &long_side_method || method == &short_sum_method;
-    double bytes =
-        bytes_in(&op->a, op->batch) + bytes_in(&op->b, op->batch) + bytes_in(&op->c, op->batch);
     return starts_quickly && has_float_runs(op) &&
-           ((width > 1 && width < NARROW_UPDATE) || bytes < SMALL_BYTES);
+           ((width > 1 && width < NARROW_UPDATE) || operand_bytes(op) < SMALL_BYTES);
 }
 
 /* The host's time bounds these, so they are spared the weighing. */

@@ -29,6 +29,9 @@ int quickest(const planner *planner, const product_op *op, option_seconds *secon
 /* What a load adds when nothing can proceed without it. */
 #define LOAD_LATENCY_S 0.5e-6
 
+/* The first capability with asynchronous copies, and with the mma instructions in use. */
+enum { AMPERE = 80 };
+
 /* The shared memory that the driver keeps for each block. */
 enum { RESERVED_SHARED = KIB };
 
@@ -54,6 +57,10 @@ static inline int64_t most_stages(const gpu *gpu, item_cost none, item_cost one)
 
 static inline double bytes_in(const matrix *m, int64_t batch) {
     return (double)m->rows * (double)m->cols * (double)batch * (double)element_size(m->type);
+}
+
+static inline double operand_bytes(const product_op *op) {
+    return bytes_in(&op->a, op->batch) + bytes_in(&op->b, op->batch) + bytes_in(&op->c, op->batch);
 }
 
 static inline bool is_plain(const matrix *m, element_type compute) {

@@ -5,7 +5,7 @@
 MMA_DOUBLE_KERNELS(DECLARE_KERNEL)
 MMA_HALF_KERNELS(DECLARE_KERNEL)
 
-enum { FIRST_CAPABILITY = 80, SHORTEST_PART = 256, DEEPEST_ITEM = 32768 };
+enum { SHORTEST_PART = 256, DEEPEST_ITEM = 32768 };
 
 static int bytes_of(const product_op *op) { return (int)element_size(op->a.type); }
 static int stage_bytes(const product_op *op) { return MMA_STAGE(bytes_of(op)) * bytes_of(op); }
@@ -23,9 +23,8 @@ static bool suits(const gpu *gpu, const product_op *op) {
                 (op->c.type == F32 || (op->c.type == op->a.type && op->c.row_stride == 1));
     bool fast_double =
         unit_for(op->compute) == UNIT_FP64 && op->a.type == op->compute && gpu->fp64_ratio <= 2;
-    return gpu->capability >= FIRST_CAPABILITY && (half || fast_double) &&
-           op->b.type == op->a.type && has_runs(&op->a) && has_runs(&op->b) &&
-           stages_of(gpu, op) >= 2;
+    return gpu->capability >= AMPERE && (half || fast_double) && op->b.type == op->a.type &&
+           has_runs(&op->a) && has_runs(&op->b) && stages_of(gpu, op) >= 2;
 }
 
 static item_cost tile_cost(const product_op *op, int64_t depth) {

@@ -4,7 +4,7 @@
 
 PACKED_KERNELS(DECLARE_KERNEL)
 
-enum { FIRST_CAPABILITY = 80, LONGEST_SIDE = 16, BLOCK_BYTES = 36 * KIB };
+enum { LONGEST_SIDE = 16, BLOCK_BYTES = 36 * KIB };
 
 static bool has_no_gaps(const matrix *m) {
     bool by_cols =
@@ -30,9 +30,8 @@ static product_op as_batch(const product_op *op) {
 }
 
 static bool suits(const gpu *gpu, const product_op *op) {
-    return gpu->capability >= FIRST_CAPABILITY && has_plain_inputs(op) &&
-           op->c.type == op->compute && op->a.cols > 0 &&
-           larger(larger(op->c.rows, op->c.cols), op->a.cols) <= LONGEST_SIDE &&
+    return gpu->capability >= AMPERE && has_plain_inputs(op) && op->c.type == op->compute &&
+           op->a.cols > 0 && larger(larger(op->c.rows, op->c.cols), op->a.cols) <= LONGEST_SIDE &&
            has_no_gaps(&op->a) && has_no_gaps(&op->b) && has_no_gaps(&op->c) &&
            (follows_on(&op->a) || op->a.batch_stride == 0) && follows_on(&op->b) &&
            follows_on(&op->c);

@@ -26,10 +26,9 @@ static bool has_short_strides(const matrix *m, element_type type) {
 }
 
 static bool suits(const gpu *gpu, const product_op *op) {
-    enum { FIRST_CAPABILITY = 80 };
     element_type type = op->a.type;
     bool half = is_half(op) && op->compute == F32 && op->precision != NATIVE_PRECISION;
-    return gpu->capability >= FIRST_CAPABILITY && (half || has_plain_inputs(op)) &&
+    return gpu->capability >= AMPERE && (half || has_plain_inputs(op)) &&
            has_short_strides(&op->a, type) && has_short_strides(&op->b, type) &&
            has_short_strides(&op->c, type) && op->c.row_stride == 1 &&
            smaller(op->c.rows, op->c.cols) >= SHORTEST_SIDE && op->a.cols > 0 &&
@@ -51,8 +50,7 @@ static int64_t patch_height(const short_sum_params *p) {
 static int64_t covered_rows(const short_sum_params *p) {
     const matrix *c = &p->op.c;
     int64_t chunk = CHUNK_BYTES / element_size(c->type);
-    return c->rows + p->alignment -
-           (starts_with_chunk(c) && c->col_stride % chunk == 0 ? chunk : 1);
+    return c->rows + p->alignment - (runs_start_with_chunks(c) ? chunk : 1);
 }
 
 static short_sum_slab slab_for(const matrix *m, int64_t lines, int64_t layers) {
@@ -123,10 +121,8 @@ static double layout_seconds(const gpu *gpu, const short_sum_params *p) {
                        : 6.4 + 1.3 * terms * multiply_add_seconds(gpu, op->compute) * gpu->clock_hz;
     double cycles = 6.1 * gulps * chunk + patches * (15 + 10 * chunk + p->layers * layer);
     double blocks = ceil(items_of(p) / gpu->sms);
-    double bytes =
-        bytes_in(&op->a, op->batch) + bytes_in(&op->b, op->batch) + bytes_in(&op->c, op->batch);
     return 2 * LOAD_LATENCY_S +
-           bound_by(blocks * cycles / gpu->clock_hz, 1.19 * memory_seconds(gpu, bytes));
+           bound_by(blocks * cycles / gpu->clock_hz, 1.19 * memory_seconds(gpu, operand_bytes(op)));
 }
 
 static double short_sum_seconds(const planner *planner, const product_op *any) {

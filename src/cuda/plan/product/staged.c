@@ -1,7 +1,9 @@
 #include "cuda/plan/product/staged.h"
 
-bool starts_with_chunk(const matrix *m) {
-    return !m->indirect && m->batch_stride % (CHUNK_BYTES / element_size(m->type)) == 0 &&
+bool runs_start_with_chunks(const matrix *m) {
+    int64_t chunk = CHUNK_BYTES / element_size(m->type);
+    int64_t stride = runs_by_rows(m) ? m->row_stride : m->col_stride;
+    return !m->indirect && stride % chunk == 0 && m->batch_stride % chunk == 0 &&
            (uintptr_t)entry_address(m, m->address, 0, 0) % CHUNK_BYTES == 0;
 }
 
@@ -11,7 +13,7 @@ staged_matrix placed_in_shared(const matrix *m, block_shape b) {
     int64_t runs = s.by_rows ? rows : cols, length = s.by_rows ? cols : rows;
     int64_t stride = s.by_rows ? m->row_stride : m->col_stride;
     int64_t chunk = CHUNK_BYTES / element_size(m->type);
-    int64_t slack = stride % chunk == 0 && starts_with_chunk(m) ? 0 : chunk - 1;
+    int64_t slack = runs_start_with_chunks(m) ? 0 : chunk - 1;
     int64_t excess = stride & (CHUNK_BYTES / b.size - 1);
     s.joined = slack > 0 && stride == length && length * element_size(m->type) < b.joined_bytes;
     int64_t pitch =
@@ -54,8 +56,7 @@ void locate_along_runs(staged_matrix *s, const matrix *m, int threads) {
 }
 
 bool has_staged_inputs(const gpu *gpu, const product_op *op) {
-    enum { FIRST_CAPABILITY = 80 };
-    return gpu->capability >= FIRST_CAPABILITY && op->a.cols > 0 && op->b.type == op->a.type &&
+    return gpu->capability >= AMPERE && op->a.cols > 0 && op->b.type == op->a.type &&
            (has_plain_inputs(op) || (is_half(op) && op->compute == F32)) && is_dense(&op->a) &&
            is_dense(&op->b) && runs_forward(&op->a) && runs_forward(&op->b);
 }

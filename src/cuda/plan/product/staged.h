@@ -16,8 +16,8 @@ static inline bool runs_forward(const matrix *m) {
            (m->col_stride == 1 && (m->rows == 1 || m->row_stride >= m->cols));
 }
 
-/* Whether the first entry of each matrix in the batch does. */
-bool starts_with_chunk(const matrix *m);
+/* In every matrix of the batch, for certain. */
+bool runs_start_with_chunks(const matrix *m);
 
 typedef struct {
     int64_t rows, cols;

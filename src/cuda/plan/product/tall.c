@@ -6,7 +6,6 @@ TALL_KERNELS(DECLARE_KERNEL)
 
 enum { MOST_DEPTH = 64, LONGEST_CACHED_ROW = 64 };
 
-/* A wide product is the transpose of a tall one. */
 static int64_t width_for(const product_op *op) {
     return op->c.cols == 1 ? 1 : op->c.cols <= TALL_NARROW ? TALL_NARROW : TALL_WIDE;
 }
