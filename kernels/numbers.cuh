@@ -96,6 +96,15 @@ template <class T> DEVICE T scaled(T s, T x) {
         return s * x;
 }
 
+// a x + b y. Left to itself, the compiler would fuse one product here and the other there, and the
+// two halves of A A^T would differ.
+template <class T> DEVICE T combined(T a, T x, T b, T y) {
+    if constexpr (traits<T>::complex)
+        return scaled(a, x) + scaled(b, y);
+    else
+        return multiply_add(b, y, scaled(a, x));
+}
+
 // Exchanges values of any type among a whole warp's lanes.
 template <class T, class Exchange> DEVICE T exchange_words(T value, Exchange exchange) {
     uint32_t words[sizeof(T) / 4];

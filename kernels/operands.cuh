@@ -35,6 +35,7 @@ template <class R> DEVICE void store_part(element_type type, void *base, int64_t
 template <class T>
 DEVICE_OUTLINED T load_converted(element_type type, const void *base, int64_t index) {
     using R = real_of<T>;
+    count_conversion();
     if (!is_complex(type)) return from_parts<T>(load_part<R>(type, base, index), R(0));
     return from_parts<T>(load_part<R>(real_type(type), base, 2 * index),
                          load_part<R>(real_type(type), base, 2 * index + 1));
@@ -42,6 +43,7 @@ DEVICE_OUTLINED T load_converted(element_type type, const void *base, int64_t in
 
 template <class T>
 DEVICE_OUTLINED void store_converted(element_type type, void *base, int64_t index, T value) {
+    count_conversion();
     if (!is_complex(type)) return store_part(type, base, index, real_part(value));
     store_part(real_type(type), base, 2 * index, real_part(value));
     store_part(real_type(type), base, 2 * index + 1, imaginary_part(value));

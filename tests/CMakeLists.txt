@@ -30,6 +30,7 @@ set(environment_sim-h100 ${simulated} BALLAST_SIM_DEVICE=h100)
 set(environment_sim-two ${simulated} BALLAST_SIM_DEVICE=two)
 set(environment_sim-any ${environment_sim-h100})
 set(environment_sim-any-a100 ${environment_sim-any} BALLAST_SIM_DEVICE=a100)
+set(environment_sim-any-turing ${environment_sim})
 set(environment_gpu-any BALLAST_BACKEND=cuda)
 set(environment_gpu BALLAST_BACKEND=cuda)
 set(environment_gpu-portable BALLAST_BACKEND=cuda BALLAST_KERNELS=portable)
@@ -71,6 +72,7 @@ add_subdirectory(explain)
 add_subdirectory(netlib)
 add_subdirectory(host_blas)
 add_subdirectory(clients)
+add_subdirectory(difference)
 
 foreach(prefix S D C Z)
   test_on(numeric-${prefix} TARGETS cpu sim gpu gpu-portable COMMAND test_numeric cublas${prefix}*)
@@ -83,11 +85,12 @@ endforeach()
 test_on(numeric TARGETS sim-maxwell sim-h100 COMMAND test_numeric "cublas[SZ]*@(_v2|Batched)" 2 100 101)
 test_on(numeric-gemv TARGETS sim gpu COMMAND test_numeric "cublas[SZ]gemv_v2" 2 ${many_seeds})
 
-# The library, but with any method or layout that can take a product, however slow.
-add_library(ballast_any SHARED planner/any_option.c $<TARGET_OBJECTS:ballast_images>
+# The library, but with any method or layout that can take a product, however slow. On the simulator,
+# each of its launches must end within the planner's own bound.
+add_library(ballast_any SHARED planner/any_option.c planner/judged_launches.c $<TARGET_OBJECTS:ballast_images>
             $<FILTER:$<TARGET_OBJECTS:ballast_objects>,EXCLUDE,/quickest>)
 target_link_libraries(ballast_any PRIVATE ballast_headers ${CMAKE_DL_LIBS} m)
-target_link_options(ballast_any PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/src/ballast.map)
+target_link_options(ballast_any PRIVATE LINKER:--wrap=items_per_slice,--wrap=blocks_for LINKER:--version-script=${PROJECT_SOURCE_DIR}/src/ballast.map)
 set_target_properties(ballast_any PROPERTIES OUTPUT_NAME ballast LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/any)
 add_dependencies(ballast_any ballast_images ballast_objects)
 set(products "cublas@([SDCZ]@(gemm_v2|syrk_v2|herk_v2|gemmBatched|gemmStridedBatched)|Hgemm|GemmEx)")
@@ -99,6 +102,7 @@ test_on(numeric-small TARGETS sim-any gpu-any COMMAND test_numeric ${products} 1
 test_on(numeric TARGETS sim-any COMMAND test_numeric ${products} 2 ${some_seeds})
 test_on(numeric TARGETS gpu-any COMMAND test_numeric ${products} 2 ${many_seeds})
 test_on(numeric-mma TARGETS sim-any sim-any-a100 COMMAND test_numeric "cublas@([DZ]gemm_v2|Hgemm)" 2 ${many_seeds})
+test_on(bounds TARGETS sim-any sim-any-turing COMMAND test_numeric "cublas[!X]*[!4]" 2 300 1000 1001)
 test_on(numeric-inverse TARGETS sim-h100 gpu COMMAND test_numeric "cublas[SZ]getriBatched" 2 ${some_seeds})
 test_on(numeric-band TARGETS sim gpu COMMAND test_numeric "cublas[SZ]gbmv_v2" 2 ${more_seeds})
 
@@ -106,11 +110,17 @@ file(GLOB behaviour_sources CONFIGURE_DEPENDS behaviour/*.c)
 add_executable(test_behaviour ${behaviour_sources})
 target_link_libraries(test_behaviour PRIVATE test_target)
 test_on(behaviour TARGETS cpu sim sim-h100 gpu gpu-portable COMMAND test_behaviour)
+test_on(symmetry TARGETS sim-any gpu-any COMMAND test_behaviour gram_*)
+
+add_executable(test_scratch scratch/scratch.c)
+target_link_libraries(test_scratch PRIVATE test_target cublasLt_13)
+test_on(scratch TARGETS sim gpu COMMAND test_scratch)
+set_tests_properties(gpu/scratch PROPERTIES RUN_SERIAL ON)
 
 file(GLOB lt_sources CONFIGURE_DEPENDS lt/*.c)
 add_executable(test_lt ${lt_sources})
 target_link_libraries(test_lt PRIVATE test_target cublasLt_13)
-test_on(lt TARGETS cpu sim-maxwell sim-h100 gpu COMMAND test_lt)
+test_on(lt TARGETS cpu sim-maxwell sim-any gpu COMMAND test_lt)
 # This trial allows TF32, and its bias gradient draws wgmma if that may round to it.
 test_on(lt-bias-sums TARGETS sim-any gpu-any COMMAND test_lt 31 31)
 foreach(first RANGE 1500 1700 50)

@@ -63,8 +63,8 @@ template <bool BFLOAT> struct half_sums {
                              : 0;
 #pragma unroll
             for (int r = 0; r < 2 * DOWN; r++) {
-                float value = out.alpha * sum_at(r, s) +
-                              out.beta * (BFLOAT ? bf16_to_float(old[r]) : f16_to_float(old[r]));
+                float value = combined(out.alpha, sum_at(r, s), out.beta,
+                              BFLOAT ? bf16_to_float(old[r]) : f16_to_float(old[r]));
                 if (Warp::row_of(r) < present)
                     store(column + Warp::row_of(r),
                           BFLOAT ? narrowed_to_bf16(value) : float_to_f16(value));

@@ -36,7 +36,7 @@ template <class T> DEVICE void write_entry(output<T> out, int64_t i, int64_t j, 
     T value = scaled(out.alpha, sum);
     if (!is_zero(out.beta)) {
         T old = load_as<T>(c.type, out.base, index);
-        value = value + scaled(out.beta, real ? convert<T>(real_part(old)) : old);
+        value = combined(out.alpha, sum, out.beta, real ? convert<T>(real_part(old)) : old);
     }
     store_as(c.type, out.base, index, real ? convert<T>(real_part(value)) : value);
 }
@@ -70,7 +70,7 @@ DEVICE void update_entries(output<T> out, T *first, Offset offset, Sum sum_at, P
 #pragma unroll
         for (int e = 0; e < ROWS * LOADS; e++) {
             int r = e % ROWS, s = group + e / ROWS;
-            T value = scaled(out.alpha, sum_at(r, s)) + scaled(out.beta, old[e]);
+            T value = combined(out.alpha, sum_at(r, s), out.beta, old[e]);
             if (present(r, s)) store(first + offset(r, s), kept(r, s, value));
         }
     }

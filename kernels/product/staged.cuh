@@ -120,10 +120,9 @@ DEVICE bundle<E, COUNT> updated(output<T> out, bool adds, bundle<E, COUNT> old,
                                 const T (&sums)[COUNT]) {
     bundle<T, COUNT> values;
 #pragma unroll
-    for (int e = 0; e < COUNT; e++) {
-        values.at[e] = scaled(out.alpha, sums[e]);
-        if (adds) values.at[e] = values.at[e] + scaled(out.beta, Format::widened(old.at[e]));
-    }
+    for (int e = 0; e < COUNT; e++)
+        values.at[e] = adds ? combined(out.alpha, sums[e], out.beta, Format::widened(old.at[e]))
+                            : scaled(out.alpha, sums[e]);
     return Format::narrowed(values);
 }
 

@@ -6,6 +6,7 @@
 
 template <class T>
 DEVICE_OUTLINED T rare_entry(const matrix &m, const char *base, int64_t i, int64_t j) {
+    count_conversion();
     return entry_of<T>(m, base, i, j);
 }
 

@@ -21,6 +21,9 @@ template <class T> DEVICE void store(T *address, T value) {
     *address = value;
 }
 
+// Marks a call that handles a single element, so that the simulator's watchdog can charge for it.
+DEVICE void count_conversion() {}
+
 // A word that blocks of one launch pass to each other, past their caches.
 DEVICE uint64_t load_fresh(const uint64_t *address) { return *(const volatile uint64_t *)address; }
 DEVICE void store_fresh(uint64_t *address, uint64_t value) {

@@ -1,6 +1,8 @@
 // The inverse from the factors of a matrix that fits one block's registers; issuing instructions
 // bounds a batch. With P A = L V D, where V is U with ones on its diagonal, it is
-// inv(D) inv(V) inv(L) P. A warp solves for its own columns, so the steps take no barrier.
+// inv(D) inv(V) inv(L) P. A warp solves for its own columns, so the steps take no barrier. That
+// keeps divisions out of the steps; a matrix whose V or inv(V) leaves the range is done again
+// with U itself.
 #include "solver/held.cuh"
 #include "solver/pivot.cuh"
 #include "solver/quotient.cuh"
@@ -47,8 +49,9 @@ template <class T, int ORDER> struct held_inverse : held_matrix<T, ORDER> {
     }
 };
 
+// False if one of the thread's quotients has left the type's range.
 template <class T, int ORDER>
-DEVICE void stage_factors(staged_factors<T, ORDER> &factors, const invert_op &op, int64_t entry) {
+DEVICE bool stage_factors(staged_factors<T, ORDER> &factors, const invert_op &op, int64_t entry) {
     using Held = held_matrix<T, ORDER>;
     int n = int(op.a.rows), own = threadIdx.x;
     const T *a = corner<T>(op.a, entry);
@@ -70,14 +73,52 @@ DEVICE void stage_factors(staged_factors<T, ORDER> &factors, const invert_op &op
         factors.targets[own] = target, factors.diagonal[own] = factors.columns[own][own];
     }
     __syncthreads();
+    bool fits = true;
 #pragma unroll 1
     for (int j = threadIdx.x / WARP; j < n; j += Held::WARPS)
 #pragma unroll
         for (int r = 0, i = Held::home(0); r < Held::ROWS; r++, i += WARP) {
-            T &value = factors.columns[j][i];
-            value = i < j ? -quotient(value, factors.diagonal[j]) : -value;
+            T value = factors.columns[j][i];
+            T ratio = i < j ? quotient(value, factors.diagonal[j]) : value;
+            fits &= i >= j || is_in_range(value, ratio);
+            factors.columns[j][i] = -ratio;
         }
     __syncthreads();
+    return fits;
+}
+
+// Substitution whose terms are on the scale of the result, a column at a time for each warp. The
+// whole block calls this.
+template <class T, int ORDER>
+DEVICE_OUTLINED void invert_carefully(const invert_op &op, int64_t entry) {
+    using Held = held_matrix<T, ORDER>;
+    auto &factors = *shared_memory<staged_factors<T, ORDER>>();
+    int n = int(op.a.rows);
+    for (int j = threadIdx.x / WARP; j < n; j += Held::WARPS)
+        for (int i = Held::home(0); i < j; i += WARP)
+            factors.columns[j][i] = -load(corner<T>(op.a, entry) + i + j * op.a.col_stride);
+    __syncthreads();
+#pragma unroll 1
+    for (int j = threadIdx.x / WARP; j < n; j += Held::WARPS) {
+        T x[Held::ROWS];
+        for (int r = 0; r < Held::ROWS; r++) x[r] = convert<T>(int(Held::home(r) == j));
+#pragma unroll 1
+        for (int k = j; k < n; k++) {
+            T solved = from_lane(x[k / WARP], k % WARP);
+            for (int r = 0, i = Held::home(0); i < n; r++, i += WARP)
+                if (i > k) x[r] = multiply_add(factors.columns[k][i], solved, x[r]);
+        }
+        for (int r = 0, i = Held::home(0); i < n; r++, i += WARP)
+            x[r] = rare_quotient(x[r], factors.diagonal[i]);
+#pragma unroll 1
+        for (int k = n - 1; k > 0; k--) {
+            T solved = from_lane(x[k / WARP], k % WARP);
+            for (int r = 0, i = Held::home(0); i < k; r++, i += WARP)
+                x[r] = x[r] + product_over(factors.columns[k][i], solved, factors.diagonal[i]);
+        }
+        T *column = corner<T>(op.inverse, entry) + factors.targets[j] * op.inverse.col_stride;
+        for (int r = 0, i = Held::home(0); i < n; r++, i += WARP) store(column + i, x[r]);
+    }
 }
 
 template <class T, int ORDER> DEVICE void whole_inverse(const invert_op &op, slice work) {
@@ -86,7 +127,7 @@ template <class T, int ORDER> DEVICE void whole_inverse(const invert_op &op, sli
     auto &factors = *shared_memory<staged_factors<T, ORDER>>();
     int64_t entry = block_item(work);
     int n = int(op.a.rows);
-    stage_factors(factors, op, entry);
+    bool fits = stage_factors(factors, op, entry);
     Held held;
 #pragma unroll
     for (int c = 0; c < Held::COLS; c++)
@@ -103,13 +144,16 @@ template <class T, int ORDER> DEVICE void whole_inverse(const invert_op &op, sli
         T divisor = factors.diagonal[i];
         if (is_zero(divisor)) first_zero = ~i;
 #pragma unroll
-        for (int c = 0; c < Held::COLS; c++)
-            if (held.column(c) < n)
-                store(inverse + i + factors.targets[held.column(c)] * op.inverse.col_stride,
-                      quotient(held.at[c][r], divisor));
+        for (int c = 0; c < Held::COLS; c++) {
+            if (held.column(c) >= n) continue;
+            fits &= is_finite(held.at[c][r]);
+            store(inverse + i + factors.targets[held.column(c)] * op.inverse.col_stride,
+                  quotient(held.at[c][r], divisor));
+        }
     }
     first_zero = largest_among(first_zero, WARP);
     if (threadIdx.x == 0) store(op.info + entry, int32_t(~first_zero + 1));
+    if (!__syncthreads_and(fits) && first_zero == 0) invert_carefully<T, ORDER>(op, entry);
 }
 
 template <class T> DEVICE void inverse_64(const invert_op &op, slice work) {

@@ -17,6 +17,7 @@ template <class T> DEVICE T gelu_slope(T x) {
 
 template <class T>
 DEVICE_OUTLINED T load_formatted(element_type type, byte_format format, const char *address) {
+    count_conversion();
     if (format == AS_TYPED) return load_part<T>(type, address, 0);
     uint8_t byte = load(reinterpret_cast<const uint8_t *>(address));
     return format == BIT_MASK ? T(byte) : T(byte_to_float(format, byte));
@@ -24,6 +25,7 @@ DEVICE_OUTLINED T load_formatted(element_type type, byte_format format, const ch
 
 template <class T>
 DEVICE_OUTLINED void store_formatted(element_type type, byte_format format, char *address, T x) {
+    count_conversion();
     if (format == AS_TYPED) return store_part(type, address, 0, x);
     store(reinterpret_cast<uint8_t *>(address), float_to_byte(format, f32(x)));
 }

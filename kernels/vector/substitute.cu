@@ -50,8 +50,9 @@ template <class T> DEVICE void post(uint64_t *mail, T value) {
     for (int w = 0; w < sizeof(T) / 4; w++) store_fresh(mail + w, ARRIVED | words[w]);
 }
 
-// Dividing each row by its diagonal entry now keeps divisions out of the chain.
-template <class T> DEVICE T prepare_diagonal(const system_of<T> &s, T *block, int64_t i) {
+// Dividing each row by its diagonal entry now keeps divisions out of the chain. False if one of the
+// thread's quotients has left the type's range.
+template <class T> DEVICE bool prepare_diagonal(const system_of<T> &s, T *block, int64_t i) {
     using S = system_of<T>;
     T own[S::OWN], *row = block + s.row * S::PITCH;
     s.fetch(own, i, i);
@@ -60,9 +61,32 @@ template <class T> DEVICE T prepare_diagonal(const system_of<T> &s, T *block, in
         if (s.phase + e * S::PHASES == s.row)
             row[S::SIDE] = s.a.unit_diagonal || i + s.row >= s.a.rows ? convert<T>(1) : own[e];
     __syncthreads();
+    bool fits = true;
 #pragma unroll
-    for (int e = 0; e < S::OWN; e++) row[s.phase + e * S::PHASES] = quotient(own[e], row[S::SIDE]);
-    return block[threadIdx.x % S::SIDE * S::PITCH + S::SIDE];
+    for (int e = 0; e < S::OWN; e++) {
+        T ratio = quotient(own[e], row[S::SIDE]);
+        fits &= is_in_range(own[e], ratio);
+        row[s.phase + e * S::PHASES] = ratio;
+    }
+    return fits;
+}
+
+// Plain substitution, by one warp, from `x` to `x`. It divides last, so that it overflows only
+// where the solution does.
+template <class T> DEVICE_OUTLINED void substitute_plainly(const matrix &a, int64_t i, T *x) {
+    const system_of<T> s(a);
+    auto entry = [&](int r, int c) {
+        return entry_of<T>(a, batch_address(&a, 0), s.in_order(i + r), s.in_order(i + c));
+    };
+    int rows = smaller(a.rows - i, s.SIDE);
+#pragma unroll 1
+    for (int c = 0; c < rows; c++) {
+        T solved = quotient(x[c], entry(c, c));
+        __syncwarp();
+        for (int r = c + threadIdx.x; r < rows; r += WARP)
+            x[r] = r == c ? solved : multiply_add(-entry(r, c), solved, x[r]);
+        __syncwarp();
+    }
 }
 
 template <class T> DEVICE void substitute(const substitute_params &p, slice) {
@@ -83,7 +107,8 @@ template <class T> DEVICE void substitute(const substitute_params &p, slice) {
         return;
     }
     T given = has_row ? scaled(alpha, load(unknown(threadIdx.x))) : T{};
-    T pivot = conjugate_if(conjugated, prepare_diagonal(s, diagonal, i)), sum{};
+    bool fits = prepare_diagonal(s, diagonal, i);
+    T pivot = conjugate_if(conjugated, diagonal[threadIdx.x % SIDE * S::PITCH + SIDE]), sum{};
 
     for (int64_t k = round_down(larger(0, i - s.band()), SIDE); k < i; k += SIDE) {
         T own[S::OWN], *x = known + k / SIDE % 2 * SIDE;
@@ -105,8 +130,9 @@ template <class T> DEVICE void substitute(const substitute_params &p, slice) {
         for (int phase = 0; phase < S::PHASES; phase++)
             given = given - sums[phase * SIDE + threadIdx.x];
         sums[threadIdx.x] = quotient(given, pivot);
+        sums[SIDE + threadIdx.x] = given;
     }
-    __syncthreads();
+    fits = __syncthreads_and(fits);
     if (threadIdx.x >= WARP) return;
 
     T x[PER_LANE];
@@ -121,6 +147,13 @@ template <class T> DEVICE void substitute(const substitute_params &p, slice) {
             T factor = conjugate_if(conjugated, diagonal[r * S::PITCH + c]);
             if (r > c) x[e] = multiply_add(-factor, solved, x[e]);
         }
+    }
+#pragma unroll
+    for (T value : x) fits &= is_finite(value);
+    if (!__all_sync(~0u, fits)) {
+        substitute_plainly(p.op.a, i, sums + SIDE);
+#pragma unroll
+        for (int e = 0; e < PER_LANE; e++) x[e] = sums[SIDE + e * WARP + threadIdx.x];
     }
 #pragma unroll
     for (int e = 0; e < PER_LANE; e++) {

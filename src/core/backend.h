@@ -25,6 +25,8 @@ typedef struct backend {
     /* A handle's `device`; NULL with the call failed. */
     void *(*open)(call *call);
     void (*close)(void *device);
+    /* Waits for the work of every stream. NULL if calls are complete when they return. */
+    void (*drain)(call *call);
 
     void *(*allocate)(call *call, int64_t bytes);
     void (*release)(call *call, void *address);
@@ -43,6 +45,7 @@ typedef struct backend {
     bool (*reduce)(call *call, const reduce_op *op);
     bool (*make_rotation)(call *call, const rotation_op *op);
     bool (*product)(call *call, const product_op *op);
+    gram_method (*gram_method)(call *call, const product_op *op); /* NULL for the lower half */
     bool (*finish)(call *call, const finish_op *op);
     bool (*fused_product)(call *call, const fused_op *op); /* may be NULL */
     bool (*solve)(call *call, const solve_op *op);

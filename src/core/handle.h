@@ -28,6 +28,7 @@ typedef struct {
     int *mantissa_bit_count;
     int (*progress)(double share_done, void *data);
     void *progress_data;
+    bool follows_context; /* a cuBLASLt call, whose handle stands only for a GPU */
     int value[MODE_COUNT];
 } handle_modes;
 

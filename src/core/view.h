@@ -128,6 +128,16 @@ static inline matrix from_entry(matrix m, int64_t first) {
     return m;
 }
 
+/* The part of a product for up to `count` entries of its batch. */
+static inline product_op batch_range(const product_op *op, int64_t first, int64_t count) {
+    product_op part = *op;
+    part.a = from_entry(op->a, first);
+    part.b = from_entry(op->b, first);
+    part.c = from_entry(op->c, first);
+    part.batch = smaller(count, op->batch - first);
+    return part;
+}
+
 typedef struct {
     int64_t entry, row, col, entries, rows, cols;
 } batch_block;

@@ -40,14 +40,29 @@ static place cuda_locate(call *call, const void *address) {
     return where;
 }
 
+/* False with the call failed. */
+static bool begin_run(call *call, gpu_run *run) {
+    *run = (gpu_run){.call = call, .device = device_for(call), .stream = call->modes.stream};
+    if (call->status != SUCCESS || !device_enter(call, run->device, &run->outer)) return false;
+    run->capture_mode = relax_capture();
+    int capturing = 0;
+    run->is_captured =
+        driver.cuStreamIsCapturing(run->stream, &capturing) == CU_SUCCESS && capturing;
+    return true;
+}
+
+static void end_run(const gpu_run *run) {
+    restore_capture(run->capture_mode);
+    device_leave(run->device, run->outer);
+}
+
 static bool cuda_settle(call *call) {
-    gpu_run run = {.call = call, .device = call->from.handle->device, .stream = call->modes.stream};
-    cu_context outer = NULL;
-    if (call->status != SUCCESS || !device_enter(call, run.device, &outer)) return false;
-    bool waited = !is_capturing(&run) && driver_did(call, driver.cuStreamSynchronize(run.stream),
-                                                    EXECUTION_FAILED, "wait for the GPU");
+    gpu_run run;
+    if (!begin_run(call, &run)) return false;
+    bool waited = !run.is_captured && driver_did(call, driver.cuStreamSynchronize(run.stream),
+                                                 EXECUTION_FAILED, "wait for the GPU");
     if (!call->has_started_work) call->began_idle = waited;
-    device_leave(run.device, outer);
+    end_run(&run);
     return waited;
 }
 
@@ -63,15 +78,14 @@ static bool any_buffer_is_remote(const call *call) {
 }
 
 static void cuda_run(call *call, call_work *work, const void *arguments) {
-    device *device = call->from.handle->device;
-    cu_context outer = NULL;
-    if (!device_enter(call, device, &outer)) return;
+    gpu_run run;
+    if (!begin_run(call, &run)) return;
+    const device *device = run.device;
     settings now = current_settings();
-    gpu_run run = {.call = call, .device = device, .stream = call->modes.stream};
     run.budget = (launch_budget){now.launch_budget_ms / 1e3,
                                  device->gpu.watchdog && any_buffer_is_remote(call)};
-    run.flushes = device->gpu.watchdog && !is_capturing(&run);
-    run.reports_progress = call->modes.progress && !is_capturing(&run);
+    run.flushes = device->gpu.watchdog && !run.is_captured;
+    run.reports_progress = call->modes.progress && !run.is_captured;
     run.planner = (planner){.gpu = &device->gpu,
                             .hopper = device->gpu.capability == 90 && !now.portable_kernels,
                             .scratch = &call->scratch,
@@ -80,12 +94,16 @@ static void cuda_run(call *call, call_work *work, const void *arguments) {
     call->run_state = &run;
     perform_with_scratch(&run, work, arguments);
     call->run_state = NULL;
-    device_leave(device, outer);
+    end_run(&run);
 }
 
 static bool cuda_copy(call *call, const copy_op *op) {
     transfer(call->run_state, op);
     return true;
+}
+
+static gram_method cuda_gram_method(call *call, const product_op *op) {
+    return choose_gram_method(&((gpu_run *)call->run_state)->planner, op);
 }
 
 #define PLANNED(name, op_type, plan)                                   \
@@ -110,6 +128,7 @@ PLANNED(cuda_interchange, interchange_op, plan_interchange)
 const backend cuda_backend = {.name = "cuda",
                               .open = cuda_open,
                               .close = cuda_close,
+                              .drain = device_drain,
                               .allocate = cuda_allocate,
                               .release = cuda_release,
                               .locate = cuda_locate,
@@ -120,6 +139,7 @@ const backend cuda_backend = {.name = "cuda",
                               .reduce = cuda_reduce,
                               .make_rotation = cuda_make_rotation,
                               .product = cuda_product,
+                              .gram_method = cuda_gram_method,
                               .finish = cuda_finish,
                               .fused_product = cuda_fused_product,
                               .solve = cuda_solve,

@@ -1,4 +1,4 @@
-#include "cuda/device.h"
+#include "cuda/scratch/stores.h"
 
 #include <stdlib.h>
 
@@ -6,10 +6,9 @@
 static device *devices;
 static os_lock devices_lock = OS_LOCK_INIT;
 
-static cu_result bind_context(cu_context *context, unsigned long long *id) {
+static cu_result bind_context(cu_device ordinal, cu_context *context, unsigned long long *id) {
     cu_result result = driver.cuCtxGetCurrent(context);
     if (result != CU_SUCCESS) return result;
-    cu_device ordinal = 0;
     if (*context) {
         result = driver.cuCtxGetId(*context, id);
         if (result != CU_CONTEXT_IS_DESTROYED && result != CU_INVALID_CONTEXT) return result;
@@ -53,13 +52,49 @@ static cu_result check_context(const device *d) {
     return result == CU_SUCCESS && id != d->context_id ? CU_CONTEXT_IS_DESTROYED : result;
 }
 
+/* False if the record must stay, because a dead context's memory cannot be freed from here. */
+static bool free_scratch_of(device *d, double idle_s) {
+    int mode = relax_capture();
+    cu_context outer = NULL;
+    os_acquire(&scratch_lock);
+    bool freed = true;
+    cu_result state = check_context(d);
+    if (state == CU_CONTEXT_IS_DESTROYED || state == CU_INVALID_CONTEXT) {
+        freed = free_blocks_of_dead_context(d);
+    } else if (driver.cuCtxGetCurrent(&outer) == CU_SUCCESS &&
+               driver.cuCtxSetCurrent(d->context) == CU_SUCCESS) {
+        free_idle_blocks(d, idle_s);
+        free_unused_arenas(d->ordinal);
+        device_leave(d, outer);
+    }
+    os_release(&scratch_lock);
+    restore_capture(mode);
+    return freed;
+}
+
+bool free_idle_scratch(void) {
+    bool holds_more = false;
+    os_acquire(&devices_lock);
+    for (device *d = devices; d; d = d->next) {
+        if (!free_scratch_of(d, SCRATCH_IDLE_S)) continue;
+        os_acquire(&scratch_lock);
+        holds_more |= d->blocks != NULL;
+        os_release(&scratch_lock);
+    }
+    os_release(&devices_lock);
+    return holds_more;
+}
+
 static void forget_dead_contexts(void) {
     for (device **link = &devices; *link;) {
         device *d = *link;
-        if (d->handles == 0 && check_context(d) != CU_SUCCESS)
-            *link = d->next, free(d);
-        else
+        if (check_context(d) != CU_SUCCESS && free_scratch_of(d, 0) && d->handles == 0 &&
+            !d->blocks) {
+            *link = d->next;
+            free(d);
+        } else {
             link = &d->next;
+        }
     }
 }
 
@@ -70,11 +105,27 @@ static device *add_device(call *call, cu_context context, unsigned long long id)
         call_fail(call, ALLOC_FAILED, "the host is out of memory");
         return NULL;
     }
-    *d = (device){.context = context, .context_id = id, .lock = OS_LOCK_INIT, .next = devices};
+    *d = (device){.context = context, .context_id = id, .kernels_lock = OS_LOCK_INIT, .next = devices};
     if (driver_did(call, describe(d), NOT_INITIALIZED, "read the GPU's attributes"))
         return devices = d;
     free(d);
     return NULL;
+}
+
+/* `handles` is how many more it gets. */
+static device *current_device(call *call, cu_device usual, int handles) {
+    cu_context context = NULL;
+    unsigned long long id = 0;
+    if (!driver_did(call, bind_context(usual, &context, &id), NOT_INITIALIZED,
+                    "start a CUDA context"))
+        return NULL;
+    os_acquire(&devices_lock);
+    device *d = devices;
+    while (d && d->context_id != id) d = d->next;
+    if (!d) d = add_device(call, context, id);
+    if (d) d->handles += handles;
+    os_release(&devices_lock);
+    return d;
 }
 
 device *device_open(call *call) {
@@ -86,30 +137,41 @@ device *device_open(call *call) {
                                          : "");
         return NULL;
     }
-    cu_context context = NULL;
-    unsigned long long id = 0;
-    if (!driver_did(call, bind_context(&context, &id), NOT_INITIALIZED, "start a CUDA context"))
-        return NULL;
-    os_acquire(&devices_lock);
-    device *d = devices;
-    while (d && d->context_id != id) d = d->next;
-    if (!d) d = add_device(call, context, id);
-    if (d) d->handles++;
-    os_release(&devices_lock);
-    return d;
+    return current_device(call, 0, 1);
 }
 
 void device_close(device *d) {
     os_acquire(&devices_lock);
-    if (--d->handles == 0 && d->pool) {
-        /* A pool belongs to the GPU, so it outlives the context. Work in flight keeps its memory.
-         */
-        int mode = relax_capture();
-        driver.cuMemPoolDestroy(d->pool);
-        restore_capture(mode);
-        d->pool = NULL;
-    }
+    if (--d->handles == 0) free_scratch_of(d, 0);
     os_release(&devices_lock);
+}
+
+device *device_for(call *call) {
+    device *own = call->from.handle->device;
+    if (!call->modes.follows_context) return own;
+    cu_context context = NULL;
+    cu_device ordinal = own->ordinal;
+    /* The default streams belong to the current context. */
+    if (driver.cuStreamGetCtx(call->modes.stream, &context) != CU_SUCCESS) context = NULL;
+    if (context && context != own->context) driver.cuCtxGetDevice(&ordinal);
+    bool stays = !context || context == own->context || ordinal != own->ordinal;
+    return stays && check_context(own) == CU_SUCCESS ? own : current_device(call, own->ordinal, 0);
+}
+
+/* Waiting for the context would break a capture on any of its streams. Freeing memory waits too,
+ * and breaks none. */
+void device_drain(call *call) {
+    const device *d = call->from.handle->device;
+    cu_context outer = NULL;
+    if (check_context(d) != CU_SUCCESS || !device_enter(call, d, &outer)) return;
+    int mode = relax_capture();
+    void *memory;
+    if (driver.cuMemAlloc_v2(&memory, 1) == CU_SUCCESS)
+        driver.cuMemFree_v2(memory);
+    else
+        driver.cuCtxSynchronize();
+    restore_capture(mode);
+    device_leave(d, outer);
 }
 
 bool device_enter(call *call, const device *d, cu_context *outer) {

@@ -25,9 +25,12 @@ typedef struct device {
     bool has_pools;
     _Atomic double unflushed_seconds;
 
-    os_lock lock; /* guards these two */
-    cu_pool pool;
+    os_lock kernels_lock;
     loaded_kernel kernels[KERNEL_SLOTS];
+
+    /* The scratch lock guards these two. */
+    cu_pool pool;
+    struct scratch_block *blocks;
 
     int handles;
     struct device *next;
@@ -38,6 +41,16 @@ typedef struct device {
 device *device_open(call *call);
 void device_close(device *device);
 
+/* The handle's own; but cuBLASLt works in whichever context of that GPU is current. NULL with the
+ * call failed. */
+device *device_for(call *call);
+
+/* Waits for all the work in the context, and breaks no capture. */
+void device_drain(call *call);
+
+/* In every context. True if eager calls still hold some. */
+bool free_idle_scratch(void);
+
 /* Makes the device's context current, if it still exists. After true, pass `*outer` to leave. */
 bool device_enter(call *call, const device *device, cu_context *outer);
 void device_leave(const device *device, cu_context outer);
@@ -45,7 +58,8 @@ void device_leave(const device *device, cu_context outer);
 /* The step's kernel, loaded on first use. It has no function if the call failed. */
 loaded_kernel device_kernel(call *call, device *device, const step *step);
 
-/* Around driver calls that are harmless to a capture, but that its global mode would refuse. */
+/* Around driver calls that are harmless to a capture on any thread, but that its global mode would
+ * refuse, and so break it. */
 static inline int relax_capture(void) {
     int mode = CU_CAPTURE_MODE_RELAXED;
     driver.cuThreadExchangeStreamCaptureMode(&mode);

@@ -12,6 +12,9 @@ typedef struct cu_library *cu_library;
 typedef struct cu_kernel *cu_kernel;
 typedef struct cu_function *cu_function;
 typedef struct cu_pool *cu_pool;
+typedef struct cu_event *cu_event;
+typedef struct cu_graph *cu_graph;
+typedef struct cu_user_object *cu_user_object;
 
 enum { OLDEST_DRIVER = 12000 };
 
@@ -19,6 +22,7 @@ enum {
     CU_SUCCESS = 0,
     CU_INVALID_VALUE = 1,
     CU_OUT_OF_MEMORY = 2,
+    CU_NOT_INITIALIZED = 3,
     CU_DEINITIALIZED = 4,
     CU_STUB_LIBRARY = 34,
     CU_NO_DEVICE = 100,
@@ -68,7 +72,10 @@ enum {
     CU_MEMORY_UNIFIED = 4,
     CU_POOL_PINNED = 1,
     CU_POOL_ON_DEVICE = 1,
-    CU_POOL_RELEASE_THRESHOLD = 4,
+    CU_MEM_ACCESS_FLAGS_PROT_READWRITE = 3,
+    CU_EVENT_DISABLE_TIMING = 2,
+    CU_USER_OBJECT_NO_DESTRUCTOR_SYNC = 1,
+    CU_GRAPH_USER_OBJECT_MOVE = 1,
     CU_CAPTURE_MODE_RELAXED = 2,
     CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION = 4,
     CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION = 6,
@@ -84,6 +91,16 @@ typedef struct {
     void *security;
     unsigned char reserved[64];
 } cu_pool_properties;
+
+typedef struct {
+    int allocation_type, handle_types, location_type, location_id;
+    void *security;
+    unsigned char flags[8];
+} cu_memory_properties;
+
+typedef struct {
+    int location_type, location_id, flags;
+} cu_memory_access;
 
 typedef struct {
     int id, padding;
@@ -135,7 +152,26 @@ typedef struct {
     FUNCTION(cuMemFree_v2, (void *))                                                               \
     FUNCTION(cuMemGetInfo_v2, (size_t *, size_t *))                                                \
     FUNCTION(cuMemPoolCreate, (cu_pool *, const cu_pool_properties *))                             \
-    FUNCTION(cuMemPoolSetAttribute, (cu_pool, int, void *))                                        \
+    FUNCTION(cuMemPoolTrimTo, (cu_pool, size_t))                                        \
+    FUNCTION(cuMemAddressReserve, (void **, size_t, size_t, void *, unsigned long long)) \
+    FUNCTION(cuMemAddressFree, (void *, size_t)) \
+    FUNCTION(cuMemCreate, (unsigned long long *, size_t, const cu_memory_properties *, unsigned long long)) \
+    FUNCTION(cuMemRelease, (unsigned long long)) \
+    FUNCTION(cuMemMap, (void *, size_t, size_t, unsigned long long, unsigned long long)) \
+    FUNCTION(cuMemUnmap, (void *, size_t)) \
+    FUNCTION(cuMemSetAccess, (void *, size_t, const cu_memory_access *, size_t)) \
+    FUNCTION(cuUserObjectCreate, (cu_user_object *, void *, void (*)(void *), unsigned, unsigned)) \
+    FUNCTION(cuUserObjectRelease, (cu_user_object, unsigned)) \
+    FUNCTION(cuGraphRetainUserObject, (cu_graph, cu_user_object, unsigned, unsigned)) \
+    FUNCTION(cuEventCreate, (cu_event *, unsigned)) \
+    FUNCTION(cuEventDestroy_v2, (cu_event)) \
+    FUNCTION(cuEventRecord, (cu_event, cu_stream)) \
+    FUNCTION(cuEventQuery, (cu_event)) \
+    FUNCTION(cuStreamWaitEvent, (cu_stream, cu_event, unsigned)) \
+    FUNCTION(cuStreamGetId, (cu_stream, unsigned long long *)) \
+    FUNCTION(cuStreamGetCtx, (cu_stream, cu_context *)) \
+    FUNCTION(cuStreamGetCaptureInfo_v2, (cu_stream, int *, unsigned long long *, cu_graph *, const void ***, size_t *)) \
+    FUNCTION(cuCtxSynchronize, (void)) \
     FUNCTION(cuMemPoolDestroy, (cu_pool))                                                          \
     FUNCTION(cuMemAllocFromPoolAsync, (void **, size_t, cu_pool, cu_stream))                       \
     FUNCTION(cuMemFreeAsync, (void *, cu_stream))                                                  \

@@ -47,6 +47,9 @@ static const diagnosis diagnoses[] = {
     {CU_INVALID_CONTEXT, NOT_INITIALIZED, PASSING, lost_context},
     {CU_CONTEXT_IS_DESTROYED, NOT_INITIALIZED, PASSING, lost_context},
     {CU_DEINITIALIZED, NOT_INITIALIZED, PASSING, "the process is exiting"},
+    {CU_NOT_INITIALIZED, NOT_INITIALIZED, PASSING,
+     "this process is a fork of one that had started CUDA, which does not work in the child; fork "
+     "before the first CUDA call, or start a new program (in Python, with the \"spawn\" method)"},
     {CU_INVALID_HANDLE, SUCCESS, PASSING,
      "check that the stream still exists, and belongs to the handle's context"},
     {CU_CAPTURE_UNSUPPORTED, SUCCESS, PASSING, not_capturable},

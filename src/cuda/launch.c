@@ -47,7 +47,7 @@ static cu_result fill_in(const boxed_matrix *b) {
 /* The oldest drivers cannot put an early start in a graph, and a watchdog would time the wait. */
 static bool may_start_early(const gpu_run *run, const step *step, unsigned blocks) {
     return (step->starts_early || blocks <= MOST_EARLY_BLOCKS) && !run->device->gpu.watchdog &&
-           !is_capturing(run);
+           !run->is_captured;
 }
 
 static unsigned attributes_for(const step *step, bool early, cu_launch_attribute *list) {
@@ -124,7 +124,7 @@ static cu_result start_transfer(const gpu_run *run, const copy_op *op) {
 void transfer(const gpu_run *run, const copy_op *op) {
     if (run->call->rehearsing) {
         /* Refusing now leaves the capture intact. */
-        if (op->wait && is_capturing(run))
+        if (op->wait && run->is_captured)
             driver_did(run->call, CU_CAPTURE_UNSUPPORTED, NOT_SUPPORTED, "wait for a result");
         return;
     }

@@ -51,7 +51,7 @@ static cu_result fill_slot(const step *step, loaded_kernel *slot) {
 }
 
 loaded_kernel device_kernel(call *call, device *d, const step *step) {
-    os_acquire(&d->lock);
+    os_acquire(&d->kernels_lock);
     loaded_kernel *slot = slot_for(d, step);
     cu_result result = slot->function ? CU_SUCCESS : fill_slot(step, slot);
     if (result == CU_SUCCESS && step->shared_bytes > USUAL_SHARED_LIMIT &&
@@ -61,7 +61,7 @@ loaded_kernel device_kernel(call *call, device *d, const step *step) {
         slot->has_large_shared = result == CU_SUCCESS;
     }
     loaded_kernel loaded = *slot;
-    os_release(&d->lock);
+    os_release(&d->kernels_lock);
     return driver_did(call, result, EXECUTION_FAILED, "load a kernel") ? loaded
                                                                        : (loaded_kernel){0};
 }

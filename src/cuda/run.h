@@ -10,6 +10,9 @@ typedef struct {
     device *device;
     cu_stream stream;
     launch_budget budget;
+    cu_context outer; /* that was current before */
+    int capture_mode; /* likewise, the thread's */
+    bool is_captured;
     bool flushes; /* a watchdog might time several launches as one */
     bool reports_progress;
     struct {
@@ -25,8 +28,3 @@ void transfer(const gpu_run *run, const copy_op *op);
 
 /* Rehearses the work, finds its scratch, and performs it. */
 void perform_with_scratch(gpu_run *run, call_work *work, const void *arguments);
-
-static inline bool is_capturing(const gpu_run *run) {
-    int capturing = 0;
-    return driver.cuStreamIsCapturing(run->stream, &capturing) == CU_SUCCESS && capturing;
-}

@@ -1,5 +1,5 @@
 /* Where every export enters the engine. */
-#include "core/backend.h"
+#include "routines/operations.h"
 #include "routines/watch/watch.h"
 
 #include <stdlib.h>
@@ -78,6 +78,7 @@ void ballast_init(call *call, const arguments *args) { (void)call, (void)args; }
 
 void ballast_shutdown(call *call, const arguments *args) {
     (void)args;
+    drain(call);
     os_acquire(&kept_lock);
     kept_handle **link = &kept;
     while (*link && (*link)->handle->device != call->from.handle->device) link = &(*link)->next;

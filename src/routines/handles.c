@@ -20,8 +20,10 @@ void ballast_create(call *call, const arguments *args) {
     if (opened) give_pointer(call, args, opened);
 }
 
+/* Programs read their results after this, since cuBLAS's waits. */
 void ballast_destroy(call *call, const arguments *args) {
     (void)args;
+    drain(call);
     handle_close(call->from.handle);
 }
 

@@ -1,8 +1,13 @@
 #include "routines/operations.h"
 
+#include "routines/gram.h"
 #include "routines/watch/probe.h"
 
-static void offer_product(call *call, const product_op *op) { (void)OFFER(call, product, op); }
+static void offer_plainly(call *call, const product_op *op) { (void)OFFER(call, product, op); }
+
+static void offer_product(call *call, const product_op *op) {
+    is_gram(op) ? gram_product(call, op, offer_plainly) : offer_plainly(call, op);
+}
 
 void product(call *call, const product_op *op) {
     if (op->batch == 0 || is_empty(&op->c)) return;

@@ -3,6 +3,10 @@
 
 #include "core/backend.h"
 
+static inline void drain(call *call) {
+    if (call->from.handle->backend->drain) call->from.handle->backend->drain(call);
+}
+
 static inline void copy_bytes(call *call, const copy_op *op) {
     if (op->run_bytes > 0 && op->count > 0) (void)OFFER(call, copy, op);
 }
@@ -19,7 +23,8 @@ static inline void finish(call *call, const finish_op *op) {
 
 enum { PEDANTIC_MATH = 2, TF32_MATH = 3 };
 
-static inline int math_mode_of(const call *call) { return call->modes.value[MATH_MODE] & 15; }
+/* The higher bits are flags, which go with any mode. */
+static inline int math_mode_of(const call *call) { return call->modes.value[MATH_MODE] & 3; }
 
 /* Takes the quick returns of BLAS, and adds the handle's pedantic mode to the operation's own. */
 void product(call *call, const product_op *op);

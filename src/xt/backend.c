@@ -68,6 +68,13 @@ static place tiled_locate(call *call, const void *address) {
 }
 static bool tiled_settle(call *call) { return cpu_backend.settle(call); }
 
+/* See add_term(). */
+static gram_method tiled_gram_method(call *call, const product_op *op) {
+    (void)call;
+    (void)op;
+    return GRAM_AS_IT_IS;
+}
+
 const backend tiled_backend = {.name = "cuda in tiles",
                                .multiplies_triangles = true,
                                .locate = tiled_locate,
@@ -75,4 +82,5 @@ const backend tiled_backend = {.name = "cuda in tiles",
                                .run = tiled_run,
                                .map = tiled_map,
                                .product = tiled_product,
+                               .gram_method = tiled_gram_method,
                                .solve = tiled_solve};

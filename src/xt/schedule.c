@@ -1,7 +1,7 @@
 /* One scheme for every level 3 routine: a tile of C stays on a GPU while tiles of A and B pass by.
  * Lanes take whole tiles of C; or with a triangular A, which orders its rows, whole columns of
  * tiles. */
-#include "routines/operations.h"
+#include "routines/gram.h"
 #include "routines/solve.h"
 #include "xt/xt.h"
 
@@ -67,9 +67,16 @@ static void prepare(tiling *t) {
 static void product_work(call *call, const void *op) { product(call, op); }
 static void solve_work(call *call, const void *op) { solve(call, op); }
 
+static void lower_block_work(call *call, const void *op) { gram_block(call, op, GENERAL); }
+static void upper_block_work(call *call, const void *op) {
+    gram_block(call, op, gram_structure(op));
+}
+
+/* Where B mirrors A, tiles that face each other must have the same sums. */
 static void add_term(lane *l, const tiling *t, matrix a, matrix b, scalar beta, matrix sum) {
+    int64_t below = is_gram(&t->op) ? a.first_row - b.first_col : 0;
     tile left = input_tile(l, a), right = input_tile(l, b);
-    call_run(&l->call, product_work,
+    call_run(&l->call, below > 0 ? lower_block_work : below < 0 ? upper_block_work : product_work,
              &(product_op){t->op.alpha, beta, left.view, right.view, sum, 1, t->op.compute,
                            FULL_PRECISION});
     cuda_backend.settle(&l->call);

@@ -41,9 +41,12 @@ float *random_floats(size_t count, uint64_t seed) {
     return array;
 }
 
-int main(void) {
+/* An argument is a pattern for the names of the tests to run. */
+int main(int argc, char **argv) {
+    if (argc > 1) cmocka_set_test_filter(argv[1]);
     open_target();
     int failures = test_legacy();
     failures += test_observed() + test_refusals() + test_handles() + test_extensions();
+    failures += test_symmetry() + test_range();
     return failures + test_accuracy() + test_streams() + test_huge() + test_exact_products() != 0;
 }

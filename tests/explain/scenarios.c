@@ -5,6 +5,8 @@
 #include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 static const float one = 1, zero = 0;
 
@@ -51,6 +53,19 @@ static int full_gpu(void) {
     for (size_t bytes = (size_t)1 << 36; bytes > 0; bytes /= 4)
         while (cuda.cuMemAlloc_v2(&taken, bytes) == CU_SUCCESS) continue;
     return cublasSasum(handle, 1 << 20, x, 1, &sum);
+}
+
+static int full_gpu_and_host(void) {
+    CONTROLS->fault = (sim_fault){CU_OUT_OF_MEMORY, "cuMemAllocHost_v2", 0, true};
+    return full_gpu();
+}
+
+static int forked(void) {
+    float *x = ones(4);
+    int status;
+    if (fork() == 0) _exit(cublasSscal(handle, 4, &one, x, 1));
+    wait(&status);
+    return WEXITSTATUS(status);
 }
 
 static int host_pointer(void) {
@@ -121,7 +136,7 @@ int main(int argc, char **argv) {
                      SCENARIO(full_gpu),       SCENARIO(host_pointer),  SCENARIO(short_buffer),
                      SCENARIO(short_entry),    SCENARIO(device_scalar), SCENARIO(earlier_fault),
                      SCENARIO(row_major),      SCENARIO(flood),         SCENARIO(overlap),
-                     SCENARIO(three_products), SCENARIO(progress)};
+                     SCENARIO(three_products), SCENARIO(progress), SCENARIO(full_gpu_and_host), SCENARIO(forked)};
     for (size_t i = 0; argc > 1 && i < COUNT_OF(scenarios); i++) {
         if (strcmp(argv[1], scenarios[i].name) != 0) continue;
         if (scenarios[i].run != old_driver) open_target();

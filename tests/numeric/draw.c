@@ -138,8 +138,12 @@ static operand *add_operand(trial *t, slot s, role role, storage storage, int64_
     return &t->operands[s];
 }
 
+/* From here on, no two columns or entries of a vector share a cache line. */
+enum { FIRST_SCATTERED_SEED = 1000 };
+
 static int64_t draw_leading(trial *t, slot s, int64_t rows) {
     if (t->scale == DISTINCT) return 13 + s;
+    if (t->seed >= FIRST_SCATTERED_SEED) return larger(rows, 1) + draw_between(&t->random, 32, 40);
     return larger(rows, 1) + (one_in(&t->random, 2) ? 0 : draw_between(&t->random, 1, 5));
 }
 
@@ -163,6 +167,7 @@ operand *add_vector(trial *t, slot s, role role, int64_t length) {
     operand *o = add_operand(t, s, role, VECTOR, length, 1);
     generator *g = &t->random;
     o->step = t->scale == DISTINCT ? 2 + (s == Y) : one_in(g, 2) ? 1 : draw_between(g, 1, 3);
+    if (t->seed >= FIRST_SCATTERED_SEED) o->step += 32;
     if (!has_trait(t, FORWARD_ONLY) && one_in(g, 4)) o->step = -o->step;
     return o;
 }

@@ -217,6 +217,9 @@ static void general_product(call *call, generator *g) {
     if (op.compute == F32 && one_in(g, 3)) op.a.type = op.b.type = op.c.type = F16;
     if (op.a.type == F32 && one_in(g, 3)) op.precision = REDUCED_PRECISION;
     if (op.a.type == F32 && one_in(g, 4)) op.a.type = op.b.type = I8, op.c.type = op.compute = I32;
+    /* Entries after the first may then be misaligned. */
+    if (one_in(g, 4)) op.a.batch_stride += draw_between(g, 1, 7);
+    if (one_in(g, 4)) op.b.batch_stride += draw_between(g, 1, 7);
     counts_terms = true;
     product(call, &op);
     counts_terms = false;

@@ -32,3 +32,21 @@ SHARED_INLINE bool b_mirrors_a(const product_op *op) {
            stored_index(a, a->first_row, a->first_col) ==
                stored_index(b, b->first_row, b->first_col);
 }
+
+/* Of the sums of such a product. */
+SHARED_INLINE matrix_structure gram_structure(const product_op *op) {
+    return op->a.conjugated != op->b.conjugated ? HERMITIAN : SYMMETRIC;
+}
+
+/* Whether it writes both halves of such sums, which rounding could then set apart. */
+SHARED_INLINE bool is_gram(const product_op *op) {
+    return op->compute != I32 && op->a.cols > 0 && is_dense(&op->c) && b_mirrors_a(op) &&
+           (op->c.rows > 1 || gram_structure(op) == HERMITIAN);
+}
+
+/* How a back end would best come by equal halves. */
+typedef enum {
+    GRAM_AS_IT_IS,   /* its kernel sums (i, j) and (j, i) alike */
+    GRAM_WHOLE,      /* it is quickest on all of C, whose upper half is then replaced */
+    GRAM_LOWER_HALF
+} gram_method;

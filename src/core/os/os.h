@@ -39,6 +39,9 @@ int os_format(char *to, size_t room, const char *format, va_list values);
 double os_seconds(void);
 long os_process_id(void);
 
+/* Starts a thread that nobody waits for, and that takes none of the program's signals. */
+bool os_start_background(void *(*body)(void *), const char *name);
+
 int os_processor_count(void);
 /* Runs `body` on up to `threads` threads, this one among them, and waits for them all. No thread
  * stays behind, so the process may fork. */

@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <locale.h>
 #include <sched.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -49,6 +50,19 @@ double os_seconds(void) {
 }
 
 long os_process_id(void) { return getpid(); }
+
+bool os_start_background(void *(*body)(void *), const char *name) {
+    sigset_t every_signal, before;
+    sigfillset(&every_signal);
+    pthread_sigmask(SIG_SETMASK, &every_signal, &before);
+    pthread_t thread;
+    bool started = pthread_create(&thread, NULL, body, NULL) == 0;
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    if (!started) return false;
+    pthread_setname_np(thread, name);
+    pthread_detach(thread);
+    return true;
+}
 
 int os_processor_count(void) {
     cpu_set_t allowed;

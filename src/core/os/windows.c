@@ -58,4 +58,10 @@ double os_seconds(void) {
 
 long os_process_id(void) { return (long)GetCurrentProcessId(); }
 
+bool os_start_background(void *(*body)(void *), const char *name) {
+    (void)name;
+    pthread_t thread;
+    return pthread_create(&thread, NULL, body, NULL) == 0 && pthread_detach(thread) == 0;
+}
+
 int os_processor_count(void) { return pthread_num_processors_np(); }

@@ -10,6 +10,7 @@ bool plan_map(planner *planner, const map_op *op);
 bool plan_reduce(planner *planner, const reduce_op *op);
 bool plan_rotation(planner *planner, const rotation_op *op);
 bool plan_product(planner *planner, const product_op *op);
+gram_method choose_gram_method(const planner *planner, const product_op *op);
 bool plan_finish(planner *planner, const finish_op *op);
 bool plan_fused_product(planner *planner, const fused_op *op);
 bool plan_solve(planner *planner, const solve_op *op);

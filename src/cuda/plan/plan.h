@@ -7,6 +7,8 @@
 #include "cuda/plan/gpu.h"
 #include "params.h"
 
+#include <stdlib.h>
+
 typedef struct {
     const char *family, *name;
     int threads, blocks_per_sm;
@@ -19,21 +21,38 @@ typedef struct {
 typedef struct {
     double flops;
     arithmetic_unit unit;
-    double bytes; /* to and from global memory; a scattered access counts as a sector */
+    double bytes; /* to and from global memory; a scattered access counts as a line */
     double waits; /* barriers and loads that must follow one another */
+    double conversions; /* entries that take a call each, for their type or structure */
 } item_cost;
 
-enum { SECTOR_BYTES = 32 };
+/* Memory moves whole sectors, but a scattered one takes as long as a line does. */
+enum { SECTOR_BYTES = 32, LINE_BYTES = 128 };
 
-/* What reading one element moves: a whole sector, unless neighbours share it. */
+/* What touching one entry costs, with its share of the gaps between entries and between runs. */
 static inline double bytes_per_load(const matrix *m) {
-    bool contiguous = (m->row_stride == 1 && m->rows > 1) || (m->col_stride == 1 && m->cols > 1);
-    return contiguous ? (double)element_size(m->type) : SECTOR_BYTES;
+    int64_t size = element_size(m->type);
+    bool down = m->cols == 1 || (m->rows > 1 && llabs(m->row_stride) <= llabs(m->col_stride));
+    int64_t run = larger(1, down ? m->rows : m->cols);
+    int64_t near = clamp(llabs(down ? m->row_stride : m->col_stride) * size, size, LINE_BYTES);
+    int64_t far = llabs(down ? m->col_stride : m->row_stride) * size;
+    bool has_gaps = m->rows > 1 && m->cols > 1 && far / near > run;
+    return (double)near + (has_gaps ? (double)(LINE_BYTES - near) / (double)run : 0);
+}
+
+/* The same for all of a block of at most these sides. */
+static inline double block_bytes(const matrix *m, int64_t rows, int64_t cols) {
+    return (double)smaller(rows, m->rows) * (double)smaller(cols, m->cols) * bytes_per_load(m);
+}
+
+static inline bool is_plain(const matrix *m, element_type compute) {
+    return m->type == compute && is_dense(m);
 }
 
 static inline item_cost repeated(item_cost cost, int64_t times) {
     double n = (double)times;
-    return (item_cost){n * cost.flops, cost.unit, n * cost.bytes, n * cost.waits};
+    return (item_cost){n * cost.flops, cost.unit, n * cost.bytes, n * cost.waits,
+                       n * cost.conversions};
 }
 
 /* A map among a step's parameters, which the launcher fills in. The matrix's columns are runs. */

@@ -5,10 +5,13 @@
 /* Covers throttled clocks, and kernels that reach only part of the datasheet's rates. */
 static const double pessimism = 3;
 static const double wait_s = 1e-6;
+/* Such a call spills its caller's accumulators, and waits for its load alone. */
+static const double cycles_per_conversion = 5;
 static const double pcie_bytes_per_s = 6e9;
 
 double item_seconds(const gpu *gpu, item_cost cost) {
-    double busy = cost.flops / sm_flops_per_s(gpu, cost.unit) + cost.bytes / sm_bytes_per_s(gpu);
+    double busy = cost.flops / sm_flops_per_s(gpu, cost.unit) + cost.bytes / sm_bytes_per_s(gpu) +
+                  cost.conversions * cycles_per_conversion / gpu->clock_hz;
     return pessimism * busy + cost.waits * wait_s;
 }
 

@@ -115,6 +115,7 @@ void use_lt_modes(call *call, const lt_arguments *given) {
     call->modes = (handle_modes){.stream = given->stream,
                                  .workspace = given->workspace,
                                  .workspace_bytes = (int64_t)(given->workspace_bytes & INT64_MAX),
+                                 .follows_context = true,
                                  .progress = call->modes.progress,
                                  .progress_data = call->modes.progress_data};
 }

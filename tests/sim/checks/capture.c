@@ -30,7 +30,7 @@ static int capture_and_replay(const void *argument) {
     SUCCEEDS(t->work->run(handle, o));
     SUCCEEDS(cuStreamEndCapture(stream, &graph));
     assert_matches(o, t->before, SAME_BITS);
-    if (workspace) assert_int_equal(sim_seen.allocations, 0);
+    assert_int_equal(sim_seen.allocations, 0);
 
     /* The graph owns all that it needs. */
     SUCCEEDS(cublasDestroy(handle));
@@ -38,9 +38,10 @@ static int capture_and_replay(const void *argument) {
         reset_operands(o);
         SUCCEEDS(cuGraphLaunch(graph, stream));
         SUCCEEDS(cuStreamSynchronize(stream));
-        assert_matches(o, t->after, workspace ? OTHER_PLAN : SAME_BITS);
+        assert_matches(o, t->after, SAME_BITS);
     }
     SUCCEEDS(cuGraphDestroy(graph));
+    SUCCEEDS(cublasDestroy(make_handle()));
     assert_nothing_leaked(held);
     return 0;
 }

@@ -56,7 +56,11 @@ TEST(a_handle_may_outlive_its_context) {
     assert_int_not_equal(work->run(handle, &o), CUBLAS_STATUS_SUCCESS);
     assert_mentions(ballast_last_error(), "context");
     SUCCEEDS(cublasDestroy(handle));
-    assert_int_equal(sim_held().allocations, held.allocations);
+    /* Only a live context can free a pool's memory. */
+    context = make_context(0);
+    SUCCEEDS(cublasDestroy(make_handle()));
+    SUCCEEDS(cuCtxDestroy_v2(context));
+    assert_nothing_leaked(held);
 }
 
 TEST(create_binds_the_primary_context_even_after_a_reset) {
@@ -82,11 +86,11 @@ TEST(nothing_grows_over_create_and_destroy) {
         assert_works(handle, &o);
         SUCCEEDS(cublasDestroy(idle));
         assert_works(handle, &o);
-        assert_int_equal(sim_held().pools, held.pools + 1);
         SUCCEEDS(cublasDestroy(handle));
         assert_nothing_leaked(held);
         if (round == 0) first = sim_held();
     }
+    assert_int_equal(sim_held().pools, first.pools);
     assert_int_equal(sim_held().libraries, first.libraries);
     assert_int_equal(sim_held().context_references, first.context_references);
     SUCCEEDS(cuCtxDestroy_v2(context));

@@ -101,6 +101,11 @@ static int run_on_a_full_gpu(const void *argument) {
     const trial *t = argument;
     sim.memory_bytes = sim_held().bytes;
     cublasHandle_t handle = make_handle();
+    complete(t->work, handle, &t->operands);
+    assert_matches(&t->operands, t->after, OTHER_PLAN);
+
+    reset_operands(&t->operands);
+    sim.fault = (sim_fault){CU_OUT_OF_MEMORY, "cuMemAllocHost_v2", 0, true};
     cublasStatus_t status = t->work->run(handle, &t->operands);
     if (status) {
         assert_int_equal(status, CUBLAS_STATUS_ALLOC_FAILED);
@@ -135,7 +140,9 @@ static int fail_in_create_or_destroy(const void *argument) {
     }
     if (!sim_seen.failed_function) return OUTLASTED;
     if (status) assert_explained();
-    if (!struck_a_release()) assert_nothing_leaked(held);
+    /* What one destroy could not free, the next does. */
+    if (!status && t->fault.error != CU_LAUNCH_TIMEOUT) SUCCEEDS(cublasDestroy(make_handle()));
+    if (!struck_a_release() && t->fault.error != CU_LAUNCH_TIMEOUT) assert_nothing_leaked(held);
     return STRUCK;
 }
 

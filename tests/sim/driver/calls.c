@@ -12,16 +12,36 @@ sim_record sim_seen;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
+static bool is_forked; /* from a process that had started the driver */
+
+static void lock_for_fork(void) { pthread_mutex_lock(&lock); }
+static void unlock_in_parent(void) { pthread_mutex_unlock(&lock); }
+
+static void unlock_in_child(void) {
+    is_forked = initialised;
+    pthread_mutex_unlock(&lock);
+}
+
+__attribute__((constructor)) static void watch_forks(void) {
+    pthread_atfork(lock_for_fork, unlock_in_parent, unlock_in_child);
+}
+
 static bool is_sticky(cu_result error) {
     return error == CU_ILLEGAL_ADDRESS || error == CU_LAUNCH_TIMEOUT ||
            error == CU_MISALIGNED_ADDRESS || error == CU_LAUNCH_FAILED;
+}
+
+/* Its calls come at any time, so they would take the faults that are meant for others. */
+static bool is_janitor(void) {
+    char name[16];
+    return pthread_getname_np(pthread_self(), name, sizeof name) == 0 && strstr(name, "janitor");
 }
 
 static cu_result injected_fault(const char *function) {
     sim_fault *fault = &sim.fault;
     cu_result error = fault->error;
     if (!error || (fault->function && strcmp(fault->function, function) != 0)) return CU_SUCCESS;
-    if (fault->after-- > 0) return CU_SUCCESS;
+    if (is_janitor() || fault->after-- > 0) return CU_SUCCESS;
     if (!fault->repeats) *fault = (sim_fault){0};
     if (current && is_sticky(error)) current->sticky = error;
     sim_seen.failed_function = function;
@@ -32,6 +52,9 @@ cu_result enter(const char *function, call_needs needs) {
     pthread_mutex_lock(&lock);
     sim_seen.calls++;
     TRY(injected_fault(function));
+    if (is_forked && !sim.allows_forks && strcmp(function, "cuGetErrorString") != 0 &&
+        strcmp(function, "cuDriverGetVersion") != 0)
+        return CU_NOT_INITIALIZED;
     if (needs == NEEDS_NOTHING) return CU_SUCCESS;
     if (!initialised) return CU_NOT_INITIALIZED;
     if (needs == NEEDS_INIT) return CU_SUCCESS;
@@ -73,6 +96,7 @@ static const char *error_text(cu_result error) {
     case CU_SUCCESS: return "no error";
     case CU_INVALID_VALUE: return "invalid argument";
     case CU_OUT_OF_MEMORY: return "out of memory";
+    case CU_NOT_INITIALIZED: return "initialization error";
     case CU_NO_DEVICE: return "no device";
     case CU_INVALID_CONTEXT: return "invalid context";
     case CU_NO_BINARY_FOR_GPU: return "no kernel image for the device";

@@ -18,6 +18,7 @@ static cu_context primary_context(cu_device device) {
 }
 
 static void destroy(cu_context context) {
+    order_after(EVERY_STREAM, (stream_position){0});
     release_memory_of(context, NULL);
     context->id = 0;
     context->sticky = CU_SUCCESS;

@@ -39,7 +39,7 @@ static cu_result copy_bytes(void *to, const void *from, size_t bytes, cu_stream 
 }
 
 static cu_result copy_and_wait(void *to, const void *from, size_t bytes) {
-    sim_seen.host_waits++;
+    host_waits_for(next_position(CU_STREAM_LEGACY));
     return copy_bytes(to, from, bytes, CU_STREAM_LEGACY);
 }
 

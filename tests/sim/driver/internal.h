@@ -53,6 +53,18 @@ struct cu_context {
 extern _Thread_local cu_context current;
 int64_t context_references(void);
 
+/* events.c */
+
+/* A point in a stream's work. With no stream, it is one that the host knows to have passed. */
+typedef struct {
+    unsigned long long stream_id, turn;
+} stream_position;
+
+/* What is up to `end`, in its stream or with none in all, is from now on as if at `later`. */
+void order_after(stream_position end, stream_position later);
+void host_waits_for(stream_position end);
+#define EVERY_STREAM ((stream_position){0, ~0ULL})
+
 /* memory.c */
 
 typedef enum { ON_DEVICE, MANAGED, PINNED } memory_kind;
@@ -67,10 +79,26 @@ typedef struct allocation {
     cu_graph graph;     /* that owns the address, if it was allocated under capture */
     bool is_registered; /* the program's own memory, pinned */
     bool dormant;       /* a graph's memory, outside its allocation and free nodes */
+    size_t reserved;    /* of a range of addresses, of which `bytes` are mapped */
+    cu_pool pool;
+    stream_position last_use; /* of a pool's memory */
 } allocation;
 
+/* The latest comes first. */
+extern allocation *allocations;
+
+size_t free_bytes(cu_device device);
+cu_result allocate(void **address, allocation wanted);
+cu_result find_to_free(void *address, allocation **found);
+void release(allocation *gone);
 allocation *allocation_at(const void *address);
 void release_memory_of(cu_context context, cu_graph graph);
+
+/* pools.c */
+
+extern int64_t pool_count;
+/* False if another stream may still be using the memory. */
+bool use_in_order(allocation *memory, stream_position now);
 
 /* streams.c */
 
@@ -85,6 +113,9 @@ typedef struct task {
 /* Checks that work can go to the stream. `*capture` is the graph that it is recording, or NULL. */
 cu_result open_stream(cu_stream stream, cu_graph *capture);
 cu_result submit(cu_stream stream, const task *task);
+stream_position next_position(cu_stream stream);
+/* Of the task that is running. */
+extern stream_position running_position;
 /* For calls that a capture in progress forbids, unless the thread's mode is relaxed. */
 cu_result unsafe_under_capture(const char *act);
 
@@ -102,6 +133,7 @@ extern int64_t library_count;
 
 /* block.c and traffic.c */
 
+enum { LINE_BYTES = 128 };
 enum { MOST_THREADS = 1024, MOST_PARAMS_BYTES = 4096, MOST_SHARED_BYTES = 256 << 10 };
 
 typedef struct {
@@ -109,12 +141,15 @@ typedef struct {
     cu_function function;
     unsigned blocks, threads, shared_bytes;
     slice work;
+    double bound_s;
     _Alignas(64) char params[MOST_PARAMS_BYTES];
 } launch;
 
 typedef struct {
     sim_arithmetic arithmetic;
     int64_t device_bytes, host_bytes, barriers;
+    int64_t lines; /* of the device's memory that it reads, and that it writes */
+    int64_t conversions;
 } block_work;
 
 /* Of the block that is running. */

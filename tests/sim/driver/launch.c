@@ -6,15 +6,20 @@
 #include <string.h>
 
 static const double PCIE_BYTES_PER_S = 12e9, CYCLES_PER_BARRIER = 20;
+/* Of an SM's, as an H100 takes them in a pedantic bfloat16 product. */
+static const double CYCLES_PER_CONVERSION = 4;
+
+_Thread_local double sim_launch_bound_s;
 
 /* How long one SM takes over a block, at the datasheet's rate for whatever bounds it. */
 static double block_seconds(const sim_device *device, const block_work *work) {
     const sim_arithmetic *done = &work->arithmetic;
     double cycles = (double)(done->fp32 + done->fp64 * device->fp64_ratio) / device->fp32_lanes +
-                    (double)work->barriers * CYCLES_PER_BARRIER;
+                    (double)work->barriers * CYCLES_PER_BARRIER +
+                    (double)work->conversions * CYCLES_PER_CONVERSION;
     if (done->tensor) cycles += (double)done->tensor / device->tensor_lanes;
-    return fmax(cycles / (1e3 * device->clock_khz),
-                (double)work->device_bytes * device->sms / sim_bytes_per_s(device));
+    double bytes = (double)larger(work->device_bytes, work->lines * LINE_BYTES);
+    return fmax(cycles / (1e3 * device->clock_khz), bytes * device->sms / sim_bytes_per_s(device));
 }
 
 static uint64_t common_divisor(uint64_t a, uint64_t b) {
@@ -43,6 +48,10 @@ static cu_result run_grid(const launch *launch) {
         total_s += block_s;
         longest_s = fmax(longest_s, block_s);
         bus_s += (double)work_done.host_bytes / PCIE_BYTES_PER_S;
+        if (launch->bound_s > 0 && fmax(total_s / device->sms, longest_s) > launch->bound_s)
+            return refuse(CU_LAUNCH_TIMEOUT, "%s takes %.3g s or more, but was planned for %.3g",
+                          launch->function->name, fmax(total_s / device->sms, longest_s),
+                          launch->bound_s);
         double launch_s = fmax(fmax(total_s / device->sms, longest_s), bus_s);
         sim_seen.longest_launch_s = fmax(sim_seen.longest_launch_s, launch_s);
         if (device->watchdog && launch_s > sim.watchdog_s)
@@ -86,7 +95,8 @@ cu_result cuLaunchKernelEx(const cu_launch *config, cu_function function, void *
                 .function = function,
                 .blocks = config->grid[0],
                 .threads = config->block[0],
-                .shared_bytes = config->shared_bytes};
+                .shared_bytes = config->shared_bytes,
+                .bound_s = sim_launch_bound_s};
     memcpy(l.params, arguments[0], function->code->params_size);
     l.work = *(const slice *)arguments[1];
     return submit(config->stream, &l.task);

@@ -1,4 +1,4 @@
-/* Allocations and pools. Device memory is host memory that the simulator keeps a list of. */
+/* Allocations. Device memory is host memory that the simulator keeps a list of. */
 #include "internal.h"
 
 #include <stdlib.h>
@@ -11,14 +11,7 @@ enum { ALIGNMENT = 256, SPARSE_FROM = 1 << 20, NAN_FILE_BYTES = 8 << 20 };
 /* A process may have only so many mappings, so a block is zero from here on. */
 static const size_t MOST_NAN_BYTES = (size_t)4 << 30;
 
-struct cu_pool {
-    cu_device device;
-    cu_pool next;
-};
-
-static cu_pool pools;
-static allocation *allocations;
-static int64_t pool_count;
+allocation *allocations;
 
 static int nan_file(void) {
     static int file = -1;
@@ -52,14 +45,14 @@ static size_t total_bytes(cu_device device) {
     return sim.memory_bytes ? sim.memory_bytes : (int64_t)device_at(device)->memory_gib << 30;
 }
 
-static size_t free_bytes(cu_device device) {
+size_t free_bytes(cu_device device) {
     size_t used = 0, total = total_bytes(device);
     for (allocation *a = allocations; a; a = a->next)
         if (a->kind == ON_DEVICE && a->device == device) used += a->bytes;
     return used < total ? total - used : 0;
 }
 
-static cu_result allocate(void **address, allocation wanted) {
+cu_result allocate(void **address, allocation wanted) {
     if (wanted.bytes == 0) return CU_INVALID_VALUE;
     if (wanted.kind == ON_DEVICE && wanted.bytes > free_bytes(wanted.device))
         return CU_OUT_OF_MEMORY;
@@ -72,11 +65,13 @@ static cu_result allocate(void **address, allocation wanted) {
     return CU_SUCCESS;
 }
 
-static void release(allocation *gone) {
+void release(allocation *gone) {
     allocation **link = &allocations;
     while (*link != gone) link = &(*link)->next;
     *link = gone->next;
-    if (!gone->is_registered)
+    if (gone->reserved)
+        munmap(gone->start, gone->reserved);
+    else if (!gone->is_registered)
         gone->bytes < SPARSE_FROM ? free(gone->start) : (void)munmap(gone->start, gone->bytes);
     free(gone);
 }
@@ -112,7 +107,7 @@ static cu_result allocate_now(void **address, size_t bytes, memory_kind kind) {
         (allocation){.bytes = bytes, .kind = kind, .device = current->device, .context = current});
 }
 
-static cu_result find_to_free(void *address, allocation **found) {
+cu_result find_to_free(void *address, allocation **found) {
     *found = allocation_at(address);
     if (*found && (*found)->start == address) return CU_SUCCESS;
     return refuse(CU_INVALID_VALUE, "freeing %p, which is not an allocation", address);
@@ -123,7 +118,10 @@ static cu_result free_now(void *address) {
     allocation *found;
     TRY(unsafe_under_capture("freeing"));
     TRY(find_to_free(address, &found));
-    sim_seen.host_waits++;
+    if (found->last_use.stream_id)
+        return refuse(CU_INVALID_VALUE, "%p is freed with work in flight", address);
+    /* Freeing to a pool waits for nothing. */
+    if (!found->pool) host_waits_for(EVERY_STREAM);
     release(found);
     return CU_SUCCESS;
 }
@@ -196,79 +194,5 @@ cu_result cuPointerGetAttributes(unsigned count, int *attributes, void **values,
         else
             return refuse(CU_INVALID_VALUE, "attribute %d is not simulated", attributes[i]);
     }
-    return CU_SUCCESS;
-}
-
-cu_result cuMemPoolCreate(cu_pool *pool, const cu_pool_properties *properties) {
-    ENTER(NEEDS_INIT);
-    if (sim.without_pools) return CU_NOT_SUPPORTED;
-    TRY(unsafe_under_capture("creating a pool"));
-    if (properties->allocation_type != CU_POOL_PINNED ||
-        properties->location_type != CU_POOL_ON_DEVICE || !device_at(properties->location_id))
-        return CU_INVALID_VALUE;
-    *pool = zeroed(sizeof **pool);
-    **pool = (struct cu_pool){properties->location_id, pools};
-    pools = *pool;
-    pool_count++;
-    return CU_SUCCESS;
-}
-
-cu_result cuMemPoolSetAttribute(cu_pool pool, int attribute, void *value) {
-    ENTER(NEEDS_INIT);
-    TRY(unsafe_under_capture("changing a pool"));
-    return pool && value && attribute == CU_POOL_RELEASE_THRESHOLD ? CU_SUCCESS : CU_INVALID_VALUE;
-}
-
-cu_result cuMemPoolDestroy(cu_pool pool) {
-    ENTER(NEEDS_INIT);
-    cu_pool *link = &pools;
-    while (*link && *link != pool) link = &(*link)->next;
-    if (!*link) return CU_INVALID_VALUE;
-    TRY(unsafe_under_capture("destroying a pool"));
-    *link = pool->next;
-    free(pool);
-    pool_count--;
-    return CU_SUCCESS;
-}
-
-/* A graph's allocation or free node. */
-typedef struct {
-    task task;
-    allocation *memory;
-    bool frees;
-} memory_node;
-
-static void run_memory_node(const task *task) {
-    const memory_node *node = (const memory_node *)task;
-    node->memory->dormant = node->frees;
-    if (!node->frees) memset(node->memory->start, NAN_BYTE, node->memory->bytes);
-}
-
-static cu_result record_memory_node(cu_stream stream, allocation *memory, bool frees) {
-    memory_node node = {{.run = run_memory_node, .size = sizeof node}, memory, frees};
-    return submit(stream, &node.task);
-}
-
-cu_result cuMemAllocFromPoolAsync(void **address, size_t bytes, cu_pool pool, cu_stream stream) {
-    ENTER(NEEDS_CONTEXT);
-    cu_graph capture;
-    TRY(open_stream(stream, &capture));
-    TRY(allocate(address, (allocation){.bytes = bytes,
-                                       .device = pool->device,
-                                       .graph = capture,
-                                       .dormant = capture != NULL}));
-    return capture ? record_memory_node(stream, allocations, false) : CU_SUCCESS;
-}
-
-cu_result cuMemFreeAsync(void *address, cu_stream stream) {
-    ENTER(NEEDS_CONTEXT);
-    cu_graph capture;
-    allocation *found;
-    TRY(open_stream(stream, &capture));
-    TRY(find_to_free(address, &found));
-    if (found->graph != capture)
-        return refuse(CU_INVALID_VALUE, "%p is freed outside the graph that allocated it", address);
-    if (capture) return record_memory_node(stream, found, true);
-    release(found);
     return CU_SUCCESS;
 }

@@ -7,10 +7,18 @@
 
 enum { NOT_CAPTURING, CAPTURING, INVALIDATED };
 
+struct cu_user_object {
+    void *data;
+    void (*destroy)(void *);
+    cu_user_object next; /* of the graph that holds its one reference */
+};
+
 struct cu_graph {
     task *first, **end;
-    int references; /* an executable graph is one more */
+    int references; /* an executable graph or a clone is one more */
+    cu_user_object objects;
     /* While it is recorded: */
+    unsigned long long capture_id;
     cu_graph next_capture;
     cu_stream stream;
     int mode;
@@ -22,9 +30,13 @@ struct cu_stream {
     unsigned long long context_id; /* 0 for a thread's own stream */
     bool non_blocking;
     cu_graph capture;
+    unsigned long long id;
+    cu_context context;
 };
 
 static cu_graph captures;
+static unsigned long long last_number = 1; /* the legacy stream's id */
+stream_position running_position;
 static _Thread_local struct cu_stream thread_stream;
 static _Thread_local int thread_mode = CU_CAPTURE_MODE_GLOBAL;
 
@@ -32,6 +44,13 @@ static bool is_legacy(cu_stream stream) { return !stream || stream == CU_STREAM_
 
 static cu_stream record_of(cu_stream stream) {
     return stream == CU_STREAM_PER_THREAD ? &thread_stream : stream;
+}
+
+stream_position next_position(cu_stream stream) {
+    if (is_legacy(stream)) return (stream_position){1, ++last_number};
+    stream = record_of(stream);
+    if (!stream->id) stream->id = ++last_number;
+    return (stream_position){stream->id, ++last_number};
 }
 
 static cu_result break_capture(cu_graph capture, cu_result error, const char *act) {
@@ -78,6 +97,7 @@ cu_result submit(cu_stream stream, const task *work) {
         node->next = NULL;
         capture->end = &node->next;
     } else if (!current->sticky) {
+        running_position = next_position(stream);
         work->run(work);
     }
     return CU_SUCCESS;
@@ -86,8 +106,20 @@ cu_result submit(cu_stream stream, const task *work) {
 cu_result cuStreamCreate(cu_stream *stream, unsigned flags) {
     ENTER(NEEDS_CONTEXT);
     *stream = zeroed(sizeof **stream);
-    **stream = (struct cu_stream){current->id, flags & CU_STREAM_NON_BLOCKING, NULL};
+    **stream = (struct cu_stream){current->id, flags & CU_STREAM_NON_BLOCKING, .context = current};
     return CU_SUCCESS;
+}
+
+cu_result cuStreamGetId(cu_stream stream, unsigned long long *id) {
+    ENTER(NEEDS_CONTEXT);
+    *id = next_position(stream).stream_id;
+    return CU_SUCCESS;
+}
+
+cu_result cuStreamGetCtx(cu_stream stream, cu_context *context) {
+    ENTER(NEEDS_INIT);
+    *context = is_legacy(stream) || stream == CU_STREAM_PER_THREAD ? current : stream->context;
+    return *context ? CU_SUCCESS : CU_INVALID_CONTEXT;
 }
 
 cu_result cuStreamDestroy_v2(cu_stream stream) {
@@ -113,13 +145,13 @@ cu_result cuStreamQuery(cu_stream stream) {
 
 cu_result cuStreamSynchronize(cu_stream stream) {
     ENTER(NEEDS_CONTEXT);
-    sim_seen.host_waits++;
+    host_waits_for(next_position(stream));
     return look_at_progress(stream, "waiting for a stream");
 }
 
 cu_result cuCtxSynchronize(void) {
     ENTER(NEEDS_CONTEXT);
-    sim_seen.host_waits++;
+    host_waits_for(EVERY_STREAM);
     if (captures) return break_capture(captures, CU_CAPTURE_UNSUPPORTED, "waiting for the context");
     return CU_SUCCESS;
 }
@@ -140,6 +172,50 @@ cu_result cuStreamIsCapturing(cu_stream stream, int *state) {
     return CU_SUCCESS;
 }
 
+/* NOLINTNEXTLINE(readability-non-const-parameter): the driver's signature */
+cu_result cuStreamGetCaptureInfo_v2(cu_stream stream, int *state, unsigned long long *id,
+                                    cu_graph *graph, const void ***latest_nodes, size_t *count) {
+    ENTER(NEEDS_CONTEXT);
+    if (latest_nodes || count) return refuse(CU_INVALID_VALUE, "nodes are not simulated");
+    TRY(open_stream(stream, graph));
+    *state = *graph ? CAPTURING : NOT_CAPTURING;
+    if (*graph) *id = (*graph)->capture_id;
+    return CU_SUCCESS;
+}
+
+cu_result cuUserObjectCreate(cu_user_object *object, void *data, void (*destroy)(void *),
+                             unsigned references, unsigned flags) {
+    ENTER(NEEDS_INIT);
+    if (references != 1 || flags != CU_USER_OBJECT_NO_DESTRUCTOR_SYNC) return CU_INVALID_VALUE;
+    *object = zeroed(sizeof **object);
+    **object = (struct cu_user_object){data, destroy, NULL};
+    return CU_SUCCESS;
+}
+
+static void destroy_objects(cu_user_object first) {
+    for (cu_user_object object = first, next; object; object = next) {
+        next = object->next;
+        object->destroy(object->data);
+        free(object);
+    }
+}
+
+cu_result cuUserObjectRelease(cu_user_object object, unsigned references) {
+    ENTER(NEEDS_INIT);
+    if (references != 1) return CU_INVALID_VALUE;
+    destroy_objects(object);
+    return CU_SUCCESS;
+}
+
+cu_result cuGraphRetainUserObject(cu_graph graph, cu_user_object object, unsigned references,
+                                  unsigned flags) {
+    ENTER(NEEDS_INIT);
+    if (references != 1 || flags != CU_GRAPH_USER_OBJECT_MOVE) return CU_INVALID_VALUE;
+    object->next = graph->objects;
+    graph->objects = object;
+    return CU_SUCCESS;
+}
+
 cu_result cuStreamBeginCapture_v2(cu_stream stream, int mode) {
     ENTER(NEEDS_CONTEXT);
     if (is_legacy(stream)) return CU_CAPTURE_UNSUPPORTED;
@@ -148,6 +224,7 @@ cu_result cuStreamBeginCapture_v2(cu_stream stream, int mode) {
     cu_graph graph = zeroed(sizeof *graph);
     *graph = (struct cu_graph){.end = &graph->first,
                                .references = 1,
+                               .capture_id = ++last_number,
                                .next_capture = captures,
                                .stream = stream,
                                .mode = mode,
@@ -164,6 +241,7 @@ static cu_result drop_reference(cu_graph graph) {
         free(node);
     }
     release_memory_of(NULL, graph);
+    destroy_objects(graph->objects);
     free(graph);
     return CU_SUCCESS;
 }
@@ -188,6 +266,16 @@ cu_result cuGraphInstantiateWithFlags(cu_graph *executable, cu_graph graph,
     if (!graph) return CU_INVALID_VALUE;
     graph->references++;
     *executable = graph;
+    return CU_SUCCESS;
+}
+
+cu_result cuGraphClone(cu_graph *clone, cu_graph graph) {
+    ENTER(NEEDS_INIT);
+    for (const allocation *a = allocations; a; a = a->next)
+        if (a->graph == graph)
+            return refuse(CU_NOT_SUPPORTED, "a graph with an allocation node cannot be cloned");
+    graph->references++;
+    *clone = graph;
     return CU_SUCCESS;
 }
 

@@ -22,6 +22,18 @@ typedef struct {
     unsigned started, landed, groups;
 } copy_queue;
 
+/* The lines that this block has read or written, and the block's number. A scattered access costs a
+ * whole line: an H100 takes that long over saxpy with an increment of 128. */
+enum { KNOWN_LINES = 1 << 15 };
+static uint64_t known_lines[KNOWN_LINES], blocks_begun;
+
+static void count_line(const void *address, bool writes) {
+    uint64_t line = (uintptr_t)address / LINE_BYTES * 2 + writes;
+    uint64_t *known = &known_lines[(line ^ line >> 15 ^ line >> 30) % KNOWN_LINES];
+    work_done.lines += *known != (line | blocks_begun << 42);
+    *known = line | blocks_begun << 42;
+}
+
 static region recent[RECENT_ALLOCATIONS];
 static unsigned regions_seen;
 
@@ -43,6 +55,7 @@ void begin_traffic(const launch *launch) {
 }
 
 void begin_block_traffic(void) {
+    blocks_begun++;
     memset(sim_here.shared, NAN_BYTE, shared_bytes);
     memset(queues, 0, sim_here.threads.x * sizeof *queues);
 }
@@ -64,11 +77,13 @@ static bool holds(uintptr_t start, size_t size, const void *address, size_t byte
 }
 
 __attribute__((noinline)) static void access_new_region(const void *address, size_t bytes) {
-    const allocation *a = allocation_at(address);
+    allocation *a = allocation_at(address);
     if (!a || a->dormant || !holds((uintptr_t)a->start, a->bytes, address, bytes)) {
         trap(CU_ILLEGAL_ADDRESS, "%zu bytes at %p are outside every allocation", bytes, address);
     } else if (a->kind == ON_DEVICE && a->device != current->device) {
         trap(CU_ILLEGAL_ADDRESS, "%p is on another device", address);
+    } else if (!use_in_order(a, running_position)) {
+        trap(CU_ILLEGAL_ADDRESS, "%p is a pool's, and another stream may still use it", address);
     } else {
         int64_t *counter = a->kind == ON_DEVICE ? &work_done.device_bytes : &work_done.host_bytes;
         recent[regions_seen++ % RECENT_ALLOCATIONS] =
@@ -77,7 +92,10 @@ __attribute__((noinline)) static void access_new_region(const void *address, siz
     }
 }
 
-void sim_access(const void *address, size_t bytes, size_t alignment) {
+void sim_count_conversion(void) { work_done.conversions++; }
+
+void sim_access(const void *address, size_t bytes, size_t alignment, bool writes) {
+    count_line(address, writes);
     if ((uintptr_t)address & (alignment - 1))
         trap(CU_MISALIGNED_ADDRESS, "%p is not aligned to %zu bytes", address, alignment);
     for (const region *r = recent; r < recent + RECENT_ALLOCATIONS; r++)

@@ -3,7 +3,7 @@
 
 #include "cuda/client.h"
 
-enum { CU_NOT_INITIALIZED = 3, CU_INVALID_DEVICE = 101, CU_ILLEGAL_STATE = 401 };
+enum { CU_INVALID_DEVICE = 101, CU_ILLEGAL_STATE = 401 };
 enum { CU_NOT_SUPPORTED = 801, CU_MEMORY_HOST = 1, CU_STREAM_NON_BLOCKING = 1 };
 enum { CU_CAPTURE_MODE_GLOBAL, CU_CAPTURE_MODE_THREAD_LOCAL };
 
@@ -32,6 +32,7 @@ typedef struct {
     double watchdog_s;    /* on devices that have one */
     int64_t memory_bytes; /* of each device; 0 for its datasheet's */
     bool without_pools;
+    bool allows_forks; /* so that a test can give each case a process */
     uint64_t seed; /* of the order of blocks and threads */
     bool quiet;    /* keeps reports off stderr */
 } sim_controls;
@@ -54,5 +55,8 @@ extern sim_controls sim;
 extern sim_record sim_seen;
 
 sim_resources sim_held(void);
+
+/* If positive, this thread's next launches time out after it, on any device. */
+extern _Thread_local double sim_launch_bound_s;
 
 #pragma GCC visibility pop

@@ -1,6 +1,7 @@
 /* What a kernel that is compiled for the host asks of the simulator. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -35,7 +36,8 @@ typedef struct {
 extern sim_position sim_here;
 
 /* Counts an access to global memory, or ends the launch with the error that hardware gives. */
-void sim_access(const void *address, size_t bytes, size_t alignment);
+void sim_access(const void *address, size_t bytes, size_t alignment, bool writes);
+void sim_count_conversion(void);
 
 /* Waits for the block, and returns how many of its threads voted. */
 int sim_barrier(int vote, int source_line);

@@ -30,7 +30,8 @@ static const product_method *best_method(const planner *planner, const product_o
 
 static bool is_vector_product(const product_op *op) {
     int64_t k = op->a.cols;
-    return k > 0 && (k <= 2 || op->c.rows == 1 || op->c.cols == 1);
+    bool is_update = k <= 2 && (!is_gram(op) || known_to_be(op->alpha, 1));
+    return k > 0 && (is_update || op->c.rows == 1 || op->c.cols == 1);
 }
 
 /* The vector kernels are slower to start than these, and need a wider C to update. They are made
@@ -61,9 +62,36 @@ bool plan_product(planner *planner, const product_op *op) {
     return true;
 }
 
+static bool keeps_symmetry(const planner *planner, const product_method *method,
+                           const product_op *op) {
+    if (!is_complex(op->compute)) return method != &split_method;
+    return (method == &narrow_method || method == &inner_method) && !is_vector_product(op) &&
+           half_to_sum(planner, op) != GENERAL;
+}
+
+static double mirrored_seconds(const planner *planner, const product_op *op, int way) {
+    product_op half = *op;
+    half.c = triangle(op->c, LOWER);
+    const product_op *summed = way == GRAM_LOWER_HALF ? &half : op;
+    int best = quickest(planner, summed, method_seconds, COUNT_OF(methods));
+    double seconds = method_seconds(planner, summed, best);
+    if (way == GRAM_AS_IT_IS)
+        return keeps_symmetry(planner, methods[best].method, op) ? seconds : INFINITY;
+    return seconds + LAUNCH_S + memory_seconds(planner->gpu, 3 * bytes_in(&op->c, op->batch));
+}
+
+gram_method choose_gram_method(const planner *planner, const product_op *op) {
+    if (is_tiny(op)) return is_complex(op->compute) ? GRAM_WHOLE : GRAM_AS_IT_IS;
+    return quickest(planner, op, mirrored_seconds, GRAM_LOWER_HALF + 1);
+}
+
 bool plan_fused_product(planner *planner, const fused_op *op) {
     /* No other kernel reads FP8. */
-    if (is_float8(op->a_format)) return planner->hopper && wgmma_method.plan_fused(planner, op);
+    if (is_float8(op->a_format))
+        return planner->hopper && op->product.precision != NATIVE_PRECISION &&
+               wgmma_method.plan_fused(planner, op);
     const product_method *best = best_method(planner, &op->product, finished_seconds);
-    return best->plan_fused && best->plan_fused(planner, op);
+    return best->plan_fused &&
+           (!is_gram(&op->product) || keeps_symmetry(planner, best, &op->product)) &&
+           best->plan_fused(planner, op);
 }

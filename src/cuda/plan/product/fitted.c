@@ -15,7 +15,9 @@ static const fitted_recipe recipes[] = {
     {256, 128, 8, 2, 2}, {512, 32, 4, 3, 2},  {512, 128, 16, 2, 1}, {1024, 64, 2, 2, 0}};
 
 static bool suits(const gpu *gpu, const product_op *op) {
-    bool has_tensor_cores = is_half(op) ? op->precision != NATIVE_PRECISION : gpu->fp64_ratio <= 2;
+    /* FP64's tensor cores are native arithmetic for FP64 alone. */
+    bool is_allowed = op->precision != NATIVE_PRECISION || unit_for(op->compute) == UNIT_FP64;
+    bool has_tensor_cores = is_allowed && (is_half(op) || gpu->fp64_ratio <= 2);
     const matrix *c = &op->c;
     return has_tensor_cores && has_staged_inputs(gpu, op) &&
            (c->type == op->compute || c->type == op->a.type) && !c->row_growth && !c->col_growth &&

@@ -63,13 +63,14 @@ static inline double operand_bytes(const product_op *op) {
     return bytes_in(&op->a, op->batch) + bytes_in(&op->b, op->batch) + bytes_in(&op->c, op->batch);
 }
 
-static inline bool is_plain(const matrix *m, element_type compute) {
-    return m->type == compute && is_dense(m);
-}
-
 /* How much slower the general kernels run when they must convert each element. */
 static inline double conversion_slowdown(const product_op *op) {
     return op->a.type == op->compute ? 1 : 5;
+}
+
+/* The calls that the general epilogue makes to update an entry of C. */
+static inline double conversions_per_result(const product_op *op) {
+    return op->c.type != op->compute ? 2 : op->c.row_growth || op->c.col_growth;
 }
 
 static inline bool has_runs(const matrix *m) {
@@ -97,8 +98,6 @@ static inline product_op upright(const product_op *op) {
 
 /* The part of a product that yields a block of C. */
 product_op output_block(const product_op *op, int64_t row, int64_t col, int64_t rows, int64_t cols);
-/* The part for up to `count` entries of the batch. */
-product_op batch_range(const product_op *op, int64_t first, int64_t count);
 /* The part for up to `count` values of k, with a beta of its own. */
 product_op depth_range_from(const product_op *op, int64_t first, int64_t count, scalar beta);
 /* The same, where each range but the first adds to what is in C. */

@@ -32,8 +32,10 @@ static item_cost tile_cost(const product_op *op, int64_t depth) {
     return (item_cost){
         .flops = rows * cols * k * multiply_add_flops(op->compute),
         .unit = is_half(op) ? UNIT_TENSOR_16 : UNIT_FP64,
-        .bytes = (rows + cols) * k * bytes_of(op) + 2 * rows * cols * bytes_per_load(&op->c),
-        .waits = (double)(divide_up(depth, MMA_DEPTH(bytes_of(op))) + MMA_MOST_STAGES)};
+        .bytes = block_bytes(&op->a, (int64_t)rows, depth) + block_bytes(&op->b, depth, (int64_t)cols) +
+                 2 * block_bytes(&op->c, (int64_t)rows, (int64_t)cols),
+        .waits = (double)(divide_up(depth, MMA_DEPTH(bytes_of(op))) + MMA_MOST_STAGES),
+        .conversions = rows * cols * conversions_per_result(op)};
 }
 
 static int64_t tiles_of(const product_op *op) {
@@ -126,7 +128,8 @@ static mma_layout best_layout(const planner *planner, const product_op *op) {
     tile_grid grid = grid_of(op);
     int64_t rows = (grid.rows - 1) % TILES_DOWN_BAND + 1;
     int64_t cols = divide_up(tiles_of(op) % blocks_at_once(gpu, op), rows);
-    if (op->batch > 1 || !is_dense(&op->c) || needs_partials(op, cut.how) || cols == 0 ||
+    /* The corner's sums would differ from their mirror images. */
+    if (op->batch > 1 || !is_dense(&op->c) || b_mirrors_a(op) || needs_partials(op, cut.how) || cols == 0 ||
         cols >= grid.cols)
         return whole;
     cut.left_out = rows * cols;

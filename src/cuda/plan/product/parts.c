@@ -13,15 +13,6 @@ product_op output_block(const product_op *op, int64_t row, int64_t col, int64_t 
     return part;
 }
 
-product_op batch_range(const product_op *op, int64_t first, int64_t count) {
-    product_op part = *op;
-    part.a = from_entry(op->a, first);
-    part.b = from_entry(op->b, first);
-    part.c = from_entry(op->c, first);
-    part.batch = smaller(count, op->batch - first);
-    return part;
-}
-
 product_op depth_range_from(const product_op *op, int64_t first, int64_t count, scalar beta) {
     product_op part = *op;
     count = smaller(count, op->a.cols - first);
@@ -43,7 +34,7 @@ int64_t parts_that_fit(const planner *planner, const product_op *op, int64_t wan
 
 matrix_structure half_to_sum(const planner *planner, const product_op *op) {
     if (!b_mirrors_a(op) || parts_that_fit(planner, op, 2) < 2) return GENERAL;
-    return op->a.conjugated != op->b.conjugated ? HERMITIAN : SYMMETRIC;
+    return gram_structure(op);
 }
 
 bool needs_partials(const product_op *op, sharing how) {

@@ -173,7 +173,8 @@ static void emit_pack(planner *planner, const shared_sum *sum, packed_operand *a
                           .type = op->compute,
                           .params = &p,
                           .items = p.items_of_a + items_of_b,
-                          .cost = {.bytes = bytes, .waits = 1},
+                          .cost = {.bytes = bytes, .waits = 1,
+                                   .conversions = has_plain_inputs(op) ? 0 : SPLIT_SIDE * SPLIT_DEPTH},
                           .shared_bytes = PACK_THREADS / WARP * sizeof(uint32_t)});
 }
 
@@ -192,7 +193,8 @@ static void emit_multiply(planner *planner, split_params *params) {
                                    .unit = UNIT_TENSOR_16,
                                    .bytes = slabs * 2 * SPLIT_SLAB_BYTES / 8 +
                                             2.0 * SPLIT_SIDE * SPLIT_SIDE * bytes_per_load(&op->c),
-                                   .waits = 4},
+                                   .waits = 4,
+                                   .conversions = params->finishes ? 2 * SPLIT_SIDE * SPLIT_SIDE : 0},
                           .shared_bytes = SPLIT_SHARED_BYTES,
                           .most_blocks = planner->gpu->sms});
     emit_flagged_tiles(planner, &params->sum, params->declined);

@@ -48,8 +48,9 @@ static item_cost tile_cost(const product_op *op, const wgmma_layout *l, int64_t 
     return (item_cost){.flops = stages * entries * BOX_RUN_BYTES,
                        .unit = UNIT_TENSOR_16,
                        .bytes = stages * BOX_RUN_BYTES * (WGMMA_ROWS / across + l->width / down) +
-                                3 * entries * sizeof(float),
-                       .waits = 4};
+                                3 * entries * fmax(sizeof(float), bytes_per_load(&op->c)),
+                       .waits = 4,
+                       .conversions = entries * (l->fused ? 2 : 0)};
 }
 
 static double layout_seconds(const gpu *gpu, const product_op *op, const wgmma_layout *l) {
@@ -76,13 +77,15 @@ static double layout_seconds(const gpu *gpu, const product_op *op, const wgmma_l
            sum_parts_seconds(gpu, op, l->how);
 }
 
-static wgmma_layout best_layout(const planner *planner, const product_op *op, bool may_share) {
+static wgmma_layout best_layout(const planner *planner, const product_op *op,
+                                const fused_op *fused) {
+    bool may_share = !fused;
     const gpu *gpu = planner->gpu;
     wgmma_layout best = {.seconds = INFINITY};
     int64_t unit = stage_depth(op);
     for (int width = BOX_RUNS; width <= WIDEST; width *= 2)
         for (int cluster = 1; cluster <= smaller(2, width / BOX_RUNS); cluster++) {
-            wgmma_layout l = {width, cluster, {1, 0, unit, GENERAL}, NULL, 0};
+            wgmma_layout l = {width, cluster, {1, 0, unit, GENERAL}, fused, 0};
             int64_t stages = most_stages(gpu, tile_cost(op, &l, 0), tile_cost(op, &l, unit));
             l.how.most_depth = smaller(stages * unit, DEEPEST_ITEM);
             if (!may_share && op->a.cols > l.how.most_depth) continue;
@@ -189,6 +192,16 @@ static product_op with_repacking(planner *planner, product_op op) {
     return op;
 }
 
+/* A single entry has no stride to show that its successors are misaligned, so one of those stands
+ * for them all. */
+static product_op least_aligned_entries(const product_op *op, int64_t count) {
+    product_op some = batch_range(op, 0, count);
+    matrix b = transposed(op->b);
+    if (count == 1 && !needs_repacking(&op->a, 1)) some.a = from_entry(op->a, 1);
+    if (count == 1 && !needs_repacking(&b, 1)) some.b = from_entry(op->b, 1);
+    return some;
+}
+
 /* The first of the equal pieces that are repacked in turn. False if even the least is too large. */
 static bool first_panel(const planner *planner, const product_op *op, product_op *panel) {
     for (*panel = *op; !fits(planner, panel);) {
@@ -199,7 +212,7 @@ static bool first_panel(const planner *planner, const product_op *op, product_op
         /* Only a C at full width can carry a sum from one range of k to the next. */
         bool cuts_k = op->c.type == op->compute && depth > 4 * larger(tall, wide);
         if (panel->batch > 1)
-            *panel = batch_range(panel, 0, divide_up(panel->batch, 2));
+            *panel = least_aligned_entries(panel, divide_up(panel->batch, 2));
         else if (cuts_k)
             *panel = depth_range(panel, 0, round_up(depth / 2, BOX_RUN_BYTES));
         else if (larger(tall, wide) <= WIDEST)
@@ -225,7 +238,7 @@ static double wgmma_seconds(const planner *planner, const product_op *op) {
     bool has_ragged_c = element_size(op->c.type) == 2 && !fits_boxes(&op->c, op->batch);
     double writing = memory_seconds(planner->gpu, bytes_in(&op->c, op->batch));
     double seconds = (has_ragged_c ? 2.1 * writing : 0) +
-                     panels * (best_layout(planner, &panel, true).seconds +
+                     panels * (best_layout(planner, &panel, NULL).seconds +
                                memory_seconds(planner->gpu, 2.4 * (bytes_a + bytes_b)) +
                                LAUNCH_S * ((bytes_a > 0) + (bytes_b > 0)));
     /* The copy engine is as slow with columns that start within sectors, but that overlaps. */
@@ -237,7 +250,7 @@ static double wgmma_seconds(const planner *planner, const product_op *op) {
 static void plan_panel(planner *planner, product_op op) {
     int64_t held = planner->scratch->used;
     op = with_repacking(planner, op);
-    wgmma_layout l = best_layout(planner, &op, true);
+    wgmma_layout l = best_layout(planner, &op, NULL);
     plan_shared_sum(planner, &op, l.how, emit_wgmma, &l);
     planner->scratch->used = held;
 }
@@ -259,9 +272,8 @@ static void plan_wgmma(planner *planner, const product_op *op) {
 static bool plan_fused_wgmma(planner *planner, const fused_op *fused) {
     const product_op *op = &fused->product;
     if (op->compute != F32 || !fits(planner, op)) return false;
-    wgmma_layout l = best_layout(planner, op, false);
-    if (isinf(l.seconds) || l.seconds > 2 * best_layout(planner, op, true).seconds) return false;
-    l.fused = fused;
+    wgmma_layout l = best_layout(planner, op, fused);
+    if (isinf(l.seconds) || l.seconds > 2 * best_layout(planner, op, NULL).seconds) return false;
     shared_sum sum = whole_sum(with_repacking(planner, *op));
     emit_wgmma(planner, &sum, &l);
     return true;

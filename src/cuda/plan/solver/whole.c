@@ -23,7 +23,8 @@ bool plan_whole_lu(planner *planner, const factor_op *op) {
 
 bool plan_whole_inverse(planner *planner, const invert_op *op) {
     int64_t n = op->a.rows, size = element_size(op->a.type), order = order_for(n);
-    item_cost cost = solver_cost(op->a.type, 2 * n * order * order, 2 * n * n * size, n);
+    /* Most of the waits are for a badly scaled matrix, whose columns are done again in turn. */
+    item_cost cost = solver_cost(op->a.type, 2 * n * order * order, 2 * n * n * size, n * n / 8);
     if (!op->factored || n > order || !WHOLE_FITS(order, size) || !fits_one_item(planner, cost) ||
         INVERSE_SHARED_BYTES(order, size) > planner->gpu->shared_per_block)
         return false;

@@ -12,10 +12,12 @@ void emit_finish(planner *planner, const finish_op *op, const tile_flags *only) 
     /* Threads follow the output, unless they must share a mask's bytes. */
     bool turns =
         d->row_stride != 1 && d->col_stride == 1 && op->format[FINISH_AUX] != BIT_MASK && !only;
-    double bytes = 0;
+    double bytes = 0, conversions = 0;
     for (matrix *m = p.op.with; m < p.op.with + FINISH_OPERANDS; m++) {
         if (turns) *m = transposed(*m);
-        if (m->address) bytes += SECTOR_BYTES;
+        if (!m->address) continue;
+        bytes += fmax(bytes_per_load(m), SECTOR_BYTES);
+        conversions += m->type != op->compute;
     }
     while (!only && p.thread_rows < smaller(d->rows, FINISH_THREADS)) p.thread_rows *= 2;
     int64_t entries = FINISH_THREADS * FINISH_OWN;
@@ -28,7 +30,8 @@ void emit_finish(planner *planner, const finish_op *op, const tile_flags *only) 
                           .cost = {.flops = FLOPS_PER_ENTRY * (double)entries,
                                    .unit = unit_for(op->compute),
                                    .bytes = bytes * (double)entries,
-                                   .waits = FINISH_OWN * FINISH_OPERANDS}});
+                                   .waits = FINISH_OWN * FINISH_OPERANDS,
+                                   .conversions = conversions * (double)entries}});
 }
 
 bool plan_finish(planner *planner, const finish_op *op) {

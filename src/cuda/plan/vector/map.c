@@ -3,8 +3,6 @@
 #include "cuda/plan/operations.h"
 #include "vector/rotation.h"
 
-#include <stdlib.h>
-
 MAP_KERNELS(DECLARE_KERNEL)
 ROTATION_KERNELS(DECLARE_KERNEL)
 
@@ -30,15 +28,24 @@ bool plan_map(planner *planner, const map_op *op) {
     p.tile_rows = divide_up(z->rows, p.down ? own * rows : rows);
     p.tile_cols = divide_up(z->cols, p.down ? cols : own * cols);
 
-    double entries = (double)(own * MAP_THREADS);
+    double entries = (double)(own * MAP_THREADS), bytes = 0, conversions = 0;
+    const matrix *const accessed[] = {uses_x(op->kind) ? x : NULL, uses_y(op->kind) ? y : NULL,
+                                      updates_x(op->kind) ? x : NULL, z};
+    for (size_t i = 0; i < COUNT_OF(accessed); i++) {
+        const matrix *m = accessed[i];
+        /* A block's share of a run may be as short as a sector. */
+        bytes += m ? fmax(bytes_per_load(m), SECTOR_BYTES) : 0;
+        conversions += m && !is_plain(m, op->compute);
+    }
     emit(planner, &(step){.kernel = &map_entries,
                           .type = op->compute,
                           .params = &p,
                           .items = p.tile_rows * p.tile_cols * op->batch,
                           .cost = {.flops = OPERANDS * entries * multiply_add_flops(op->compute),
                                    .unit = unit_for(op->compute),
-                                   .bytes = OPERANDS * entries * SECTOR_BYTES,
-                                   .waits = 1}});
+                                   .bytes = entries * bytes,
+                                   .waits = 1,
+                                   .conversions = entries * conversions}});
     return true;
 }
 

@@ -14,7 +14,8 @@ static item_cost turns_cost(const reduce_op *op, int64_t turns) {
     return (item_cost){.flops = wide_flops + (wide ? 16 * (double)entries : 0),
                        .unit = UNIT_FP64,
                        .bytes = (double)entries * bytes,
-                       .waits = (double)turns + 1};
+                       .waits = (double)turns + 1,
+                       .conversions = op->x.type == op->compute ? 0 : 2 * (double)entries};
 }
 
 bool plan_reduce(planner *planner, const reduce_op *op) {

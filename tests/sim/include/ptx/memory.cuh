@@ -8,26 +8,28 @@ template <class T, int N> struct alignas(sizeof(T) * N) bundle {
 };
 
 template <class T> DEVICE T load(const T *address) {
-    sim_access(address, sizeof(T), alignof(T));
+    sim_access(address, sizeof(T), alignof(T), false);
     return *address;
 }
 
 template <class T> DEVICE void store(T *address, T value) {
-    sim_access(address, sizeof(T), alignof(T));
+    sim_access(address, sizeof(T), alignof(T), true);
     *address = value;
 }
+
+DEVICE void count_conversion() { sim_count_conversion(); }
 
 DEVICE uint64_t load_fresh(const uint64_t *address) { return load(address); }
 DEVICE void store_fresh(uint64_t *address, uint64_t value) { store(address, value); }
 
 template <class T> DEVICE void copy_async(T *shared, const T *global, bool present) {
     static_assert(sizeof(T) == 4 || sizeof(T) == 8 || sizeof(T) == 16);
-    if (present) sim_access(global, sizeof(T), sizeof(T));
+    if (present) sim_access(global, sizeof(T), sizeof(T), false);
     sim_start_copy(shared, global, sizeof(T), present ? sizeof(T) : 0);
 }
 
 DEVICE void copy_start_async(void *shared, const void *global, int bytes) {
-    sim_access(global, 16, 16); // as compute-sanitizer counts it
+    sim_access(global, 16, 16, false); // as compute-sanitizer counts it
     sim_start_copy(shared, global, 16, bytes);
 }
 

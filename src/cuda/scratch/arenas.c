@@ -1,0 +1,158 @@
+/* Scratch for captured calls. A graph with an allocation node cannot be cloned or be a child, so
+ * graphs refer to arenas instead. An arena is a range of addresses that is mapped as far as its
+ * calls need, which lets it grow under the kernels that already point into it.
+ *
+ * Calls share an arena if they cannot run together: those of one stream in one capture, and those
+ * of graphs that were given the same workspace. */
+#include "cuda/scratch/stores.h"
+
+#include <stdlib.h>
+
+typedef struct arena {
+    char *start;
+    int64_t reserved, mapped;
+    cu_device ordinal;
+    const void *workspace;
+    unsigned long long capture_id, stream_id; /* of its latest call */
+    atomic_int graphs;
+    struct arena *next;
+} arena;
+
+static arena *arenas;
+
+int64_t bytes_in_arenas(cu_device ordinal) {
+    int64_t bytes = 0;
+    for (const arena *a = arenas; a; a = a->next)
+        if (a->ordinal == ordinal) bytes += a->mapped;
+    return bytes;
+}
+
+static void free_arenas_but(const arena *kept, cu_device ordinal) {
+    for (arena **link = &arenas; *link;) {
+        arena *a = *link;
+        if (a == kept || a->ordinal != ordinal || a->graphs > 0) {
+            link = &a->next;
+            continue;
+        }
+        if (a->mapped > 0) driver.cuMemUnmap(a->start, (size_t)a->mapped);
+        driver.cuMemAddressFree(a->start, (size_t)a->reserved);
+        *link = a->next;
+        free(a);
+    }
+}
+
+void free_unused_arenas(cu_device ordinal) { free_arenas_but(NULL, ordinal); }
+
+/* `wanted` says who asks. Sharing with its own stream or workspace comes before reuse. */
+static arena *arena_for(const arena *wanted) {
+    arena *unused = NULL, *of_workspace = NULL;
+    for (arena *a = arenas; a; a = a->next) {
+        if (a->ordinal != wanted->ordinal) continue;
+        if (a->graphs == 0)
+            unused = a;
+        else if (a->capture_id == wanted->capture_id && a->stream_id == wanted->stream_id)
+            return a;
+        else if (a->capture_id != wanted->capture_id && a->workspace &&
+                 a->workspace == wanted->workspace)
+            of_workspace = a;
+    }
+    return of_workspace ? of_workspace : unused;
+}
+
+static cu_result add_arena(cu_device ordinal, arena **added) {
+    arena *a = malloc(sizeof *a);
+    if (!a) return CU_OUT_OF_MEMORY;
+    /* No GPU has more, and the cap may be set past any range of addresses. */
+    const int64_t most_reserved = 256 * KIB * MIB;
+    *a = (arena){.reserved = smaller(scratch_cap(), most_reserved),
+                 .ordinal = ordinal,
+                 .next = arenas};
+    cu_result result =
+        driver.cuMemAddressReserve((void **)&a->start, (size_t)a->reserved, 0, NULL, 0);
+    if (result == CU_SUCCESS)
+        *added = arenas = a;
+    else
+        free(a);
+    return result;
+}
+
+static cu_result map_more(arena *a, size_t bytes) {
+    cu_memory_properties properties = {.allocation_type = CU_POOL_PINNED,
+                                       .location_type = CU_POOL_ON_DEVICE,
+                                       .location_id = a->ordinal};
+    unsigned long long memory;
+    cu_result result = driver.cuMemCreate(&memory, bytes, &properties, 0);
+    if (result != CU_SUCCESS) return result;
+    char *end = a->start + a->mapped;
+    result = driver.cuMemMap(end, bytes, 0, memory, 0);
+    /* The mapping keeps the memory. */
+    driver.cuMemRelease(memory);
+    if (result != CU_SUCCESS) return result;
+    cu_memory_access access = {CU_POOL_ON_DEVICE, a->ordinal, CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
+    result = driver.cuMemSetAccess(end, bytes, &access, 1);
+    if (result == CU_SUCCESS)
+        a->mapped += (int64_t)bytes;
+    else
+        driver.cuMemUnmap(end, bytes);
+    return result;
+}
+
+static cu_result grow(const gpu_run *run, arena *a, int64_t bytes, bool past_cap) {
+    int64_t more = round_up(bytes, SCRATCH_PAGE) - a->mapped;
+    if (more <= 0) return CU_SUCCESS;
+    free_arenas_but(a, a->ordinal);
+    if (bytes > a->reserved || (!past_cap && bytes_in_arenas(a->ordinal) + more > scratch_cap()))
+        return CU_OUT_OF_MEMORY;
+    if (more > scratch_cap() / 8) free_idle_blocks(run->device, 0);
+    return map_more(a, (size_t)more);
+}
+
+/* The driver calls this when a graph, its copies and its launches are all gone. */
+static void drop_reference(void *referred) {
+    arena *a = referred;
+    if (--a->graphs == 0) wake_janitor();
+}
+
+static cu_result tie_to_graph(arena *a, cu_graph graph) {
+    cu_user_object reference;
+    cu_result result = driver.cuUserObjectCreate(&reference, a, drop_reference, 1,
+                                                 CU_USER_OBJECT_NO_DESTRUCTOR_SYNC);
+    if (result != CU_SUCCESS) return result;
+    a->graphs++;
+    result = driver.cuGraphRetainUserObject(graph, reference, 1, CU_GRAPH_USER_OBJECT_MOVE);
+    if (result != CU_SUCCESS) driver.cuUserObjectRelease(reference, 1);
+    return result;
+}
+
+static cu_result claim(const gpu_run *run, const arena *wanted, cu_graph graph, bool past_cap,
+                       void **memory) {
+    arena *a = arena_for(wanted);
+    cu_result result = a ? CU_SUCCESS : add_arena(wanted->ordinal, &a);
+    if (result == CU_SUCCESS) result = grow(run, a, wanted->mapped, past_cap);
+    if (result != CU_SUCCESS) return result;
+    if (a->graphs == 0) a->workspace = wanted->workspace;
+    if (a->graphs == 0 || a->capture_id != wanted->capture_id) result = tie_to_graph(a, graph);
+    if (result != CU_SUCCESS) return result;
+    a->capture_id = wanted->capture_id;
+    a->stream_id = wanted->stream_id;
+    *memory = a->start;
+    return CU_SUCCESS;
+}
+
+cu_result take_from_arena(const gpu_run *run, int64_t bytes, bool past_cap, void **memory) {
+    const handle_modes *modes = &run->call->modes;
+    arena wanted = {.mapped = bytes,
+                    .ordinal = run->device->ordinal,
+                    .workspace = modes->workspace_bytes > 0 ? modes->workspace : NULL};
+    int capturing;
+    cu_graph graph;
+    cu_result result = driver.cuStreamGetCaptureInfo_v2(run->stream, &capturing, &wanted.capture_id,
+                                                        &graph, NULL, NULL);
+    if (result == CU_SUCCESS) result = driver.cuStreamGetId(run->stream, &wanted.stream_id);
+    if (result != CU_SUCCESS) return result;
+    os_acquire(&scratch_lock);
+    result = claim(run, &wanted, graph, past_cap, memory);
+    os_release(&scratch_lock);
+    if (result != CU_SUCCESS) wake_janitor();
+    return result;
+}

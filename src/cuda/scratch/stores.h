@@ -1,0 +1,46 @@
+/* The device memory that Ballast holds for scratch. Graphs may hold up to the scratch cap, and
+ * eager calls the rest of twice the cap. One lock guards all of it. */
+#pragma once
+
+#include "core/settings.h"
+#include "cuda/run.h"
+
+extern os_lock scratch_lock;
+
+/* The driver maps device memory in pages of this size. */
+#define SCRATCH_PAGE (2 * MIB)
+
+/* Scratch goes back to the driver when no call has needed it for this long. */
+#define SCRATCH_IDLE_S 2.0
+
+static inline int64_t scratch_cap(void) {
+    return round_up(current_settings().scratch_bytes, SCRATCH_PAGE);
+}
+
+/* blocks.c: for eager calls. A block is the stream's alone from take to return. */
+
+typedef struct scratch_block scratch_block;
+
+cu_result take_block(const gpu_run *run, int64_t bytes, scratch_block **block, void **memory);
+cu_result return_block(const gpu_run *run, scratch_block *block);
+
+/* Under capture, the graph gets an allocation node. */
+cu_result allocate_in_stream(const gpu_run *run, int64_t bytes, void **memory);
+
+/* Frees the blocks that no work uses, and that no call has needed for `idle_s`. Needs the lock. */
+void free_idle_blocks(device *device, double idle_s);
+/* False if some memory cannot be freed yet. Needs the lock. */
+bool free_blocks_of_dead_context(device *device);
+
+/* arenas.c: for captured calls. The memory lasts as long as the graph, or any copy of it. */
+
+cu_result take_from_arena(const gpu_run *run, int64_t bytes, bool past_cap, void **memory);
+
+/* These two need the lock. */
+int64_t bytes_in_arenas(cu_device ordinal);
+void free_unused_arenas(cu_device ordinal);
+
+/* janitor.c */
+
+/* Has a thread free scratch as it falls idle. Makes no driver call, and waits for nothing. */
+void wake_janitor(void);
