@@ -108,8 +108,10 @@ test_on(numeric-band TARGETS sim gpu COMMAND test_numeric "cublas[SZ]gbmv_v2" 2 
 
 file(GLOB behaviour_sources CONFIGURE_DEPENDS behaviour/*.c)
 add_executable(test_behaviour ${behaviour_sources})
+target_sources(test_behaviour PRIVATE ../src/core/os/threads.c)
 target_link_libraries(test_behaviour PRIVATE test_target)
 test_on(behaviour TARGETS cpu sim sim-h100 gpu gpu-portable COMMAND test_behaviour)
+test_on(threads TARGETS cpu COMMAND env OPENBLAS_NUM_THREADS=2 $<TARGET_FILE:test_behaviour> threads_*)
 test_on(symmetry TARGETS sim-any gpu-any COMMAND test_behaviour gram_*)
 
 add_executable(test_scratch scratch/scratch.c)

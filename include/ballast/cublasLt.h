@@ -44,8 +44,24 @@ typedef enum {
 
 typedef enum {
     CUBLASLT_BATCH_MODE_STRIDED = 0,
-    CUBLASLT_BATCH_MODE_POINTER_ARRAY = 1
+    CUBLASLT_BATCH_MODE_POINTER_ARRAY = 1,
+    CUBLASLT_BATCH_MODE_GROUPED = 2
 } cublasLtBatchMode_t;
+
+typedef enum {
+    CUBLASLT_INTEGER_WIDTH_32 = 0,
+    CUBLASLT_INTEGER_WIDTH_64 = 1
+} cublasLtIntegerWidth_t;
+
+typedef enum {
+    CUBLASLT_BATCH_INVARIANCE_DISABLED = 0,
+    CUBLASLT_BATCH_INVARIANCE_ALIGN_2B = 1,
+    CUBLASLT_BATCH_INVARIANCE_ALIGN_4B = 2,
+    CUBLASLT_BATCH_INVARIANCE_ALIGN_8B = 3,
+    CUBLASLT_BATCH_INVARIANCE_ALIGN_16B = 4,
+    CUBLASLT_BATCH_INVARIANCE_AUTO = 8,
+    CUBLASLT_BATCH_INVARIANCE_UNSET = 0x8000
+} cublasLtMatmulBatchInvarianceFlags_t;
 
 typedef enum {
     CUBLASLT_POINTER_MODE_HOST = 0,
@@ -88,7 +104,11 @@ typedef enum {
     CUBLASLT_MATMUL_MATRIX_SCALE_VEC32_UE8M0 = 2,
     CUBLASLT_MATMUL_MATRIX_SCALE_OUTER_VEC_32F = 3,
     CUBLASLT_MATMUL_MATRIX_SCALE_VEC128_32F = 4,
-    CUBLASLT_MATMUL_MATRIX_SCALE_BLK128x128_32F = 5
+    CUBLASLT_MATMUL_MATRIX_SCALE_BLK128x128_32F = 5,
+    CUBLASLT_MATMUL_MATRIX_SCALE_PER_BATCH_SCALAR_32F = 6,
+    CUBLASLT_MATMUL_MATRIX_SCALE_VEC16_UE5M3 = 8,
+    CUBLASLT_MATMUL_MATRIX_SCALE_VEC128_MN_K4_UE8M0 = 12,
+    CUBLASLT_MATMUL_MATRIX_SCALE_VEC32_MN_K4_UE8M0 = 13
 } cublasLtMatmulMatrixScale_t;
 
 typedef enum {
@@ -117,7 +137,12 @@ typedef enum {
     CUBLASLT_MATRIX_LAYOUT_BATCH_COUNT = 5,
     CUBLASLT_MATRIX_LAYOUT_STRIDED_BATCH_OFFSET = 6,
     CUBLASLT_MATRIX_LAYOUT_PLANE_OFFSET = 7,
-    CUBLASLT_MATRIX_LAYOUT_BATCH_MODE = 8
+    CUBLASLT_MATRIX_LAYOUT_BATCH_MODE = 8,
+    CUBLASLT_GROUPED_MATRIX_LAYOUT_ROWS_ARRAY = 9,
+    CUBLASLT_GROUPED_MATRIX_LAYOUT_COLS_ARRAY = 10,
+    CUBLASLT_GROUPED_MATRIX_LAYOUT_LD_ARRAY = 11,
+    CUBLASLT_GROUPED_MATRIX_LAYOUT_ROWS_COLS_ARRAY_INTEGER_WIDTH = 12,
+    CUBLASLT_GROUPED_MATRIX_LAYOUT_LD_ARRAY_INTEGER_WIDTH = 13
 } cublasLtMatrixLayoutAttribute_t;
 
 typedef enum {
@@ -153,7 +178,10 @@ typedef enum {
     CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_SCALE_MODE = 35,
     CUBLASLT_MATMUL_DESC_D_OUT_SCALE_POINTER = 36,
     CUBLASLT_MATMUL_DESC_D_OUT_SCALE_MODE = 37,
-    CUBLASLT_MATMUL_DESC_EMULATION_DESCRIPTOR = 38
+    CUBLASLT_MATMUL_DESC_EMULATION_DESCRIPTOR = 38,
+    CUBLASLT_MATMUL_DESC_ALPHA_BATCH_STRIDE = 39,
+    CUBLASLT_MATMUL_DESC_BETA_BATCH_STRIDE = 40,
+    CUBLASLT_MATMUL_DESC_BATCH_INVARIANCE_FLAGS = 41
 } cublasLtMatmulDescAttributes_t;
 
 typedef enum {
@@ -172,7 +200,11 @@ typedef enum {
     CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_C_BYTES = 7,
     CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_D_BYTES = 8,
     CUBLASLT_MATMUL_PREF_MAX_WAVES_COUNT = 9,
-    CUBLASLT_MATMUL_PREF_IMPL_MASK = 12
+    CUBLASLT_MATMUL_PREF_IMPL_MASK = 12,
+    CUBLASLT_MATMUL_PREF_GROUPED_AVERAGE_REDUCTION_DIM = 13,
+    CUBLASLT_MATMUL_PREF_GROUPED_DESC_D_AVERAGE_ROWS = 14,
+    CUBLASLT_MATMUL_PREF_GROUPED_DESC_D_AVERAGE_COLS = 15,
+    CUBLASLT_MATMUL_PREF_A_EQUALS_B = 16
 } cublasLtMatmulPreferenceAttributes_t;
 
 typedef enum {
@@ -216,7 +248,8 @@ typedef enum {
     CUBLASLT_ALGO_CAP_MIN_ALIGNMENT_C_BYTES = 18,
     CUBLASLT_ALGO_CAP_MIN_ALIGNMENT_D_BYTES = 19,
     CUBLASLT_ALGO_CAP_POINTER_ARRAY_BATCH_SUPPORT = 21,
-    CUBLASLT_ALGO_CAP_FLOATING_POINT_EMULATION_SUPPORT = 22
+    CUBLASLT_ALGO_CAP_FLOATING_POINT_EMULATION_SUPPORT = 22,
+    CUBLASLT_ALGO_CAP_POINTER_ARRAY_GROUPED_SUPPORT = 23
 } cublasLtMatmulAlgoCapAttributes_t;
 
 cublasStatus_t cublasLtCreate(cublasLtHandle_t *lightHandle);
@@ -238,6 +271,10 @@ cublasStatus_t cublasLtMatrixTransform(cublasLtHandle_t lightHandle,
 /* Each kind of descriptor is made on the heap by Create, or in the caller's memory by Init. */
 cublasStatus_t cublasLtMatrixLayoutCreate(cublasLtMatrixLayout_t *matLayout, cudaDataType type,
                                           uint64_t rows, uint64_t cols, int64_t ld);
+cublasStatus_t cublasLtGroupedMatrixLayoutCreate(cublasLtMatrixLayout_t *matLayout,
+                                                 cudaDataType type, int groupCount,
+                                                 const void *rows_array, const void *cols_array,
+                                                 const void *ld_array);
 cublasStatus_t cublasLtMatmulDescCreate(cublasLtMatmulDesc_t *matmulDesc,
                                         cublasComputeType_t computeType, cudaDataType scaleType);
 cublasStatus_t cublasLtMatrixTransformDescCreate(cublasLtMatrixTransformDesc_t *transformDesc,
@@ -248,6 +285,11 @@ cublasStatus_t cublasLtEmulationDescCreate(cublasLtEmulationDesc_t *emulationDes
 cublasStatus_t cublasLtMatrixLayoutInit_internal(cublasLtMatrixLayout_t matLayout, size_t size,
                                                  cudaDataType type, uint64_t rows, uint64_t cols,
                                                  int64_t ld);
+cublasStatus_t cublasLtGroupedMatrixLayoutInit_internal(cublasLtMatrixLayout_t matLayout,
+                                                        size_t size, cudaDataType type,
+                                                        int groupCount, const void *rows_array,
+                                                        const void *cols_array,
+                                                        const void *ld_array);
 cublasStatus_t cublasLtMatmulDescInit_internal(cublasLtMatmulDesc_t matmulDesc, size_t size,
                                                cublasComputeType_t computeType,
                                                cudaDataType scaleType);
@@ -259,6 +301,8 @@ cublasStatus_t cublasLtEmulationDescInit_internal(cublasLtEmulationDesc_t emulat
 
 #define cublasLtMatrixLayoutInit(layout, ...) \
     cublasLtMatrixLayoutInit_internal(layout, sizeof *(layout), __VA_ARGS__)
+#define cublasLtGroupedMatrixLayoutInit(layout, ...) \
+    cublasLtGroupedMatrixLayoutInit_internal(layout, sizeof *(layout), __VA_ARGS__)
 #define cublasLtMatmulDescInit(desc, ...) \
     cublasLtMatmulDescInit_internal(desc, sizeof *(desc), __VA_ARGS__)
 #define cublasLtMatrixTransformDescInit(desc, scale) \
@@ -316,6 +360,16 @@ cublasStatus_t cublasLtMatmulAlgoCheck(cublasLtHandle_t lightHandle,
                                        cublasLtMatrixLayout_t Cdesc, cublasLtMatrixLayout_t Ddesc,
                                        const cublasLtMatmulAlgo_t *algo,
                                        cublasLtMatmulHeuristicResult_t *result);
+cublasStatus_t cublasLtMatmulAlgoGetHeuristicForStream(
+    cublasLtHandle_t lightHandle, cublasLtMatmulDesc_t operationDesc, cublasLtMatrixLayout_t Adesc,
+    cublasLtMatrixLayout_t Bdesc, cublasLtMatrixLayout_t Cdesc, cublasLtMatrixLayout_t Ddesc,
+    cublasLtMatmulPreference_t preference, int requestedAlgoCount,
+    cublasLtMatmulHeuristicResult_t heuristicResultsArray[], int *returnAlgoCount,
+    cudaStream_t stream);
+cublasStatus_t cublasLtMatmulAlgoCheckForStream(
+    cublasLtHandle_t lightHandle, cublasLtMatmulDesc_t operationDesc, cublasLtMatrixLayout_t Adesc,
+    cublasLtMatrixLayout_t Bdesc, cublasLtMatrixLayout_t Cdesc, cublasLtMatrixLayout_t Ddesc,
+    const cublasLtMatmulAlgo_t *algo, cublasLtMatmulHeuristicResult_t *result, cudaStream_t stream);
 cublasStatus_t cublasLtMatmulAlgoGetIds(cublasLtHandle_t lightHandle,
                                         cublasComputeType_t computeType, cudaDataType scaleType,
                                         cudaDataType Atype, cudaDataType Btype, cudaDataType Ctype,

@@ -64,7 +64,7 @@ template <bool BFLOAT> struct half_sums {
 #pragma unroll
             for (int r = 0; r < 2 * DOWN; r++) {
                 float value = combined(out.alpha, sum_at(r, s), out.beta,
-                              BFLOAT ? bf16_to_float(old[r]) : f16_to_float(old[r]));
+                                       BFLOAT ? bf16_to_float(old[r]) : f16_to_float(old[r]));
                 if (Warp::row_of(r) < present)
                     store(column + Warp::row_of(r),
                           BFLOAT ? narrowed_to_bf16(value) : float_to_f16(value));

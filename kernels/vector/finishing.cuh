@@ -161,8 +161,9 @@ template <class T, int N, class Col> struct row_piece {
     DEVICE void put_mask(const T (&y)[N], int lanes_apart) const {
         auto *first = reinterpret_cast<uint8_t *>(first_of(FINISH_AUX));
         uint32_t bytes[N / 4] = {};
-        each(
-            [&](int s) { bytes[s / 4] |= uint32_t(exists(s) && y[s] > 0) << (s % 4 * 8 + i % 8); });
+        each([&](int s) {
+            bytes[s / 4] |= uint32_t(exists(s) && y[s] >= 0) << (s % 4 * 8 + i % 8);
+        });
 #pragma unroll
         for (uint32_t &word : bytes)
             for (int rows = 1; rows < 8; rows *= 2) word |= from_lane_xor(word, rows * lanes_apart);

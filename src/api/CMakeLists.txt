@@ -26,12 +26,16 @@ function(faces major version)
       install(TARGETS ${target} RUNTIME DESTINATION .)
     else()
       set_target_properties(${target} PROPERTIES OUTPUT_NAME ${name} SUFFIX .so.${major} EXPORT_NAME ${name}
-                            INSTALL_RPATH $ORIGIN/.. LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/ballast)
+                            INSTALL_RPATH "$ORIGIN/..;$ORIGIN" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/ballast)
       install(TARGETS ${target} ${export} DESTINATION lib/ballast)
     endif()
     set_property(GLOBAL APPEND PROPERTY BALLAST_MAJORS_${name} ${major})
     set_property(GLOBAL APPEND PROPERTY BALLAST_FACES ${target})
   endforeach()
+  # As with NVIDIA's, a program that links only cuBLAS finds cuBLASLt's names too.
+  if(TARGET cublasLt_${major} AND NOT WIN32)
+    target_link_libraries(cublas_${major} PRIVATE -Wl,--no-as-needed cublasLt_${major})
+  endif()
 endfunction()
 
 faces(13 "13, 1, 0, 130100, 13000" cublas cublasLt)

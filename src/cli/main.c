@@ -23,7 +23,7 @@ static void print_usage(FILE *to) {
     fputs("  --version\n\nEach command has its own --help.\n", to);
 }
 
-int main(int argc, char **argv) {
+static int run_named_command(int argc, char **argv) {
     const char *word = argc > 1 ? argv[1] : "";
     for (size_t i = 0; i < COUNT_OF(commands); i++)
         if (strcmp(word, commands[i].name) == 0) return commands[i].run(argc - 1, argv + 1);
@@ -33,4 +33,11 @@ int main(int argc, char **argv) {
     if (argc > 1) fprintf(stderr, "ballast: \"%s\" is not a command\n", word);
     print_usage(stderr);
     return EXIT_USAGE;
+}
+
+int main(int argc, char **argv) {
+    int status = run_named_command(argc, argv);
+    if (fflush(stdout) == 0 && !ferror(stdout)) return status;
+    fputs("ballast: the output could not all be written; is the disk full?\n", stderr);
+    return status ? status : 1;
 }

@@ -3,13 +3,19 @@
 #include "core/os/os.h"
 #include "core/settings.h"
 #include "core/text.h"
+#include "core/watch/receipt.h"
 
 #include <errno.h>
+#include <stdatomic.h>
 #include <string.h>
 
 void write_line(FILE *stream, const char *prefix, const char *line) {
-    fprintf(stream, "%s%s\n", prefix, line);
-    fflush(stream);
+    static atomic_flag reported = ATOMIC_FLAG_INIT;
+    bool written = fprintf(stream, "%s%s\n", prefix, line) >= 0 && fflush(stream) == 0;
+    if (written || stream == stderr || atomic_flag_test_and_set(&reported)) return;
+    fprintf(stderr, "ballast: the log cannot be written (%s), so it is cut short\n",
+            strerror(errno));
+    sign_receipt(RECEIPT_LOG_LOST, "");
 }
 
 FILE *open_log_file(const char *variable, const char *name) {

@@ -27,7 +27,7 @@ static void put(position at, finish_operand which, double value) {
     uint8_t *address = address_of(at, which);
     byte_format format = at.op->format[which];
     if (format == BIT_MASK)
-        *address = (uint8_t)((at.i % 8 ? *address : 0) | (value > 0) << at.i % 8);
+        *address = (uint8_t)((at.i % 8 ? *address : 0) | (value >= 0) << at.i % 8);
     else if (format)
         *address = float_to_byte(format, (float)value);
     else

@@ -106,12 +106,22 @@ static gram_method cuda_gram_method(call *call, const product_op *op) {
     return choose_gram_method(&((gpu_run *)call->run_state)->planner, op);
 }
 
-#define PLANNED(name, op_type, plan)                                   \
-    static bool name(call *call, const op_type *op) {                  \
-        int64_t held = call->scratch.used;                             \
-        bool taken = plan(&((gpu_run *)call->run_state)->planner, op); \
-        call->scratch.used = held;                                     \
-        return taken;                                                  \
+static void check_planned(call *call, const planner *planner, int64_t steps_before) {
+    if (planner->steps == steps_before && !planner->stopped)
+        call_fail(
+            call, INTERNAL_ERROR,
+            "its plan launches nothing, which is a fault in Ballast; please report the call's "
+            "line from BALLAST_LOG=calls");
+}
+
+#define PLANNED(name, op_type, plan)                               \
+    static bool name(call *call, const op_type *op) {              \
+        planner *planner = &((gpu_run *)call->run_state)->planner; \
+        int64_t held = call->scratch.used, steps = planner->steps; \
+        bool taken = plan(planner, op);                            \
+        call->scratch.used = held;                                 \
+        if (taken) check_planned(call, planner, steps);            \
+        return taken;                                              \
     }
 
 PLANNED(cuda_map, map_op, plan_map)

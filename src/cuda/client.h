@@ -18,7 +18,7 @@
     FUNCTION(cuStreamEndCapture, (cu_stream, cu_graph *))                             \
     FUNCTION(cuGraphInstantiateWithFlags, (cu_graph *, cu_graph, unsigned long long)) \
     FUNCTION(cuGraphLaunch, (cu_graph, cu_stream))                                    \
-    FUNCTION(cuGraphClone, (cu_graph *, cu_graph))                                          \
+    FUNCTION(cuGraphClone, (cu_graph *, cu_graph))                                    \
     FUNCTION(cuGraphExecDestroy, (cu_graph))                                          \
     FUNCTION(cuGraphDestroy, (cu_graph))
 

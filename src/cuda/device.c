@@ -105,7 +105,8 @@ static device *add_device(call *call, cu_context context, unsigned long long id)
         call_fail(call, ALLOC_FAILED, "the host is out of memory");
         return NULL;
     }
-    *d = (device){.context = context, .context_id = id, .kernels_lock = OS_LOCK_INIT, .next = devices};
+    *d = (device){
+        .context = context, .context_id = id, .kernels_lock = OS_LOCK_INIT, .next = devices};
     if (driver_did(call, describe(d), NOT_INITIALIZED, "read the GPU's attributes"))
         return devices = d;
     free(d);

@@ -152,26 +152,28 @@ typedef struct {
     FUNCTION(cuMemFree_v2, (void *))                                                               \
     FUNCTION(cuMemGetInfo_v2, (size_t *, size_t *))                                                \
     FUNCTION(cuMemPoolCreate, (cu_pool *, const cu_pool_properties *))                             \
-    FUNCTION(cuMemPoolTrimTo, (cu_pool, size_t))                                        \
-    FUNCTION(cuMemAddressReserve, (void **, size_t, size_t, void *, unsigned long long)) \
-    FUNCTION(cuMemAddressFree, (void *, size_t)) \
-    FUNCTION(cuMemCreate, (unsigned long long *, size_t, const cu_memory_properties *, unsigned long long)) \
-    FUNCTION(cuMemRelease, (unsigned long long)) \
-    FUNCTION(cuMemMap, (void *, size_t, size_t, unsigned long long, unsigned long long)) \
-    FUNCTION(cuMemUnmap, (void *, size_t)) \
-    FUNCTION(cuMemSetAccess, (void *, size_t, const cu_memory_access *, size_t)) \
+    FUNCTION(cuMemPoolTrimTo, (cu_pool, size_t))                                                   \
+    FUNCTION(cuMemAddressReserve, (void **, size_t, size_t, void *, unsigned long long))           \
+    FUNCTION(cuMemAddressFree, (void *, size_t))                                                   \
+    FUNCTION(cuMemCreate,                                                                          \
+             (unsigned long long *, size_t, const cu_memory_properties *, unsigned long long))     \
+    FUNCTION(cuMemRelease, (unsigned long long))                                                   \
+    FUNCTION(cuMemMap, (void *, size_t, size_t, unsigned long long, unsigned long long))           \
+    FUNCTION(cuMemUnmap, (void *, size_t))                                                         \
+    FUNCTION(cuMemSetAccess, (void *, size_t, const cu_memory_access *, size_t))                   \
     FUNCTION(cuUserObjectCreate, (cu_user_object *, void *, void (*)(void *), unsigned, unsigned)) \
-    FUNCTION(cuUserObjectRelease, (cu_user_object, unsigned)) \
-    FUNCTION(cuGraphRetainUserObject, (cu_graph, cu_user_object, unsigned, unsigned)) \
-    FUNCTION(cuEventCreate, (cu_event *, unsigned)) \
-    FUNCTION(cuEventDestroy_v2, (cu_event)) \
-    FUNCTION(cuEventRecord, (cu_event, cu_stream)) \
-    FUNCTION(cuEventQuery, (cu_event)) \
-    FUNCTION(cuStreamWaitEvent, (cu_stream, cu_event, unsigned)) \
-    FUNCTION(cuStreamGetId, (cu_stream, unsigned long long *)) \
-    FUNCTION(cuStreamGetCtx, (cu_stream, cu_context *)) \
-    FUNCTION(cuStreamGetCaptureInfo_v2, (cu_stream, int *, unsigned long long *, cu_graph *, const void ***, size_t *)) \
-    FUNCTION(cuCtxSynchronize, (void)) \
+    FUNCTION(cuUserObjectRelease, (cu_user_object, unsigned))                                      \
+    FUNCTION(cuGraphRetainUserObject, (cu_graph, cu_user_object, unsigned, unsigned))              \
+    FUNCTION(cuEventCreate, (cu_event *, unsigned))                                                \
+    FUNCTION(cuEventDestroy_v2, (cu_event))                                                        \
+    FUNCTION(cuEventRecord, (cu_event, cu_stream))                                                 \
+    FUNCTION(cuEventQuery, (cu_event))                                                             \
+    FUNCTION(cuStreamWaitEvent, (cu_stream, cu_event, unsigned))                                   \
+    FUNCTION(cuStreamGetId, (cu_stream, unsigned long long *))                                     \
+    FUNCTION(cuStreamGetCtx, (cu_stream, cu_context *))                                            \
+    FUNCTION(cuStreamGetCaptureInfo_v2,                                                            \
+             (cu_stream, int *, unsigned long long *, cu_graph *, const void ***, size_t *))       \
+    FUNCTION(cuCtxSynchronize, (void))                                                             \
     FUNCTION(cuMemPoolDestroy, (cu_pool))                                                          \
     FUNCTION(cuMemAllocFromPoolAsync, (void **, size_t, cu_pool, cu_stream))                       \
     FUNCTION(cuMemFreeAsync, (void *, cu_stream))                                                  \

@@ -62,6 +62,15 @@ int64_t batch_of(call *call, const arguments *args) {
     return args->count.name ? size_of(call, args->count) : 1;
 }
 
+arguments untyped_and_empty(const arguments *args) {
+    arguments empty = *args;
+    empty.a.type.value = empty.b.type.value = empty.c.type.value = TYPE_C_32F;
+    empty.alpha.type.value = TYPE_C_32F;
+    empty.compute = (value_argument){0};
+    empty.count.value = 0;
+    return empty;
+}
+
 element_type type_of(call *call, value_argument data_type) {
     switch (data_type.value) {
     case TYPE_R_32F: return F32;
@@ -113,24 +122,47 @@ static matrix batched(call *call, const arguments *args, const array_argument *a
     return m;
 }
 
+static const char *row_major_hint(int64_t leading, int64_t cols) {
+    return cols > 1 && leading >= cols ? "; that would fit row-major data, but matrices here are "
+                                         "stored by columns, so pass yours as its transpose"
+                                       : "";
+}
+
+/* A column takes `length` elements. */
+static matrix spaced_columns(call *call, const arguments *args, const array_argument *array,
+                             int64_t rows, int64_t cols, int64_t length, int64_t leading) {
+    if (cols <= 1 || length == 0) leading = larger(1, length);
+    matrix m = column_major(type_of(call, array->type), array->address, rows, cols, leading);
+    return batched(call, args, array, m, (double)leading * (double)(cols - 1) + (double)length);
+}
+
 /* `needed` says what the leading dimension must cover. */
 static matrix columns_of(call *call, const arguments *args, const array_argument *array,
                          int64_t rows, int64_t cols, int64_t least, const char *needed) {
     int64_t leading = array->step.value;
     if (leading < larger(1, least)) {
-        bool fits_by_rows = args->storage == FULL && cols > 1 && leading >= cols;
         call_fail(call, INVALID_VALUE,
                   "%s is %lld, but must be at least %lld, since %s has %lld %s%s", array->step.name,
                   (long long)leading, (long long)larger(1, least), array->name, (long long)least,
-                  needed,
-                  fits_by_rows ? "; that would fit row-major data, but matrices here are stored by "
-                                 "columns, so pass yours as its transpose"
-                               : "");
+                  needed, args->storage == FULL ? row_major_hint(leading, cols) : "");
         leading = 1;
     }
-    if (cols <= 1) leading = larger(1, least);
-    matrix m = column_major(type_of(call, array->type), array->address, rows, cols, leading);
-    return batched(call, args, array, m, (double)leading * (double)(cols - 1) + (double)least);
+    return spaced_columns(call, args, array, rows, cols, least, leading);
+}
+
+matrix overlapping_matrix_of(call *call, const arguments *args, const array_argument *array,
+                             int64_t rows, int64_t cols) {
+    int64_t leading = array->step.value;
+    if (leading < 0 && cols > 1 && rows > 0) leading = size_of(call, array->step);
+    return spaced_columns(call, args, array, rows, cols, rows, leading);
+}
+
+void warn_of_overlap(const call *call, const array_argument *array, int64_t rows, int64_t cols) {
+    int64_t leading = array->step.value;
+    if (leading > 0 && leading < rows && cols > 1)
+        call_warn(call, "%s is %lld, but %s has %lld rows, so its columns overlap%s",
+                  array->step.name, (long long)leading, array->name, (long long)rows,
+                  row_major_hint(leading, cols));
 }
 
 matrix matrix_of(call *call, const arguments *args, const array_argument *array, transposition op,

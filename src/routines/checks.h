@@ -18,6 +18,9 @@ int64_t size_of(call *call, value_argument size);
 /* 1 for a routine that is not batched. */
 int64_t batch_of(call *call, const arguments *args);
 
+/* cuBLAS looks at neither the types nor the batch count of some empty calls. */
+arguments untyped_and_empty(const arguments *args);
+
 element_type type_of(call *call, value_argument data_type);
 /* Fails the call as not supported, naming the two types, unless `fits`. */
 void check_types(call *call, bool fits, value_argument one, value_argument other);
@@ -29,6 +32,11 @@ static inline matrix with_op(matrix m, transposition op) {
 /* op(array), which is rows x cols. */
 matrix matrix_of(call *call, const arguments *args, const array_argument *array, transposition op,
                  int64_t rows, int64_t cols);
+/* With any leading dimension from 0, and any at all where it is never stepped by. */
+matrix overlapping_matrix_of(call *call, const arguments *args, const array_argument *array,
+                             int64_t rows, int64_t cols);
+/* Says what matrix_of() would have refused, for a routine in which cuBLAS lets it pass. */
+void warn_of_overlap(const call *call, const array_argument *array, int64_t rows, int64_t cols);
 matrix band_of(call *call, const arguments *args, int64_t rows, int64_t cols, int64_t below,
                int64_t above);
 matrix packed_of(call *call, const arguments *args, const array_argument *array, matrix_half half,

@@ -108,7 +108,9 @@ product_op describe_gemm(call *call, arguments *args) {
 
 /* C = alpha op(A) op(B) + beta C */
 void ballast_gemm(call *call, const arguments *args) {
-    arguments typed = *args;
+    bool is_empty_batch =
+        args->count.name && (args->count.value == 0 || args->m.value == 0 || args->n.value == 0);
+    arguments typed = is_empty_batch ? untyped_and_empty(args) : *args;
     product_op op = describe_gemm(call, &typed);
     run_product(call, &typed, (product_arrays){&args->a, &args->b, &args->c}, op);
 }

@@ -76,14 +76,15 @@ static void update_in_blocks(call *call, const product_op *op, plain_product *mu
 void gram_product(call *call, const product_op *op, plain_product *multiply) {
     gram_method method = method_for(call, op);
     matrix_structure structure = gram_structure(op);
-    bool keeps_structure = structure == SYMMETRIC || (!op->alpha.address && op->alpha.value.im == 0);
+    bool keeps_structure =
+        structure == SYMMETRIC || (!op->alpha.address && op->alpha.value.im == 0);
     if (method == GRAM_AS_IT_IS) {
         multiply(call, op);
     } else if (known_to_be(op->beta, 0) && keeps_structure) {
         multiply_lower(call, *op, method, multiply);
         /* Reading a Hermitian matrix as such also makes its diagonal real. */
-        matrix image = structure == HERMITIAN ? adjoint(mirrored(op->c, LOWER, HERMITIAN))
-                                              : transposed(op->c);
+        matrix image =
+            structure == HERMITIAN ? adjoint(mirrored(op->c, LOWER, HERMITIAN)) : transposed(op->c);
         map(call, &(map_op){.kind = MAP_COPY,
                             .x = image,
                             .z = triangle(op->c, UPPER),

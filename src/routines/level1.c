@@ -1,4 +1,5 @@
 /* Routines on vectors. A negative n is an empty vector, not an error. */
+#include "core/watch/history.h"
 #include "routines/checks.h"
 
 static int64_t length_of(call *call, const arguments *args) {
@@ -173,10 +174,12 @@ static void run_rotation(call *call, const arguments *args, bool modified,
         op.slot[i].type = type;
         op.slot[i].address = (char *)array->address + larger(0, i - count + 1) * element_size(type);
     }
-    if (on_device)
+    if (on_device) {
         call_run(call, rotation_work, &op);
-    else if (call->status == SUCCESS)
+    } else if (call->status == SUCCESS) {
+        note_work_done();
         make_rotation_on_host(&op);
+    }
 }
 
 void ballast_rotg(call *call, const arguments *args) {

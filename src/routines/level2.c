@@ -1,30 +1,59 @@
 /* Matrix-vector products and rank updates, in full, band and packed storage. */
 #include "routines/checks.h"
 
-/* y = alpha op(A) x + beta y */
-void ballast_gemv(call *call, const arguments *args) {
+static void multiply_vector(call *call, const arguments *args, product_op op) {
+    op.compute = arithmetic_type(op.a.type);
+    run_product(call, args, (product_arrays){&args->a, &args->x, &args->y}, op);
+}
+
+static void band_gemv(call *call, const arguments *args) {
     transposition trans = transposition_of(call, args->transa);
     int64_t m = size_of(call, args->m), n = size_of(call, args->n);
     int64_t below = size_of(call, args->kl), above = size_of(call, args->ku);
-    product_op op = {.a = with_op(args->storage == BAND
-                                      ? band_of(call, args, m, n, below, above)
-                                      : matrix_of(call, args, &args->a, AS_IS, m, n),
-                                  trans)};
-    op.b = (args->storage == BAND ? moving_vector_of : vector_of)(call, args, &args->x, op.a.cols);
+    product_op op = {.a = with_op(band_of(call, args, m, n, below, above), trans)};
+    op.b = moving_vector_of(call, args, &args->x, op.a.cols);
     op.c = moving_vector_of(call, args, &args->y, op.a.cols > 0 ? op.a.rows : 0);
-    op.compute = arithmetic_type(op.a.type);
-    run_product(call, args, (product_arrays){&args->a, &args->x, &args->y}, op);
+    multiply_vector(call, args, op);
+}
+
+static bool is_negative(const call *call, value_argument size) {
+    if (size.value < 0)
+        call_warn(call, "%s is %s, so nothing is done", size.name, shown(size).text);
+    return size.value < 0;
+}
+
+/* cuBLAS's gemv checks nothing, so whatever has one result is served, with a warning if odd. */
+static void full_gemv(call *call, const arguments *args) {
+    enum { CUBLAS_OP_CONJG = 3 };
+    bool conjugates = !args->transa.is_letter && args->transa.value == CUBLAS_OP_CONJG;
+    transposition trans = conjugates ? AS_IS : transposition_of(call, args->transa);
+    if (is_negative(call, args->m) || is_negative(call, args->n) ||
+        is_negative(call, args->count) || args->m.value == 0 || args->n.value == 0 ||
+        batch_of(call, args) == 0)
+        return;
+    int64_t m = size_of(call, args->m), n = size_of(call, args->n);
+    warn_of_overlap(call, &args->a, m, n);
+    product_op op = {.a = with_op(overlapping_matrix_of(call, args, &args->a, m, n), trans)};
+    if (conjugates) op.a = transposed(adjoint(op.a));
+    op.b = vector_of(call, args, &args->x, op.a.cols);
+    op.c = (op.a.rows > 1 ? moving_vector_of : vector_of)(call, args, &args->y, op.a.rows);
+    multiply_vector(call, args, op);
+}
+
+/* y = alpha op(A) x + beta y */
+void ballast_gemv(call *call, const arguments *args) {
+    args->storage == BAND ? band_gemv(call, args) : full_gemv(call, args);
 }
 
 /* y = alpha A x + beta y, for a symmetric or Hermitian A. */
 void ballast_symv(call *call, const arguments *args) {
     matrix_half half = half_of(call, args->uplo);
     int64_t n = size_of(call, args->n);
+    if (n == 0 && args->a.step.value == 0) return;
     product_op op = {.a = mirrored(half_matrix_of(call, args, half, n), half, args->structure)};
     op.b = moving_vector_of(call, args, &args->x, n);
     op.c = moving_vector_of(call, args, &args->y, n);
-    op.compute = op.a.type;
-    run_product(call, args, (product_arrays){&args->a, &args->x, &args->y}, op);
+    multiply_vector(call, args, op);
 }
 
 /* A = alpha x y^T + A, or with y^H. */

@@ -27,12 +27,22 @@ static product_op rank_k_update(call *call, const arguments *args, const array_a
     return op;
 }
 
+/* cuBLAS takes the C of the Ex forms as complex float, whatever Ctype says. */
+static arguments with_complex_c(call *call, const arguments *args) {
+    arguments typed = args->n.value == 0 ? untyped_and_empty(args) : *args;
+    if (type_of(call, typed.c.type) != C32 && call->status == SUCCESS)
+        call_warn(call, "Ctype is %s, but C is taken as CUDA_C_32F", shown(typed.c.type).text);
+    typed.c.type.value = TYPE_C_32F;
+    if (args->k.value == 0) typed.a.type.value = TYPE_C_32F;
+    element_type of_a = type_of(call, typed.a.type);
+    check_types(call, of_a == C32 || of_a == CI8, args->a.type, args->a.type);
+    return typed;
+}
+
 void ballast_syrk(call *call, const arguments *args) {
-    product_op op = rank_k_update(call, args, &args->a);
-    if (args->a.type.name)
-        check_types(call, op.c.type == C32 && (op.a.type == C32 || op.a.type == CI8), args->a.type,
-                    args->c.type);
-    run_product(call, args, (product_arrays){&args->a, &args->a, &args->c}, op);
+    arguments typed = args->a.type.name ? with_complex_c(call, args) : *args;
+    run_product(call, &typed, (product_arrays){&typed.a, &typed.a, &typed.c},
+                rank_k_update(call, &typed, &typed.a));
 }
 
 void ballast_syrkx(call *call, const arguments *args) {

@@ -37,7 +37,7 @@ static void multiply_panel(call *call, const quantised_op *op, int64_t i, int64_
         call->scratch.used = held;
         k += side;
     } while (k < op->a.cols);
-    double factor = ldexp(op->with->multiplier, -op->with->shift);
+    double factor = ldexp(op->with->multiplier, -(op->with->shift & 31));
     affine(call, factor, sums, factor * op->with->c_bias, block(op->c, i, j, rows, cols));
     call->scratch.used = start;
 }
@@ -63,8 +63,6 @@ void ballast_gemm_quantised(call *call, const arguments *args) {
                  " transc=%c A_bias=%d B_bias=%d C_bias=%d C_mult=%d C_shift=%d", "NTC"[of_c],
                  op.with->a_bias, op.with->b_bias, op.with->c_bias, op.with->multiplier,
                  op.with->shift);
-    if (op.with->shift < 0 || op.with->shift > 31)
-        call_fail(call, INVALID_VALUE, "C_shift is %d, but must be from 0 to 31", op.with->shift);
     if (is_empty(&op.c) || (k > 0 && !(needs(call, args, &args->a) && needs(call, args, &args->b))))
         return;
     if (needs(call, args, &args->c)) call_run(call, quantised_work, &op);

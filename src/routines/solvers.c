@@ -161,12 +161,12 @@ void ballast_gels(call *call, const arguments *args) {
     blame(call, args, 7);
     op.batch = batch_of(call, args);
     blame(call, args, 10);
+    if (m == 0 || n == 0 || nrhs == 0 || op.batch == 0) return;
     if (trans != AS_IS || m < n)
         call_fail(
             call, NOT_SUPPORTED,
             "trans is %s, m is %lld and n is %lld, but only CUBLAS_OP_N with m >= n is supported",
             shown(args->transa).text, (long long)m, (long long)n);
-    if (n > 0 && nrhs > 0 && op.batch > 0 && needs(call, args, &args->a) &&
-        needs(call, args, &args->c))
+    if (needs(call, args, &args->a) && needs(call, args, &args->c))
         call_run(call, least_squares_work, &op);
 }

@@ -76,7 +76,10 @@ static void upper_block_work(call *call, const void *op) {
 static void add_term(lane *l, const tiling *t, matrix a, matrix b, scalar beta, matrix sum) {
     int64_t below = is_gram(&t->op) ? a.first_row - b.first_col : 0;
     tile left = input_tile(l, a), right = input_tile(l, b);
-    call_run(&l->call, below > 0 ? lower_block_work : below < 0 ? upper_block_work : product_work,
+    call_run(&l->call,
+             below > 0   ? lower_block_work
+             : below < 0 ? upper_block_work
+                         : product_work,
              &(product_op){t->op.alpha, beta, left.view, right.view, sum, 1, t->op.compute,
                            FULL_PRECISION});
     cuda_backend.settle(&l->call);

@@ -35,7 +35,8 @@ TEST(inverses_of_middling_order_keep_their_range) {
     static const int orders[] = {33, 64, 100, 128};
     /* With less shared memory, the larger ones take plain substitution. */
     int shared = INT32_MAX;
-    if (target != ON_CPU) SUCCEEDS(cuda.cuDeviceGetAttribute(&shared, CU_DEVICE_SHARED_PER_BLOCK, 0));
+    if (target != ON_CPU)
+        SUCCEEDS(cuda.cuDeviceGetAttribute(&shared, CU_DEVICE_SHARED_PER_BLOCK, 0));
     for (size_t i = 0; i < (shared > 64 * KIB ? COUNT_OF(orders) : 2); i++) {
         int n = orders[i], *info = ON_DEVICE(int, -1);
         float *a = identity(n), *inverse = filled((int64_t)n * n, NAN);
@@ -51,5 +52,6 @@ TEST(inverses_of_middling_order_keep_their_range) {
 }
 
 int test_range(void) {
-    RUN_TESTS(TIDY_TEST(substitution_divides_last), TIDY_TEST(inverses_of_middling_order_keep_their_range));
+    RUN_TESTS(TIDY_TEST(substitution_divides_last),
+              TIDY_TEST(inverses_of_middling_order_keep_their_range));
 }

@@ -36,7 +36,7 @@ void *pointer_array(cudaDataType type);
 /* Waits for the call, and prints its status, a digest of what it wrote, and the trial's words. */
 void report(trial *t, const char *function, int status);
 
-#define DRAW(t, ...) \
+#define DRAW(t, ...)                               \
     ((const int64_t[]){__VA_ARGS__})[draw_between( \
         &(t)->random, 0, (int64_t)(sizeof((int64_t[]){__VA_ARGS__}) / sizeof(int64_t)) - 1)]
 /* The usual value, and once in `odds` one of the others. */

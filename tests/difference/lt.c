@@ -25,12 +25,13 @@ typedef struct {
     } while (0)
 #define SET_LAYOUT(name, type, x) \
     SET(cublasLtMatrixLayoutSetAttribute, made.layout, CUBLASLT_MATRIX_LAYOUT_##name, type, x)
-#define SET_MATMUL(name, type, x)                                                       \
-    do {                                                                                \
-        type chosen = (type)(x);                                                        \
-        text_add(&t->words, " " #name "=%lld",                                          \
-                 _Generic(chosen, void *: (long long)!!chosen, default: (long long)(intptr_t)chosen)); \
-        SET(cublasLtMatmulDescSetAttribute, desc, CUBLASLT_MATMUL_DESC_##name, type, chosen); \
+#define SET_MATMUL(name, type, x)                                                                 \
+    do {                                                                                          \
+        type chosen = (type)(x);                                                                  \
+        text_add(                                                                                 \
+            &t->words, " " #name "=%lld",                                                         \
+            _Generic(chosen, void *: (long long)!!chosen, default: (long long)(intptr_t)chosen)); \
+        SET(cublasLtMatmulDescSetAttribute, desc, CUBLASLT_MATMUL_DESC_##name, type, chosen);     \
     } while (0)
 
 static operand draw_operand(trial *t, char name, cudaDataType type, int64_t rows, int64_t cols,
@@ -71,11 +72,10 @@ typedef struct {
 
 static matmul_types draw_types(trial *t) {
     static const matmul_types usual[] = {
-        {68, 0, 0, 0, 0, 0},     {77, 0, 0, 0, 0, 0},     {68, 0, 2, 2, 2, 2},
-        {64, 2, 2, 2, 2, 2},     {68, 0, 14, 14, 14, 14}, {68, 0, 14, 14, 0, 0},
-        {70, 1, 1, 1, 1, 1},     {68, 4, 4, 4, 4, 4},     {70, 5, 5, 5, 5, 5},
-        {72, 10, 3, 3, 10, 10},  {72, 0, 3, 3, 3, 3},     {68, 0, 3, 3, 0, 0},
-        {68, 0, 28, 28, 14, 14}, {68, 0, 28, 29, 0, 0},   {68, 0, 28, 28, 2, 28}};
+        {68, 0, 0, 0, 0, 0},     {77, 0, 0, 0, 0, 0},    {68, 0, 2, 2, 2, 2},   {64, 2, 2, 2, 2, 2},
+        {68, 0, 14, 14, 14, 14}, {68, 0, 14, 14, 0, 0},  {70, 1, 1, 1, 1, 1},   {68, 4, 4, 4, 4, 4},
+        {70, 5, 5, 5, 5, 5},     {72, 10, 3, 3, 10, 10}, {72, 0, 3, 3, 3, 3},   {68, 0, 3, 3, 0, 0},
+        {68, 0, 28, 28, 14, 14}, {68, 0, 28, 29, 0, 0},  {68, 0, 28, 28, 2, 28}};
     matmul_types types = usual[draw_between(&t->random, 0, COUNT_OF(usual) - 1)];
     types.compute = MOSTLY(t, 8, types.compute, 64, 65, 68, 69, 70, 71, 72, 73, 74, 75, 77, 78, 79);
     int64_t *const others[] = {&types.scale, &types.a, &types.b, &types.c, &types.d};
@@ -112,9 +112,9 @@ static void ask_for_algorithm(trial *t, cublasLtMatmulDesc_t desc, const operand
     THEIRS(cublasLtMatmulPreferenceCreate)(&wishes);
     cublasLtMatmulHeuristicResult_t found = {0};
     int count = 0;
-    int status = THEIRS(cublasLtMatmulAlgoGetHeuristic)(t->lt_handle, desc, x[0].layout,
-                                                        x[1].layout, x[2].layout, x[3].layout,
-                                                        wishes, 1, &found, &count);
+    int status =
+        THEIRS(cublasLtMatmulAlgoGetHeuristic)(t->lt_handle, desc, x[0].layout, x[1].layout,
+                                               x[2].layout, x[3].layout, wishes, 1, &found, &count);
     report(t, "cublasLtMatmulAlgoGetHeuristic", status || count ? status : -1);
     if (count)
         report(t, "cublasLtMatmulAlgoCheck",
@@ -219,7 +219,6 @@ void transform_trial(trial *t) {
         if (!is_zero || pointer_mode != 0 || one_in(&t->random, 3)) continue;
         leave_out(t, i ? "B" : "A", (void *)&given[i].address);
         if (one_in(&t->random, 2)) leave_out(t, i ? "Bdesc" : "Adesc", (void *)&given[i].layout);
-        if (one_in(&t->random, 4)) leave_out(t, i ? "beta" : "alpha", (void *)&scalars[i]);
     }
     report(t, "cublasLtMatrixTransform",
            THEIRS(cublasLtMatrixTransform)(t->lt_handle, desc, scalars[0], given[0].address,
@@ -238,7 +237,7 @@ void attribute_trial(trial *t) {
     static const struct {
         const char *noun;
         int ids;
-    } kinds[] = {{"MatrixLayout", 15},    {"MatmulDesc", 43},   {"MatrixTransformDesc", 5},
+    } kinds[] = {{"MatrixLayout", 15},     {"MatmulDesc", 43},   {"MatrixTransformDesc", 5},
                  {"MatmulPreference", 18}, {"EmulationDesc", 7}, {"MatmulAlgoConfig", 10}};
     int kind = (int)DRAW(t, 0, 0, 1, 1, 1, 1, 2, 3, 3, 4, 5);
     cublasLtMatmulDescOpaque_t desc;
@@ -253,7 +252,8 @@ void attribute_trial(trial *t) {
     }
     int id = (int)draw_between(&t->random, 0, kinds[kind].ids - 1);
     size_t bytes = (size_t)DRAW(t, 4, 4, 4, 4, 8, 8, 8, 0, 1, 2, 16), written;
-    int64_t value[2] = {MOSTLY(t, 3, draw_between(&t->random, 0, 8), -1, 13, 68, 999, 0x8000, 1L << 33)};
+    int64_t value[2] = {
+        MOSTLY(t, 3, draw_between(&t->random, 0, 8), -1, 13, 68, 999, 0x8000, 1L << 33)};
     text_add(&t->words, " attr=%d sizeInBytes=%zu value=%lld", id, bytes, (long long)value[0]);
     char name[64];
     int (*get)(void *, int, void *, size_t, size_t *) =

@@ -13,7 +13,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { ARRAY_BYTES = 32 * KIB, MOST_ARRAYS = 24, SECONDS_TO_HANG = 20 };
+enum { ARRAY_BYTES = 32 * KIB, MOST_ARRAYS = 24, SECONDS_TO_HANG = 8 };
 
 static void *cublas, *lt;
 static client_table cuda;
@@ -118,9 +118,9 @@ static bool start(const char *folder, trial *t) {
 enum { CANNOT_START = 2 };
 
 static int run_trials(const char *folder, int64_t end) {
-    static void (*const kinds[])(trial *) = {routine_trial, matmul_trial, routine_trial,
-                                             attribute_trial, routine_trial, matmul_trial,
-                                             routine_trial, transform_trial};
+    static void (*const kinds[])(trial *) = {routine_trial,   matmul_trial,   routine_trial,
+                                             attribute_trial, routine_trial,  matmul_trial,
+                                             routine_trial,   transform_trial};
     trial t = {0};
     if (!start(folder, &t)) return CANNOT_START;
     for (; *seed < end; ++*seed) {

@@ -105,17 +105,16 @@ static cudaDataType element_of(const drawn_call *c, const argument *a) {
     static const struct {
         const char *word;
         cudaDataType type;
-    } words[] = {{"float", CUDA_R_32F},      {"double", CUDA_R_64F},
-                 {"cuComplex", CUDA_C_32F},  {"cuDoubleComplex", CUDA_C_64F},
-                 {"__half", CUDA_R_16F},     {"bfloat16", CUDA_R_16BF},
-                 {"int64_t ", CUDA_R_64I},   {"int ", CUDA_R_32I},
-                 {"char ", CUDA_R_8I}};
+    } words[] = {{"float", CUDA_R_32F},           {"double", CUDA_R_64F}, {"cuComplex", CUDA_C_32F},
+                 {"cuDoubleComplex", CUDA_C_64F}, {"__half", CUDA_R_16F}, {"bfloat16", CUDA_R_16BF},
+                 {"int64_t ", CUDA_R_64I},        {"int ", CUDA_R_32I},   {"char ", CUDA_R_8I}};
     for (size_t i = 0; i < COUNT_OF(words); i++)
         if (strstr(a->declaration, words[i].word)) return words[i].type;
     const char *name = a->is.name, letter[] = {name[0], '\0'};
     const argument *stated = argument_named(c, name, "Type");
     if (!stated && strchr("ABC", name[0])) stated = argument_named(c, letter, "type");
-    if (!stated && !name[1]) stated = argument_named(c, strchr("ab", name[0]) ? "ab" : "cs", "Type");
+    if (!stated && !name[1])
+        stated = argument_named(c, strchr("ab", name[0]) ? "ab" : "cs", "Type");
     return stated ? (cudaDataType)stated->value : scalar_type(c);
 }
 
@@ -124,7 +123,9 @@ static bool may_be_null(const drawn_call *c, const argument *a) {
     const char *name = a->is.name;
     bool is_input = !a->is.is_written && strchr("ABx", name[0]);
     bool is_optional = strcmp(name, "P") == 0 || starts(name, "devI");
-    return c->is_empty || is_optional || (is_input && c->has_zero[0] && !strstr(c->name, "tr")) ||
+    bool is_general = strstr(c->name, "gemm_v2") || strstr(c->name, "gemv_v2");
+    if (starts(name, "info")) return false;
+    return c->is_empty || is_optional || (is_input && c->has_zero[0] && is_general) ||
            (name[0] == 'B' && c->has_zero[1] && strstr(c->name, "geam"));
 }
 
@@ -143,6 +144,7 @@ static void *draw_array(trial *t, drawn_call *c, const argument *a) {
         text_add(&t->words, " %s=%lld", name, (long long)x);
         return constant_array(type, (double)x);
     }
+    if (starts(name, "param")) return constant_array(type, (double)DRAW(t, -2, -1, 0, 1));
     if (strstr(a->declaration, "*const")) return pointer_array(type);
     return type == CUDA_R_32I && !starts(name, "C") ? constant_array(type, 1) : fresh_array(type);
 }

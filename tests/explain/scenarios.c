@@ -93,7 +93,7 @@ static int earlier_fault(void) {
 
 static int row_major(void) {
     float *a = ones(40);
-    return cublasSgemv(handle, CUBLAS_OP_N, 10, 4, &one, a, 4, a, 1, &zero, a, 1);
+    return cublasSgemv(handle, CUBLAS_OP_N, 10, 4, &one, a, 4, a, 1, &zero, ones(10), 1);
 }
 
 static int flood(void) {
@@ -136,7 +136,8 @@ int main(int argc, char **argv) {
                      SCENARIO(full_gpu),       SCENARIO(host_pointer),  SCENARIO(short_buffer),
                      SCENARIO(short_entry),    SCENARIO(device_scalar), SCENARIO(earlier_fault),
                      SCENARIO(row_major),      SCENARIO(flood),         SCENARIO(overlap),
-                     SCENARIO(three_products), SCENARIO(progress), SCENARIO(full_gpu_and_host), SCENARIO(forked)};
+                     SCENARIO(three_products), SCENARIO(progress),      SCENARIO(full_gpu_and_host),
+                     SCENARIO(forked)};
     for (size_t i = 0; argc > 1 && i < COUNT_OF(scenarios); i++) {
         if (strcmp(argv[1], scenarios[i].name) != 0) continue;
         if (scenarios[i].run != old_driver) open_target();

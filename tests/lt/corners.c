@@ -38,14 +38,19 @@ TEST(bad_layouts_are_named) {
         int64_t value;
         const char *words;
     } rows[] = {
-        {0, CUBLASLT_MATRIX_LAYOUT_LD, 8, INVALID, 15,
-         "Adesc's ld is 15, but must be at least its rows, which are 16"},
+        {3, CUBLASLT_MATRIX_LAYOUT_LD, 8, INVALID, 15,
+         "Ddesc's ld is 15, but must be at least its rows, which are 16"},
+        {0, CUBLASLT_MATRIX_LAYOUT_LD, 8, INVALID, -16, "Adesc's ld is -16, but must be 0 or more"},
+        {0, CUBLASLT_MATRIX_LAYOUT_ORDER, 4, INVALID, -1, "Adesc's order is -1"},
+        {0, CUBLASLT_MATRIX_LAYOUT_BATCH_MODE, 4, INVALID, 3, "Adesc's batch mode is 3"},
+        {1, CUBLASLT_GROUPED_MATRIX_LAYOUT_LD_ARRAY, 8, NOT_SUPPORTED, 256, "Bdesc is grouped"},
+        {3, CUBLASLT_MATRIX_LAYOUT_BATCH_COUNT, 4, INVALID, -1, "Ddesc's batch count is -1"},
         {1, CUBLASLT_MATRIX_LAYOUT_ROWS, 8, INVALID, 15,
          "op(B) is 15 x 16, but the other layouts make it 16 x 16"},
         {2, CUBLASLT_MATRIX_LAYOUT_COLS, 8, INVALID, -1, "Cdesc's cols is -1"},
         {3, CUBLASLT_MATRIX_LAYOUT_LD, 8, INVALID, INT64_MAX, "over 2^50 elements"},
-        {0, CUBLASLT_MATRIX_LAYOUT_BATCH_COUNT, 4, INVALID, 2,
-         "Adesc's batch count is 2, but the output's is 1"},
+        {0, CUBLASLT_MATRIX_LAYOUT_BATCH_COUNT, 4, INVALID, 0,
+         "Adesc's batch count is 0, but the output's is 1"},
         {2, CUBLASLT_MATRIX_LAYOUT_ORDER, 4, INVALID, CUBLASLT_ORDER_ROW,
          "D is C, so they must have the same type and layout"},
         {0, CUBLASLT_MATRIX_LAYOUT_ORDER, 4, NOT_SUPPORTED, CUBLASLT_ORDER_COL32, "tiled orders"},
@@ -73,6 +78,9 @@ TEST(bad_descriptors_are_named) {
          "EPILOGUE_AUX_LD is 0"},
         {CUBLASLT_MATMUL_DESC_COMPUTE_TYPE, 90, INVALID, "no cublasComputeType_t"},
         {CUBLASLT_MATMUL_DESC_SCALE_TYPE, CUDA_R_64F, NOT_SUPPORTED, "scale type 1"},
+        {CUBLASLT_MATMUL_DESC_TRANSA, 7, INVALID, "TRANSA is 7"},
+        {CUBLASLT_MATMUL_DESC_TRANSB, 0x10000, INVALID, "TRANSB is 32767"},
+        {CUBLASLT_MATMUL_DESC_POINTER_MODE, 5, INVALID, "POINTER_MODE is 5"},
         {CUBLASLT_MATMUL_DESC_TRANSC, CUBLAS_OP_T, NOT_SUPPORTED, "TRANSC is 1"},
         {CUBLASLT_MATMUL_DESC_A_SCALE_MODE, CUBLASLT_MATMUL_MATRIX_SCALE_VEC32_UE8M0, NOT_SUPPORTED,
          "block scaling"}};
@@ -99,7 +107,67 @@ TEST(zero_scalars_hide_nans_and_the_handles_modes_play_no_part) {
     assert_d_holds(&c, 5);
 }
 
+static void set_sizes(cublasLtMatrixLayout_t layout, int rows, int cols, int leading) {
+    SUCCEEDS(cublasLtMatrixLayoutInit(layout, CUDA_R_32F, rows, cols, leading));
+}
+
+/* PyTorch passes an ld of 1 for a transposed row. */
+TEST(one_column_takes_any_leading_dimension) {
+    for (int leading = -1; leading <= 1; leading++) {
+        plain_call c = make_call(2);
+        c.beta = 0;
+        set_sizes(&c.layouts[0], ENTRIES, 1, leading);
+        set_sizes(&c.layouts[1], 1, 1, leading);
+        set_sizes(&c.layouts[2], ENTRIES, 1, leading);
+        set_sizes(&c.layouts[3], ENTRIES, 1, leading);
+        SUCCEEDS(run(&c, NULL));
+        assert_d_holds(&c, 4);
+    }
+}
+
+TEST(c_with_no_leading_dimension_is_a_bias) {
+    static const float bias[ORDER] = {1, 2, 3, [ORDER - 1] = 9};
+    for (int by_rows = 0; by_rows < 2; by_rows++) {
+        plain_call c = make_call(2);
+        set_sizes(&c.layouts[2], ORDER, ORDER, 0);
+        SET_LAYOUT(&c.layouts[2], CUBLASLT_MATRIX_LAYOUT_ORDER, int32_t, by_rows);
+        SUCCEEDS(run(&c, device_copy(bias, sizeof bias)));
+        float d[ENTRIES];
+        fetch_bytes(d, c.d, sizeof d);
+        for (int i = 0; i < ENTRIES; i++)
+            assert_true(d[i] == 4 * ORDER + bias[by_rows ? i / ORDER : i % ORDER]);
+    }
+}
+
+TEST(the_scale_of_c_applies_to_a_wide_c) {
+    enum { DEPTH = 128, E4M3_ONE = 0x38 };
+    char bytes[ORDER * DEPTH];
+    plain_call c = make_call(1);
+    c.input = device_copy(memset(bytes, E4M3_ONE, sizeof bytes), sizeof bytes);
+    for (int i = 0; i < 2; i++)
+        SUCCEEDS(cublasLtMatrixLayoutInit(&c.layouts[i], CUDA_R_8F_E4M3, DEPTH, ORDER, DEPTH));
+    SET_MATMUL(&c.desc, CUBLASLT_MATMUL_DESC_TRANSA, int32_t, CUBLAS_OP_T);
+    SET_MATMUL(&c.desc, CUBLASLT_MATMUL_DESC_C_SCALE_POINTER, float *, make_call(10).input);
+    SUCCEEDS(run(&c, c.d));
+    assert_d_holds(&c, 138);
+}
+
+TEST(the_relu_mask_is_set_at_zero) {
+    plain_call c = make_call(0);
+    uint8_t mask[ENTRIES / 8] = {0}, *on_device = device_copy(mask, sizeof mask);
+    SET_MATMUL(&c.desc, CUBLASLT_MATMUL_DESC_EPILOGUE, int32_t, CUBLASLT_EPILOGUE_RELU_AUX);
+    SET_MATMUL(&c.desc, CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_POINTER, uint8_t *, on_device);
+    SET_MATMUL(&c.desc, CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_LD, int64_t, ORDER);
+    SUCCEEDS(run(&c, c.d));
+    fetch_bytes(mask, on_device, sizeof mask);
+    for (size_t i = 0; i < sizeof mask; i++) assert_int_equal(mask[i], 0xFF);
+}
+
 int test_corners(void) {
-    RUN_TESTS(TIDY_TEST(bad_layouts_are_named), TIDY_TEST(bad_descriptors_are_named),
+    RUN_TESTS(TIDY_TEST(one_column_takes_any_leading_dimension),
+              TIDY_TEST(c_with_no_leading_dimension_is_a_bias),
+              TIDY_TEST(the_scale_of_c_applies_to_a_wide_c),
+              TIDY_TEST(the_relu_mask_is_set_at_zero), TIDY_TEST(bad_layouts_are_named),
+              TIDY_TEST(bad_descriptors_are_named),
               TIDY_TEST(zero_scalars_hide_nans_and_the_handles_modes_play_no_part));
 }

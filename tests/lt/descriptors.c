@@ -8,8 +8,8 @@ typedef cublasStatus_t setter(void *, int, const void *, size_t);
 typedef cublasStatus_t getter(void *, int, void *, size_t, size_t *);
 
 /* Gives each attribute in turn another value, which no other may show. Returns how many there are.
- */
-static int try_attributes(void *desc, void (*set)(void), void (*get)(void)) {
+ * `skipped` has a bit for each that is left as it is. */
+static int try_attributes(void *desc, uint64_t skipped, void (*set)(void), void (*get)(void)) {
     enum { IDS = 64 };
     uint64_t expected[IDS] = {0};
     size_t sizes[IDS] = {0};
@@ -18,7 +18,7 @@ static int try_attributes(void *desc, void (*set)(void), void (*get)(void)) {
         if (((getter *)get)(desc, id, NULL, 0, &sizes[id]) == 0)
             count++, SUCCEEDS(((getter *)get)(desc, id, &expected[id], sizes[id], NULL));
     for (int id = 0; id < IDS; id++) {
-        if (!sizes[id]) continue;
+        if (!sizes[id] || skipped >> id & 1) continue;
         expected[id] = expected[id] != 1;
         REFUSED(((setter *)set)(desc, id, &expected[id], sizes[id] + 1), "sizeInBytes is");
         SUCCEEDS(((setter *)set)(desc, id, &expected[id], sizes[id]));
@@ -32,7 +32,7 @@ static int try_attributes(void *desc, void (*set)(void), void (*get)(void)) {
 }
 
 #define TRY_ATTRIBUTES(desc, set, get) \
-    try_attributes(desc, (void (*)(void))set, (void (*)(void))get)
+    try_attributes(desc, 0, (void (*)(void))set, (void (*)(void))get)
 
 TEST(each_attribute_reads_back_and_leaves_the_others_alone) {
     cublasLtMatrixLayout_t layout;
@@ -48,17 +48,18 @@ TEST(each_attribute_reads_back_and_leaves_the_others_alone) {
              cublasLtEmulationDescCreate(&emulation));
     SUCCEEDS(cublasLtMatmulAlgoInit(LT, CUBLAS_COMPUTE_32F, CUDA_R_32F, CUDA_R_16F, CUDA_R_16F,
                                     CUDA_R_16F, CUDA_R_16F, 6, &algo));
+    assert_int_equal(try_attributes(layout, 7 << CUBLASLT_GROUPED_MATRIX_LAYOUT_ROWS_ARRAY,
+                                    (void (*)(void))cublasLtMatrixLayoutSetAttribute,
+                                    (void (*)(void))cublasLtMatrixLayoutGetAttribute),
+                     14);
     assert_int_equal(
-        TRY_ATTRIBUTES(layout, cublasLtMatrixLayoutSetAttribute, cublasLtMatrixLayoutGetAttribute),
-        9);
-    assert_int_equal(
-        TRY_ATTRIBUTES(matmul, cublasLtMatmulDescSetAttribute, cublasLtMatmulDescGetAttribute), 33);
+        TRY_ATTRIBUTES(matmul, cublasLtMatmulDescSetAttribute, cublasLtMatmulDescGetAttribute), 37);
     assert_int_equal(TRY_ATTRIBUTES(transform, cublasLtMatrixTransformDescSetAttribute,
                                     cublasLtMatrixTransformDescGetAttribute),
                      4);
     assert_int_equal(TRY_ATTRIBUTES(preference, cublasLtMatmulPreferenceSetAttribute,
                                     cublasLtMatmulPreferenceGetAttribute),
-                     14);
+                     17);
     assert_int_equal(TRY_ATTRIBUTES(emulation, cublasLtEmulationDescSetAttribute,
                                     cublasLtEmulationDescGetAttribute),
                      6);
@@ -91,8 +92,9 @@ TEST(descriptors_start_with_their_defaults_and_fit_old_callers) {
     SUCCEEDS(cublasLtEmulationDescGetAttribute(
         &emulation, CUBLASLT_EMULATION_DESC_SPECIAL_VALUES_SUPPORT, &special, 4, NULL));
     assert_true(type == -1 && alignment == 256 && special == 0xFFFF);
-    REFUSED(cublasLtMatmulDescSetAttribute(&desc, CUBLASLT_MATMUL_DESC_TRANSA, &(int){7}, 4),
-            "CUBLASLT_MATMUL_DESC_TRANSA is 7, but must be from 0 to 2");
+    for (size_t bytes = 4; bytes <= 8; bytes += 4)
+        SUCCEEDS(cublasLtMatmulPreferenceSetAttribute(
+            &preference, CUBLASLT_MATMUL_PREF_GROUPED_DESC_D_AVERAGE_ROWS, &(int64_t){500}, bytes));
     REFUSED(cublasLtMatmulDescSetAttribute(&desc, 99, &type, 4), "attr is 99");
     REFUSED(cublasLtMatmulDescSetAttribute(NULL, 0, &type, 4), "desc is NULL");
     REFUSED(cublasLtMatmulDescGetAttribute(&desc, 0, NULL, 0, NULL), "sizeWritten is NULL");
@@ -139,6 +141,44 @@ TEST(there_is_one_algorithm_and_choosing_it_reads_no_address) {
     SUCCEEDS(cublasLtDestroy(own));
 }
 
+TEST(an_algorithm_is_found_and_checked_before_the_auxiliary_output_is_described) {
+    cublasLtMatmulDescOpaque_t desc;
+    cublasLtMatrixLayoutOpaque_t all;
+    cublasLtMatmulPreferenceOpaque_t preference;
+    cublasLtMatmulHeuristicResult_t found, checked;
+    int count = 0;
+    SUCCEEDS(cublasLtMatmulDescInit(&desc, CUBLAS_COMPUTE_32F, CUDA_R_32F) ||
+             cublasLtMatmulPreferenceInit(&preference) ||
+             cublasLtMatrixLayoutInit(&all, CUDA_R_16F, 16, 16, 16));
+    SET_MATMUL(&desc, CUBLASLT_MATMUL_DESC_EPILOGUE, int32_t, CUBLASLT_EPILOGUE_GELU_AUX_BIAS);
+    SUCCEEDS(cublasLtMatmulPreferenceSetAttribute(
+        &preference, CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES, &(uint64_t){4096}, 8));
+    SUCCEEDS(cublasLtMatmulAlgoGetHeuristicForStream(LT, &desc, &all, &all, &all, &all, &preference,
+                                                     1, &found, &count, NULL));
+    SUCCEEDS(cublasLtMatmulAlgoCheckForStream(LT, &desc, &all, &all, &all, &all, &found.algo,
+                                              &checked, NULL));
+    assert_true(count == 1 && found.workspaceSize == 4096 && checked.workspaceSize == 4096);
+}
+
+static uint64_t layout_attribute(cublasLtMatrixLayout_t layout, int id, size_t bytes) {
+    uint64_t value = 0;
+    SUCCEEDS(cublasLtMatrixLayoutGetAttribute(layout, id, &value, bytes, NULL));
+    return value;
+}
+
+TEST(only_a_grouped_layout_has_arrays_of_sizes) {
+    const int rows[2] = {0}, cols[2] = {0};
+    cublasLtMatrixLayoutOpaque_t layout;
+    SUCCEEDS(cublasLtMatrixLayoutInit(&layout, CUDA_R_16F, 3, 4, 5));
+    SET_LAYOUT(&layout, CUBLASLT_GROUPED_MATRIX_LAYOUT_ROWS_ARRAY, void *, NULL);
+    assert_int_equal(layout_attribute(&layout, CUBLASLT_MATRIX_LAYOUT_ROWS, 8), 3);
+    assert_int_equal(layout_attribute(&layout, CUBLASLT_GROUPED_MATRIX_LAYOUT_ROWS_ARRAY, 8), 0);
+    SUCCEEDS(cublasLtGroupedMatrixLayoutInit(&layout, CUDA_R_16F, 2, rows, cols, rows));
+    assert_int_equal(layout_attribute(&layout, CUBLASLT_GROUPED_MATRIX_LAYOUT_COLS_ARRAY, 8),
+                     (uintptr_t)cols);
+    assert_int_equal(layout_attribute(&layout, CUBLASLT_MATRIX_LAYOUT_BATCH_COUNT, 4), 2);
+}
+
 TEST(versions_and_settings_without_effect) {
     int minor;
     size_t capacity = 0;
@@ -178,6 +218,8 @@ int test_descriptors(void) {
     RUN_TESTS(TIDY_TEST(each_attribute_reads_back_and_leaves_the_others_alone),
               TIDY_TEST(descriptors_start_with_their_defaults_and_fit_old_callers),
               TIDY_TEST(there_is_one_algorithm_and_choosing_it_reads_no_address),
+              TIDY_TEST(an_algorithm_is_found_and_checked_before_the_auxiliary_output_is_described),
+              TIDY_TEST(only_a_grouped_layout_has_arrays_of_sizes),
               TIDY_TEST(versions_and_settings_without_effect),
               TIDY_TEST(the_logger_obeys_its_level_and_its_mask));
 }

@@ -163,8 +163,7 @@ static void draw_scales(trial *t) {
     draw_attribute(t, B_SCALE, CUBLASLT_MATMUL_DESC_B_SCALE_POINTER, CUDA_R_32F, by_rows ? t->n : 1,
                    1, 1);
     draw_attribute(t, AMAX, CUBLASLT_MATMUL_DESC_AMAX_D_POINTER, CUDA_R_32F, 1, 1, 1);
-    if (is_float8(t->types.c))
-        draw_attribute(t, C_SCALE, CUBLASLT_MATMUL_DESC_C_SCALE_POINTER, CUDA_R_32F, 1, 1, 1);
+    draw_attribute(t, C_SCALE, CUBLASLT_MATMUL_DESC_C_SCALE_POINTER, CUDA_R_32F, 1, 1, 1);
     if (!is_float8(t->types.d)) return;
     draw_attribute(t, D_SCALE, CUBLASLT_MATMUL_DESC_D_SCALE_POINTER, CUDA_R_32F, 1, 1, 1);
     if ((t->epilogue & (GELU | AUX)) != (GELU | AUX)) return;
@@ -319,7 +318,7 @@ static void judge_entries(trial *t) {
         if (t->epilogue & AUX && t->epilogue & GELU)
             REQUIRE(holds(t, AUXILIARY, entry, i, j, y, factor(t, AUX_SCALE, 0, 0)));
         if (t->epilogue & AUX && t->epilogue & RELU && magnitude(y.value) >= y.error)
-            REQUIRE(mask_bit(t, t->x[AUXILIARY].after, entry, i, j) == (creall(y.value) > 0));
+            REQUIRE(mask_bit(t, t->x[AUXILIARY].after, entry, i, j) == (creall(y.value) >= 0));
         raise_to(&most, d), raise_to(&most_aux, y);
     }
     const estimate largest[] = {most, most_aux};

@@ -9,7 +9,7 @@ static void run_trial(uint64_t seed) {
     cudaDataType scale = is_complex ? CUDA_C_32F : CUDA_R_32F;
     cublasOperation_t ops[] = {(cublasOperation_t)draw_between(&g, 0, 2),
                                (cublasOperation_t)draw_between(&g, 0, 2), CUBLAS_OP_N};
-    int mode = (int)draw_between(&g, 0, is_complex ? 1 : 2);
+    int mode = (int)draw_between(&g, 0, 2);
     stored x[3], factors[2];
     for (int i = 0; i < 3; i++)
         x[i] = draw_stored(

@@ -73,6 +73,9 @@ static void push_size(argument_list *list, int64_t v, int64_t bad, bool wide_int
         push_integer(list, bad, wide_integer);
 }
 
+/* As in cuBLAS, gemv refuses no size. */
+static bool takes_any_size(const export *e) { return strstr(e->name, "gemv"); }
+
 static void push_option(argument_list *list, int option, const char *letters) {
     const trial *t = list->trial;
     if (!t->export->legacy) {
@@ -95,7 +98,8 @@ static void push_array(argument_list *list, const operand *o) {
     if (o->storage == CONTIGUOUS || o->storage == PACKED) return;
     if (e->stated) push_type(list, (int)o->type);
     int64_t too_short = o->storage == BAND ? o->below + o->above : o->rows - 1;
-    push_size(list, o->step, o->storage == VECTOR ? o->step : too_short, e->wide_integers);
+    push_size(list, o->step, o->storage == VECTOR || takes_any_size(e) ? o->step : too_short,
+              e->wide_integers);
     if (o->batching == STRIDES) push_integer(list, o->stride, true);
 }
 
@@ -141,7 +145,8 @@ static void push_word(argument_list *list, const char *word) {
         if (values[i].letters)
             push_option(list, (int)v, values[i].letters);
         else
-            push_size(list, v, has_trait(t, ON_VECTORS) ? v : -1, e->wide_integers);
+            push_size(list, v, has_trait(t, ON_VECTORS) || takes_any_size(e) ? v : -1,
+                      e->wide_integers);
     }
     size_t length = strcspn(word, ":!?");
     for (slot s = 0; s < OPERAND_COUNT; s++)
@@ -152,7 +157,11 @@ static void push_word(argument_list *list, const char *word) {
     if (strcmp(word, "compute") == 0 && general) push_type(list, t->compute);
     if (strcmp(word, "algo") == 0 && general && !e->grouped) push_type(list, CUBLAS_GEMM_DEFAULT);
     if (strcmp(word, "count") != 0 || e->batching == ONE_ARRAY) return;
-    push_integer(list, spoils_next(list) ? -1 : e->grouped ? 2 : t->count, e->wide_integers);
+    push_integer(list,
+                 !takes_any_size(e) && spoils_next(list) ? -1
+                 : e->grouped                            ? 2
+                                                         : t->count,
+                 e->wide_integers);
     if (e->grouped) push_for_groups(list, t->count / 3, t->count - t->count / 3, e->wide_integers);
 }
 

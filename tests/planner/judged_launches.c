@@ -1,5 +1,5 @@
-/* Sets the simulator's watchdog, for each launch, to the time that the slicer allowed it. The linker
- * puts these two in the place of the slicer's own. */
+/* Sets the simulator's watchdog, for each launch, to the time that the slicer allowed it. The
+ * linker puts these two in the place of the slicer's own. */
 #include "core/os/os.h"
 #include "cuda/plan/slicer.h"
 

@@ -159,7 +159,8 @@ static void plan_on(const sim_device *device, uint64_t seed, drawn_work *work) {
     call = (struct call){.from.handle = &planning_handle,
                          .scratch = measuring_scratch(one_in(&g, 2) ? LEAST_SCRATCH : 512 * MIB)};
     now.planner = (planner){
-        &facts, facts.capability == 90 && !one_in(&g, 4), &call.scratch, check_step, &call, false};
+        &facts, facts.capability == 90 && !one_in(&g, 4), &call.scratch, check_step, &call, false,
+        0};
     now.budget = (launch_budget){one_in(&g, 2) ? 5e-3 : 0.1, false};
     now.budget.across_pcie = facts.watchdog && now.budget.seconds > 5e-3 && one_in(&g, 2);
     now.device = device->name, now.seed = seed, now.steps = now.widest_step = 0, now.terms = 0;

@@ -227,7 +227,8 @@ TEST(small_calls_work_with_two_mib_free) {
 
     SUCCEEDS(cublasSdot(handle, 1 << 20, ones, 1, ones, 1, &sum));
     assert_true(sum == 1 << 20);
-    SUCCEEDS(cublasSgemv(handle, CUBLAS_OP_N, ORDER, 3000, &one, ones, ORDER, ones, 1, &zero, y, 1));
+    SUCCEEDS(
+        cublasSgemv(handle, CUBLAS_OP_N, ORDER, 3000, &one, ones, ORDER, ones, 1, &zero, y, 1));
     SUCCEEDS(cublasStrsv(handle, CUBLAS_FILL_MODE_LOWER, CUBLAS_OP_N, CUBLAS_DIAG_NON_UNIT, ORDER,
                          ones, ORDER, y, 1));
     SUCCEEDS(cublasSasum(handle, ORDER, y, 1, &sum));

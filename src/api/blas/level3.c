@@ -19,16 +19,16 @@ typedef const int *count;
                ? (letters)[(int)(value) - (first)]                  \
                : '?')
 
-#define DEFINE(function, parameters, passed, largest, ...)                                     \
-    __attribute__((visibility("default"))) void function parameters {                          \
-        static void *_Atomic cache;                                                            \
-        void *cached = cache;                                                                  \
-        host_call call;                                                                        \
-        bool is_small = (largest) <= small_size;                                               \
-        if (!is_small) call = (host_call){#function, __VA_ARGS__};                             \
-        if (!is_small && ballast_offload(&call)) return;                                       \
-        ((void(*) parameters)(cached ? cached : find_own_function(#function, &cache))) passed; \
-        if (!is_small) ballast_forwarded(&call);                                               \
+#define DEFINE(function, parameters, passed, largest, ...)                                    \
+    __attribute__((visibility("default"))) void function parameters {                         \
+        static binding *_Atomic bindings;                                                     \
+        host_call call;                                                                       \
+        bool is_small = (largest) <= small_size;                                              \
+        if (!is_small) call = (host_call){#function, __VA_ARGS__};                            \
+        if (!is_small && ballast_offload(&call)) return;                                      \
+        ((void(*) parameters)own_function(#function, &bindings, __builtin_return_address(0))) \
+            passed;                                                                           \
+        if (!is_small) ballast_forwarded(&call);                                              \
     }
 
 /* Fortran passes the lengths of its strings after the other arguments. */

@@ -15,6 +15,14 @@
     BIRTH(LT_LAYOUT, {CUBLASLT_MATRIX_LAYOUT_TYPE, ENUM(type)},                                   \
           {CUBLASLT_MATRIX_LAYOUT_ROWS, VALUE(rows)}, {CUBLASLT_MATRIX_LAYOUT_COLS, VALUE(cols)}, \
           {CUBLASLT_MATRIX_LAYOUT_LD, VALUE(ld)})
+#define ADDRESS(name) {#name, (intptr_t)(name), false}
+#define GROUPED_LAYOUT                                                                \
+    BIRTH(LT_LAYOUT, {CUBLASLT_MATRIX_LAYOUT_TYPE, ENUM(type)},                       \
+          {CUBLASLT_MATRIX_LAYOUT_BATCH_MODE, {"the batch mode", LT_GROUPED, false}}, \
+          {CUBLASLT_MATRIX_LAYOUT_BATCH_COUNT, VALUE(groupCount)},                    \
+          {CUBLASLT_MATRIX_LAYOUT_ROWS, ADDRESS(rows_array)},                         \
+          {CUBLASLT_MATRIX_LAYOUT_COLS, ADDRESS(cols_array)},                         \
+          {CUBLASLT_MATRIX_LAYOUT_LD, ADDRESS(ld_array)})
 #define MATMUL                                                               \
     BIRTH(LT_MATMUL, {CUBLASLT_MATMUL_DESC_COMPUTE_TYPE, ENUM(computeType)}, \
           {CUBLASLT_MATMUL_DESC_SCALE_TYPE, ENUM(scaleType)})
@@ -29,6 +37,21 @@ cublasStatus_t cublasLtMatrixLayoutInit_internal(cublasLtMatrixLayout_t matLayou
                                                  cudaDataType type, uint64_t rows, uint64_t cols,
                                                  int64_t ld) {
     return INIT(matLayout, LAYOUT);
+}
+
+cublasStatus_t cublasLtGroupedMatrixLayoutCreate(cublasLtMatrixLayout_t *matLayout,
+                                                 cudaDataType type, int groupCount,
+                                                 const void *rows_array, const void *cols_array,
+                                                 const void *ld_array) {
+    return CREATE(matLayout, GROUPED_LAYOUT);
+}
+
+cublasStatus_t cublasLtGroupedMatrixLayoutInit_internal(cublasLtMatrixLayout_t matLayout,
+                                                        size_t size, cudaDataType type,
+                                                        int groupCount, const void *rows_array,
+                                                        const void *cols_array,
+                                                        const void *ld_array) {
+    return INIT(matLayout, GROUPED_LAYOUT);
 }
 
 cublasStatus_t cublasLtMatmulDescCreate(cublasLtMatmulDesc_t *matmulDesc,

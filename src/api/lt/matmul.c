@@ -27,15 +27,21 @@ cublasStatus_t cublasLtMatrixTransform(cublasLtHandle_t handle,
                 .more = &(lt_arguments){transformDesc, Adesc, Bdesc, Cdesc, .stream = stream});
 }
 
+#define FIND_ALGORITHM                                                            \
+    CALL(ballast_lt_find_algorithm, .count = VALUE(requestedAlgoCount),           \
+         .result = UNTYPED(heuristicResultsArray), .x = UNTYPED(returnAlgoCount), \
+         .more =                                                                  \
+             &(lt_arguments){operationDesc, Adesc, Bdesc, Cdesc, Ddesc, .preference = preference})
+#define CHECK_ALGORITHM                                                             \
+    CALL(ballast_lt_check_algorithm, .y = UNTYPED(algo), .result = UNTYPED(result), \
+         .more = &(lt_arguments){operationDesc, Adesc, Bdesc, Cdesc, .d = Ddesc})
+
 cublasStatus_t cublasLtMatmulAlgoGetHeuristic(
     cublasLtHandle_t handle, cublasLtMatmulDesc_t operationDesc, cublasLtMatrixLayout_t Adesc,
     cublasLtMatrixLayout_t Bdesc, cublasLtMatrixLayout_t Cdesc, cublasLtMatrixLayout_t Ddesc,
     cublasLtMatmulPreference_t preference, int requestedAlgoCount,
     cublasLtMatmulHeuristicResult_t heuristicResultsArray[], int *returnAlgoCount) {
-    return CALL(ballast_lt_find_algorithm, .count = VALUE(requestedAlgoCount),
-                .result = UNTYPED(heuristicResultsArray), .x = UNTYPED(returnAlgoCount),
-                .more = &(lt_arguments){operationDesc, Adesc, Bdesc, Cdesc, Ddesc,
-                                        .preference = preference});
+    return FIND_ALGORITHM;
 }
 
 cublasStatus_t cublasLtMatmulAlgoCheck(cublasLtHandle_t handle, cublasLtMatmulDesc_t operationDesc,
@@ -43,8 +49,28 @@ cublasStatus_t cublasLtMatmulAlgoCheck(cublasLtHandle_t handle, cublasLtMatmulDe
                                        cublasLtMatrixLayout_t Cdesc, cublasLtMatrixLayout_t Ddesc,
                                        const cublasLtMatmulAlgo_t *algo,
                                        cublasLtMatmulHeuristicResult_t *result) {
-    return CALL(ballast_lt_check_algorithm, .y = UNTYPED(algo), .result = UNTYPED(result),
-                .more = &(lt_arguments){operationDesc, Adesc, Bdesc, Cdesc, .d = Ddesc});
+    return CHECK_ALGORITHM;
+}
+
+/* The stream only names a context to plan for, and plans are made by the product itself. */
+cublasStatus_t cublasLtMatmulAlgoGetHeuristicForStream(
+    cublasLtHandle_t handle, cublasLtMatmulDesc_t operationDesc, cublasLtMatrixLayout_t Adesc,
+    cublasLtMatrixLayout_t Bdesc, cublasLtMatrixLayout_t Cdesc, cublasLtMatrixLayout_t Ddesc,
+    cublasLtMatmulPreference_t preference, int requestedAlgoCount,
+    cublasLtMatmulHeuristicResult_t heuristicResultsArray[], int *returnAlgoCount,
+    cudaStream_t stream) {
+    (void)stream;
+    return FIND_ALGORITHM;
+}
+
+cublasStatus_t
+cublasLtMatmulAlgoCheckForStream(cublasLtHandle_t handle, cublasLtMatmulDesc_t operationDesc,
+                                 cublasLtMatrixLayout_t Adesc, cublasLtMatrixLayout_t Bdesc,
+                                 cublasLtMatrixLayout_t Cdesc, cublasLtMatrixLayout_t Ddesc,
+                                 const cublasLtMatmulAlgo_t *algo,
+                                 cublasLtMatmulHeuristicResult_t *result, cudaStream_t stream) {
+    (void)stream;
+    return CHECK_ALGORITHM;
 }
 
 #define TYPES                                                                           \

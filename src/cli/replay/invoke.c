@@ -47,7 +47,7 @@ static void *descriptor_function(const invocation *v, const argument *a, const c
     return function_in(v->lt, name);
 }
 
-static void set_attribute(const invocation *v, int index) {
+static void pass_attribute(const invocation *v, int index) {
     const argument *a = &v->call->arguments[index];
     /* The log does not hold what this one points to. */
     if (strcmp(a->is.name, "EMULATION_DESCRIPTOR") == 0) return;
@@ -110,7 +110,7 @@ int invoke(const invocation *v) {
     for (int i = 0; i < call->count; i++) {
         const argument *a = &call->arguments[i];
         if (a->owner) {
-            set_attribute(v, i);
+            pass_attribute(v, i);
             continue;
         }
         bool is_integer = a->is.kind == INTEGER || a->is.kind == WORKSPACE_SIZE;

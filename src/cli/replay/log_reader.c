@@ -3,6 +3,7 @@
 #include "cli/replay/prototypes.h"
 #include "core/integer.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -24,6 +25,7 @@ static bool read_line(log_reader *r) {
         r->line[length++] = (char)c;
     }
     if (r->line) r->line[length] = '\0';
+    r->lacks_ending = c == EOF;
     return c != EOF || length > 0;
 }
 
@@ -51,7 +53,9 @@ char *call_in(char *line) {
     char *call = strstr(line, "ballast: cublas");
     bool is_ours = call != NULL;
     call = is_ours ? call + strlen("ballast: ") : line;
-    if (line[0] == '#' || strncmp(call, "cublas", strlen("cublas")) != 0) return NULL;
+    /* A build tool's prefix such as "#12 3.456" is no comment. */
+    bool is_comment = line[0] == '#' && !(is_ours && isdigit((unsigned char)line[1]));
+    if (is_comment || strncmp(call, "cublas", strlen("cublas")) != 0) return NULL;
     drop_comment(call);
     char *end = call + strcspn(call, " :(="), after = *end;
     bool has_argument = after == ' ' && end[1 + strcspn(end + 1, " =")] == '=';
@@ -64,6 +68,10 @@ char *call_in(char *line) {
 
 char *next_call(log_reader *reader) {
     char *call = NULL;
-    while (!call && read_line(reader)) call = call_in(reader->line);
+    while (!call && read_line(reader)) {
+        const char *ours = strstr(reader->line, "ballast: cublas");
+        reader->is_cut_short = reader->lacks_ending && ours && !strchr(ours, '#');
+        call = call_in(reader->line);
+    }
     return call;
 }

@@ -12,6 +12,8 @@ typedef struct {
     FILE *file;
     char *line;
     int64_t line_number;
+    bool lacks_ending;
+    bool is_cut_short; /* it is the library's, but has neither a comment nor an ending */
     bool after_return, is_too_long;
 } log_reader;
 

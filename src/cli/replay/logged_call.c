@@ -63,7 +63,7 @@ static argument *add_attribute(logged_call *call, const argument *owner, const c
     for (const lt_attribute *row = schema->attributes; !a && row->name; row++) {
         if (strcmp(row->name + strlen(schema->prefix), name) != 0) continue;
         a = &call->arguments[call->count++];
-        *a = (argument){{"", row->is_pointer ? ARRAY : INTEGER, row->bytes, "", true},
+        *a = (argument){{"", row->kind == LT_POINTER ? ARRAY : INTEGER, row->bytes, "", true},
                         .owner = owner,
                         .attribute = row};
         snprintf(a->is.name, sizeof a->is.name, "%s", name);
@@ -92,8 +92,10 @@ static bool read_array(logged_call *call, argument *a) {
     a->is_null = strcmp(a->text, "NULL") == 0;
     if (a->is_null || a->attribute) return true;
     if (is_scalar_name(a->is.name)) {
+        /* In any other, a comma would be a decimal one. */
+        bool is_list = strstr(a->is.name, "_array") || strcmp(a->is.name, "param") == 0;
         for (number x; *rest && next_number(&rest, &x);) continue;
-        return (*a->text && !*rest) ||
+        return (*a->text && !*rest && (is_list || !strchr(a->text, ','))) ||
                refuse(call, "%s is \"%.40s\", but must be a number such as 1.5 or 1-2i", a->is.name,
                       a->text);
     }

@@ -27,8 +27,14 @@ typedef struct {
     int64_t bad_lines;
 } call_log;
 
-static void add_call(call_log *log, const char *text, int64_t line_number) {
+static void report_line(call_log *log, int64_t line_number, const char *problem) {
     enum { MOST_REPORTED = 50 };
+    if (log->bad_lines++ < MOST_REPORTED)
+        fprintf(stderr, "ballast replay: %s, line %lld: %s\n", log->file, (long long)line_number,
+                problem);
+}
+
+static void add_call(call_log *log, const char *text, int64_t line_number) {
     json_t *count = json_array_get(json_object_get(log->calls, text), 1);
     if (count) {
         json_integer_set(count, json_integer_value(count) + 1);
@@ -37,16 +43,19 @@ static void add_call(call_log *log, const char *text, int64_t line_number) {
     logged_call call;
     if (parse_call(text, &call))
         json_object_set_new(log->calls, text, json_pack("[I, i]", (json_int_t)line_number, 1));
-    else if (log->bad_lines++ < MOST_REPORTED)
-        fprintf(stderr, "ballast replay: %s, line %lld: %s\n", log->file, (long long)line_number,
-                call.problem);
+    else
+        report_line(log, line_number, call.problem);
     free_call(&call);
 }
 
 static bool read_log(call_log *log) {
     log_reader reader = {.file = strcmp(log->file, "-") == 0 ? stdin : fopen(log->file, "rb")};
     for (const char *text; reader.file && (text = next_call(&reader));)
-        add_call(log, text, reader.line_number);
+        if (reader.is_cut_short)
+            report_line(log, reader.line_number,
+                        "it has neither its # nor a line ending, so it may be cut short");
+        else
+            add_call(log, text, reader.line_number);
     bool is_whole = false;
     if (!reader.file || ferror(reader.file))
         fprintf(stderr, "ballast replay: cannot read %s: %s\n", log->file, strerror(errno));

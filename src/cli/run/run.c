@@ -2,6 +2,7 @@
 #include "cli/commands.h"
 #include "cli/home.h"
 #include "cli/run/child.h"
+#include "cli/run/static_tls.h"
 #include "cli/run/verdict.h"
 #include "core/settings.h"
 #include "core/watch/receipt.h"
@@ -9,6 +10,7 @@
 #include <errno.h>
 #include <getopt.h>
 #include <string.h>
+#include <sys/wait.h>
 
 static void print_usage(FILE *to) {
     fputs("Usage: ballast run [OPTION]... [--] PROGRAM [ARGUMENT]...\n\n"
@@ -84,7 +86,7 @@ static bool add_to_loader(const char *variable, const char *file, const char *se
     if (problem) fprintf(stderr, "ballast run: cannot use \"%s\": %s\n", text_of(&path), problem);
     if (before && *before) text_add(&list, "%s:", before);
     text_add(&list, "%s", text_of(&path));
-    setenv(variable, text_of(&list), 1);
+    if (!before || !strstr(before, text_of(&path))) setenv(variable, text_of(&list), 1);
     text_free(&path), text_free(&list);
     return !problem;
 }
@@ -98,6 +100,16 @@ static FILE *open_receipt(text *name) {
     return file < 0 ? NULL : fdopen(file, "r");
 }
 
+/* A `ballast run` around this one must hear of the program too. */
+static void pass_on(FILE *receipt, const char *outer) {
+    setenv(RECEIPT_VARIABLE, outer, 1);
+    rewind(receipt);
+    for (char line[128]; fgets(line, sizeof line, receipt);) {
+        line[strcspn(line, "\n")] = '\0';
+        sign_receipt(line[0], line + 1);
+    }
+}
+
 int run_command(int argc, char **argv) {
     int status = read_options(argc, argv);
     if (status != GO_ON) return status;
@@ -107,13 +119,18 @@ int run_command(int argc, char **argv) {
     if (with_host_blas && !add_to_loader("LD_PRELOAD", "lib/ballast/host_blas.so", ": "))
         return EXIT_CANNOT_EXECUTE;
 
+    reserve_static_tls(argv[optind]);
+
+    const char *outer_receipt = getenv(RECEIPT_VARIABLE);
     text name = {0};
     FILE *receipt = open_receipt(&name);
     bool started;
     status = run_child(argv + optind, &started);
     if (receipt) {
         unlink(text_of(&name));
-        if (started) give_verdict(receipt, argv[optind], with_host_blas);
+        if (started && !give_verdict(receipt, argv[optind], with_host_blas) && status == 0)
+            status = W_EXITCODE(EXIT_FAILURE, 0);
+        if (outer_receipt) pass_on(receipt, outer_receipt);
         fclose(receipt);
     }
     text_free(&name);

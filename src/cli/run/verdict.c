@@ -5,23 +5,8 @@
 #include <limits.h>
 #include <string.h>
 
-void give_verdict(FILE *receipt, const char *program, bool with_host_blas) {
-    bool seen[UCHAR_MAX + 1] = {0};
-    char line[128], taken[sizeof line] = "", missed[sizeof line] = "";
-    while (fgets(line, sizeof line, receipt)) {
-        line[strcspn(line, "\n")] = '\0';
-        bool first = !seen[(unsigned char)line[0]];
-        if (first && line[0] == RECEIPT_REDIRECTED) memcpy(taken, line, sizeof line);
-        if (first && line[0] == RECEIPT_NO_FACE) memcpy(missed, line, sizeof line);
-        seen[(unsigned char)line[0]] = true;
-    }
-    if (seen[RECEIPT_NO_FACE])
-        fprintf(stderr,
-                "ballast run: %s asked for %s, which Ballast does not replace. It replaces the "
-                "cuBLAS of CUDA 9.1, 9.2 and 10.1 to 13, and the cuBLASLt of 11 to 13.\n",
-                program, missed + 1);
-    if (seen[RECEIPT_COMPUTED]) return;
-
+static void explain_idleness(const bool *seen, const char *program, const char *face,
+                             bool with_host_blas) {
     fputs("ballast run: Ballast served no call", stderr);
     if (seen[RECEIPT_FORWARDED])
         fprintf(stderr,
@@ -34,7 +19,7 @@ void give_verdict(FILE *receipt, const char *program, bool with_host_blas) {
         fprintf(stderr,
                 ": %s loaded it as %s, but never called it. The program may have stopped early, or "
                 "have found no GPU; `ballast doctor` checks the machine.\n",
-                program, taken + 1);
+                program, face);
     else if (seen[RECEIPT_NO_FACE])
         fputs(".\n", stderr);
     else if (seen[RECEIPT_STARTED] && with_host_blas)
@@ -53,4 +38,23 @@ void give_verdict(FILE *receipt, const char *program, bool with_host_blas) {
                 ": the loader did not let it into %s, as happens when a program is wholly static "
                 "or setuid.\n",
                 program);
+}
+
+bool give_verdict(FILE *receipt, const char *program, bool with_host_blas) {
+    bool seen[UCHAR_MAX + 1] = {0};
+    char line[128], taken[sizeof line] = "", missed[sizeof line] = "";
+    while (fgets(line, sizeof line, receipt)) {
+        line[strcspn(line, "\n")] = '\0';
+        bool first = !seen[(unsigned char)line[0]];
+        if (first && line[0] == RECEIPT_REDIRECTED) memcpy(taken, line, sizeof line);
+        if (first && line[0] == RECEIPT_NO_FACE) memcpy(missed, line, sizeof line);
+        seen[(unsigned char)line[0]] = true;
+    }
+    if (seen[RECEIPT_NO_FACE])
+        fprintf(stderr,
+                "ballast run: %s asked for %s, which Ballast does not replace. It replaces the "
+                "cuBLAS of CUDA 9.1, 9.2 and 10.1 to 13, and the cuBLASLt of 11 to 13.\n",
+                program, missed + 1);
+    if (!seen[RECEIPT_COMPUTED]) explain_idleness(seen, program, taken + 1, with_host_blas);
+    return !seen[RECEIPT_LOG_LOST];
 }

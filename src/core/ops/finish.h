@@ -29,7 +29,7 @@ typedef enum {
  * - Operands are real and dense, and have D's sizes: a vector or a scalar has strides of zero. One
  *   with no address is left out. AUX_SCALE and D_SCALE are scalars.
  * - A zero factor cancels whatever X or C holds. Either may be D.
- * - ReLU's AUX is a BIT_MASK of where y is positive. */
+ * - ReLU's AUX is a BIT_MASK of where y >= 0. */
 typedef struct {
     matrix with[FINISH_OPERANDS];
     byte_format format[FINISH_OPERANDS];

@@ -46,7 +46,7 @@ SHARED_INLINE bool is_gram(const product_op *op) {
 
 /* How a back end would best come by equal halves. */
 typedef enum {
-    GRAM_AS_IT_IS,   /* its kernel sums (i, j) and (j, i) alike */
-    GRAM_WHOLE,      /* it is quickest on all of C, whose upper half is then replaced */
+    GRAM_AS_IT_IS, /* its kernel sums (i, j) and (j, i) alike */
+    GRAM_WHOLE,    /* it is quickest on all of C, whose upper half is then replaced */
     GRAM_LOWER_HALF
 } gram_method;

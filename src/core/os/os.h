@@ -42,6 +42,9 @@ long os_process_id(void);
 /* Starts a thread that nobody waits for, and that takes none of the program's signals. */
 bool os_start_background(void *(*body)(void *), const char *name);
 
+/* `after` runs in both processes. Handlers that are added later run further from the fork. */
+void os_around_fork(void (*before)(void), void (*after)(void));
+
 int os_processor_count(void);
 /* Runs `body` on up to `threads` threads, this one among them, and waits for them all. No thread
  * stays behind, so the process may fork. */

@@ -64,6 +64,10 @@ bool os_start_background(void *(*body)(void *), const char *name) {
     return true;
 }
 
+void os_around_fork(void (*before)(void), void (*after)(void)) {
+    pthread_atfork(before, after, after);
+}
+
 int os_processor_count(void) {
     cpu_set_t allowed;
     return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;

@@ -64,4 +64,6 @@ bool os_start_background(void *(*body)(void *), const char *name) {
     return pthread_create(&thread, NULL, body, NULL) == 0 && pthread_detach(thread) == 0;
 }
 
+void os_around_fork(void (*before)(void), void (*after)(void)) { (void)before, (void)after; }
+
 int os_processor_count(void) { return pthread_num_processors_np(); }

@@ -14,6 +14,7 @@ enum {
     RECEIPT_REDIRECTED = 'R', /* to the soname that follows */
     RECEIPT_NO_FACE = 'U',    /* for the name that follows */
     RECEIPT_FORWARDED = 'F',  /* a call went to the program's own BLAS */
+    RECEIPT_LOG_LOST = 'L',
     RECEIPT_CALLED = 'C',
     RECEIPT_COMPUTED = 'W'
 };

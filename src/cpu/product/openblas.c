@@ -3,6 +3,7 @@
 #include "core/os/os.h"
 
 #include <limits.h>
+#include <semaphore.h>
 #include <stdio.h>
 
 enum { COLUMN_MAJOR = 102, NO_TRANSPOSE = 111, TRANSPOSE, CONJUGATE_TRANSPOSE, CONJUGATE };
@@ -18,8 +19,30 @@ static struct {
     char problem[256];
 } openblas;
 
+/* OpenBLAS crashes when more threads are in it than it has buffers, and its handler for a fork
+ * hangs if any is. So callers take one of a few places, and a fork takes them all. */
+enum { PLACES = 32 };
+static sem_t places;
+static os_lock queue = OS_LOCK_INIT;
+
+static void take_place(void) {
+    while (sem_wait(&places) != 0) continue;
+}
+
+static void take_all_places(void) {
+    os_acquire(&queue);
+    for (int i = 0; i < PLACES; i++) take_place();
+}
+
+static void give_all_places(void) {
+    for (int i = 0; i < PLACES; i++) sem_post(&places);
+    os_release(&queue);
+}
+
 static void open_openblas(void) {
     void *library = os_open_library(OS_OPENBLAS);
+    sem_init(&places, 0, PLACES);
+    os_around_fork(take_all_places, give_all_places);
     if (!library || !os_find_function(library, "cblas_sgemm", (void *)&openblas.f32) ||
         !os_find_function(library, "cblas_dgemm", (void *)&openblas.f64) ||
         !os_find_function(library, "cblas_cgemm", (void *)&openblas.c32) ||
@@ -57,10 +80,14 @@ void openblas_gemm(element_type type, int64_t m, int64_t n, int64_t k, number al
 #define MULTIPLY(function, alpha, beta)                                                      \
     function(COLUMN_MAJOR, a.transpose, b.transpose, (int)m, (int)n, (int)k, alpha, a.first, \
              a.leading, b.first, b.leading, beta, c.first, c.leading)
+    os_acquire(&queue);
+    take_place();
+    os_release(&queue);
     switch (type) {
     case F32: MULTIPLY(openblas.f32, narrow_alpha[0], narrow_beta[0]); break;
     case F64: MULTIPLY(openblas.f64, alpha.re, beta.re); break;
     case C32: MULTIPLY(openblas.c32, narrow_alpha, narrow_beta); break;
     default: MULTIPLY(openblas.c64, &alpha, &beta); break;
     }
+    sem_post(&places);
 }

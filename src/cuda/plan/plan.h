@@ -21,8 +21,8 @@ typedef struct {
 typedef struct {
     double flops;
     arithmetic_unit unit;
-    double bytes; /* to and from global memory; a scattered access counts as a line */
-    double waits; /* barriers and loads that must follow one another */
+    double bytes;       /* to and from global memory; a scattered access counts as a line */
+    double waits;       /* barriers and loads that must follow one another */
     double conversions; /* entries that take a call each, for their type or structure */
 } item_cost;
 
@@ -91,11 +91,13 @@ typedef struct planner {
     bool (*consume)(void *consumer, const step *step);
     void *consumer;
     bool stopped; /* long loops test this */
+    int64_t steps;
 } planner;
 
 static inline void emit(planner *planner, const step *step) {
-    if (!planner->stopped && step->items > 0)
-        planner->stopped = !planner->consume(planner->consumer, step);
+    if (planner->stopped || step->items == 0) return;
+    planner->steps++;
+    planner->stopped = !planner->consume(planner->consumer, step);
 }
 
 /* No item may be estimated at more than this, so any budget of 5 ms or more can be met. */

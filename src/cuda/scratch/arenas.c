@@ -64,9 +64,8 @@ static cu_result add_arena(cu_device ordinal, arena **added) {
     if (!a) return CU_OUT_OF_MEMORY;
     /* No GPU has more, and the cap may be set past any range of addresses. */
     const int64_t most_reserved = 256 * KIB * MIB;
-    *a = (arena){.reserved = smaller(scratch_cap(), most_reserved),
-                 .ordinal = ordinal,
-                 .next = arenas};
+    *a = (arena){
+        .reserved = smaller(scratch_cap(), most_reserved), .ordinal = ordinal, .next = arenas};
     cu_result result =
         driver.cuMemAddressReserve((void **)&a->start, (size_t)a->reserved, 0, NULL, 0);
     if (result == CU_SUCCESS)

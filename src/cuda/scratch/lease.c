@@ -87,8 +87,8 @@ void perform_with_scratch(gpu_run *run, call_work *work, const void *arguments) 
     int64_t need = wanted;
     while (need > workspace && call->status == SUCCESS) {
         lease found = {0};
-        cu_result result = (run->is_captured ? lease_for_graph : lease_for_stream)(
-            run, need, need <= least, &found);
+        cu_result result = (run->is_captured ? lease_for_graph
+                                             : lease_for_stream)(run, need, need <= least, &found);
         if (result == CU_SUCCESS) {
             held = found;
             break;

@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+enum { AMPLE_WORKSPACE = 32 * MIB };
+
 static bool has_room(call *call, const arguments *args) {
     return (!args->count.name || is_between(call, args->count, 1, INT32_MAX)) &&
            call_needs(call, args->result.name, args->result.address) &&
@@ -13,9 +15,9 @@ static void give_count(const call *call, const arguments *args) {
     if (args->x.address) *(int *)args->x.address = call->status == SUCCESS;
 }
 
-/* Any workspace will do. With one, a call under capture adds no allocation to the graph. */
+/* Any workspace will do, but one spares Ballast memory of its own. The algorithm carries the size,
+ * for the check to report. */
 void ballast_lt_find_algorithm(call *call, const arguments *args) {
-    const uint64_t ample_workspace = 32 * MIB;
     const lt_preference *wishes = ((const lt_arguments *)args->more)->preference;
     if (has_room(call, args)) describe_matmul(call, args);
     give_count(call, args);
@@ -23,8 +25,11 @@ void ballast_lt_find_algorithm(call *call, const arguments *args) {
     cublasLtMatmulHeuristicResult_t *results = (void *)args->result.address;
     uint64_t allowed = wishes ? (uint64_t)wishes->workspace_bytes : 0;
     results[0] = (cublasLtMatmulHeuristicResult_t){
-        .workspaceSize = allowed < ample_workspace ? allowed : ample_workspace, .wavesCount = 1};
-    reset_descriptor(LT_ALGORITHM, &results[0].algo);
+        .workspaceSize = allowed < AMPLE_WORKSPACE ? allowed : AMPLE_WORKSPACE, .wavesCount = 1};
+    lt_algorithm algorithm;
+    reset_descriptor(LT_ALGORITHM, &algorithm);
+    algorithm.workspace_bytes = (int64_t)results[0].workspaceSize;
+    memcpy(&results[0].algo, &algorithm, sizeof algorithm);
     for (int64_t i = 1; i < args->count.value; i++)
         results[i] = (cublasLtMatmulHeuristicResult_t){.state = CUBLAS_STATUS_NOT_SUPPORTED};
 }
@@ -35,7 +40,12 @@ void ballast_lt_check_algorithm(call *call, const arguments *args) {
         describe_matmul(call, args);
     if (call->status != SUCCESS) return;
     cublasLtMatmulHeuristicResult_t *result = (void *)args->result.address;
-    *result = (cublasLtMatmulHeuristicResult_t){.algo = result->algo, .wavesCount = 1};
+    lt_algorithm checked;
+    memcpy(&checked, args->y.address, sizeof checked);
+    /* An algorithm that a program saved from NVIDIA's library holds anything. */
+    int64_t bytes = larger(0, smaller(checked.workspace_bytes, AMPLE_WORKSPACE));
+    *result = (cublasLtMatmulHeuristicResult_t){
+        .algo = result->algo, .workspaceSize = (size_t)bytes, .wavesCount = 1};
 }
 
 static bool takes_types(call *call, const arguments *args) {

@@ -7,17 +7,17 @@
 void reset_descriptor(lt_kind kind, void *descriptor) {
     memset(descriptor, 0, lt_schemas[kind].bytes);
     for (const lt_attribute *a = lt_schemas[kind].attributes; a->name; a++)
-        write_integer((char *)descriptor + a->offset, a->kept_bytes, a->usual);
+        if (a->usual) set_attribute(descriptor, a, a->usual);
 }
 
 void note_descriptor(call *call, const char *name, lt_kind kind, const void *descriptor) {
     if (!call->seen || !descriptor) return;
     for (const lt_attribute *a = lt_schemas[kind].attributes; a->name; a++) {
         int64_t value = attribute_in(descriptor, a);
-        if (value != a->usual)
+        if (value != a->usual && strstr(a->name, lt_schemas[kind].prefix) == a->name)
             text_add(&call->seen->more_arguments, " %s.%s=%lld", name,
                      a->name + strlen(lt_schemas[kind].prefix),
-                     a->is_pointer ? 1 : (long long)value);
+                     a->kind == LT_POINTER ? 1 : (long long)value);
     }
 }
 
@@ -25,14 +25,9 @@ static const lt_attribute *attribute_for(call *call, lt_kind kind, int64_t id) {
     for (const lt_attribute *a = lt_schemas[kind].attributes; a->name; a++)
         if (a->id == id) return a;
     call_fail(call, INVALID_VALUE,
-              "attr is %lld, which is none of the %s attributes of cuBLAS 13.1", (long long)id,
+              "attr is %lld, which is none of the %s attributes of cuBLAS 13.11", (long long)id,
               lt_schemas[kind].prefix);
     return NULL;
-}
-
-static void set(call *call, void *descriptor, const lt_attribute *a, value_argument v) {
-    if (is_between(call, v, a->least, a->most))
-        write_integer((char *)descriptor + a->offset, a->kept_bytes, v.value);
 }
 
 /* The caller's memory stays as it was unless all is well. */
@@ -40,8 +35,8 @@ static void initialise(call *call, const lt_birth_arguments *birth, void *descri
     cublasLtMatmulDescOpaque_t largest;
     reset_descriptor(birth->kind, &largest);
     for (size_t i = 0; i < COUNT_OF(birth->first) && birth->first[i].value.name; i++)
-        set(call, &largest, attribute_for(call, birth->kind, birth->first[i].id),
-            birth->first[i].value);
+        set_attribute(&largest, attribute_for(call, birth->kind, birth->first[i].id),
+                      birth->first[i].value.value);
     if (call->status == SUCCESS) memcpy(descriptor, &largest, lt_schemas[birth->kind].bytes);
 }
 
@@ -78,9 +73,13 @@ static const lt_attribute *attribute_of(call *call, const arguments *args) {
     return attribute_for(call, *(const lt_kind *)args->more, args->k.value);
 }
 
+static int passed_bytes(const arguments *args, const lt_attribute *a) {
+    return a->kind == LT_AVERAGE && args->n.value == 8 ? 8 : a->bytes;
+}
+
 static bool has_buffer_for(call *call, const arguments *args, const lt_attribute *a) {
     /* Capabilities include lists, whose buffers have any length. */
-    bool fits = a->kept_bytes ? args->n.value == a->bytes : args->n.value >= a->bytes;
+    bool fits = a->kept_bytes ? args->n.value == passed_bytes(args, a) : args->n.value >= a->bytes;
     return (fits || call_fail(call, INVALID_VALUE, "sizeInBytes is %s, but %s has %d bytes",
                               shown(args->n).text, a->name, a->bytes)) &&
            call_needs(call, args->b.name, args->b.address);
@@ -89,8 +88,8 @@ static bool has_buffer_for(call *call, const arguments *args, const lt_attribute
 void ballast_lt_set(call *call, const arguments *args) {
     const lt_attribute *a = attribute_of(call, args);
     if (a && has_buffer_for(call, args, a))
-        set(call, (void *)args->a.address, a,
-            (value_argument){a->name, read_integer(args->b.address, a->bytes), false});
+        set_attribute((void *)args->a.address, a,
+                      read_integer(args->b.address, passed_bytes(args, a)));
 }
 
 /* A size of 0 asks only for the size. */
@@ -100,7 +99,8 @@ void ballast_lt_get(call *call, const arguments *args) {
     if (!a || !(args->n.value ? has_buffer_for(call, args, a)
                               : call_needs(call, args->result.name, written)))
         return;
+    int bytes = passed_bytes(args, a);
     if (args->n.value)
-        write_integer((void *)args->b.address, a->bytes, attribute_in(args->a.address, a));
-    if (written) *written = (size_t)a->bytes;
+        write_integer((void *)args->b.address, bytes, attribute_in(args->a.address, a));
+    if (written) *written = (size_t)bytes;
 }

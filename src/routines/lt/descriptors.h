@@ -3,17 +3,20 @@
 
 #include "core/integer.h"
 
+typedef enum { LT_STRIDED, LT_POINTER_ARRAY, LT_GROUPED } lt_batch_mode;
+
+/* To fit 64 bytes, a grouped layout has the addresses of its arrays in rows, cols and leading. */
 typedef struct {
     int64_t rows, cols, leading, batch_stride, plane_offset;
-    int32_t type, order, batch, batch_mode;
+    int32_t type, order, batch, batch_mode, size_width, leading_width;
 } lt_layout;
 
 /* Enumerators are kept narrow, to fit the 184 bytes that programs built for cuBLAS 11 set aside. */
 typedef struct {
     void *bias, *aux, *amax, *aux_amax, *emulation;
     void *a_scale, *b_scale, *c_scale, *d_scale, *aux_scale, *d_out_scale;
-    int64_t bias_stride, aux_leading, aux_stride, alpha_stride;
-    int32_t sm_target;
+    int64_t bias_stride, aux_leading, aux_stride, alpha_stride, scalar_strides[2];
+    int32_t sm_target, invariance, undocumented;
     int16_t compute, scale_type, pointer_mode, transa, transb, transc, fill, epilogue;
     int16_t bias_type, aux_type;
     int16_t a_scaling, b_scaling, c_scaling, d_scaling, aux_scaling, d_out_scaling;
@@ -24,10 +27,11 @@ typedef struct {
     int32_t scale_type, pointer_mode, transa, transb;
 } lt_transform;
 
-/* Of a preference, only the workspace matters. The rest of these three only read back. */
+/* Of these three, only the workspace matters. The rest only read back. */
 typedef struct {
     int64_t workspace_bytes, implementations;
-    int32_t search, reductions, alignment[4], waves, of_cublas_11[5];
+    int32_t reductions, alignment[4], waves, averages[3];
+    int16_t search, a_equals_b, of_cublas_11[4];
 } lt_preference;
 
 typedef struct {
@@ -38,6 +42,7 @@ typedef struct {
 typedef struct {
     int32_t id, tile, parts, reduction, swizzle, option, stages;
     int16_t inner_shape, cluster_shape;
+    int64_t workspace_bytes; /* that the heuristic asked for */
 } lt_algorithm;
 
 typedef enum {
@@ -51,14 +56,22 @@ typedef enum {
     LT_KINDS
 } lt_kind;
 
-/* Every value passes as a signed integer of its size, pointers and floats too. */
+typedef enum {
+    LT_NUMBER,
+    LT_POINTER,
+    LT_GROUP_ARRAY, /* NULL unless the layout is grouped, which any other value makes it */
+    LT_AVERAGE      /* 4 bytes by the header, but TransformerEngine passes 8 */
+} lt_value_kind;
+
+/* Every value passes as a signed integer of its size, pointers and floats too. As in cuBLAS, any
+ * value can be set, and is checked by the call that uses it. */
 typedef struct {
     const char *name;
     int id;
     int bytes;              /* as the caller passes it */
     int offset, kept_bytes; /* a capability is kept nowhere, and is always `usual` */
-    int64_t usual, least, most;
-    bool is_pointer;
+    int64_t usual;
+    lt_value_kind kind;
 } lt_attribute;
 
 typedef struct {
@@ -72,7 +85,5 @@ extern const lt_schema lt_schemas[LT_KINDS];
 int64_t read_integer(const void *address, int bytes);
 void write_integer(void *address, int bytes, int64_t value);
 
-static inline int64_t attribute_in(const void *descriptor, const lt_attribute *a) {
-    return a->kept_bytes ? read_integer((const char *)descriptor + a->offset, a->kept_bytes)
-                         : a->usual;
-}
+int64_t attribute_in(const void *descriptor, const lt_attribute *a);
+void set_attribute(void *descriptor, const lt_attribute *a, int64_t value);

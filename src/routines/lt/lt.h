@@ -12,7 +12,7 @@ typedef struct {
     struct {
         int id;
         value_argument value;
-    } first[4]; /* attributes that the call sets */
+    } first[6]; /* attributes that the call sets */
 } lt_birth_arguments;
 routine ballast_lt_create, ballast_lt_init, ballast_lt_destroy;
 

@@ -46,10 +46,6 @@ element_type check_matmul_types(call *call, matmul_types t) {
     return F32;
 }
 
-static value_argument named(const char *name, int64_t value) {
-    return (value_argument){name, value, false};
-}
-
 static void check_modes(call *call, const lt_matmul *desc, element_type compute) {
     if (desc->transc != CUBLAS_OP_N || desc->fill != CUBLAS_FILL_MODE_FULL)
         call_fail(call, NOT_SUPPORTED,
@@ -63,6 +59,10 @@ static void check_modes(call *call, const lt_matmul *desc, element_type compute)
         call_fail(call, NOT_SUPPORTED,
                   "a scale mode asks for block scaling, but Ballast takes only one "
                   "scale for a matrix, or one for each row of op(A) and each column of op(B)");
+    if (desc->scalar_strides[0] || desc->scalar_strides[1])
+        call_fail(
+            call, NOT_SUPPORTED,
+            "ALPHA_BATCH_STRIDE or BETA_BATCH_STRIDE is not 0, but they are for grouped layouts");
     if (compute != F32 && (desc->a_scale || desc->b_scale || desc->amax || desc->aux_amax))
         call_fail(call, INVALID_VALUE,
                   "a scale or amax pointer is set, but they need real sums in FP32");
@@ -115,9 +115,6 @@ static lt_operand bias_of(call *call, const matmul *m, const lt_matmul *desc) {
     if (m->gradient && (m->compute == I32 || summed->format || type.format))
         call_fail(call, NOT_SUPPORTED,
                   "the epilogue gives a bias gradient, which one-byte types lack");
-    if (m->gradient && m->d.batch > 1 && desc->bias_stride == 0)
-        call_fail(call, INVALID_VALUE,
-                  "BIAS_BATCH_STRIDE is 0, but each entry of the batch has its own gradient");
     return vector_operand(call, "BIAS_POINTER", desc->bias, type,
                           m->gradient == SUMS_OF_B ? m->d.view.cols : m->d.view.rows,
                           desc->bias_stride, m->d.batch);
@@ -157,7 +154,7 @@ static void describe_epilogue(call *call, matmul *m, const lt_matmul *desc) {
     }
     m->finish.activation = epilogues[row].activation, m->gradient = epilogues[row].gradient;
     if (epilogues[row].adds_bias || m->gradient) m->bias = bias_of(call, m, desc);
-    if (epilogues[row].has_aux) m->aux = aux_of(call, m, desc);
+    m->has_aux = epilogues[row].has_aux;
 }
 
 matmul describe_matmul(call *call, const arguments *args) {
@@ -168,8 +165,10 @@ matmul describe_matmul(call *call, const arguments *args) {
     matmul m = {0};
     if (!desc) return call_needs(call, "the matmul descriptor", NULL), m;
     note_descriptor(call, "computeDesc", LT_MATMUL, desc);
-    m.a = operand_of(call, "A", args->a.address, a, (transposition)desc->transa);
-    m.b = operand_of(call, "B", args->b.address, b, (transposition)desc->transb);
+    m.a = operand_of(call, "A", args->a.address, a,
+                     transposition_of(call, named("TRANSA", desc->transa)));
+    m.b = operand_of(call, "B", args->b.address, b,
+                     transposition_of(call, named("TRANSB", desc->transb)));
     m.d = operand_of(call, "D", args->result.address, d, AS_IS);
     m.c = operand_of(call, "C", args->c.address, c, AS_IS);
     if (call->status != SUCCESS) return m;
@@ -188,8 +187,8 @@ matmul describe_matmul(call *call, const arguments *args) {
                                          : FULL_PRECISION;
     /* FP64 holds any 32-bit sum. */
     m.finish = (finish_op){.batch = m.d.batch, .compute = m.compute == F32 ? F32 : F64};
-    check_modes(call, desc, m.compute);
     describe_epilogue(call, &m, desc);
+    check_modes(call, desc, m.compute);
     return m;
 }
 
@@ -207,13 +206,13 @@ static void attach_scale(call *call, matmul *m, finish_operand which, const char
     attach(&m->finish, which, &x);
 }
 
-/* The scales of C, D and the auxiliary output apply only where those are FP8. */
+/* C's scale applies in any FP8 product, and the outputs' only where those are FP8. */
 static void attach_scales(call *call, matmul *m, const lt_matmul *desc) {
     attach_scale(call, m, FINISH_A_SCALE, "A_SCALE_POINTER", desc->a_scale,
                  desc->a_scaling ? m->d.view.rows : 1);
     attach_scale(call, m, FINISH_B_SCALE, "B_SCALE_POINTER", desc->b_scale,
                  desc->b_scaling ? m->d.view.cols : 1);
-    if (is_float8(m->c.format))
+    if (is_float8(m->a.format))
         attach_scale(call, m, FINISH_C_SCALE, "C_SCALE_POINTER", desc->c_scale, 1);
     if (is_float8(m->d.format))
         attach_scale(call, m, FINISH_D_SCALE, "D_SCALE_POINTER", desc->d_scale, 1);
@@ -232,6 +231,11 @@ void ballast_lt_matmul(call *call, const arguments *args) {
     use_lt_modes(call, given);
     matmul m = describe_matmul(call, args);
     if (call->status != SUCCESS || is_empty(&m.d.view) || m.d.batch == 0) return;
+    check_apart(call, &m.d, given->d);
+    if (m.has_aux) m.aux = aux_of(call, &m, desc);
+    if (m.gradient && m.d.batch > 1 && desc->bias_stride == 0)
+        call_fail(call, INVALID_VALUE,
+                  "BIAS_BATCH_STRIDE is 0, but each entry of the batch has its own gradient");
     attach(&m.finish, FINISH_D, &m.d);
     m.scalars =
         read_scalars(call, args, desc->pointer_mode, (value_argument){.value = desc->scale_type},

@@ -12,6 +12,7 @@ typedef struct {
     product_precision precision;
     finish_op finish; /* all but its X */
     bias_gradient gradient;
+    bool has_aux;
 } matmul;
 
 typedef struct {
@@ -21,7 +22,7 @@ typedef struct {
 /* The type that the sums have. Fails the call if the types do not go together. */
 element_type check_matmul_types(call *call, matmul_types types);
 
-/* Checks the descriptors, and reads none of the addresses in them. */
+/* Checks the descriptors, but for the addresses and strides that programs set last of all. */
 matmul describe_matmul(call *call, const arguments *args);
 
 call_work matmul_work;

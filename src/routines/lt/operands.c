@@ -12,12 +12,29 @@ lt_type lt_type_of(call *call, value_argument data_type) {
 }
 
 typedef struct {
-    const char *layout, *type, *rows, *cols, *leading;
+    const char *layout, *type, *rows, *cols, *leading, *order, *count, *mode;
 } layout_names;
 
-#define NAMES(layout) {layout, layout "'s type", layout "'s rows", layout "'s cols", layout "'s ld"}
+#define NAMES(layout)                                                              \
+    {layout,         layout "'s type",  layout "'s rows",        layout "'s cols", \
+     layout "'s ld", layout "'s order", layout "'s batch count", layout "'s batch mode"}
 
-static bool is_plain_layout(call *call, const char *name, const lt_layout *layout) {
+static const layout_names *names_of(const char *operand) {
+    static const layout_names all[] = {NAMES("Adesc"), NAMES("Bdesc"), NAMES("Cdesc"),
+                                       NAMES("Ddesc")};
+    return &all[operand[0] - 'A'];
+}
+
+static bool is_plain_layout(call *call, const layout_names *names, const lt_layout *layout) {
+    const char *name = names->layout;
+    if (!is_between(call, named(names->order, layout->order), 0, CUBLASLT_ORDER_COL32_2R_4R4) ||
+        !is_between(call, named(names->mode, layout->batch_mode), 0, LT_GROUPED))
+        return false;
+    if (layout->batch_mode == LT_GROUPED)
+        return call_fail(call, NOT_SUPPORTED,
+                         "%s is grouped, but Ballast takes groups only through "
+                         "cublasGemmGroupedBatchedEx",
+                         name);
     if (layout->order > CUBLASLT_ORDER_ROW)
         return call_fail(call, NOT_SUPPORTED,
                          "%s's order is %d, but Ballast takes only CUBLASLT_ORDER_COL and "
@@ -32,35 +49,40 @@ static bool is_plain_layout(call *call, const char *name, const lt_layout *layou
 
 lt_operand operand_of(call *call, const char *name, const void *address, const lt_layout *layout,
                       transposition op) {
-    static const layout_names all[] = {NAMES("Adesc"), NAMES("Bdesc"), NAMES("Cdesc"),
-                                       NAMES("Ddesc")};
-    const layout_names *names = &all[name[0] - 'A'];
+    const layout_names *names = names_of(name);
     lt_operand x = {name, column_major(F32, NULL, 0, 0, 1), AS_TYPED, 0};
     note_descriptor(call, names->layout, LT_LAYOUT, layout);
     if (!layout) call_needs(call, names->layout, NULL);
-    if (!layout || !is_plain_layout(call, names->layout, layout)) return x;
+    if (!layout || !is_plain_layout(call, names, layout)) return x;
 
-    int64_t rows = size_of(call, (value_argument){names->rows, layout->rows, false});
-    int64_t cols = size_of(call, (value_argument){names->cols, layout->cols, false});
+    int64_t rows = size_of(call, named(names->rows, layout->rows));
+    int64_t cols = size_of(call, named(names->cols, layout->cols));
     bool by_rows = layout->order == CUBLASLT_ORDER_ROW;
-    int64_t run = by_rows ? cols : rows;
-    if (layout->leading < run)
-        call_fail(call, INVALID_VALUE, "%s is %lld, but must be at least its %s, which are %lld",
-                  names->leading, (long long)layout->leading, by_rows ? "cols" : "rows",
-                  (long long)run);
-    value_argument type = {names->type, layout->type, false};
-    x.format = lt_type_of(call, type).format, x.batch = layout->batch;
+    value_argument type = named(names->type, layout->type);
+    x.format = lt_type_of(call, type).format;
+    x.batch = size_of(call, named(names->count, layout->batch));
     if (is_float8(x.format)) type.value = TYPE_R_8U;
 
-    arguments batch = {.count = {names->layout, layout->batch, false},
-                       .pointer_batch = layout->batch_mode};
+    arguments batch = {.count = named(names->count, x.batch), .pointer_batch = layout->batch_mode};
     array_argument typed = {name,
                             address,
                             type,
-                            {names->leading, larger(1, layout->leading), false},
+                            named(names->leading, layout->leading),
                             {.value = layout->batch_stride}};
-    x.view = with_op(matrix_of(call, &batch, &typed, by_rows ? TRANSPOSED : AS_IS, rows, cols), op);
+    x.view = by_rows ? transposed(overlapping_matrix_of(call, &batch, &typed, cols, rows))
+                     : overlapping_matrix_of(call, &batch, &typed, rows, cols);
+    x.view = with_op(x.view, op);
     return x;
+}
+
+void check_apart(call *call, const lt_operand *x, const lt_layout *layout) {
+    if (call->status != SUCCESS) return;
+    bool by_rows = layout->order == CUBLASLT_ORDER_ROW;
+    int64_t run = by_rows ? layout->cols : layout->rows;
+    if (layout->leading < run && (by_rows ? layout->rows : layout->cols) > 1)
+        call_fail(call, INVALID_VALUE, "%s is %lld, but must be at least its %s, which are %lld",
+                  names_of(x->name)->leading, (long long)layout->leading, by_rows ? "cols" : "rows",
+                  (long long)run);
 }
 
 void check_shape(call *call, const lt_operand *x, int64_t rows, int64_t cols, int64_t batch) {
@@ -69,7 +91,7 @@ void check_shape(call *call, const lt_operand *x, int64_t rows, int64_t cols, in
                   "op(%s) is %lld x %lld, but the other layouts make it %lld x %lld", x->name,
                   (long long)x->view.rows, (long long)x->view.cols, (long long)rows,
                   (long long)cols);
-    if (x->batch != batch && (x->batch != 1 || x->view.indirect))
+    if (x->batch < batch && (x->batch != 1 || x->view.indirect))
         call_fail(call, INVALID_VALUE, "%sdesc's batch count is %lld, but the output's is %lld",
                   x->name, (long long)x->batch, (long long)batch);
 }
@@ -138,6 +160,8 @@ lt_scalars read_scalars(call *call, const arguments *args, int pointer_mode, val
                         int64_t alpha_stride, finish_op *op) {
     array_argument alpha = args->alpha, beta = args->beta;
     alpha.type = beta.type = type;
+    is_between(call, named("POINTER_MODE", pointer_mode), 0,
+               CUBLASLT_POINTER_MODE_ALPHA_DEVICE_VECTOR_BETA_HOST);
     lt_scalars s = {.are_vectors = pointer_mode >= CUBLASLT_POINTER_MODE_DEVICE_VECTOR};
     int64_t length = s.are_vectors ? op->with[FINISH_D].rows : 1;
     bool beta_on_host = pointer_mode == CUBLASLT_POINTER_MODE_HOST ||

@@ -22,11 +22,19 @@ typedef struct {
 
 lt_type lt_type_of(call *call, value_argument data_type);
 
-/* op(matrix), as its layout describes it. `name` is "A", "B", "C" or "D". */
+static inline value_argument named(const char *name, int64_t value) {
+    return (value_argument){name, value, false};
+}
+
+/* op(matrix), as its layout describes it. `name` is "A", "B", "C" or "D". Its columns may overlap,
+ * or with an ld of 0 be one column repeated. */
 lt_operand operand_of(call *call, const char *name, const void *address, const lt_layout *layout,
                       transposition op);
 
-/* Fails the call unless the operand has these sizes, and this batch or one of 1. */
+/* Fails the call if an operand's columns overlap. It must not be transposed since its layout. */
+void check_apart(call *call, const lt_operand *x, const lt_layout *layout);
+
+/* Fails the call unless the operand has these sizes, and a batch of 1 or at least this. */
 void check_shape(call *call, const lt_operand *x, int64_t rows, int64_t cols, int64_t batch);
 
 /* An array that a descriptor points to, with `length` entries for each of the batch. */

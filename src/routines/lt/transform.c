@@ -3,19 +3,69 @@
 
 static void finish_work(call *call, const void *op) { finish(call, op); }
 
-static lt_operand input_of(call *call, const array_argument *array, const lt_layout *layout, int op,
-                           const lt_operand *c) {
-    /* An input whose scalar is zero needs no layout. */
-    if (!layout)
-        return (lt_operand){array->name,
-                            column_major(c->view.type, NULL, c->view.rows, c->view.cols, 0),
-                            AS_TYPED, 1};
-    lt_operand x = operand_of(call, array->name, array->address, layout, (transposition)op);
+static bool is_wide(element_type type) { return real_type(type) == F64 || type == I32; }
+
+/* An input whose scalar is zero needs no layout, and any that it has is only logged. */
+static lt_operand input_of(call *call, const array_argument *array, const lt_layout *layout,
+                           value_argument trans, scalar factor, const lt_operand *c) {
+    if (known_to_be(factor, 0)) {
+        note_descriptor(call, array->name[0] == 'A' ? "Adesc" : "Bdesc", LT_LAYOUT, layout);
+        return (lt_operand){.view =
+                                column_major(c->view.type, NULL, c->view.rows, c->view.cols, 0)};
+    }
+    lt_operand x =
+        operand_of(call, array->name, array->address, layout, transposition_of(call, trans));
     check_shape(call, &x, c->view.rows, c->view.cols, c->batch);
+    if (needs_operand(call, &x)) check_in_place(call, &x, c);
     return x;
 }
 
-static bool is_wide(element_type type) { return real_type(type) == F64 || type == I32; }
+static matrix times_factors(call *call, const finish_op *op, finish_operand x, finish_operand by) {
+    matrix m = op->with[x];
+    if (!op->with[by].address) return m;
+    matrix scaled = scratch_matrix(&call->scratch, op->compute, m.rows, m.cols, 1);
+    map(call, &(map_op){.kind = MAP_MULTIPLY,
+                        .x = m,
+                        .y = op->with[by],
+                        .z = scaled,
+                        .batch = 1,
+                        .compute = op->compute});
+    return scaled;
+}
+
+/* `finish` takes only real numbers, so complex terms with vectors of factors go through scratch. */
+typedef struct {
+    finish_op op;
+    scalar host_beta;
+} complex_transform;
+
+static void combine_panel(call *call, const complex_transform *t, batch_block where) {
+    finish_op op = finish_block(t->op, where);
+    int64_t held = call->scratch.used;
+    map_op sum = {.kind = MAP_COMBINE,
+                  .alpha = constant(1),
+                  .beta = op.with[FINISH_BETA].address ? constant(1) : t->host_beta,
+                  .z = op.with[FINISH_D],
+                  .batch = 1,
+                  .compute = op.compute};
+    sum.x = times_factors(call, &op, FINISH_X, FINISH_ALPHA);
+    sum.y = op.with[FINISH_C].address ? times_factors(call, &op, FINISH_C, FINISH_BETA) : sum.x;
+    map(call, &sum);
+    call->scratch.used = held;
+}
+
+static void complex_work(call *call, const void *argument) {
+    const complex_transform *t = argument;
+    const matrix *c = &t->op.with[FINISH_D];
+    int64_t room = room_for(call, t->op.compute) / 2;
+    int64_t rows = smaller(c->rows, room), cols = room / rows;
+    for (int64_t entry = 0; entry < t->op.batch && call->status == SUCCESS; entry++)
+        for (int64_t col = 0; col < c->cols; col += cols)
+            for (int64_t row = 0; row < c->rows; row += rows)
+                combine_panel(call, t,
+                              (batch_block){entry, row, col, 1, smaller(rows, c->rows - row),
+                                            smaller(cols, c->cols - col)});
+}
 
 void ballast_lt_transform(call *call, const arguments *args) {
     const lt_arguments *given = args->more;
@@ -24,36 +74,45 @@ void ballast_lt_transform(call *call, const arguments *args) {
     if (!call_needs(call, "transformDesc", desc)) return;
     note_descriptor(call, "transformDesc", LT_TRANSFORM, desc);
     lt_operand c = operand_of(call, "C", args->c.address, given->c, AS_IS);
-    lt_operand a = input_of(call, &args->a, given->a, desc->transa, &c);
-    lt_operand b = input_of(call, &args->b, given->b, desc->transb, &c);
-    element_type scale = type_of(call, (value_argument){"the scale type", desc->scale_type, false});
+    value_argument scale_type = named("the scale type", desc->scale_type);
+    element_type scale = type_of(call, scale_type);
+    if (call->status != SUCCESS || is_empty(&c.view) || c.batch == 0) return;
+    check_apart(call, &c, given->c);
+    needs_operand(call, &c);
+
+    /* As in geam, a scalar that is missing is zero. */
+    static const number zero;
+    arguments scaled = *args;
+    if (desc->pointer_mode == CUBLASLT_POINTER_MODE_HOST) {
+        if (!args->alpha.address) scaled.alpha.address = &zero;
+        if (!args->beta.address) scaled.beta.address = &zero;
+    }
+    finish_op op = {.batch = c.batch};
+    attach(&op, FINISH_D, &c);
+    lt_scalars s = read_scalars(call, &scaled, desc->pointer_mode, scale_type, 0, &op);
+    lt_operand a = input_of(call, &args->a, given->a, named("TRANSA", desc->transa), s.alpha, &c);
+    lt_operand b = input_of(call, &args->b, given->b, named("TRANSB", desc->transb), s.beta, &c);
+    if (a.name) attach(&op, FINISH_X, &a);
+    if (b.name) attach(&op, FINISH_C, &b);
+
     const element_type types[] = {a.view.type, b.view.type, c.view.type, scale};
-    bool wide = false, complex = is_complex(c.view.type);
+    bool wide = false, complex = false, has_int64 = false;
     for (size_t i = 0; i < COUNT_OF(types); i++) {
         wide |= is_wide(types[i]);
-        if (types[i] == I64 || is_complex(types[i]) != complex || c.view.type == CI8)
-            call_fail(call, NOT_SUPPORTED,
-                      "the matrices and the scale type must be all real or all "
-                      "complex, none may be int64, and C cannot be complex int8");
+        complex |= is_complex(types[i]);
+        has_int64 |= types[i] == I64;
     }
-    if (complex && desc->pointer_mode > CUBLASLT_POINTER_MODE_DEVICE)
-        call_fail(call, NOT_SUPPORTED,
-                  "the types are complex, so alpha and beta cannot be vectors");
-    if (call->status != SUCCESS || is_empty(&c.view) || c.batch == 0) return;
-
-    finish_op op = {.batch = c.batch, .compute = wide ? F64 : F32};
-    attach(&op, FINISH_D, &c);
-    lt_scalars s = read_scalars(call, args, desc->pointer_mode,
-                                (value_argument){.value = desc->scale_type}, 0, &op);
-    needs_operand(call, &c);
-    if (!known_to_be(s.alpha, 0) && call_needs(call, "Adesc", given->a) && needs_operand(call, &a))
-        check_in_place(call, &a, &c), attach(&op, FINISH_X, &a);
-    if (!known_to_be(s.beta, 0) && call_needs(call, "Bdesc", given->b) && needs_operand(call, &b))
-        check_in_place(call, &b, &c), attach(&op, FINISH_C, &b);
-    /* Only `map` takes complex numbers, and it transposes in squares. */
-    if (s.are_vectors || (!complex && (a.format || b.format || c.format)))
+    bool has_float8 = is_float8(a.format) || is_float8(b.format) || is_float8(c.format);
+    if (has_int64 || c.view.type == CI8 || (complex && has_float8))
+        call_fail(
+            call, NOT_SUPPORTED,
+            "no type may be int64, C cannot be complex int8, and FP8 does not go with complex");
+    op.compute = complex ? (wide ? C64 : C32) : wide ? F64 : F32;
+    if (complex && s.are_vectors)
+        call_run(call, complex_work, &(complex_transform){op, s.beta});
+    else if (s.are_vectors || (!complex && (a.format || b.format || c.format)))
         call_run(call, finish_work, &op);
-    else
+    else /* It transposes in squares. */
         run_map(call, &(map_op){.kind = MAP_COMBINE,
                                 .alpha = s.alpha,
                                 .x = a.view,
@@ -61,7 +120,5 @@ void ballast_lt_transform(call *call, const arguments *args) {
                                 .y = b.view,
                                 .z = c.view,
                                 .batch = c.batch,
-                                .compute = !complex ? op.compute
-                                           : wide   ? C64
-                                                    : C32});
+                                .compute = op.compute});
 }

@@ -239,6 +239,40 @@ TEST(capture_forbids_waiting_and_allocating) {
     SUCCEEDS(cuMemPoolDestroy(pool));
 }
 
+static cu_pool new_pool(void) {
+    cu_pool pool;
+    SUCCEEDS(cuMemPoolCreate(&pool, &(cu_pool_properties){.allocation_type = CU_POOL_PINNED,
+                                                          .location_type = CU_POOL_ON_DEVICE}));
+    return pool;
+}
+
+TEST(pools_outlast_their_work_and_streams_take_turns) {
+    for (int waits = 0; waits < 2; waits++, start_afresh()) {
+        cu_pool pool = new_pool();
+        cu_stream other;
+        cu_event done;
+        float *memory;
+        SUCCEEDS(cuStreamCreate(&other, 0) || cuEventCreate(&done, 0));
+        SUCCEEDS(cuMemAllocFromPoolAsync((void **)&memory, BYTES, pool, other));
+        assert_int_equal(cuMemPoolDestroy(pool), CU_INVALID_VALUE);
+        if (waits) SUCCEEDS(cuEventRecord(done, other) || cuStreamWaitEvent(stream, done, 0));
+        assert_int_equal(copy(in, memory, VALUES), waits ? CU_SUCCESS : CU_ILLEGAL_ADDRESS);
+        if (waits) SUCCEEDS(cuMemFreeAsync(memory, stream) || cuMemPoolDestroy(pool));
+        SUCCEEDS(cuEventDestroy_v2(done) || cuStreamDestroy_v2(other));
+    }
+}
+
+TEST(a_graph_that_allocates_cannot_be_cloned) {
+    cu_pool pool = new_pool();
+    cu_graph graph, clone;
+    void *memory;
+    SUCCEEDS(cuStreamBeginCapture_v2(stream, CU_CAPTURE_MODE_GLOBAL));
+    SUCCEEDS(cuMemAllocFromPoolAsync(&memory, BYTES, pool, stream));
+    SUCCEEDS(cuMemFreeAsync(memory, stream) || cuStreamEndCapture(stream, &graph));
+    assert_int_equal(cuGraphClone(&clone, graph), CU_NOT_SUPPORTED);
+    SUCCEEDS(cuGraphDestroy(graph) || cuMemPoolDestroy(pool));
+}
+
 TEST(a_fault_strikes_the_chosen_call) {
     sim.fault = (sim_fault){CU_UNKNOWN, "cuStreamQuery", .after = 1};
     SUCCEEDS(cuStreamQuery(stream));
@@ -282,6 +316,8 @@ int main(void) {
         ISOLATED(the_watchdog_times_traffic),
         ISOLATED(captured_work_runs_only_when_launched),
         ISOLATED(capture_forbids_waiting_and_allocating),
+        ISOLATED(pools_outlast_their_work_and_streams_take_turns),
+        ISOLATED(a_graph_that_allocates_cannot_be_cloned),
         ISOLATED(a_fault_strikes_the_chosen_call),
         ISOLATED(memory_runs_out_and_is_counted),
         ISOLATED(kernels_cannot_reach_host_freed_or_foreign_memory),

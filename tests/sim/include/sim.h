@@ -33,8 +33,8 @@ typedef struct {
     int64_t memory_bytes; /* of each device; 0 for its datasheet's */
     bool without_pools;
     bool allows_forks; /* so that a test can give each case a process */
-    uint64_t seed; /* of the order of blocks and threads */
-    bool quiet;    /* keeps reports off stderr */
+    uint64_t seed;     /* of the order of blocks and threads */
+    bool quiet;        /* keeps reports off stderr */
 } sim_controls;
 
 typedef struct {

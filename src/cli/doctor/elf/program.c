@@ -11,6 +11,7 @@
 
 typedef struct {
     json_t *report, *seen;
+    json_t *imports, *exports;    /* of cuBLAS's names; an import's value is a file that has it */
     int capability, cuda_version; /* of the GPU and its driver; 0 if not known */
     gpu_fit worst;
     bool has_gpu_code, uses_cublas, names_cublas;
@@ -52,7 +53,33 @@ static void judge_code(examination *e, const char *path, const gpu_code *code) {
     if (fit > e->worst) e->worst = fit;
 }
 
+static void add_exports_of_face(examination *e, const char *name) {
+    text path = installed_file(name);
+    elf_file face;
+    read_elf_file(text_of(&path), 0, &face);
+    json_object_update(e->exports, face.exports);
+    free_elf_file(&face);
+    text_free(&path);
+}
+
+/* Every face has the same names. */
+static void judge_imports(examination *e) {
+    add_exports_of_face(e, "lib/ballast/libcublas.so.13");
+    add_exports_of_face(e, "lib/ballast/libcublasLt.so.13");
+    const char *name;
+    json_t *importer;
+    json_object_foreach(e->imports, name, importer) {
+        if (json_object_get(e->exports, name)) continue;
+        find(e->report, FAULT, "Get a newer Ballast, or a build for an older cuBLAS.",
+             "%s imports %s, which Ballast lacks.", json_string_value(importer), name);
+    }
+}
+
 static void judge_file(examination *e, const char *path, const elf_file *file) {
+    json_object_update(e->exports, file->exports);
+    for (size_t i = 0; i < json_array_size(file->imports); i++)
+        json_object_set_new(e->imports, json_string_value(json_array_get(file->imports, i)),
+                            words(path));
     e->names_cublas |= file->names_cublas, e->uses_cublas |= file->has_cublas;
     if (file->has_cublas)
         find(e->report, FAULT,
@@ -154,7 +181,7 @@ json_t *examine_program(const char *name, int capability) {
     text path = find_program(name);
     examination e = {json_pack("{s:o, s:[], s:[], s:[]}", "program", words(text_of(&path)), "wants",
                                "files", "findings"),
-                     json_object(), .capability = capability};
+                     json_object(), json_object(), json_object(), .capability = capability};
     if (!capability) {
         survey s = take_survey(true);
         e.capability = s.gpus[0].capability, e.cuda_version = s.cuda_version;
@@ -164,9 +191,13 @@ json_t *examine_program(const char *name, int capability) {
         fprintf(stderr, "ballast doctor: cannot read \"%s\": %s\n", text_of(&path), problem);
         json_decref(e.report), e.report = NULL;
     } else {
+        judge_imports(&e);
         conclude(&e);
     }
-    text_free(&path), json_decref(e.seen);
+    text_free(&path);
+    json_decref(e.seen);
+    json_decref(e.imports);
+    json_decref(e.exports);
     return e.report;
 }
 

@@ -10,7 +10,7 @@ static bool is_box_stride(int64_t elements, element_type type) {
 }
 
 bool fits_boxes(const matrix *runs, int64_t batch) {
-    return !runs->indirect && runs->row_stride == 1 &&
+    return !runs->indirect && runs->row_stride == 1 && runs->col_stride >= runs->rows &&
            is_box_stride(runs->col_stride, runs->type) &&
            (!is_batch(runs, batch) || is_box_stride(runs->batch_stride, runs->type)) &&
            (uintptr_t)entry_address(runs, runs->address, 0, 0) % REPACK_CHUNK == 0;

@@ -29,13 +29,14 @@ static bool suits(const gpu *gpu, const product_op *op) {
 
 static item_cost tile_cost(const product_op *op, int64_t depth) {
     double rows = MMA_ROWS(bytes_of(op)), cols = MMA_COLS(bytes_of(op)), k = (double)depth;
-    return (item_cost){
-        .flops = rows * cols * k * multiply_add_flops(op->compute),
-        .unit = is_half(op) ? UNIT_TENSOR_16 : UNIT_FP64,
-        .bytes = block_bytes(&op->a, (int64_t)rows, depth) + block_bytes(&op->b, depth, (int64_t)cols) +
-                 2 * block_bytes(&op->c, (int64_t)rows, (int64_t)cols),
-        .waits = (double)(divide_up(depth, MMA_DEPTH(bytes_of(op))) + MMA_MOST_STAGES),
-        .conversions = rows * cols * conversions_per_result(op)};
+    return (item_cost){.flops = rows * cols * k * multiply_add_flops(op->compute),
+                       .unit = is_half(op) ? UNIT_TENSOR_16 : UNIT_FP64,
+                       .bytes = block_bytes(&op->a, (int64_t)rows, depth) +
+                                block_bytes(&op->b, depth, (int64_t)cols) +
+                                2 * block_bytes(&op->c, (int64_t)rows, (int64_t)cols),
+                       .waits =
+                           (double)(divide_up(depth, MMA_DEPTH(bytes_of(op))) + MMA_MOST_STAGES),
+                       .conversions = rows * cols * conversions_per_result(op)};
 }
 
 static int64_t tiles_of(const product_op *op) {
@@ -129,8 +130,8 @@ static mma_layout best_layout(const planner *planner, const product_op *op) {
     int64_t rows = (grid.rows - 1) % TILES_DOWN_BAND + 1;
     int64_t cols = divide_up(tiles_of(op) % blocks_at_once(gpu, op), rows);
     /* The corner's sums would differ from their mirror images. */
-    if (op->batch > 1 || !is_dense(&op->c) || b_mirrors_a(op) || needs_partials(op, cut.how) || cols == 0 ||
-        cols >= grid.cols)
+    if (op->batch > 1 || !is_dense(&op->c) || b_mirrors_a(op) || needs_partials(op, cut.how) ||
+        cols == 0 || cols >= grid.cols)
         return whole;
     cut.left_out = rows * cols;
     cut.corner = output_block(op, (grid.rows - rows) * MMA_ROWS(bytes_of(op)),

@@ -169,13 +169,15 @@ static void emit_pack(planner *planner, const shared_sum *sum, packed_operand *a
     if (a) p.items_of_a = lay_out(a, sum, op->a.rows), p.operands[0].out = *a;
     if (b) items_of_b = lay_out(b, sum, op->b.cols * reals_in(op)), p.operands[1].out = *b;
     double bytes = fmax(slab_packing_bytes(&op->a), slab_packing_bytes(&op->b));
-    emit(planner, &(step){.kernel = &split_pack,
-                          .type = op->compute,
-                          .params = &p,
-                          .items = p.items_of_a + items_of_b,
-                          .cost = {.bytes = bytes, .waits = 1,
-                                   .conversions = has_plain_inputs(op) ? 0 : SPLIT_SIDE * SPLIT_DEPTH},
-                          .shared_bytes = PACK_THREADS / WARP * sizeof(uint32_t)});
+    emit(planner,
+         &(step){.kernel = &split_pack,
+                 .type = op->compute,
+                 .params = &p,
+                 .items = p.items_of_a + items_of_b,
+                 .cost = {.bytes = bytes,
+                          .waits = 1,
+                          .conversions = has_plain_inputs(op) ? 0 : SPLIT_SIDE * SPLIT_DEPTH},
+                 .shared_bytes = PACK_THREADS / WARP * sizeof(uint32_t)});
 }
 
 static void emit_multiply(planner *planner, split_params *params) {
@@ -184,19 +186,20 @@ static void emit_multiply(planner *planner, split_params *params) {
     params->declined.rows = params->a.strips, params->declined.cols = params->b.strips;
     double slabs = (double)params->a.slabs_per_strip;
     int64_t tiles = params->grid.rows * params->grid.cols * reals_in(op);
-    emit(planner, &(step){.kernel = &split_multiply,
-                          .type = op->compute,
-                          .params = params,
-                          .items = tiles * params->sum.parts * op->batch,
-                          /* Most slabs come from L2: a wave's tiles share them about eight ways. */
-                          .cost = {.flops = slabs * slab_product_flops(),
-                                   .unit = UNIT_TENSOR_16,
-                                   .bytes = slabs * 2 * SPLIT_SLAB_BYTES / 8 +
-                                            2.0 * SPLIT_SIDE * SPLIT_SIDE * bytes_per_load(&op->c),
-                                   .waits = 4,
-                                   .conversions = params->finishes ? 2 * SPLIT_SIDE * SPLIT_SIDE : 0},
-                          .shared_bytes = SPLIT_SHARED_BYTES,
-                          .most_blocks = planner->gpu->sms});
+    emit(planner,
+         &(step){.kernel = &split_multiply,
+                 .type = op->compute,
+                 .params = params,
+                 .items = tiles * params->sum.parts * op->batch,
+                 /* Most slabs come from L2: a wave's tiles share them about eight ways. */
+                 .cost = {.flops = slabs * slab_product_flops(),
+                          .unit = UNIT_TENSOR_16,
+                          .bytes = slabs * 2 * SPLIT_SLAB_BYTES / 8 +
+                                   2.0 * SPLIT_SIDE * SPLIT_SIDE * bytes_per_load(&op->c),
+                          .waits = 4,
+                          .conversions = params->finishes ? 2 * SPLIT_SIDE * SPLIT_SIDE : 0},
+                 .shared_bytes = SPLIT_SHARED_BYTES,
+                 .most_blocks = planner->gpu->sms});
     emit_flagged_tiles(planner, &params->sum, params->declined);
     if (params->finishes) emit_finish(planner, &params->finish, &params->declined);
 }

@@ -16,7 +16,8 @@ static item_cost tile_cost(const product_op *op, const tiling *t, int64_t depth)
     bool reads_plainly = is_plain(&op->a, op->compute) && is_plain(&op->b, op->compute);
     return (item_cost){.flops = side * side * k * multiply_add_flops(op->compute),
                        .unit = unit_for(op->compute),
-                       .bytes = block_bytes(&op->a, t->side, depth) + block_bytes(&op->b, depth, t->side) +
+                       .bytes = block_bytes(&op->a, t->side, depth) +
+                                block_bytes(&op->b, depth, t->side) +
                                 2 * block_bytes(&op->c, t->side, t->side),
                        .waits = k / (double)t->stage_depth + 2,
                        .conversions = (reads_plainly ? 0 : 2 * side * k) +
