@@ -44,9 +44,10 @@ endif()
 # kernel_family(<name> TYPES f32 c32 ... [FROM <sm>] [HOPPER]) builds <name>.cu of the current folder.
 # Families without HOPPER are also listed for the simulator, in the global property
 # BALLAST_PORTABLE_MODULES, as "<module>|<source>|<type>".
-function(kernel_family family)
+function(kernel_family path)
+  cmake_path(GET path FILENAME family)
   cmake_parse_arguments(PARSE_ARGV 1 arg HOPPER FROM TYPES)
-  set(source ${CMAKE_CURRENT_SOURCE_DIR}/${family}.cu)
+  set(source ${CMAKE_CURRENT_SOURCE_DIR}/${path}.cu)
   if(NOT arg_FROM)
     set(arg_FROM ${oldest})
   endif()

@@ -14,14 +14,14 @@
     ENTRY_POINT(name##_##type, params, threads, blocks, name<type>)
 
 DEVICE void overlap_launches() {
-    if (gridDim.x <= MOST_EARLY_BLOCKS) await_earlier_kernels(), let_next_kernel_start();
+    if (gridDim.x <= MOST_DEPENDENT_BLOCKS) await_prior_grids(), launch_dependents();
 }
 
 // The block's only item; or, in a step with `most_blocks`, its first, with others gridDim.x apart.
 DEVICE int64_t block_item(slice work) { return work.first + blockIdx.x; }
 
 // Takes the lowest digit, in base `radix`, off a work item's number.
-DEVICE int64_t take_digit(int64_t &item, int64_t radix) {
+DEVICE int64_t divmod(int64_t &item, int64_t radix) {
     // The hardware has no division, and the 64-bit routine is five times as long.
     int64_t rest = (item | radix) >> 32 ? item / radix : uint32_t(item) / uint32_t(radix);
     int64_t digit = item - rest * radix;
@@ -29,7 +29,7 @@ DEVICE int64_t take_digit(int64_t &item, int64_t radix) {
     return digit;
 }
 
-DEVICE int take_digit(uint32_t &number, divisor d) {
+DEVICE int divmod(uint32_t &number, fast_divisor d) {
     uint32_t rest = __umulhi(2 * number, d.reciprocal) >> d.shift, digit = number - rest * d.value;
     number = rest;
     return digit;

@@ -23,24 +23,25 @@ enum { WARP = 32 };
 
 /* From Hopper on, a launch can start while the one before it ends, and wait there. That slows the
  * start of each block, so only launches of up to this many do it. */
-enum { MOST_EARLY_BLOCKS = 1024 };
+enum { MOST_DEPENDENT_BLOCKS = 1024 };
 
 /* Division of a number below 2^31 by a constant, as a multiplication. */
 typedef struct {
     uint32_t value, reciprocal, shift;
-} divisor;
+} fast_divisor;
 
-static inline divisor divisor_of(int64_t value) {
+static inline fast_divisor fast_divisor_of(int64_t value) {
     uint32_t shift = 0;
     while ((int64_t)1 << shift < value) shift++;
-    divisor d = {(uint32_t)value, (uint32_t)divide_up((int64_t)1 << (31 + shift), value), shift};
+    fast_divisor d = {(uint32_t)value, (uint32_t)divide_up((int64_t)1 << (31 + shift), value),
+                      shift};
     return d;
 }
 
 /* Hopper's copy engine moves a matrix in "boxes" of contiguous runs, which it swizzles in shared
- * memory. The driver describes the matrix to it in a box_map. */
+ * memory. The driver describes the matrix to it in a tensor_map. */
 enum { BOX_RUN_BYTES = 128, BOX_RUNS = 64, BOX_BYTES = BOX_RUNS * BOX_RUN_BYTES };
 
 typedef struct {
     alignas(64) char opaque[128];
-} box_map;
+} tensor_map;

@@ -28,13 +28,13 @@
 
 // A step that starts early calls this before it touches global memory. The launcher does not start
 // a kernel early if it was compiled for a GPU before sm_90.
-DEVICE void await_earlier_kernels() {
+DEVICE void await_prior_grids() {
 #if __CUDA_ARCH__ >= 900
     asm volatile("griddepcontrol.wait;" ::: "memory");
 #endif
 }
 
-DEVICE void let_next_kernel_start() {
+DEVICE void launch_dependents() {
 #if __CUDA_ARCH__ >= 900
     asm volatile("griddepcontrol.launch_dependents;");
 #endif

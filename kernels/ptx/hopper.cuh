@@ -81,14 +81,14 @@ struct box_place {
     int along, across, entry; // along its runs, across them, and in the batch
 };
 
-DEVICE void prefetch_map(const box_map &map) {
+DEVICE void prefetch_map(const tensor_map &map) {
     asm volatile("prefetch.tensormap [%0];" ::"l"(&map) : "memory");
 }
 
 #define LOAD_BOX "cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes"
 
 // What lies past the matrix arrives as zeros.
-DEVICE void load_box(void *shared, const box_map &map, box_place at, uint64_t *barrier) {
+DEVICE void load_box(void *shared, const tensor_map &map, box_place at, uint64_t *barrier) {
     asm volatile(LOAD_BOX " [%0], [%1, {%2, %3, %4}], [%5];" ::"r"(shared_address(shared)),
                  "l"(&map), "r"(at.along), "r"(at.across), "r"(at.entry),
                  "r"(shared_address(barrier))
@@ -96,7 +96,8 @@ DEVICE void load_box(void *shared, const box_map &map, box_place at, uint64_t *b
 }
 
 // To the same place, and the same barrier, in both blocks of a cluster.
-DEVICE void load_box_for_pair(void *shared, const box_map &map, box_place at, uint64_t *barrier) {
+DEVICE void load_box_for_pair(void *shared, const tensor_map &map, box_place at,
+                              uint64_t *barrier) {
     asm volatile(LOAD_BOX ".multicast::cluster [%0], [%1, {%2, %3, %4}], [%5], %6;" ::"r"(
                      shared_address(shared)),
                  "l"(&map), "r"(at.along), "r"(at.across), "r"(at.entry),
@@ -106,7 +107,7 @@ DEVICE void load_box_for_pair(void *shared, const box_map &map, box_place at, ui
 
 #undef LOAD_BOX
 
-DEVICE void store_box(const box_map &map, box_place at, const void *shared) {
+DEVICE void store_box(const tensor_map &map, box_place at, const void *shared) {
     asm volatile("cp.async.bulk.tensor.3d.global.shared::cta.bulk_group [%0, {%1, %2, %3}], [%4];\n"
                  "cp.async.bulk.commit_group;" ::"l"(&map),
                  "r"(at.along), "r"(at.across), "r"(at.entry), "r"(shared_address(shared))

@@ -7,7 +7,7 @@
 #include <stdint.h>
 
 // k is 8. a[i] is at row g + 8 (i % 2), k = t + 4 (i / 2); b[i] is at k = t + 4 i, column g.
-DEVICE void multiply_doubles(double (&sums)[4], const double (&a)[4], const double (&b)[2]) {
+DEVICE void mma_f64(double (&sums)[4], const double (&a)[4], const double (&b)[2]) {
 #if __CUDA_ARCH__ >= 900
     asm("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, "
         "{%0,%1,%2,%3};"
@@ -24,7 +24,7 @@ DEVICE void multiply_doubles(double (&sums)[4], const double (&a)[4], const doub
 
 // The same places, where each word holds two neighbouring values of k, which is 16.
 template <bool BFLOAT>
-DEVICE void multiply_halves(float (&sums)[4], const uint32_t (&a)[4], uint32_t b0, uint32_t b1) {
+DEVICE void mma_16bit(float (&sums)[4], const uint32_t (&a)[4], uint32_t b0, uint32_t b1) {
 #define MULTIPLY(type)                                                                \
     asm("mma.sync.aligned.m16n8k16.row.col.f32." type "." type ".f32 {%0,%1,%2,%3}, " \
         "{%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"                                      \
@@ -39,7 +39,7 @@ DEVICE void multiply_halves(float (&sums)[4], const uint32_t (&a)[4], uint32_t b
 
 // Reads four 8 x 8 blocks of shared memory. Lane 8 i + r names row r of block i, and gets entries
 // 2 t and 2 t + 1 of row g of each block; of column g, if TURNED.
-template <bool TURNED> DEVICE void read_blocks(uint32_t (&words)[4], const uint16_t *row) {
+template <bool TURNED> DEVICE void ldmatrix(uint32_t (&words)[4], const uint16_t *row) {
     uint32_t from = __cvta_generic_to_shared(row);
 #define READ(how)                                                                       \
     asm volatile("ldmatrix.sync.aligned.m8n8.x4" how ".shared.b16 {%0,%1,%2,%3}, [%4];" \

@@ -80,7 +80,7 @@ template <class T> DEVICE void substitute(const matrix &a, square<T> *squares, T
 }
 
 template <class T> DEVICE void solve_leaf(const solve_op &op, slice work) {
-    int64_t entry = block_item(work), col = take_digit(entry, divide_up(op.b.cols, WARP)) * WARP;
+    int64_t entry = block_item(work), col = divmod(entry, divide_up(op.b.cols, WARP)) * WARP;
     int n = int(op.b.rows), cols = smaller(op.b.cols - col, WARP);
     int warp = threadIdx.x / WARP, lane = threadIdx.x % WARP;
     T *b = corner<T>(op.b, entry) + col * op.b.col_stride, alpha = value_of<T>(op.alpha);

@@ -41,22 +41,23 @@ template <class T> DEVICE real_of<T> norm_of(const T *x, int64_t length) {
 }
 
 // I - tau v v^H, whose adjoint takes a column to (beta, 0, ...). v is 1, and then the rest of the
-// column over `divisor`.
+// column over `fast_divisor`.
 template <class T> struct reflector {
-    T beta, tau, divisor;
+    T beta, tau, fast_divisor;
 
-    DEVICE reflector(T alpha, real_of<T> norm_below) : beta(alpha), tau{}, divisor(convert<T>(1)) {
+    DEVICE reflector(T alpha, real_of<T> norm_below)
+        : beta(alpha), tau{}, fast_divisor(convert<T>(1)) {
         if (norm_below == 0 && imaginary_part(alpha) == 0) return;
         real_of<T> norm = hypot(hypot(real_part(alpha), imaginary_part(alpha)), norm_below);
         beta = convert<T>(-copysign(norm, real_part(alpha)));
-        divisor = alpha - beta;
-        tau = quotient(-divisor, beta);
+        fast_divisor = alpha - beta;
+        tau = quotient(-fast_divisor, beta);
     }
 
     DEVICE void store_vector(T *x, int64_t length) const {
 #pragma unroll 4
         for (int64_t i = threadIdx.x; i < length; i += blockDim.x)
-            store(x + i, quotient(load(x + i), divisor));
+            store(x + i, quotient(load(x + i), fast_divisor));
     }
 
     DEVICE void store_scalars(const factor_op &op, int64_t entry, int64_t k) const {
@@ -109,7 +110,7 @@ template <class T> struct column_part {
 
     DEVICE column_part(const qr_params &p, slice work)
         : entry(block_item(work)), parts(p.notes.rows - 1) {
-        index = take_digit(entry, parts);
+        index = divmod(entry, parts);
         length = smaller(p.part_rows, p.op.a.rows - p.op.first - 1 - index * p.part_rows);
         diagonal = corner<T>(p.op.a, entry) + p.op.first * (p.op.a.col_stride + 1);
         rows = diagonal + 1 + index * p.part_rows;

@@ -9,7 +9,7 @@
 template <class T> DEVICE void exchange_rows(const exchange_params &p, slice work) {
     const matrix &a = p.op.a;
     int64_t entry = block_item(work) * (blockDim.x / WARP) + threadIdx.x / WARP;
-    int64_t first_col = take_digit(entry, divide_up(a.cols, COLS_PER_WARP)) * COLS_PER_WARP;
+    int64_t first_col = divmod(entry, divide_up(a.cols, COLS_PER_WARP)) * COLS_PER_WARP;
     if (entry >= p.op.batch) return;
     T *columns = corner<T>(a, entry) + first_col * a.col_stride, arrived[COLS_PER_WARP];
     const int32_t *pivots = pivots_of(p.op.pivots, entry);
@@ -28,7 +28,7 @@ template <class T> DEVICE void exchange_runs(const exchange_params &p, slice wor
     constexpr int RUN = EXCHANGES_AT_ONCE(sizeof(T));
     const matrix &a = p.op.a;
     int64_t entry = block_item(work) * (blockDim.x / WARP) + threadIdx.x / WARP;
-    int64_t col = take_digit(entry, divide_up(a.cols, WARP)) * WARP + threadIdx.x % WARP;
+    int64_t col = divmod(entry, divide_up(a.cols, WARP)) * WARP + threadIdx.x % WARP;
     if (entry >= p.op.batch) return;
     T *column = corner<T>(a, entry) + col;
     const int32_t *pivots = pivots_of(p.op.pivots, entry);

@@ -3,7 +3,7 @@
 
 #include "core/call.h"
 #include "core/ops/copy.h"
-#include "core/ops/finish.h"
+#include "core/ops/epilogue.h"
 #include "core/ops/map.h"
 #include "core/ops/product.h"
 #include "core/ops/reduce.h"
@@ -46,7 +46,7 @@ typedef struct backend {
     bool (*make_rotation)(call *call, const rotation_op *op);
     bool (*product)(call *call, const product_op *op);
     gram_method (*gram_method)(call *call, const product_op *op); /* NULL for the lower half */
-    bool (*finish)(call *call, const finish_op *op);
+    bool (*epilogue)(call *call, const epilogue_op *op);
     bool (*fused_product)(call *call, const fused_op *op); /* may be NULL */
     bool (*solve)(call *call, const solve_op *op);
     bool (*factor)(call *call, const factor_op *op);

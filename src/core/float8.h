@@ -1,4 +1,4 @@
-/* The one-byte formats that only `finish` reads and writes. To other operations they are U8. */
+/* The one-byte formats that only `epilogue` reads and writes. To other operations they are U8. */
 #pragma once
 
 #include "core/integer.h"

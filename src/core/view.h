@@ -2,7 +2,7 @@
  * data. */
 #pragma once
 
-#include "core/ops/finish.h"
+#include "core/ops/epilogue.h"
 
 static inline matrix column_major(element_type type, const void *address, int64_t rows,
                                   int64_t cols, int64_t leading) {
@@ -143,9 +143,9 @@ typedef struct {
 } batch_block;
 
 /* The part that yields a block of D. Its first row is a multiple of 8, for a mask's sake. */
-static inline finish_op finish_block(finish_op op, batch_block b) {
+static inline epilogue_op epilogue_block(epilogue_op op, batch_block b) {
     op.batch = b.entries;
-    for (int i = 0; i < FINISH_OPERANDS; i++) {
+    for (int i = 0; i < EPILOGUE_OPERANDS; i++) {
         int64_t unit = op.format[i] == BIT_MASK ? 8 : 1;
         if (op.with[i].address)
             op.with[i] = block(from_entry(op.with[i], b.entry), b.row / unit, b.col,

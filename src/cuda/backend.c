@@ -128,7 +128,7 @@ PLANNED(cuda_map, map_op, plan_map)
 PLANNED(cuda_reduce, reduce_op, plan_reduce)
 PLANNED(cuda_make_rotation, rotation_op, plan_rotation)
 PLANNED(cuda_product, product_op, plan_product)
-PLANNED(cuda_finish, finish_op, plan_finish)
+PLANNED(cuda_epilogue, epilogue_op, plan_epilogue)
 PLANNED(cuda_fused_product, fused_op, plan_fused_product)
 PLANNED(cuda_solve, solve_op, plan_solve)
 PLANNED(cuda_factor, factor_op, plan_factor)
@@ -150,7 +150,7 @@ const backend cuda_backend = {.name = "cuda",
                               .make_rotation = cuda_make_rotation,
                               .product = cuda_product,
                               .gram_method = cuda_gram_method,
-                              .finish = cuda_finish,
+                              .epilogue = cuda_epilogue,
                               .fused_product = cuda_fused_product,
                               .solve = cuda_solve,
                               .factor = cuda_factor,

@@ -10,7 +10,7 @@ typedef struct {
     const kernel *kernel;
     element_type type;
     cu_function function;
-    bool has_large_shared, can_start_early;
+    bool has_large_shared, awaits_prior_grids;
 } loaded_kernel;
 
 /* Several times the number of kernels, so the table never fills. */

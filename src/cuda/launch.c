@@ -30,7 +30,7 @@ static cu_result report_progress(gpu_run *run, double seconds) {
 }
 
 /* Floats are rounded to TF32 on their way. */
-static cu_result fill_in(const boxed_matrix *b) {
+static cu_result fill_in(const tma_operand *b) {
     const matrix *m = &b->runs;
     uint64_t size = (uint64_t)element_size(m->type), pitch = (uint64_t)m->col_stride * size;
     int type = size == 1   ? CU_TENSOR_MAP_DATA_TYPE_UINT8
@@ -45,9 +45,9 @@ static cu_result fill_in(const boxed_matrix *b) {
 }
 
 /* The oldest drivers cannot put an early start in a graph, and a watchdog would time the wait. */
-static bool may_start_early(const gpu_run *run, const step *step, unsigned blocks) {
-    return (step->starts_early || blocks <= MOST_EARLY_BLOCKS) && !run->device->gpu.watchdog &&
-           !run->is_captured;
+static bool may_launch_dependent(const gpu_run *run, const step *step, unsigned blocks) {
+    return (step->is_dependent_launch || blocks <= MOST_DEPENDENT_BLOCKS) &&
+           !run->device->gpu.watchdog && !run->is_captured;
 }
 
 static unsigned attributes_for(const step *step, bool early, cu_launch_attribute *list) {
@@ -77,7 +77,7 @@ bool launch_step(void *consumer, const step *step) {
                         .shared_bytes = (unsigned)step->shared_bytes,
                         .stream = run->stream,
                         .attributes = attributes};
-    for (int i = 0; i < step->boxed_count; i++)
+    for (int i = 0; i < step->tma_count; i++)
         driver_did(run->call, fill_in(&step->boxed[i]), EXECUTION_FAILED,
                    "describe a matrix to the GPU");
     if (run->call->seen)
@@ -87,7 +87,8 @@ bool launch_step(void *consumer, const step *step) {
         slice work = slice_at(step, first, per_slice);
         launch.grid[0] = (unsigned)blocks_for(step, work);
         launch.attribute_count = attributes_for(
-            step, loaded.can_start_early && may_start_early(run, step, launch.grid[0]), attributes);
+            step, loaded.awaits_prior_grids && may_launch_dependent(run, step, launch.grid[0]),
+            attributes);
         void *parameters[] = {(void *)step->params, &work};
         cu_result result = driver.cuLaunchKernelEx(&launch, function, parameters, NULL);
         run->call->has_started_work |= result == CU_SUCCESS;

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-enum { LONGEST_NAME = 64, USUAL_SHARED_LIMIT = 48 << 10, FIRST_EARLY_START = 90 };
+enum { LONGEST_NAME = 64, USUAL_SHARED_LIMIT = 48 << 10, FIRST_DEPENDENT_LAUNCH = 90 };
 
 static cu_result load_library(module_image *image, cu_library *library) {
     static os_lock lock = OS_LOCK_INIT;
@@ -46,7 +46,7 @@ static cu_result fill_slot(const step *step, loaded_kernel *slot) {
         result = driver.cuFuncGetAttribute(&compiled_for, CU_FUNCTION_PTX_VERSION, function);
     if (result == CU_SUCCESS)
         *slot = (loaded_kernel){step->kernel, step->type, function, false,
-                                compiled_for >= FIRST_EARLY_START};
+                                compiled_for >= FIRST_DEPENDENT_LAUNCH};
     return result;
 }
 

@@ -17,8 +17,8 @@ static inline void map(call *call, const map_op *op) {
 
 static inline void reduce(call *call, const reduce_op *op) { (void)OFFER(call, reduce, op); }
 
-static inline void finish(call *call, const finish_op *op) {
-    if (op->batch > 0 && !is_empty(&op->with[FINISH_D])) (void)OFFER(call, finish, op);
+static inline void apply_epilogue(call *call, const epilogue_op *op) {
+    if (op->batch > 0 && !is_empty(&op->with[EPILOGUE_D])) (void)OFFER(call, epilogue, op);
 }
 
 enum { PEDANTIC_MATH = 2, TF32_MATH = 3 };

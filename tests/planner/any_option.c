@@ -1,6 +1,6 @@
 /* Takes the place of quickest.c, so that small tests reach kernels that only large products would.
  */
-#include "cuda/plan/product/methods.h"
+#include "cuda/plan/gemm/methods.h"
 
 int quickest(const planner *planner, const product_op *op, option_seconds *seconds, int count) {
     uint64_t shape = scrambled(scrambled(scrambled((uint64_t)op->c.rows) + (uint64_t)op->c.cols) +

@@ -1,13 +1,13 @@
 /* Properties of plans, for every simulated GPU and for operands of up to 2^40 elements. Nothing is
  * launched, so Hopper's plans are here too. */
+#include "cuda/plan/gemm/common/repack.h"
 #include "cuda/plan/operations.h"
-#include "cuda/plan/product/boxes.h"
 #include "cuda/plan/slicer.h"
 #include "expect.h"
-#include "product/fitted.h"
-#include "product/long_side.h"
-#include "product/mma.h"
-#include "product/packed.h"
+#include "gemm/irregular/irregular.h"
+#include "gemm/large/mma.h"
+#include "gemm/small_mnk/batched.h"
+#include "gemm/small_nk/small_nk.h"
 #include "random.h"
 #include "routines/factor.h"
 #include "routines/solve.h"
@@ -45,11 +45,11 @@ static double mma_terms(const step *step) {
     const mma_params *p = step->params;
     const product_op *op = &p->sum.op;
     int64_t size = element_size(op->a.type), rows = MMA_ROWS(size), cols = MMA_COLS(size);
-    int64_t per_band = TILES_DOWN_BAND * p->grid.cols;
+    int64_t per_band = RASTER_GROUP * p->grid.cols;
     double terms = terms_of(op);
     for (int64_t item = step->items; item < p->grid.rows * p->grid.cols; item++) {
-        int64_t top = item / per_band * TILES_DOWN_BAND;
-        int64_t height = smaller(TILES_DOWN_BAND, p->grid.rows - top);
+        int64_t top = item / per_band * RASTER_GROUP;
+        int64_t height = smaller(RASTER_GROUP, p->grid.rows - top);
         int64_t i = (top + item % per_band % height) * rows, j = item % per_band / height * cols;
         terms -=
             (double)(smaller(rows, op->c.rows - i) * smaller(cols, op->c.cols - j) * op->a.cols);
@@ -60,23 +60,24 @@ static double mma_terms(const step *step) {
 static double terms_in(const step *step) {
     const char *name = step->kernel->name;
     bool only_flagged = strcmp(step->kernel->family, "tiled") == 0 && step->most_blocks;
-    bool packs = strcmp(name, "split_pack") == 0 || strcmp(step->kernel->family, "repack") == 0;
-    if (only_flagged || packs || strncmp(name, "sum_", strlen("sum_")) == 0) return 0;
-    if (strncmp(name, "fitted", strlen("fitted")) == 0) {
-        const fitted_params *p = step->params;
+    bool packs = strcmp(name, "bf16x6_pack") == 0 || strcmp(step->kernel->family, "repack") == 0;
+    if (only_flagged || packs || strncmp(name, "reduce_split", strlen("reduce_split")) == 0)
+        return 0;
+    if (strncmp(name, "irregular", strlen("irregular")) == 0) {
+        const irregular_params *p = step->params;
         int64_t tiles = (int64_t)p->band_tiles.value * p->bands.value * p->col_tiles.value;
         REQUIRE((int64_t)p->band_tiles.value * p->bands.value * p->rows >= p->c.rows &&
                 (int64_t)p->col_tiles.value * p->cols >= p->c.cols &&
-                p->parts.value * p->part_depth >= p->k);
-        int64_t batch = step->items / tiles / p->parts.value;
+                p->splits.value * p->split_k >= p->k);
+        int64_t batch = step->items / tiles / p->splits.value;
         return (double)p->c.rows * (double)p->c.cols * (double)p->k * (double)batch;
     }
-    if (strcmp(name, "packed_batch") == 0) {
-        const packed_params *p = step->params;
+    if (strcmp(name, "batched") == 0) {
+        const batched_params *p = step->params;
         return (double)(p->m * p->n * p->k) * (double)p->batch;
     }
-    if (strcmp(name, "long_side") == 0) {
-        const long_side_params *p = step->params;
+    if (strcmp(name, "small_nk") == 0) {
+        const small_nk_params *p = step->params;
         REQUIRE((int64_t)p->tiles.value * p->rows >= p->m && step->items <= INT32_MAX);
         int64_t batch = step->items / p->tiles.value;
         return (double)p->m * (double)(p->n * p->k) * (double)batch;
@@ -108,8 +109,8 @@ static bool check_step(void *consumer, const step *step) {
     REQUIRE(threads_of(step) <= step->kernel->threads && threads_of(step) % WARP == 0);
     REQUIRE(step->shared_bytes <= now.planner.gpu->shared_per_block);
     REQUIRE(now.planner.scratch->peak <= now.planner.scratch->limit);
-    for (const boxed_matrix *b = step->boxed; b < step->boxed + step->boxed_count; b++)
-        REQUIRE(fits_boxes(&b->runs, b->batch) &&
+    for (const tma_operand *b = step->boxed; b < step->boxed + step->tma_count; b++)
+        REQUIRE(fits_tma(&b->runs, b->batch) &&
                 larger(larger(b->runs.rows, b->runs.cols), b->batch) <= INT32_MAX);
     REQUIRE(strcmp(step->kernel->name, "tall_column") != 0 || step->shared_bytes % 32 == 0);
     check_slices(step);
@@ -134,7 +135,7 @@ static bool check_step(void *consumer, const step *step) {
 PLANNED(map, map_op)
 PLANNED(reduce, reduce_op)
 PLANNED(product, product_op)
-PLANNED(finish, finish_op)
+PLANNED(epilogue, epilogue_op)
 PLANNED(solve, solve_op)
 PLANNED(factor, factor_op)
 PLANNED(invert, invert_op)
@@ -146,7 +147,7 @@ static void plan_on(const sim_device *device, uint64_t seed, drawn_work *work) {
     static const backend planning = {.map = only_map,
                                      .reduce = only_reduce,
                                      .product = only_product,
-                                     .finish = only_finish,
+                                     .epilogue = only_epilogue,
                                      .solve = only_solve,
                                      .factor = only_factor,
                                      .invert = only_invert,
@@ -195,9 +196,10 @@ static shape draw_shape(generator *g, bool square_a) {
 
 alignas(16) static char nowhere[3 * 16];
 
-static matrix operand(int which, element_type type, int64_t rows, int64_t cols, bool turned) {
-    matrix m = turned ? transposed(column_major(type, nowhere + 16L * which, cols, rows, cols))
-                      : column_major(type, nowhere + 16L * which, rows, cols, rows);
+static matrix operand(int which, element_type type, int64_t rows, int64_t cols, bool flipped_view) {
+    matrix m = flipped_view
+                   ? transposed(column_major(type, nowhere + 16L * which, cols, rows, cols))
+                   : column_major(type, nowhere + 16L * which, rows, cols, rows);
     m.batch_stride = rows * cols;
     return m;
 }
@@ -227,16 +229,16 @@ static void general_product(call *call, generator *g) {
     REQUIRE(now.planner.stopped || fabs(now.terms / terms_of(&op) - 1) < 1e-12);
 }
 
-static void finished_product(call *call, generator *g) {
+static void product_with_epilogue(call *call, generator *g) {
     shape s = draw_shape(g, false);
     s.type = F32;
-    fused_op op = {draw_product(g, s), .finish = {.batch = s.batch, .compute = F32}};
+    fused_op op = {draw_product(g, s), .epilogue = {.batch = s.batch, .compute = F32}};
     if (one_in(g, 2)) op.product.a.type = op.product.b.type = op.product.c.type = BF16;
     if (one_in(g, 3)) op.product.a.type = op.product.b.type = U8, op.a_format = op.b_format = E4M3;
-    op.finish.with[FINISH_D] = op.finish.with[FINISH_BIAS] = op.product.c;
+    op.epilogue.with[EPILOGUE_D] = op.epilogue.with[EPILOGUE_BIAS] = op.product.c;
     if (plan_fused_product(&now.planner, &op)) return;
     assert_true(now.steps == 0 && call->scratch.peak == 0);
-    finish(call, &op.finish);
+    apply_epilogue(call, &op.epilogue);
 }
 
 static matrix draw_half(generator *g, matrix m) {
@@ -266,9 +268,9 @@ static void vector_operation(call *call, generator *g) {
     reduce(call, &(reduce_op){(reduce_kind)draw_between(g, DOT, INDEX_OF_MIN), x, x, nowhere,
                               s.type, s.type});
     matrix z = operand(2, s.type, s.m, s.n, false);
-    finish_op epilogue = {.batch = s.batch, .compute = real_type(s.type)};
-    for (int i = 0; i < FINISH_OPERANDS; i++) epilogue.with[i] = z;
-    finish(call, &epilogue);
+    epilogue_op epilogue = {.batch = s.batch, .compute = real_type(s.type)};
+    for (int i = 0; i < EPILOGUE_OPERANDS; i++) epilogue.with[i] = z;
+    apply_epilogue(call, &epilogue);
     map(call, &(map_op){.kind = MAP_COMBINE,
                         .x = operand(0, s.type, s.m, s.n, one_in(g, 2)),
                         .y = z,
@@ -359,7 +361,7 @@ TEST(a_plan_does_not_depend_on_earlier_ones) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         PROPERTY(general_product),
-        PROPERTY(finished_product),
+        PROPERTY(product_with_epilogue),
         PROPERTY(structured_product),
         PROPERTY(vector_operation),
         PROPERTY(triangular_system),

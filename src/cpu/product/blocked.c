@@ -144,7 +144,7 @@ static void multiply(const product_entry *p, void *scratch) {
     os_run_together((int)smaller(job.segments, os_processor_count()), take_segments, &job);
     for (int64_t j = 0; j < p->op->c.cols; j++)
         for (int64_t i = 0; i < p->op->c.rows; i++)
-            finish_run(p, i, j, 1, &(number){total_at(&job, i, j), 0});
+            epilogue_run(p, i, j, 1, &(number){total_at(&job, i, j), 0});
 }
 
 static bool suits(const product_op *op) {

@@ -95,7 +95,7 @@ static void multiply_tile(const product_entry *p, int64_t i, int64_t j, const ti
             int64_t count = smaller(RUN, rows - row);
             number sums[RUN];
             read_run(&result, result.address, row, col, count, sums);
-            finish_run(p, i + row, j + col, count, sums);
+            epilogue_run(p, i + row, j + col, count, sums);
         }
 }
 

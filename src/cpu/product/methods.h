@@ -12,7 +12,7 @@ typedef struct {
 } product_entry;
 
 /* C = alpha sums + beta C for up to RUN entries down from (i, j), as far as C stores them. */
-void finish_run(const product_entry *p, int64_t i, int64_t j, int64_t count, const number *sums);
+void epilogue_run(const product_entry *p, int64_t i, int64_t j, int64_t count, const number *sums);
 
 typedef struct {
     bool (*suits)(const product_op *op);

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-void finish_run(const product_entry *p, int64_t i, int64_t j, int64_t count, const number *sums) {
+void epilogue_run(const product_entry *p, int64_t i, int64_t j, int64_t count, const number *sums) {
     const matrix *c = &p->op->c;
     row_span stored = stored_rows(c, j);
     int64_t first = larger(i, stored.first), end = smaller(i + count, stored.end);
@@ -42,7 +42,7 @@ static void multiply_by_loops(const product_entry *p, bool has_terms) {
             number sums[RUN];
             memset(sums, 0, (size_t)count * sizeof *sums);
             if (has_terms) add_columns(p, i, j, count, sums);
-            finish_run(p, i, j, count, sums);
+            epilogue_run(p, i, j, count, sums);
         }
     }
 }

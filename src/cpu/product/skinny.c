@@ -137,7 +137,7 @@ static void multiply(const product_entry *p, void *scratch) {
         for (int64_t segment = 1; segment < job.segments; segment++)
             for (int64_t i = 0; i < op->c.rows; i++)
                 sums[i] = sum_of(sums[i], job.results[segment][j][i]);
-        finish_run(p, 0, j, op->c.rows, sums);
+        epilogue_run(p, 0, j, op->c.rows, sums);
     }
 }
 

@@ -4,14 +4,14 @@
 
 #include "core/backend.h"
 #include "cuda/plan/plan.h"
-#include "product/tiled.h"
+#include "gemm/large/tiled.h"
 
 bool plan_map(planner *planner, const map_op *op);
 bool plan_reduce(planner *planner, const reduce_op *op);
 bool plan_rotation(planner *planner, const rotation_op *op);
 bool plan_product(planner *planner, const product_op *op);
 gram_method choose_gram_method(const planner *planner, const product_op *op);
-bool plan_finish(planner *planner, const finish_op *op);
+bool plan_epilogue(planner *planner, const epilogue_op *op);
 bool plan_fused_product(planner *planner, const fused_op *op);
 bool plan_solve(planner *planner, const solve_op *op);
 bool plan_factor(planner *planner, const factor_op *op);
@@ -21,10 +21,10 @@ bool plan_interchange(planner *planner, const interchange_op *op);
 /* plan_product() first offers this each product with a side of 1, or with k of 1 or 2. */
 bool plan_vector_product(planner *planner, const product_op *op);
 /* Of those, this takes a plain matrix of many short columns times a column. */
-bool plan_stubby_product(planner *planner, const product_op *op);
+bool plan_short_columns(planner *planner, const product_op *op);
 /* And this, one of long contiguous rows. */
-bool plan_dots(planner *planner, const product_op *op);
+bool plan_gemv_t(planner *planner, const product_op *op);
 /* plan_solve() first offers this each system with one right-hand side. */
 bool plan_vector_solve(planner *planner, const solve_op *op);
-/* plan_finish(), or with flags, the same for just their squares. */
-void emit_finish(planner *planner, const finish_op *op, const tile_flags *only);
+/* plan_epilogue(), or with flags, the same for just their squares. */
+void emit_epilogue(planner *planner, const epilogue_op *op, const tile_flags *only);

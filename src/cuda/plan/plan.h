@@ -57,10 +57,10 @@ static inline item_cost repeated(item_cost cost, int64_t times) {
 
 /* A map among a step's parameters, which the launcher fills in. The matrix's columns are runs. */
 typedef struct {
-    box_map *map;
+    tensor_map *map;
     matrix runs;
     int64_t batch;
-} boxed_matrix;
+} tma_operand;
 
 /* One kernel over independent work items. The slicer cuts it into launches; how it does so must
  * not matter to the result, so planners never look at the budget. */
@@ -71,12 +71,12 @@ typedef struct {
     int64_t items;
     item_cost cost; /* within LONGEST_ITEM_S */
     int shared_bytes;
-    int threads;         /* 0 for the kernel's most */
-    int64_t most_blocks; /* for kernels that loop over their items; 0 for a block each */
-    int cluster;         /* if over 1, that many blocks stand for each block above */
-    bool starts_early;   /* however many its blocks */
-    int boxed_count;
-    const boxed_matrix *boxed;
+    int threads;              /* 0 for the kernel's most */
+    int64_t most_blocks;      /* for kernels that loop over their items; 0 for a block each */
+    int cluster;              /* if over 1, that many blocks stand for each block above */
+    bool is_dependent_launch; /* however many its blocks */
+    int tma_count;
+    const tma_operand *boxed;
 } step;
 
 static inline int threads_of(const step *step) {

@@ -121,7 +121,7 @@ static lt_operand bias_of(call *call, const matmul *m, const lt_matmul *desc) {
 }
 
 static lt_operand aux_of(call *call, const matmul *m, const lt_matmul *desc) {
-    bool is_mask = m->finish.activation == RELU || m->finish.activation == RELU_GRADIENT;
+    bool is_mask = m->epilogue.activation == RELU || m->epilogue.activation == RELU_GRADIENT;
     int64_t rows = m->d.view.rows, cols = m->d.view.cols, unit = is_mask ? 8 : 1;
     lt_type type = is_mask ? (lt_type){U8, BIT_MASK}
                            : real_type_or(call, named("EPILOGUE_AUX_DATA_TYPE", desc->aux_type),
@@ -152,7 +152,7 @@ static void describe_epilogue(call *call, matmul *m, const lt_matmul *desc) {
                   desc->epilogue);
         return;
     }
-    m->finish.activation = epilogues[row].activation, m->gradient = epilogues[row].gradient;
+    m->epilogue.activation = epilogues[row].activation, m->gradient = epilogues[row].gradient;
     if (epilogues[row].adds_bias || m->gradient) m->bias = bias_of(call, m, desc);
     m->has_aux = epilogues[row].has_aux;
 }
@@ -186,7 +186,7 @@ matmul describe_matmul(call *call, const arguments *args) {
                   : desc->fast_sums      ? REDUCED_PRECISION
                                          : FULL_PRECISION;
     /* FP64 holds any 32-bit sum. */
-    m.finish = (finish_op){.batch = m.d.batch, .compute = m.compute == F32 ? F32 : F64};
+    m.epilogue = (epilogue_op){.batch = m.d.batch, .compute = m.compute == F32 ? F32 : F64};
     describe_epilogue(call, &m, desc);
     check_modes(call, desc, m.compute);
     return m;
@@ -198,29 +198,30 @@ static lt_operand floats_at(call *call, const char *name, const void *address, i
     return x;
 }
 
-static void attach_scale(call *call, matmul *m, finish_operand which, const char *name,
+static void attach_scale(call *call, matmul *m, epilogue_operand which, const char *name,
                          const void *address, int64_t length) {
     if (!address) return;
     lt_operand x = floats_at(call, name, address, length);
-    if (which == FINISH_B_SCALE) x.view = transposed(x.view);
-    attach(&m->finish, which, &x);
+    if (which == EPILOGUE_B_SCALE) x.view = transposed(x.view);
+    attach(&m->epilogue, which, &x);
 }
 
 /* C's scale applies in any FP8 product, and the outputs' only where those are FP8. */
 static void attach_scales(call *call, matmul *m, const lt_matmul *desc) {
-    attach_scale(call, m, FINISH_A_SCALE, "A_SCALE_POINTER", desc->a_scale,
+    attach_scale(call, m, EPILOGUE_A_SCALE, "A_SCALE_POINTER", desc->a_scale,
                  desc->a_scaling ? m->d.view.rows : 1);
-    attach_scale(call, m, FINISH_B_SCALE, "B_SCALE_POINTER", desc->b_scale,
+    attach_scale(call, m, EPILOGUE_B_SCALE, "B_SCALE_POINTER", desc->b_scale,
                  desc->b_scaling ? m->d.view.cols : 1);
     if (is_float8(m->a.format))
-        attach_scale(call, m, FINISH_C_SCALE, "C_SCALE_POINTER", desc->c_scale, 1);
+        attach_scale(call, m, EPILOGUE_C_SCALE, "C_SCALE_POINTER", desc->c_scale, 1);
     if (is_float8(m->d.format))
-        attach_scale(call, m, FINISH_D_SCALE, "D_SCALE_POINTER", desc->d_scale, 1);
+        attach_scale(call, m, EPILOGUE_D_SCALE, "D_SCALE_POINTER", desc->d_scale, 1);
     if (is_float8(m->aux.format))
-        attach_scale(call, m, FINISH_AUX_SCALE, "EPILOGUE_AUX_SCALE_POINTER", desc->aux_scale, 1);
-    if (desc->amax) m->finish.amax = floats_at(call, "AMAX_D_POINTER", desc->amax, 1).view.address;
-    if (desc->aux_amax && m->aux.name && m->finish.activation == GELU)
-        m->finish.aux_amax =
+        attach_scale(call, m, EPILOGUE_AUX_SCALE, "EPILOGUE_AUX_SCALE_POINTER", desc->aux_scale, 1);
+    if (desc->amax)
+        m->epilogue.amax = floats_at(call, "AMAX_D_POINTER", desc->amax, 1).view.address;
+    if (desc->aux_amax && m->aux.name && m->epilogue.activation == GELU)
+        m->epilogue.aux_amax =
             floats_at(call, "EPILOGUE_AUX_AMAX_POINTER", desc->aux_amax, 1).view.address;
 }
 
@@ -236,21 +237,21 @@ void ballast_lt_matmul(call *call, const arguments *args) {
     if (m.gradient && m.d.batch > 1 && desc->bias_stride == 0)
         call_fail(call, INVALID_VALUE,
                   "BIAS_BATCH_STRIDE is 0, but each entry of the batch has its own gradient");
-    attach(&m.finish, FINISH_D, &m.d);
+    attach(&m.epilogue, EPILOGUE_D, &m.d);
     m.scalars =
         read_scalars(call, args, desc->pointer_mode, (value_argument){.value = desc->scale_type},
-                     desc->alpha_stride, &m.finish);
+                     desc->alpha_stride, &m.epilogue);
     needs_operand(call, &m.d);
     bool has_terms = m.a.view.cols > 0 && !known_to_be(m.scalars.alpha, 0);
     if (has_terms || (m.a.view.cols > 0 && m.gradient == SUMS_OF_A)) needs_operand(call, &m.a);
     if (has_terms || (m.a.view.cols > 0 && m.gradient == SUMS_OF_B)) needs_operand(call, &m.b);
     if (!known_to_be(m.scalars.beta, 0) && needs_operand(call, &m.c)) {
         check_in_place(call, &m.c, &m.d);
-        attach(&m.finish, FINISH_C, &m.c);
+        attach(&m.epilogue, EPILOGUE_C, &m.c);
     }
     if (m.bias.name && needs_operand(call, &m.bias) && !m.gradient)
-        attach(&m.finish, FINISH_BIAS, &m.bias);
-    if (m.aux.name && needs_operand(call, &m.aux)) attach(&m.finish, FINISH_AUX, &m.aux);
+        attach(&m.epilogue, EPILOGUE_BIAS, &m.bias);
+    if (m.aux.name && needs_operand(call, &m.aux)) attach(&m.epilogue, EPILOGUE_AUX, &m.aux);
     attach_scales(call, &m, desc);
     call_run(call, matmul_work, &m);
 }

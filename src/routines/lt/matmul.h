@@ -10,7 +10,7 @@ typedef struct {
     lt_scalars scalars;
     element_type compute;
     product_precision precision;
-    finish_op finish; /* all but its X */
+    epilogue_op epilogue; /* all but its X */
     bias_gradient gradient;
     bool has_aux;
 } matmul;

@@ -124,9 +124,9 @@ bool needs_operand(call *call, const lt_operand *x) {
     return needs_aligned(call, x->name, x->view.address, x->view.type, x->view.indirect);
 }
 
-void attach(finish_op *op, finish_operand which, const lt_operand *x) {
-    matrix m = x->view, d = op->with[FINISH_D];
-    if (which != FINISH_D && x->format != BIT_MASK) {
+void attach(epilogue_op *op, epilogue_operand which, const lt_operand *x) {
+    matrix m = x->view, d = op->with[EPILOGUE_D];
+    if (which != EPILOGUE_D && x->format != BIT_MASK) {
         if (m.rows == 1) m.rows = d.rows, m.row_stride = 0;
         if (m.cols == 1) m.cols = d.cols, m.col_stride = 0;
     }
@@ -143,11 +143,11 @@ void use_lt_modes(call *call, const lt_arguments *given) {
 }
 
 static scalar read_factor(call *call, array_argument array, bool on_device, int64_t length,
-                          int64_t stride, finish_op *op, finish_operand which) {
+                          int64_t stride, epilogue_op *op, epilogue_operand which) {
     call->modes.value[POINTER_MODE] = on_device;
     scalar s = scalar_of(call, &array);
     call->modes.value[POINTER_MODE] = 0;
-    *(which == FINISH_ALPHA ? &op->alpha : &op->beta) = on_device ? 1 : s.value.re;
+    *(which == EPILOGUE_ALPHA ? &op->alpha : &op->beta) = on_device ? 1 : s.value.re;
     if (on_device && call->status == SUCCESS) {
         lt_operand x = vector_operand(call, array.name, s.address, (lt_type){s.type, AS_TYPED},
                                       length, stride, op->batch);
@@ -157,18 +157,18 @@ static scalar read_factor(call *call, array_argument array, bool on_device, int6
 }
 
 lt_scalars read_scalars(call *call, const arguments *args, int pointer_mode, value_argument type,
-                        int64_t alpha_stride, finish_op *op) {
+                        int64_t alpha_stride, epilogue_op *op) {
     array_argument alpha = args->alpha, beta = args->beta;
     alpha.type = beta.type = type;
     is_between(call, named("POINTER_MODE", pointer_mode), 0,
                CUBLASLT_POINTER_MODE_ALPHA_DEVICE_VECTOR_BETA_HOST);
     lt_scalars s = {.are_vectors = pointer_mode >= CUBLASLT_POINTER_MODE_DEVICE_VECTOR};
-    int64_t length = s.are_vectors ? op->with[FINISH_D].rows : 1;
+    int64_t length = s.are_vectors ? op->with[EPILOGUE_D].rows : 1;
     bool beta_on_host = pointer_mode == CUBLASLT_POINTER_MODE_HOST ||
                         pointer_mode == CUBLASLT_POINTER_MODE_ALPHA_DEVICE_VECTOR_BETA_HOST;
     s.alpha = read_factor(call, alpha, pointer_mode != CUBLASLT_POINTER_MODE_HOST, length,
-                          s.are_vectors ? alpha_stride : 0, op, FINISH_ALPHA);
+                          s.are_vectors ? alpha_stride : 0, op, EPILOGUE_ALPHA);
     if (pointer_mode != CUBLASLT_POINTER_MODE_ALPHA_DEVICE_VECTOR_BETA_ZERO)
-        s.beta = read_factor(call, beta, !beta_on_host, length, 0, op, FINISH_BETA);
+        s.beta = read_factor(call, beta, !beta_on_host, length, 0, op, EPILOGUE_BETA);
     return s;
 }

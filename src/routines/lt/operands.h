@@ -49,7 +49,7 @@ bool needs_operand(call *call, const lt_operand *x);
 
 /* Makes it an operand of the operation, repeated to the sizes of D if it is a vector or a scalar.
  */
-void attach(finish_op *op, finish_operand which, const lt_operand *x);
+void attach(epilogue_op *op, epilogue_operand which, const lt_operand *x);
 
 /* The call's stream and workspace, and no mode of the handle's. */
 void use_lt_modes(call *call, const lt_arguments *given);
@@ -61,4 +61,4 @@ typedef struct {
     bool are_vectors;
 } lt_scalars;
 lt_scalars read_scalars(call *call, const arguments *args, int pointer_mode, value_argument type,
-                        int64_t alpha_stride, finish_op *op);
+                        int64_t alpha_stride, epilogue_op *op);

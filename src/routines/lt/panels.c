@@ -1,14 +1,14 @@
 /* cublasLtMatmul's work. A plain one is a product, and any other is offered whole. If that is
  * declined, the sums are kept at full width, in D if it has that and else a panel at a time in
- * scratch, and `finish` takes them from there. */
+ * scratch, and `epilogue` takes them from there. */
 #include "routines/lt/matmul.h"
 
 static bool is_plain(const matmul *m) {
-    const finish_op *f = &m->finish;
-    bool adds_other_type = f->with[FINISH_C].address && m->c.view.type != m->d.view.type;
-    return !f->activation && !f->with[FINISH_BIAS].address && !f->with[FINISH_A_SCALE].address &&
-           !f->with[FINISH_B_SCALE].address && !f->amax && !m->scalars.are_vectors &&
-           !is_float8(m->a.format) && !m->d.format && !adds_other_type;
+    const epilogue_op *f = &m->epilogue;
+    bool adds_other_type = f->with[EPILOGUE_C].address && m->c.view.type != m->d.view.type;
+    return !f->activation && !f->with[EPILOGUE_BIAS].address &&
+           !f->with[EPILOGUE_A_SCALE].address && !f->with[EPILOGUE_B_SCALE].address && !f->amax &&
+           !m->scalars.are_vectors && !is_float8(m->a.format) && !m->d.format && !adds_other_type;
 }
 
 static product_op product_of(const matmul *m) {
@@ -23,7 +23,7 @@ static product_op product_of(const matmul *m) {
 }
 
 static void multiply_plainly(call *call, const matmul *m) {
-    if (m->finish.with[FINISH_C].address && m->c.view.address != m->d.view.address)
+    if (m->epilogue.with[EPILOGUE_C].address && m->c.view.address != m->d.view.address)
         map(call, &(map_op){.kind = MAP_COPY,
                             .x = m->c.view,
                             .z = m->d.view,
@@ -42,11 +42,11 @@ static matrix widened(call *call, matrix bytes, byte_format format, int64_t batc
         by_rows ? transposed(scratch_matrix(&call->scratch, F16, bytes.cols, bytes.rows, batch))
                 : scratch_matrix(&call->scratch, F16, bytes.rows, bytes.cols, batch);
     if (batch == 1) wide.batch_stride = 0;
-    finish(call, &(finish_op){.with = {[FINISH_X] = bytes, [FINISH_D] = wide},
-                              .format[FINISH_X] = format,
-                              .alpha = 1,
-                              .batch = batch,
-                              .compute = F32});
+    apply_epilogue(call, &(epilogue_op){.with = {[EPILOGUE_X] = bytes, [EPILOGUE_D] = wide},
+                                        .format[EPILOGUE_X] = format,
+                                        .alpha = 1,
+                                        .batch = batch,
+                                        .compute = F32});
     return wide;
 }
 
@@ -73,17 +73,17 @@ static void sum_panel(call *call, const matmul *m, batch_block p, matrix sums) {
 
 static void multiply_panel(call *call, const matmul *m, batch_block p, bool sums_in_d) {
     int64_t held = call->scratch.used;
-    finish_op op = finish_block(m->finish, p);
+    epilogue_op op = epilogue_block(m->epilogue, p);
     if (m->a.view.cols > 0 && op.alpha != 0) {
         bool by_rows = m->d.view.row_stride != 1;
-        op.with[FINISH_X] =
-            sums_in_d ? op.with[FINISH_D]
+        op.with[EPILOGUE_X] =
+            sums_in_d ? op.with[EPILOGUE_D]
             : by_rows
                 ? transposed(scratch_matrix(&call->scratch, m->compute, p.cols, p.rows, p.entries))
                 : scratch_matrix(&call->scratch, m->compute, p.rows, p.cols, p.entries);
-        sum_panel(call, m, p, op.with[FINISH_X]);
+        sum_panel(call, m, p, op.with[EPILOGUE_X]);
     }
-    finish(call, &op);
+    apply_epilogue(call, &op);
     call->scratch.used = held;
 }
 
@@ -107,7 +107,7 @@ static batch_block panel_for(const call *call, const matmul *m, bool sums_in_d) 
 
 static void multiply_in_panels(call *call, const matmul *m) {
     const matrix *d = &m->d.view;
-    bool sums_in_d = d_can_hold_sums(&m->finish, m->compute);
+    bool sums_in_d = d_can_hold_sums(&m->epilogue, m->compute);
     batch_block most = panel_for(call, m, sums_in_d);
     for (int64_t entry = 0; entry < m->d.batch && call->status == SUCCESS; entry += most.entries)
         for (int64_t col = 0; col < d->cols && call->status == SUCCESS; col += most.cols)
@@ -120,13 +120,13 @@ static void multiply_in_panels(call *call, const matmul *m) {
                                sums_in_d);
 }
 
-static void multiply_and_finish(call *call, const matmul *m) {
-    float *const amaxes[] = {m->finish.amax, m->finish.aux_amax};
+static void multiply_and_epilogue(call *call, const matmul *m) {
+    float *const amaxes[] = {m->epilogue.amax, m->epilogue.aux_amax};
     for (size_t i = 0; i < COUNT_OF(amaxes); i++)
         if (amaxes[i]) fill(call, column_major(F32, amaxes[i], 1, 1, 1), 0, 1);
-    bool has_terms = m->a.view.cols > 0 && m->finish.alpha != 0;
+    bool has_terms = m->a.view.cols > 0 && m->epilogue.alpha != 0;
     if (!has_terms ||
-        !fused_product(call, &(fused_op){product_of(m), m->a.format, m->b.format, m->finish}))
+        !fused_product(call, &(fused_op){product_of(m), m->a.format, m->b.format, m->epilogue}))
         multiply_in_panels(call, m);
 }
 
@@ -143,6 +143,6 @@ static void sum_rows(call *call, const matmul *m) {
 
 void matmul_work(call *call, const void *argument) {
     const matmul *m = argument;
-    is_plain(m) ? multiply_plainly(call, m) : multiply_and_finish(call, m);
+    is_plain(m) ? multiply_plainly(call, m) : multiply_and_epilogue(call, m);
     if (m->gradient) sum_rows(call, m);
 }

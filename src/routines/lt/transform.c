@@ -1,7 +1,7 @@
 /* cublasLtMatrixTransform: C = alpha op(A) + beta op(B), across orders and types. */
 #include "routines/lt/operands.h"
 
-static void finish_work(call *call, const void *op) { finish(call, op); }
+static void epilogue_work(call *call, const void *op) { apply_epilogue(call, op); }
 
 static bool is_wide(element_type type) { return real_type(type) == F64 || type == I32; }
 
@@ -20,7 +20,8 @@ static lt_operand input_of(call *call, const array_argument *array, const lt_lay
     return x;
 }
 
-static matrix times_factors(call *call, const finish_op *op, finish_operand x, finish_operand by) {
+static matrix times_factors(call *call, const epilogue_op *op, epilogue_operand x,
+                            epilogue_operand by) {
     matrix m = op->with[x];
     if (!op->with[by].address) return m;
     matrix scaled = scratch_matrix(&call->scratch, op->compute, m.rows, m.cols, 1);
@@ -33,30 +34,32 @@ static matrix times_factors(call *call, const finish_op *op, finish_operand x, f
     return scaled;
 }
 
-/* `finish` takes only real numbers, so complex terms with vectors of factors go through scratch. */
+/* `epilogue` takes only real numbers, so complex terms with vectors of factors go through scratch.
+ */
 typedef struct {
-    finish_op op;
+    epilogue_op op;
     scalar host_beta;
 } complex_transform;
 
 static void combine_panel(call *call, const complex_transform *t, batch_block where) {
-    finish_op op = finish_block(t->op, where);
+    epilogue_op op = epilogue_block(t->op, where);
     int64_t held = call->scratch.used;
     map_op sum = {.kind = MAP_COMBINE,
                   .alpha = constant(1),
-                  .beta = op.with[FINISH_BETA].address ? constant(1) : t->host_beta,
-                  .z = op.with[FINISH_D],
+                  .beta = op.with[EPILOGUE_BETA].address ? constant(1) : t->host_beta,
+                  .z = op.with[EPILOGUE_D],
                   .batch = 1,
                   .compute = op.compute};
-    sum.x = times_factors(call, &op, FINISH_X, FINISH_ALPHA);
-    sum.y = op.with[FINISH_C].address ? times_factors(call, &op, FINISH_C, FINISH_BETA) : sum.x;
+    sum.x = times_factors(call, &op, EPILOGUE_X, EPILOGUE_ALPHA);
+    sum.y =
+        op.with[EPILOGUE_C].address ? times_factors(call, &op, EPILOGUE_C, EPILOGUE_BETA) : sum.x;
     map(call, &sum);
     call->scratch.used = held;
 }
 
 static void complex_work(call *call, const void *argument) {
     const complex_transform *t = argument;
-    const matrix *c = &t->op.with[FINISH_D];
+    const matrix *c = &t->op.with[EPILOGUE_D];
     int64_t room = room_for(call, t->op.compute) / 2;
     int64_t rows = smaller(c->rows, room), cols = room / rows;
     for (int64_t entry = 0; entry < t->op.batch && call->status == SUCCESS; entry++)
@@ -87,13 +90,13 @@ void ballast_lt_transform(call *call, const arguments *args) {
         if (!args->alpha.address) scaled.alpha.address = &zero;
         if (!args->beta.address) scaled.beta.address = &zero;
     }
-    finish_op op = {.batch = c.batch};
-    attach(&op, FINISH_D, &c);
+    epilogue_op op = {.batch = c.batch};
+    attach(&op, EPILOGUE_D, &c);
     lt_scalars s = read_scalars(call, &scaled, desc->pointer_mode, scale_type, 0, &op);
     lt_operand a = input_of(call, &args->a, given->a, named("TRANSA", desc->transa), s.alpha, &c);
     lt_operand b = input_of(call, &args->b, given->b, named("TRANSB", desc->transb), s.beta, &c);
-    if (a.name) attach(&op, FINISH_X, &a);
-    if (b.name) attach(&op, FINISH_C, &b);
+    if (a.name) attach(&op, EPILOGUE_X, &a);
+    if (b.name) attach(&op, EPILOGUE_C, &b);
 
     const element_type types[] = {a.view.type, b.view.type, c.view.type, scale};
     bool wide = false, complex = false, has_int64 = false;
@@ -111,7 +114,7 @@ void ballast_lt_transform(call *call, const arguments *args) {
     if (complex && s.are_vectors)
         call_run(call, complex_work, &(complex_transform){op, s.beta});
     else if (s.are_vectors || (!complex && (a.format || b.format || c.format)))
-        call_run(call, finish_work, &op);
+        call_run(call, epilogue_work, &op);
     else /* It transposes in squares. */
         run_map(call, &(map_op){.kind = MAP_COMBINE,
                                 .alpha = s.alpha,

@@ -13,8 +13,8 @@
         },                                                                            \
         sim_take_counts, sizeof(params), threads};
 
-DEVICE void await_earlier_kernels() {}
-DEVICE void let_next_kernel_start() {}
+DEVICE void await_prior_grids() {}
+DEVICE void launch_dependents() {}
 
 DEVICE int opaque(int value) { return value; }
 

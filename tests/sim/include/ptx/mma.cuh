@@ -22,13 +22,13 @@ inline void sim_multiply(Sum (&sums)[4], sim_fragments<Word> mine, Add add) {
     }
 }
 
-DEVICE void multiply_doubles(double (&sums)[4], const double (&a)[4], const double (&b)[2]) {
+DEVICE void mma_f64(double (&sums)[4], const double (&a)[4], const double (&b)[2]) {
     sim_multiply(sums, sim_fragments<double>{{a[0], a[1], a[2], a[3]}, {b[0], b[1]}},
                  [](double &sum, double x, double y) { sum = __fma_rn(x, y, sum); });
 }
 
 template <bool BFLOAT>
-DEVICE void multiply_halves(float (&sums)[4], const uint32_t (&a)[4], uint32_t b0, uint32_t b1) {
+DEVICE void mma_16bit(float (&sums)[4], const uint32_t (&a)[4], uint32_t b0, uint32_t b1) {
     sim_multiply(sums, sim_fragments<uint32_t>{{a[0], a[1], a[2], a[3]}, {b0, b1}},
                  [](float &sum, uint32_t x, uint32_t y) {
                      auto wide = BFLOAT ? bf16_to_float : f16_to_float;
@@ -37,7 +37,7 @@ DEVICE void multiply_halves(float (&sums)[4], const uint32_t (&a)[4], uint32_t b
                  });
 }
 
-template <bool TURNED> DEVICE void read_blocks(uint32_t (&words)[4], const uint16_t *row) {
+template <bool TURNED> DEVICE void ldmatrix(uint32_t (&words)[4], const uint16_t *row) {
     auto mine = *reinterpret_cast<const bundle<uint16_t, 8> *>(row);
     const sim_offer *offers = sim_exchange(~0u, &mine, sizeof mine);
     auto at = [&](int block, int g, int e) -> uint32_t {

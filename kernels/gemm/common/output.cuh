@@ -1,0 +1,120 @@
+// The end of every product: C = alpha sum + beta C. beta = 0 never reads C.
+#pragma once
+
+#include "gemm/common/tile_scheduler.h"
+#include "operands.cuh"
+
+template <class T> struct output {
+    const matrix *c;
+    char *base;
+    T alpha, beta;
+};
+
+template <class T> DEVICE output<T> output_of(const product_op &op, int64_t entry) {
+    return {&op.c, batch_address(&op.c, entry), value_of<T>(op.alpha), value_of<T>(op.beta)};
+}
+
+template <class T>
+DEVICE output<T> output_of(const split_product &sum, int64_t entry, int64_t split) {
+    if (!sum.partials.address) return output_of<T>(sum.op, entry);
+    return {&sum.partials, batch_address(&sum.partials, entry * sum.splits + split), convert<T>(1),
+            convert<T>(int(sum.accumulate))};
+}
+
+// How much of k to sum from `first`: nothing if alpha turns out to be zero.
+template <class T> DEVICE int64_t k_size_from(const product_op &op, int64_t first, int64_t most) {
+    return is_zero(value_of<T>(op.alpha)) ? 0 : clamp(op.a.cols - first, 0, most);
+}
+
+// Serves any C, and ignores entries that it lacks.
+template <class T> DEVICE void write_entry(output<T> out, int64_t i, int64_t j, T sum) {
+    const matrix &c = *out.c;
+    int64_t row = c.first_row + i, col = c.first_col + j;
+    if (i >= c.rows || j >= c.cols || !is_stored(&c, row, col)) return;
+    if (is_zero(out.alpha) && is_one(out.beta)) return;
+    bool real = c.structure == HERMITIAN && row == col;
+    int64_t index = stored_index(&c, row, col);
+    T value = scaled(out.alpha, sum);
+    if (!is_zero(out.beta)) {
+        T old = load_as<T>(c.type, out.base, index);
+        value = combined(out.alpha, sum, out.beta, real ? convert<T>(real_part(old)) : old);
+    }
+    store_as(c.type, out.base, index, real ? convert<T>(real_part(value)) : value);
+}
+
+template <class T> DEVICE_OUTLINED void write_rare(output<T> out, int64_t i, int64_t j, T sum) {
+    write_entry(out, i, j, sum);
+}
+
+// Whether C stores any entry of the block at (i, j).
+DEVICE bool touches(const matrix &c, int64_t i, int64_t j, int rows, int cols) {
+    int64_t diagonal = c.first_row + i - c.first_col - j;
+    return i < c.rows && j < c.cols && diagonal - (cols - 1) <= c.below &&
+           -diagonal - (rows - 1) <= c.above;
+}
+
+// Updates ROWS x COLS entries from `first`, fetching LOADS columns at a time. `present(r, s)` tells
+// which entries exist, and `kept(r, s, x)` what they keep of a value.
+template <int ROWS, int COLS, int LOADS, class T, class Offset, class Sum, class Present,
+          class Kept>
+DEVICE void update_entries(output<T> out, T *first, Offset offset, Sum sum_at, Present present,
+                           Kept kept) {
+    bool adds = !is_zero(out.beta);
+#pragma unroll
+    for (int group = 0; group < COLS; group += LOADS) {
+        T old[ROWS * LOADS];
+#pragma unroll
+        for (int e = 0; e < ROWS * LOADS; e++) {
+            int r = e % ROWS, s = group + e / ROWS;
+            old[e] = adds && present(r, s) ? kept(r, s, load(first + offset(r, s))) : T{};
+        }
+#pragma unroll
+        for (int e = 0; e < ROWS * LOADS; e++) {
+            int r = e % ROWS, s = group + e / ROWS;
+            T value = combined(out.alpha, sum_at(r, s), out.beta, old[e]);
+            if (present(r, s)) store(first + offset(r, s), kept(r, s, value));
+        }
+    }
+}
+
+// Writes a thread's ROWS x COLS sums, which lie at (i + row_of(r), j + col_of(s)), both increasing
+// from 0. `sum_at(r, s)` reads them. With a short k this is most of a kernel's work, so blocks away
+// from C's edges and diagonal have a path with no tests.
+template <int ROWS, int COLS, int LOADS, class T, class Row, class Col, class Sum>
+DEVICE void write_block(output<T> out, int64_t i, int64_t j, Row row_of, Col col_of, Sum sum_at) {
+    const matrix &c = *out.c;
+    if (c.type != traits<T>::type || c.row_growth || c.col_growth || is_zero(out.alpha)) {
+        T acc[ROWS * COLS]; // in local memory, which keeps this path's code small
+#pragma unroll
+        for (int e = 0; e < ROWS * COLS; e++) acc[e] = sum_at(e % ROWS, e / ROWS);
+#pragma unroll 1
+        for (int e = 0; e < ROWS * COLS; e++)
+            write_rare(out, i + row_of(e % ROWS), j + col_of(e / ROWS), acc[e]);
+        return;
+    }
+    constexpr int64_t FAR = 1 << 20; // past any tile, so that the tests below take 32 bits
+    int64_t row = c.first_row + i, col = c.first_col + j;
+    int rows = clamp(c.rows - i, 0, FAR), cols = clamp(c.cols - j, 0, FAR);
+    int lowest = clamp(c.below - row + col, -FAR, FAR);
+    int highest = clamp(c.above + row - col, -FAR, FAR);
+    int64_t row_stride = c.row_stride, col_stride = c.col_stride;
+    T *first = reinterpret_cast<T *>(out.base) + c.offset + row * row_stride + col * col_stride;
+
+    if (row_stride == 1 && row_of(ROWS - 1) < min(rows, lowest) &&
+        col_of(COLS - 1) < min(cols, highest))
+        return update_entries<ROWS, COLS, LOADS>(
+            out, first, [&](int r, int s) { return row_of(r) + col_of(s) * col_stride; }, sum_at,
+            [](int, int) { return true; }, [](int, int, T x) { return x; });
+
+    int real_diagonal = c.structure == HERMITIAN ? clamp(col - row, -FAR, FAR) : FAR;
+    update_entries<ROWS, COLS, LOADS>(
+        out, first, [&](int r, int s) { return row_of(r) * row_stride + col_of(s) * col_stride; },
+        sum_at,
+        [&](int r, int s) {
+            int down = row_of(r) - col_of(s);
+            return row_of(r) < rows && col_of(s) < cols && down <= lowest && -down <= highest;
+        },
+        [&](int r, int s, T x) {
+            return row_of(r) - col_of(s) == real_diagonal ? convert<T>(real_part(x)) : x;
+        });
+}

@@ -1,0 +1,106 @@
+// Kernels that give each entry of C a thread, or a few, and read straight from global memory.
+// direct_product is for products too small to tile, in batches of any size; caches bound it.
+// reduce_splits and reduce_split_columns finish a split_product.
+#define AWAITS_BY_ITSELF
+#include "gemm/common/output.cuh"
+#include "gemm/small_mnk/direct.h"
+#include "kernel.cuh"
+
+struct direct_place {
+    int64_t entry, i, j;
+    int lane;
+};
+
+// The entries of the whole batch are numbered together, so small matrices share a block.
+DEVICE direct_place place_of_thread(const direct_params &p, slice work) {
+    int64_t index = block_item(work) * (DIRECT_THREADS / p.lanes) + threadIdx.x / p.lanes;
+    int64_t i = divmod(index, p.sum.op.c.rows), j = divmod(index, p.sum.op.c.cols);
+    return {index, i, j, int(threadIdx.x % p.lanes)};
+}
+
+DEVICE bool is_wanted(const product_op &op, direct_place at) {
+    return at.entry < op.batch && touches(op.c, at.i, at.j, 1, 1);
+}
+
+template <class T> DEVICE void direct_product(const direct_params &p, slice work) {
+    const product_op &op = p.sum.op;
+    direct_place at = place_of_thread(p, work);
+    overlap_launches();
+    int k_size = is_wanted(op, at) ? k_size_from<T>(op, 0, p.sum.k_size) : 0;
+    T sum{};
+    if (k_size > 0 && is_plain<T>(op.a) && is_plain<T>(op.b)) {
+        const T *a = corner<T>(op.a, at.entry) + at.i * op.a.row_stride;
+        const T *b = corner<T>(op.b, at.entry) + at.j * op.b.col_stride;
+#pragma unroll 4
+        for (int k = at.lane; k < k_size; k += p.lanes)
+            sum = multiply_add(conjugate_if(op.a.conjugated, load(a + k * op.a.col_stride)),
+                               conjugate_if(op.b.conjugated, load(b + k * op.b.row_stride)), sum);
+    } else if (k_size > 0) {
+        const char *a = batch_address(&op.a, at.entry), *b = batch_address(&op.b, at.entry);
+#pragma unroll 1
+        for (int k = at.lane; k < k_size; k += p.lanes)
+            sum = multiply_add(entry_of<T>(op.a, a, at.i, k), entry_of<T>(op.b, b, k, at.j), sum);
+    }
+    sum = warp_sum(sum, p.lanes);
+    if (at.lane == 0 && is_wanted(op, at)) write_entry(output_of<T>(op, at.entry), at.i, at.j, sum);
+}
+
+// Adds the parts in a fixed order and in a wider type. Symmetric partials hold their lower half.
+template <class T> DEVICE void reduce_splits(const direct_params &p, slice work) {
+    const product_op &op = p.sum.op;
+    const matrix &partials = p.sum.partials;
+    direct_place at = place_of_thread(p, work);
+    bool mirror = partials.structure != GENERAL && at.i < at.j;
+    wide_of<T> sum{};
+    overlap_launches();
+    if (is_wanted(op, at)) {
+        const T *first =
+            corner<T>(partials, at.entry * p.sum.splits) +
+            (mirror ? at.j + at.i * partials.col_stride : at.i + at.j * partials.col_stride);
+#pragma unroll 8
+        for (int split = at.lane; split < p.sum.splits; split += p.lanes)
+            sum = sum + convert<wide_of<T>>(load(first + split * partials.batch_stride));
+    }
+    sum = warp_sum(sum, min(p.lanes, int(WARP)));
+    if (p.lanes > WARP) {
+        constexpr int WARPS = DIRECT_THREADS / WARP;
+        auto *warp_sums = shared_memory<wide_of<T>>();
+        if (threadIdx.x % WARP == 0) warp_sums[threadIdx.x / WARP] = sum;
+        __syncthreads();
+        sum = warp_sum(warp_sums[threadIdx.x % WARPS], WARPS);
+    }
+    T total = convert<T>(sum);
+    if (partials.structure == HERMITIAN)
+        total = at.i == at.j ? convert<T>(real_part(total)) : conjugate_if(mirror, total);
+    if (at.lane == 0 && is_wanted(op, at))
+        write_entry(output_of<T>(op, at.entry), at.i, at.j, total);
+}
+
+// The same where the entries are many and the partials whole: a thread takes a few of one row.
+template <class T> DEVICE void reduce_split_columns(const direct_params &p, slice work) {
+    constexpr int COLS = SUMMED_COLS(sizeof(T));
+    const product_op &op = p.sum.op;
+    const matrix &partials = p.sum.partials;
+    int64_t entry = block_item(work) * DIRECT_THREADS + threadIdx.x;
+    int64_t i = divmod(entry, op.c.rows);
+    int64_t j = divmod(entry, divide_up(op.c.cols, COLS)) * COLS;
+    overlap_launches();
+    if (entry >= op.batch) return;
+    int cols = smaller(op.c.cols - j, COLS);
+    const T *next = corner<T>(partials, entry * p.sum.splits) + i + j * partials.col_stride;
+    wide_of<T> acc[COLS] = {};
+#pragma unroll(sizeof(T) < 16 ? 2 : 1)
+    for (int left = p.sum.splits; left > 0; left--, next += partials.batch_stride) {
+        T terms[COLS];
+#pragma unroll
+        for (int s = 0; s < COLS; s++)
+            terms[s] = s < cols ? load(next + s * partials.col_stride) : T{};
+#pragma unroll
+        for (int s = 0; s < COLS; s++) acc[s] = acc[s] + convert<wide_of<T>>(terms[s]);
+    }
+    write_block<1, COLS, COLS>(
+        output_of<T>(op, entry), i, j, [](int) { return 0; }, [](int s) { return s; },
+        [&](int, int s) { return convert<T>(acc[s]); });
+}
+
+DIRECT_KERNELS(DEFINE_KERNEL)

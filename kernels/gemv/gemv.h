@@ -1,0 +1,23 @@
+#pragma once
+
+#include "gemm/common/tile_scheduler.h"
+
+enum { GEMV_THREADS = 256, GEMV_WARPS = GEMV_THREADS / WARP, GEMV_TILE = 128 };
+
+/* Columns that a warp reads at a time: 64 bytes for each thread. */
+#define GEMV_COLS(element_bytes) (16 / (element_bytes))
+
+/* `stored` is the large operand, turned so that its columns are contiguous. A part of a sum starts
+ * where the band does. */
+typedef struct {
+    split_product sum;
+    matrix stored;
+    tile_grid grid;
+    int64_t band_tiles; /* symv: tiles beside the diagonal; 0 for all, as in `grid` */
+} gemv_params;
+
+#define GEMV_KERNELS(KERNEL)                                      \
+    KERNEL(gemv, gemv_n, gemv_params, GEMV_THREADS, 4)            \
+    KERNEL(gemv, gemv_t_structured, gemv_params, GEMV_THREADS, 4) \
+    KERNEL(gemv, symv, gemv_params, GEMV_THREADS, 4)              \
+    KERNEL(gemv, ger, gemv_params, GEMV_THREADS, 3)

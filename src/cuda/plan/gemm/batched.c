@@ -1,0 +1,121 @@
+/* Plans for kernels/gemm/small_mnk/batched.cu. */
+#include "gemm/small_mnk/batched.h"
+#include "cuda/plan/gemm/common/chunk_loader.h"
+
+BATCHED_KERNELS(DECLARE_KERNEL)
+
+enum { LONGEST_SIDE = 16, BLOCK_BYTES = 36 * KIB };
+
+static bool has_no_gaps(const matrix *m) {
+    bool by_cols =
+        (m->rows == 1 || m->row_stride == 1) && (m->cols == 1 || m->col_stride == m->rows);
+    bool by_rows =
+        (m->cols == 1 || m->col_stride == 1) && (m->rows == 1 || m->row_stride == m->cols);
+    return is_dense(m) && !m->indirect && (by_cols || by_rows);
+}
+
+static bool follows_on(const matrix *m) { return m->batch_stride >= m->rows * m->cols; }
+
+/* A small A times a wide B is a batch too, of B's columns in the widest groups that leave none
+ * over. */
+static product_op as_batch(const product_op *op) {
+    product_op batch = *op;
+    if (op->batch > 1) return batch;
+    int64_t group = op->c.cols % BATCHED_COLS ? 1 : BATCHED_COLS;
+    batch.batch = op->c.cols / group, batch.b.cols = batch.c.cols = group;
+    batch.a.batch_stride = 0;
+    batch.b.batch_stride = group * op->b.col_stride,
+    batch.c.batch_stride = group * op->c.col_stride;
+    return batch;
+}
+
+static bool suits(const gpu *gpu, const product_op *op) {
+    return gpu->capability >= AMPERE && has_plain_inputs(op) && op->c.type == op->compute &&
+           op->a.cols > 0 && larger(larger(op->c.rows, op->c.cols), op->a.cols) <= LONGEST_SIDE &&
+           has_no_gaps(&op->a) && has_no_gaps(&op->b) && has_no_gaps(&op->c) &&
+           (follows_on(&op->a) || op->a.batch_stride == 0) && follows_on(&op->b) &&
+           follows_on(&op->c);
+}
+
+/* Stages the batch as one matrix, with a column for each entry. */
+static shared_tile staged_batch(const matrix *m, int64_t batch, int64_t entries) {
+    int64_t size = element_size(m->type);
+    matrix all = column_major(m->type, m->address, m->rows * m->cols, m->batch_stride ? batch : 1,
+                              m->batch_stride);
+    all.offset = stored_index(m, m->first_row, m->first_col), all.conjugated = m->conjugated;
+    shared_tile s = placed_in_shared(
+        &all, (block_shape){all.rows, entries, size, CHUNK_BYTES / size, BLOCK_BYTES});
+    locate_tile(&s, &all, BATCHED_THREADS);
+    return s;
+}
+
+static int staged_bytes(const product_op *op, int64_t entries) {
+    return staged_batch(&op->a, op->batch, entries).bytes +
+           staged_batch(&op->b, op->batch, entries).bytes +
+           staged_batch(&op->c, op->batch, entries).bytes;
+}
+
+static batched_strides strides_of(const matrix *m) {
+    int64_t size = element_size(m->type);
+    return (batched_strides){m->rows > 1 ? (int)(m->row_stride * size) : 0,
+                             m->cols > 1 ? (int)(m->col_stride * size) : 0};
+}
+
+static int64_t bytes_per_entry(const product_op *op) {
+    int64_t m = op->c.rows, n = op->c.cols, k = op->a.cols;
+    return ((op->a.batch_stride ? m * k : 0) + k * n + m * n) * element_size(op->compute);
+}
+
+static int64_t threads_per_entry(const product_op *op) {
+    return divide_up(op->c.rows, BATCHED_ROWS) * divide_up(op->c.cols, BATCHED_COLS);
+}
+
+static double batched_seconds(const planner *planner, const product_op *any) {
+    const double share_of_memory = 0.8, slots_per_term = 30, slots_per_thread = 100;
+    const gpu *gpu = planner->gpu;
+    product_op op = as_batch(any);
+    if (!suits(gpu, &op)) return INFINITY;
+    double words = (double)element_size(op.compute) / 4, slot = multiply_add_seconds(gpu, F32);
+    double term = BATCHED_ROWS * BATCHED_COLS * multiply_add_seconds(gpu, op.compute) +
+                  slots_per_term * words * slot;
+    double threads = (double)op.batch * (double)threads_per_entry(&op);
+    double issue = threads / gpu->sms * ((double)op.a.cols * term + slots_per_thread * slot);
+    double memory =
+        memory_seconds(gpu, (double)op.batch * (double)bytes_per_entry(&op)) / share_of_memory;
+    return fmax(issue, memory) + 6 * LOAD_LATENCY_S;
+}
+
+static void plan_batched(planner *planner, const product_op *any) {
+    product_op op = as_batch(any);
+    /* Whole chunks in each block keep the next one aligned as the first is. */
+    int64_t unit = CHUNK_BYTES / sizeof(float),
+            entries = round_up(BLOCK_BYTES / bytes_per_entry(&op), unit);
+    while (entries > unit && staged_bytes(&op, entries) > BLOCK_BYTES)
+        entries = round_down(entries * 7 / 8, unit);
+    batched_params p = {.batch = op.batch,
+                        .entries = (int)entries,
+                        .m = (int)op.c.rows,
+                        .n = (int)op.c.cols,
+                        .k = (int)op.a.cols,
+                        .down = fast_divisor_of(divide_up(op.c.rows, BATCHED_ROWS)),
+                        .across = fast_divisor_of(divide_up(op.c.cols, BATCHED_COLS)),
+                        .in_a = strides_of(&op.a),
+                        .in_b = strides_of(&op.b),
+                        .in_c = strides_of(&op.c),
+                        .a = staged_batch(&op.a, op.batch, entries),
+                        .b = staged_batch(&op.b, op.batch, entries),
+                        .acc = staged_batch(&op.c, op.batch, entries),
+                        .alpha = op.alpha,
+                        .beta = op.beta};
+    double terms = (double)(entries * threads_per_entry(&op) * BATCHED_ROWS * BATCHED_COLS * p.k);
+    int shared_bytes = p.a.bytes + p.b.bytes + p.acc.bytes;
+    emit(planner, &(step){.kernel = &batched,
+                          .type = op.compute,
+                          .params = &p,
+                          .items = divide_up(op.batch, entries),
+                          .cost = {terms * multiply_add_flops(op.compute), unit_for(op.compute),
+                                   2.0 * shared_bytes, 4},
+                          .shared_bytes = shared_bytes});
+}
+
+const product_method batched_method = {batched_seconds, plan_batched, NULL};

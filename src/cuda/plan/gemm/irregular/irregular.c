@@ -1,0 +1,70 @@
+/* Plans for kernels/gemm/irregular/irregular.cu and irregular_half.cu. */
+#include "cuda/plan/gemm/common/chunk_loader.h"
+#include "cuda/plan/gemm/irregular/layout.h"
+
+IRREGULAR_KERNELS(DECLARE_KERNEL)
+IRREGULAR_HALF_KERNELS(DECLARE_KERNEL)
+
+/* Out of some thousands, these few together served random shapes best. */
+static const irregular_recipe recipes[] = {
+    {16, 16, 8, 2, 0},   {16, 16, 8, 2, 3},   {16, 32, 4, 2, 1},    {32, 16, 8, 2, 0},
+    {32, 32, 16, 2, 1},  {64, 16, 8, 2, 0},   {64, 32, 16, 2, 1},   {64, 64, 16, 2, 1},
+    {64, 128, 8, 2, 2},  {64, 128, 16, 2, 1}, {128, 16, 8, 3, 1},   {128, 32, 8, 2, 0},
+    {128, 64, 8, 2, 1},  {128, 64, 16, 2, 3}, {128, 128, 8, 2, 3},  {128, 128, 16, 2, 1},
+    {256, 32, 4, 3, 0},  {256, 64, 1, 2, 0},  {256, 64, 4, 3, 3},   {256, 64, 16, 2, 1},
+    {256, 128, 8, 2, 2}, {512, 32, 4, 3, 2},  {512, 128, 16, 2, 1}, {1024, 64, 2, 2, 0}};
+
+static bool suits(const gpu *gpu, const product_op *op) {
+    /* FP64's tensor cores are native arithmetic for FP64 alone. */
+    bool is_allowed = op->precision != NATIVE_PRECISION || unit_for(op->compute) == UNIT_FP64;
+    bool has_tensor_cores = is_allowed && (is_half(op) || gpu->fp64_ratio <= 2);
+    const matrix *c = &op->c;
+    return has_tensor_cores && has_chunked_inputs(gpu, op) &&
+           (c->type == op->compute || c->type == op->a.type) && !c->row_growth && !c->col_growth &&
+           runs_forward(c);
+}
+
+static double recipe_seconds(const planner *planner, const product_op *op, int recipe) {
+    irregular_layout l;
+    return fit_layout(planner, op, recipes[recipe], &l)
+               ? irregular_layout_seconds(planner->gpu, op, &l)
+               : INFINITY;
+}
+
+static int best_recipe(const planner *planner, const product_op *op) {
+    return quickest(planner, op, recipe_seconds, COUNT_OF(recipes));
+}
+
+static double irregular_seconds(const planner *planner, const product_op *any) {
+    if (!suits(planner->gpu, any)) return INFINITY;
+    product_op op = upright(any);
+    return recipe_seconds(planner, &op, best_recipe(planner, &op));
+}
+
+static const kernel *kernel_for(const product_op *op, const irregular_layout *l) {
+    if (op->a.type == F16) return l->light ? &irregular_light_f16 : &irregular_f16;
+    if (op->a.type == BF16) return l->light ? &irregular_light_bf16 : &irregular_bf16;
+    return l->light ? &irregular_light : &irregular;
+}
+
+static void emit_irregular(planner *planner, const split_product *sum, const void *layout) {
+    const irregular_layout *l = layout;
+    const product_op *op = &sum->op;
+    irregular_params p = irregular_round(l, sum);
+    emit(planner, &(step){.kernel = kernel_for(op, l),
+                          .type = op->compute,
+                          .params = &p,
+                          .items = l->items,
+                          .cost = irregular_cost(op, &p, sum->k_size),
+                          .shared_bytes = l->shared_bytes,
+                          .threads = l->warps * WARP});
+}
+
+static void plan_irregular(planner *planner, const product_op *any) {
+    product_op op = upright(any);
+    irregular_layout l;
+    if (fit_layout(planner, &op, recipes[best_recipe(planner, &op)], &l))
+        plan_split_k(planner, &op, l.how, emit_irregular, &l);
+}
+
+const product_method irregular_method = {irregular_seconds, plan_irregular, NULL};

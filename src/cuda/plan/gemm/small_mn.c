@@ -1,0 +1,154 @@
+/* Plans for kernels/gemm/small_mn/small_mn.cu. */
+#include "gemm/small_mn/small_mn.h"
+#include "cuda/plan/gemm/common/chunk_loader.h"
+
+SMALL_MN_KERNELS(DECLARE_KERNEL)
+
+enum {
+    LONGEST_SIDE = 16,
+    FEWEST_WARPS = 8,
+    MOST_WAVES = 16,
+    STAGE_BYTES = 32 * KIB,
+    MOST_TERMS = 1024 /* for a lane, which keeps a typical error within 8 units of roundoff */
+};
+
+typedef struct {
+    small_mn_params params;
+    split_k how;
+    int subtiles, warps, shared_bytes;
+} small_mn_layout;
+
+/* The subtile that covers C with the least loading and multiplying. */
+static void cut_subtiles(const product_op *op, small_mn_layout *l) {
+#define SIDES(rows, cols) {rows, cols},
+    static const struct {
+        int64_t rows, cols;
+    } sides[] = {SMALL_MN_SUBTILES(SIDES)};
+#undef SIDES
+    small_mn_params *p = &l->params;
+    int64_t least = INT64_MAX;
+    for (size_t i = 0; i < COUNT_OF(sides); i++) {
+        int64_t rows = sides[i].rows, cols = sides[i].cols, down = divide_up(op->c.rows, rows);
+        int64_t subtiles = down * divide_up(op->c.cols, cols);
+        int64_t work = subtiles * (rows * cols + 3 * (rows + cols) + 1);
+        if (work >= least || rows * cols * element_size(op->compute) > SMALL_MN_SUBTILE_BYTES)
+            continue;
+        least = work, l->subtiles = (int)subtiles;
+        p->rows = (int)rows, p->cols = (int)cols, p->subtiles_down.value = (uint32_t)down;
+    }
+    p->slices.value = (uint32_t)divide_up(FEWEST_WARPS, larger(l->subtiles, 1));
+    l->warps = l->subtiles * (int)p->slices.value;
+}
+
+/* Returns the bytes of a stage. */
+static int place_stage(const product_op *op, int64_t k_size, small_mn_params *p) {
+    matrix b = transposed(op->b);
+    p->k_size = (int)k_size;
+    p->a = placed_for_lanes(&op->a, op->a.rows, k_size);
+    p->b = placed_for_lanes(&b, b.rows, k_size);
+    if (b_mirrors_a(op)) p->b = p->a, p->b.bytes = 0;
+    return p->a.bytes + p->b.bytes;
+}
+
+static item_cost split_cost(const product_op *op, const small_mn_layout *l, int64_t k_size) {
+    const small_mn_params *p = &l->params;
+    double stages = (double)divide_up(k_size, p->k_size), entries = l->subtiles * p->rows * p->cols;
+    return (item_cost){.flops =
+                           entries * (stages + 1) * p->k_size * multiply_add_flops(op->compute),
+                       .unit = unit_for(op->compute),
+                       .bytes = stages * (p->a.bytes + p->b.bytes) + 2 * entries * SECTOR_BYTES,
+                       .waits = stages + SMALL_MN_STAGES};
+}
+
+static small_mn_layout layout_for(const planner *planner, const product_op *op) {
+    const gpu *gpu = planner->gpu;
+    small_mn_layout l = {0};
+    small_mn_params *p = &l.params;
+    cut_subtiles(op, &l);
+    int64_t k = op->a.cols, turn = (int64_t)p->slices.value * WARP;
+    int64_t turns = larger(smaller(STAGE_BYTES, gpu->shared_per_block / SMALL_MN_STAGES) /
+                               place_stage(op, turn, p),
+                           1);
+    int64_t stage_bytes = place_stage(op, turns * turn, p);
+    int64_t acc_bytes = op->c.rows * op->c.cols * p->slices.value * element_size(op->compute);
+    l.shared_bytes = (int)larger(SMALL_MN_STAGES * stage_bytes, acc_bytes);
+
+    int64_t resident = clamp(gpu->shared_per_sm / (l.shared_bytes + RESERVED_SHARED), 1,
+                             larger(2 * SMALL_MN_MOST_THREADS / WARP / l.warps, 1));
+    int64_t stages = most_stages(gpu, split_cost(op, &l, 0), split_cost(op, &l, p->k_size));
+    l.how = (split_k){.most_k = smaller(stages * p->k_size, MOST_TERMS * turn), .k_unit = turn};
+    int64_t wave = divide_up(gpu->sms * resident, op->batch);
+    int64_t waves = smaller(divide_up(k, wave * l.how.most_k), MOST_WAVES);
+    /* A short sum gains less from more blocks than it loses to a second launch. */
+    int64_t most_splits = k <= 2L * p->k_size ? 1 : divide_up(2 * k, p->k_size);
+    l.how.splits = splits_that_fit(planner, op, smaller(wave * waves, most_splits));
+    return l;
+}
+
+static bool has_short_runs(const shared_tile *s) { return !s->by_rows && !s->joined; }
+
+/* The counts follow the kernel. Their prices, in cycles of an SM, were fitted to an H100's times.
+ */
+static double layout_seconds(const gpu *gpu, const product_op *op, const small_mn_layout *l) {
+    const small_mn_params *p = &l->params;
+    int64_t k_size = divide_up(op->a.cols, l->how.splits), size = element_size(op->a.type);
+    double stages = (double)divide_up(k_size, p->k_size),
+           steps = (double)(l->subtiles * divide_up(k_size, WARP));
+    double term = WARP * multiply_add_seconds(gpu, op->compute) * gpu->clock_hz;
+    double words = p->rows * p->cols * (double)element_size(op->compute) / 4;
+    double issue = l->warps * (16 + 85 * stages + 6.8 * words) +
+                   steps * (0.54 * (p->rows + p->cols) + 3.1 * p->rows * p->cols * term);
+    double banks =
+        0.6 * steps *
+        (p->rows * bank_cycles(p->a.col_pitch, size) + p->cols * bank_cycles(p->b.col_pitch, size));
+    double blocks = (double)divide_up(l->how.splits * op->batch, gpu->sms);
+    double bytes = bytes_in(&op->a, op->batch) + (p->b.bytes ? bytes_in(&op->b, op->batch) : 0);
+    /* Copying falls behind memory with many short runs, and with FP64 in several subtiles. That
+     * factor rests on only three shapes. */
+    bool is_fp64 = unit_for(op->compute) == UNIT_FP64;
+    double slowdown =
+        has_short_runs(&p->a) || has_short_runs(&p->b) || (is_fp64 && l->subtiles > 1) ? 1.5 : 1.15;
+    double rounds = (double)divide_up(k_size, l->how.most_k);
+    return 3.6 * rounds * LOAD_LATENCY_S + reduce_splits_seconds(gpu, op, l->how) +
+           bound_by(blocks * hypot(issue, banks) / gpu->clock_hz,
+                    slowdown * memory_seconds(gpu, bytes));
+}
+
+static double small_mn_seconds(const planner *planner, const product_op *any) {
+    const gpu *gpu = planner->gpu;
+    if (larger(any->c.rows, any->c.cols) > LONGEST_SIDE || any->batch > INT32_MAX ||
+        !has_chunked_inputs(gpu, any))
+        return INFINITY;
+    product_op op = upright(any);
+    small_mn_layout l = layout_for(planner, &op);
+    if (l.warps * WARP > SMALL_MN_MOST_THREADS || l.shared_bytes > gpu->shared_per_block ||
+        (needs_partials(&op, l.how) && splits_that_fit(planner, &op, 2) < 2))
+        return INFINITY;
+    return layout_seconds(gpu, &op, &l);
+}
+
+static void emit_small_mn(planner *planner, const split_product *sum, const void *layout) {
+    const small_mn_layout *l = layout;
+    const product_op *op = &sum->op;
+    small_mn_params p = l->params;
+    matrix b = transposed(op->b);
+    p.sum = *sum;
+    p.subtiles_down = fast_divisor_of(p.subtiles_down.value),
+    p.slices = fast_divisor_of(p.slices.value);
+    locate_along_runs(&p.a, &op->a, l->warps * WARP), locate_along_runs(&p.b, &b, l->warps * WARP);
+    emit(planner, &(step){.kernel = &small_mn,
+                          .type = op->compute,
+                          .params = &p,
+                          .items = sum->splits * op->batch,
+                          .cost = split_cost(op, l, sum->k_size),
+                          .shared_bytes = l->shared_bytes,
+                          .threads = l->warps * WARP});
+}
+
+static void plan_small_mn(planner *planner, const product_op *any) {
+    product_op op = upright(any);
+    small_mn_layout l = layout_for(planner, &op);
+    plan_split_k(planner, &op, l.how, emit_small_mn, &l);
+}
+
+const product_method small_mn_method = {small_mn_seconds, plan_small_mn, NULL};
