@@ -8,7 +8,10 @@
 #include <time.h>
 
 static inline void require(int condition, const char *complaint) {
-    if (!condition) fprintf(stderr, "%s\n", complaint), exit(1);
+    if (!condition) {
+        fprintf(stderr, "%s\n", complaint);
+        exit(1);
+    }
 }
 
 static inline double seconds(void) {
@@ -35,7 +38,8 @@ static inline double relative_error(size_t n, const float *a, const float *b, co
         size_t i = e / 16 * (n - 1) / 15, j = e % 16 * (n - 1) / 15;
         double sum = 0;
         for (size_t k = 0; k < n; k++) sum += (double)a[i + k * n] * b[k + j * n];
-        error += pow(c[i + j * n] - sum, 2), size += sum * sum;
+        error += pow(c[i + j * n] - sum, 2);
+        size += sum * sum;
     }
     return sqrt(error / size);
 }

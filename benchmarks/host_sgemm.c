@@ -25,7 +25,9 @@ int main(int argc, char **argv) {
         printf("n = %d: first call %.4g s, best call %.4g s, error %.1e\n", n, first, best,
                relative_error(n, a, b, c));
         fflush(stdout);
-        free(a), free(b), free(c);
+        free(a);
+        free(b);
+        free(c);
     }
     return 0;
 }

@@ -3,7 +3,10 @@
 
 #include <time.h>
 
-static float two(int i) { return (void)i, 2.f; }
+static float two(int i) {
+    (void)i;
+    return 2.f;
+}
 
 static double seconds(void) {
     struct timespec now;
@@ -20,7 +23,8 @@ int main(int argc, char **argv) {
     check(cublasGetError());
     int wrong = compare("The first entry", c, 4.0 * n, 0);
     printf("It took %.3f s\n", seconds() - start);
-    check(cublasFree(a)), check(cublasFree(c));
+    check(cublasFree(a));
+    check(cublasFree(c));
     check(cublasShutdown());
     return wrong;
 }

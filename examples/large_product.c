@@ -13,6 +13,7 @@ int main(int argc, char **argv) {
     double corner = 0;
     for (int k = 0; k < n; k++) corner += digit(n - 1 + k * n) * digit(k + (n - 1) * n);
     int wrong = compare("The last entry", c + (n * n - 1), corner, 0);
-    check(cublasFree(a)), check(cublasFree(c));
+    check(cublasFree(a));
+    check(cublasFree(c));
     return wrong;
 }

@@ -14,6 +14,7 @@ int main(int argc, char **argv) {
     double overlap = 0;
     for (int v = 0; v < voxels; v++) overlap += (double)intensity(v) * intensity(voxels + v);
     int wrong = compare("The overlap of the first two images", gram + 1, overlap, 1e-5);
-    check(cublasFree(x)), check(cublasFree(gram));
+    check(cublasFree(x));
+    check(cublasFree(gram));
     return wrong;
 }

@@ -22,7 +22,9 @@ int main(int argc, char **argv) {
                               info, 1));
     check(cublasDestroy_v2(handle));
     int wrong = compare("The first entry", matrices[1], 1.0 / n - 0.5 / n / n, 1e-4);
-    check(cublasFree(matrices[0])), check(cublasFree(matrices[1]));
-    check(cublasFree(on_device)), check(cublasFree(info));
+    check(cublasFree(matrices[0]));
+    check(cublasFree(matrices[1]));
+    check(cublasFree(on_device));
+    check(cublasFree(info));
     return wrong;
 }

@@ -12,6 +12,7 @@ int main(int argc, char **argv) {
                 make_cuComplex(0, 0), c, COLS);
     check(cublasGetError());
     for (int i = 0; i < COLS * COLS; i++) wrong |= compare("An entry", c + i, 5.0 * rows, 1e-6);
-    check(cublasFree(a)), check(cublasFree(c));
+    check(cublasFree(a));
+    check(cublasFree(c));
     return wrong;
 }

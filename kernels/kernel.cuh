@@ -14,7 +14,10 @@
     ENTRY_POINT(name##_##type, params, threads, blocks, name<type>)
 
 DEVICE void overlap_launches() {
-    if (gridDim.x <= MOST_DEPENDENT_BLOCKS) await_prior_grids(), launch_dependents();
+    if (gridDim.x <= MOST_DEPENDENT_BLOCKS) {
+        await_prior_grids();
+        launch_dependents();
+    }
 }
 
 // The block's only item; or, in a step with `most_blocks`, its first, with others gridDim.x apart.

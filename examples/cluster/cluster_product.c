@@ -24,7 +24,8 @@ enum { LARGEST_BLOCK = 2048 };
 
 /* The width of the panels that PBLAS multiplies. Its own choice, 32, never pays for a transfer. */
 int pilaenv_(const int *context, const char *type) {
-    (void)context, (void)type;
+    (void)context;
+    (void)type;
     return LARGEST_BLOCK;
 }
 
@@ -35,12 +36,16 @@ static double global_index(long local, int block, int place, int places) {
 
 int main(int argc, char **argv) {
     int n = argc > 1 ? (int)strtol(argv[1], NULL, 10) : 8192, rank, ranks, grid, row, col;
-    if (n < 8) return fputs("Usage: cluster_product [ORDER, 8 or more]\n", stderr), 2;
+    if (n < 8) {
+        fputs("Usage: cluster_product [ORDER, 8 or more]\n", stderr);
+        return 2;
+    }
     Cblacs_pinfo(&rank, &ranks);
     int rows = (int)sqrt(ranks), block = n / 8 < LARGEST_BLOCK ? n / 8 : LARGEST_BLOCK;
     while (ranks % rows) rows--;
     int cols = ranks / rows;
-    Cblacs_get(-1, 0, &grid), Cblacs_gridinit(&grid, "Row", rows, cols);
+    Cblacs_get(-1, 0, &grid);
+    Cblacs_gridinit(&grid, "Row", rows, cols);
     Cblacs_gridinfo(grid, &rows, &cols, &row, &col);
 
     const int zero = 0, one = 1;
@@ -48,7 +53,10 @@ int main(int argc, char **argv) {
          width = numroc_(&n, &block, &col, &zero, &cols);
     int layout[] = {1, grid, n, n, block, block, 0, 0, height > 0 ? (int)height : 1};
     double *a = calloc(2 * (size_t)(height * width) + 1, sizeof *a), wrong = 0;
-    if (!a) return fputs("There is too little memory\n", stderr), 1;
+    if (!a) {
+        fputs("There is too little memory\n", stderr);
+        return 1;
+    }
     double *c = a + height * width;
     for (long i = 0; i < height * width; i++) a[i] = global_index(i % height, block, row, rows);
 
@@ -60,6 +68,7 @@ int main(int argc, char **argv) {
     Cdgsum2d(grid, "All", " ", 1, 1, &wrong, 1, -1, -1);
     if (rank == 0)
         printf("On %d x %d ranks, the product is %s\n", rows, cols, wrong ? "WRONG" : "right");
-    free(a), Cblacs_exit(0);
+    free(a);
+    Cblacs_exit(0);
     return wrong != 0;
 }

@@ -29,9 +29,15 @@ __global__ void fit(double *errors) {
 int main() {
     double *errors;
     cudaError_t status = cudaMallocManaged(&errors, SERIES * TERMS * sizeof *errors);
-    if (!status) fit<<<SERIES, POINTS>>>(errors), status = cudaGetLastError();
+    if (!status) {
+        fit<<<SERIES, POINTS>>>(errors);
+        status = cudaGetLastError();
+    }
     if (!status) status = cudaDeviceSynchronize();
-    if (status) return fprintf(stderr, "%s\n", cudaGetErrorString(status)), 1;
+    if (status) {
+        fprintf(stderr, "%s\n", cudaGetErrorString(status));
+        return 1;
+    }
     int wrong = 0;
     for (int i = 0; i < SERIES * TERMS; i++) wrong += !(errors[i] < 1e-8);
     printf("%d of %d coefficients are wrong\n", wrong, SERIES * TERMS);

@@ -61,7 +61,10 @@ template <class T> struct arithmetic<T, decltype(void(T::x))> {
     static BALLAST_DEVICE T conjugate(T a) { return {a.x, -a.y}; }
     // Smith's method, which keeps the whole exponent range.
     static BALLAST_DEVICE T quotient(T a, T b) {
-        if (fabs(b.x) < fabs(b.y)) a = {a.y, -a.x}, b = {b.y, -b.x};
+        if (fabs(b.x) < fabs(b.y)) {
+            a = {a.y, -a.x};
+            b = {b.y, -b.x};
+        }
         auto ratio = b.y / b.x, scale = fma(b.y, ratio, b.x);
         return {fma(a.y, ratio, a.x) / scale, fma(-a.x, ratio, a.y) / scale};
     }
@@ -170,10 +173,12 @@ BALLAST_DEVICE void getrs(matrix<A> factors, const int *pivots, matrix<T> b) {
     for (int j = all.lane; j < b.cols && pivots; j += all.lanes)
         for (int i = 0; i < b.rows; i++) {
             T displaced = b(i, j);
-            b(i, j) = b(pivots[i] - 1, j), b(pivots[i] - 1, j) = displaced;
+            b(i, j) = b(pivots[i] - 1, j);
+            b(pivots[i] - 1, j) = displaced;
         }
     T one = all.one();
-    trsm(triangle::unit_lower, one, factors, b), trsm(triangle::upper, one, factors, b);
+    trsm(triangle::unit_lower, one, factors, b);
+    trsm(triangle::upper, one, factors, b);
 }
 
 } // namespace ballast

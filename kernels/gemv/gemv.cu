@@ -16,7 +16,10 @@ template <class T, bool WHOLE>
 DEVICE void fetch_pieces(piece<T, OWN, WHOLE> (&pieces)[COLS<T>], const window<T> &w, int row,
                          int col) {
 #pragma unroll
-    for (int s = 0; s < COLS<T>; s++) pieces[s] = {w, row, col + s}, pieces[s].fetch(w);
+    for (int s = 0; s < COLS<T>; s++) {
+        pieces[s] = {w, row, col + s};
+        pieces[s].fetch(w);
+    }
 }
 
 // Thread r gets the total, over the warps, of row r.

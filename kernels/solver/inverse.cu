@@ -61,7 +61,8 @@ DEVICE bool stage_factors(staged_factors<T, ORDER> &factors, const invert_op &op
         for (int r = 0, i = Held::home(0); r < Held::ROWS; r++, i += WARP)
             copy_async(&factors.columns[j][i], a + j * op.a.col_stride + min(i, n - 1), true);
     if (own < n) factors.exchanges[own] = pivots ? pivot_row(load(pivots + own), own, n) : own;
-    commit_copies(), wait_for_copies<0>();
+    commit_copies();
+    wait_for_copies<0>();
     __syncthreads();
 
     if (own < n) {
@@ -70,7 +71,8 @@ DEVICE bool stage_factors(staged_factors<T, ORDER> &factors, const invert_op &op
             int other = factors.exchanges[k];
             target = target == k ? other : target == other ? k : target;
         }
-        factors.targets[own] = target, factors.diagonal[own] = factors.columns[own][own];
+        factors.targets[own] = target;
+        factors.diagonal[own] = factors.columns[own][own];
     }
     __syncthreads();
     bool fits = true;

@@ -103,7 +103,8 @@ template <class T> DEVICE void solve_leaf(const solve_op &op, slice work) {
     if (is_zero(alpha)) return for_each_entry(cols, [](T *, T *to) { store(to, T{}); });
     for_each_entry(WARP, [](T *to, const T *from) { copy_async(to, from, true); });
     stage_triangle(op.a, entry, squares);
-    commit_copies(), wait_for_copies<0>();
+    commit_copies();
+    wait_for_copies<0>();
     __syncthreads();
     substitute(op.a, squares, tile + lane, alpha);
     for_each_entry(cols, [](const T *from, T *to) { store(to, *from); });

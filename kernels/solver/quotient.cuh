@@ -9,8 +9,10 @@ template <class R> DEVICE R quotient(R x, R fast_divisor) { return x / fast_divi
 // Smith's method, which squares nothing and so keeps the whole exponent range.
 template <class R>
 DEVICE_OUTLINED complex_of<R> quotient(complex_of<R> x, complex_of<R> fast_divisor) {
-    if (fabs(fast_divisor.re) < fabs(fast_divisor.im))
-        x = {x.im, -x.re}, fast_divisor = {fast_divisor.im, -fast_divisor.re};
+    if (fabs(fast_divisor.re) < fabs(fast_divisor.im)) {
+        x = {x.im, -x.re};
+        fast_divisor = {fast_divisor.im, -fast_divisor.re};
+    }
     R ratio = fast_divisor.im / fast_divisor.re,
       scale = multiply_add(fast_divisor.im, ratio, fast_divisor.re);
     return {multiply_add(x.im, ratio, x.re) / scale, multiply_add(-x.re, ratio, x.im) / scale};

@@ -41,7 +41,10 @@ template <class T, int ORDER> struct held_factors : held_matrix<T, ORDER> {
             for (int r = 0; r < half; r++) claims[r] = stronger(claims[r], claims[r + half]);
         uint32_t tag = winning_tag(claims[0]);
         T pivot = in_row(c, tag % ORDER);
-        if (threadIdx.x % WARP == c) own_choice = tag / ORDER, own_is_zero = is_zero(pivot);
+        if (threadIdx.x % WARP == c) {
+            own_choice = tag / ORDER;
+            own_is_zero = is_zero(pivot);
+        }
         if (threadIdx.x % WARP == 0) step.tag = tag;
         bool below[ROWS];
 #pragma unroll

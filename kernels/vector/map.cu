@@ -13,13 +13,22 @@ template <class T> struct rule {
     DEVICE rule(const map_op &op)
         : kind(op.kind), a(value_of<T>(op.alpha)), b(value_of<T>(op.beta)), c(a), d(b),
           reads_x(uses_x(kind)), reads_y(uses_y(kind)), changes(true) {
-        if (kind == MAP_COMBINE) reads_x = !is_zero(a), reads_y = !is_zero(b);
-        if (kind == MAP_ROTATE) a = -conjugate_if(true, d), b = c;
+        if (kind == MAP_COMBINE) {
+            reads_x = !is_zero(a);
+            reads_y = !is_zero(b);
+        }
+        if (kind == MAP_ROTATE) {
+            a = -conjugate_if(true, d);
+            b = c;
+        }
         if (kind == MAP_ROTATE_MODIFIED) {
             double h[4];
             for (int i = 0; i < 4; i++) h[i] = value_of<f64>(op.param[i + 1]);
             changes = complete_modified_rotation(value_of<f64>(op.param[0]), h);
-            c = convert<T>(h[0]), a = convert<T>(h[1]), d = convert<T>(h[2]), b = convert<T>(h[3]);
+            c = convert<T>(h[0]);
+            a = convert<T>(h[1]);
+            d = convert<T>(h[2]);
+            b = convert<T>(h[3]);
         }
     }
 
@@ -60,7 +69,8 @@ template <class T> DEVICE void map_plain(const map_op &op, const rule<T> &r, con
 #pragma unroll
     for (int e = 0; e < OWN; e++) {
         if (e >= t.count) break;
-        x[e] = conjugate_if(op.x.conjugated, x[e]), y[e] = conjugate_if(op.y.conjugated, y[e]);
+        x[e] = conjugate_if(op.x.conjugated, x[e]);
+        y[e] = conjugate_if(op.y.conjugated, y[e]);
         store(to.at(e), r.new_z(x[e], y[e]));
         if (updates_x(r.kind)) store(from_x.at(e), r.new_x(x[e], y[e]));
     }

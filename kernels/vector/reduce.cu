@@ -105,7 +105,10 @@ template <class T> DEVICE void reduce_index(const reduce_params &p, slice work) 
 #pragma unroll
         for (int e = OWN<T> - 1; e >= 0; e--) {
             R key = sign * magnitude(x[e]);
-            if (e < count && key >= best) best = key, place = e;
+            if (e < count && key >= best) {
+                best = key;
+                place = e;
+            }
         }
         return tally{{best, place < 0 ? NO_PLACE : double(i + place * REDUCE_THREADS), 0}};
     });

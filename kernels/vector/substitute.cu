@@ -26,7 +26,8 @@ template <class T> struct system_of {
 
     // The thread's entries of the tile at (i, k); zeros where there are none to read.
     DEVICE void fetch(T (&own)[OWN], int64_t i, int64_t k) const {
-        i += row, k += phase;
+        i += row;
+        k += phase;
         int64_t col = a.first_col + in_order(k), step = is_lower(&a) ? PHASES : -PHASES;
         const T *next = reinterpret_cast<const T *>(batch_address(&a, 0)) +
                         stored_index(&a, a.first_row + in_order(i), col);
@@ -36,7 +37,8 @@ template <class T> struct system_of {
 #pragma unroll
         for (int e = 0; e < OWN; e++) {
             own[e] = e * PHASES >= first && e * PHASES < end ? load(next) : T{};
-            next += stride, stride += a.col_growth * PHASES * PHASES;
+            next += stride;
+            stride += a.col_growth * PHASES * PHASES;
         }
     }
 };

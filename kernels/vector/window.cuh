@@ -17,12 +17,15 @@ template <class T> struct window {
                   int64_t most_cols) {
         int64_t row = m.first_row + i, col = m.first_col + j;
         first = reinterpret_cast<T *>(batch_address(&m, entry)) + stored_index(&m, row, col);
-        growth = m.col_growth, stride = m.col_stride + growth * col;
-        rows = clamp(m.rows - i, 0, most_rows), cols = clamp(m.cols - j, 0, most_cols);
+        growth = m.col_growth;
+        stride = m.col_stride + growth * col;
+        rows = clamp(m.rows - i, 0, most_rows);
+        cols = clamp(m.cols - j, 0, most_cols);
         lowest = clamp(m.below - row + col, -FAR, FAR);
         highest = clamp(col - row - m.above, -FAR, FAR);
         diagonal = clamp(col - row, -FAR, FAR);
-        unit = m.unit_diagonal, real_diagonal = m.structure == HERMITIAN;
+        unit = m.unit_diagonal;
+        real_diagonal = m.structure == HERMITIAN;
     }
 
     // Whether it has side x side entries, all stored and none on the diagonal.
@@ -48,7 +51,9 @@ template <class T, int OWN, bool WHOLE = false> struct piece {
     DEVICE piece(const window<T> &w, int first_row, int c) {
         int r = first_row + threadIdx.x % WARP, low = max(0, c + w.highest);
         int high = c < w.cols ? min(w.rows, c + w.lowest + 1) : 0;
-        start = low - r, count = max(0, high - low), on_diagonal = c + w.diagonal - r;
+        start = low - r;
+        count = max(0, high - low);
+        on_diagonal = c + w.diagonal - r;
         address = w.column(c) + r;
     }
 

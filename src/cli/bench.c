@@ -60,7 +60,8 @@ static void compare(benchmark *s, bench_case what) {
     request r = {what, .compares_budgets = s->style.budgets};
     case_name name = name_of(&what);
     comparison c = {name.text, .ours = ask(&s->ours, r), .peer = nothing_measured()};
-    c.is_right = is_right(&c.ours), r.of_peer = true;
+    c.is_right = is_right(&c.ours);
+    r.of_peer = true;
     if (s->style.with_peer) c.peer = ask(&s->peer, r);
     c.memory_floor_ms = 1e3 * c.ours.bytes / s->machine.bytes_per_s;
     /* Levels 1 and 2 are bound by memory on any machine. */
@@ -189,6 +190,8 @@ int bench_command(int argc, char **argv) {
         run_cases(&s, usual_cases);
     for (int i = optind; i < argc; i++) run_cases(&s, argv[i]);
     sweep(&s);
-    dismiss(&s.ours), dismiss(&s.peer), dismiss_crew(&s.for_lines);
+    dismiss(&s.ours);
+    dismiss(&s.peer);
+    dismiss_crew(&s.for_lines);
     return !end_report() || s.failures > 0;
 }

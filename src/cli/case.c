@@ -77,7 +77,8 @@ static bool read_batch(const char *word, bench_case *c) {
     bench_case count = {.routine = AXPY};
     if (strncasecmp(word, start, strlen(start)) != 0 || !read_sizes(word + strlen(start), &count))
         return false;
-    return c->batch = count.n, true;
+    c->batch = count.n;
+    return true;
 }
 
 const char *conflict_in(const bench_case *c) {

@@ -100,14 +100,16 @@ bench_case swept_case(sweep_kind kind, uint64_t seed, double most_bytes) {
     static const element_type types[] = {F32, F64, C32, C64, F16, BF16};
     bench_case c = {GEMM, .type = types[(int)(6 * next_fraction(&seed))]};
     int choices = is_complex(c.type) ? 3 : 2;
-    c.transa = (int)(choices * next_fraction(&seed)),
+    c.transa = (int)(choices * next_fraction(&seed));
     c.transb = (int)(choices * next_fraction(&seed));
     if (next_fraction(&seed) < 0.25) c.options = MISALIGNED;
     for (;;) {
         double sides[3];
         draw_sides(kind, &seed, sides);
         double elements = sides[0] * sides[1] + sides[1] * sides[2] + sides[2] * sides[0];
-        c.m = (int64_t)sides[0], c.n = (int64_t)sides[1], c.k = (int64_t)sides[2];
+        c.m = (int64_t)sides[0];
+        c.n = (int64_t)sides[1];
+        c.k = (int64_t)sides[2];
         if (elements * (double)element_size(c.type) <= fmax(most_bytes, MIB)) return c;
     }
 }

@@ -29,7 +29,10 @@ static int run_named_command(int argc, char **argv) {
         if (strcmp(word, commands[i].name) == 0) return commands[i].run(argc - 1, argv + 1);
     if (strcmp(word, WORKER_FLAG) == 0) return serve(argv[2]);
     if (strcmp(word, "--version") == 0) return puts("ballast " BALLAST_VERSION) < 0;
-    if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0) return print_usage(stdout), 0;
+    if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0) {
+        print_usage(stdout);
+        return 0;
+    }
     if (argc > 1) fprintf(stderr, "ballast: \"%s\" is not a command\n", word);
     print_usage(stderr);
     return EXIT_USAGE;

@@ -20,8 +20,10 @@ static void add_to_tally(const comparison *c) {
     const double most_counted = 10, slack_ms = 0.003, close = 0.9;
     double ratio = c->peer.ms / c->ours.ms, with_slack = (c->peer.ms + slack_ms) / c->ours.ms;
     if (!(ratio > 0)) return;
-    tally.cases++, tally.close += with_slack >= close;
-    tally.log_sum += log(fmin(ratio, most_counted)), tally.least = fmin(tally.least, with_slack);
+    tally.cases++;
+    tally.close += with_slack >= close;
+    tally.log_sum += log(fmin(ratio, most_counted));
+    tally.least = fmin(tally.least, with_slack);
 }
 
 static void report_tally(void) {
@@ -88,12 +90,17 @@ static void print_row(const comparison *c) {
     bool fits = strlen(c->name) <= NAME_WIDTH;
     if (!fits) puts(c->name);
     printf("%-*s", NAME_WIDTH, fits ? c->name : "");
-    cell("%.4g", m->ms), cell("%.4g", c->peer.ms), cell("%.2f", c->peer.ms / m->ms);
+    cell("%.4g", m->ms);
+    cell("%.4g", c->peer.ms);
+    cell("%.2f", c->peer.ms / m->ms);
     cell("%.0f%%", 100 * c->roofline_ms / m->ms);
-    cell("%.1e", m->error), cell("%.1e", c->peer.error);
-    cell("%.3g", m->trace.longest_ms), cell("%.4g", c->peer.trace.longest_ms);
+    cell("%.1e", m->error);
+    cell("%.1e", c->peer.error);
+    cell("%.3g", m->trace.longest_ms);
+    cell("%.4g", c->peer.trace.longest_ms);
     if (style.budgets) {
-        cell("%.3g", m->small_budget_longest_ms), cell("%+.1f%%", 100 * m->slicing_cost);
+        cell("%.3g", m->small_budget_longest_ms);
+        cell("%+.1f%%", 100 * m->slicing_cost);
         printf(" %9s", isnan(m->slicing_cost) ? "-" : m->same_bits ? "same" : "DIFFER");
     }
     puts(m->problem[0] || c->is_right ? "" : "  WRONG");
@@ -103,7 +110,8 @@ static void print_row(const comparison *c) {
 }
 
 void begin_report(report_style chosen, const measurement *machine) {
-    style = chosen, libraries = json_object();
+    style = chosen;
+    libraries = json_object();
     const char *backend = machine->on_gpu ? "cuda" : "cpu";
     document = json_pack("{s:s, s:s, s:s, s:o, s:[]}", "version", BALLAST_VERSION, "backend",
                          backend, "machine", machine->machine, "bytes_per_s",
@@ -131,6 +139,7 @@ bool end_report(void) {
     const char *file;
     json_t *side;
     json_object_foreach(libraries, file, side) printf("%s: %s\n", json_string_value(side), file);
-    json_decref(document), json_decref(libraries);
+    json_decref(document);
+    json_decref(libraries);
     return fflush(stdout) == 0 && !ferror(stdout);
 }

@@ -74,7 +74,8 @@ int serve(char *setting) {
         if (!os_receive(&parent, form, current.form_bytes + current.text_bytes)) break;
         jobs[current.job](form, form + current.form_bytes);
         os_send(&parent, form, current.form_bytes);
-        free(form), form = NULL;
+        free(form);
+        form = NULL;
     }
     /* Unloading a GPU library takes longer than some jobs do. */
     _Exit(0);

@@ -19,14 +19,14 @@ typedef union {
 static inline double read_part(element_type type, const char *address) {
     part p;
     switch (type) {
-    case F32: return memcpy(&p, address, 4), p.f32;
-    case F64: return memcpy(&p, address, 8), p.f64;
-    case I32: return memcpy(&p, address, 4), p.i32;
-    case I64: return memcpy(&p, address, 8), (double)p.i64;
-    case I8: return memcpy(&p, address, 1), p.i8;
-    case U8: return memcpy(&p, address, 1), p.u8;
-    case F16: return memcpy(&p, address, 2), (double)p.f16;
-    default: return memcpy(&p, address, 2), bf16_to_float(p.bf16);
+    case F32: memcpy(&p, address, 4); return p.f32;
+    case F64: memcpy(&p, address, 8); return p.f64;
+    case I32: memcpy(&p, address, 4); return p.i32;
+    case I64: memcpy(&p, address, 8); return (double)p.i64;
+    case I8: memcpy(&p, address, 1); return p.i8;
+    case U8: memcpy(&p, address, 1); return p.u8;
+    case F16: memcpy(&p, address, 2); return (double)p.f16;
+    default: memcpy(&p, address, 2); return bf16_to_float(p.bf16);
     }
 }
 

@@ -26,7 +26,8 @@ int ballast_set_progress_callback(void *handle, ballast_progress_callback callba
     if (!call_begin(&call, (caller){__func__, handle})) return (int)call.status;
     struct handle *h = handle;
     os_acquire(&h->lock);
-    h->modes.progress = callback, h->modes.progress_data = data;
+    h->modes.progress = callback;
+    h->modes.progress_data = data;
     os_release(&h->lock);
     return SUCCESS;
 }

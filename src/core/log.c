@@ -77,7 +77,10 @@ static repeated_problem *problem_like(const char *sentence) {
 void log_problem(const char *sentence) {
     if (current_settings().log == LOG_OFF) return;
     os_acquire(&lock);
-    if (owner != os_process_id()) memset(problems, 0, sizeof problems), owner = os_process_id();
+    if (owner != os_process_id()) {
+        memset(problems, 0, sizeof problems);
+        owner = os_process_id();
+    }
     repeated_problem *p = problem_like(sentence);
     if (++p->count >= 10 * p->reported) report_count(p);
     os_release(&lock);

@@ -12,7 +12,8 @@ void text_add(text *line, const char *format, ...) {
     if (needed > line->room) {
         char *larger = realloc(line->start, 2 * needed);
         if (!larger) return;
-        line->start = larger, line->room = 2 * needed;
+        line->start = larger;
+        line->room = 2 * needed;
     }
     va_start(values, format);
     os_format(line->start + line->length, added + 1, format, values);

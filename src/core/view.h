@@ -27,11 +27,16 @@ static inline matrix column_vector(element_type type, const void *address, int64
 
 static inline matrix transposed(matrix m) {
     matrix t = m;
-    t.rows = m.cols, t.cols = m.rows;
-    t.first_row = m.first_col, t.first_col = m.first_row;
-    t.row_stride = m.col_stride, t.col_stride = m.row_stride;
-    t.row_growth = m.col_growth, t.col_growth = m.row_growth;
-    t.below = m.above, t.above = m.below;
+    t.rows = m.cols;
+    t.cols = m.rows;
+    t.first_row = m.first_col;
+    t.first_col = m.first_row;
+    t.row_stride = m.col_stride;
+    t.col_stride = m.row_stride;
+    t.row_growth = m.col_growth;
+    t.col_growth = m.row_growth;
+    t.below = m.above;
+    t.above = m.below;
     return t;
 }
 
@@ -48,7 +53,9 @@ static inline matrix mirror_image(matrix m, matrix_structure structure) {
 
 static inline product_op transposed_product(const product_op *op) {
     product_op turned = *op;
-    turned.a = transposed(op->b), turned.b = transposed(op->a), turned.c = transposed(op->c);
+    turned.a = transposed(op->b);
+    turned.b = transposed(op->a);
+    turned.c = transposed(op->c);
     return turned;
 }
 
@@ -77,8 +84,10 @@ static inline matrix mirrored(matrix m, matrix_half half, matrix_structure struc
 
 /* Reinterprets a column-major matrix as BLAS band storage. */
 static inline matrix banded(matrix m, int64_t below, int64_t above) {
-    m.offset += above, m.col_stride -= 1;
-    m.below = below, m.above = above;
+    m.offset += above;
+    m.col_stride -= 1;
+    m.below = below;
+    m.above = above;
     return m;
 }
 
@@ -92,8 +101,10 @@ static inline matrix packed(element_type type, const void *address, int64_t orde
 /* A part of a view. One that lies wholly on one side of the diagonal loses its structure, so that
  * the fast kernels take it. */
 static inline matrix block(matrix m, int64_t row, int64_t col, int64_t rows, int64_t cols) {
-    m.first_row += row, m.first_col += col;
-    m.rows = rows, m.cols = cols;
+    m.first_row += row;
+    m.first_col += col;
+    m.rows = rows;
+    m.cols = cols;
     int64_t lowest = m.first_row + rows - 1 - m.first_col;
     int64_t highest = m.first_col + cols - 1 - m.first_row;
     if (lowest >= 0 && highest >= 0) return m;
@@ -101,8 +112,10 @@ static inline matrix block(matrix m, int64_t row, int64_t col, int64_t rows, int
     matrix source = m;
     if (m.structure != GENERAL && (lowest < 0 ? m.above : m.below) == 0) {
         source = mirror_image(m, m.structure);
-        source.first_row = m.first_row, source.first_col = m.first_col;
-        source.rows = rows, source.cols = cols;
+        source.first_row = m.first_row;
+        source.first_col = m.first_col;
+        source.rows = rows;
+        source.cols = cols;
     }
     source.structure = GENERAL;
     source.unit_diagonal = false;

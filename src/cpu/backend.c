@@ -26,7 +26,8 @@ static void cpu_release(call *call, void *address) {
 }
 
 static place cpu_locate(call *call, const void *address) {
-    (void)call, (void)address;
+    (void)call;
+    (void)address;
     return (place){.device_can_reach = true, .host_can_reach = true};
 }
 

@@ -23,7 +23,10 @@ static inline number less_product(number c, number a, number b) {
 /* Smith's method, which squares nothing and so keeps the whole exponent range. */
 static inline number quotient_of(number a, number b) {
     if (b.im == 0) return (number){a.re / b.re, a.im == 0 ? 0 : a.im / b.re};
-    if (fabs(b.re) < fabs(b.im)) a = (number){a.im, -a.re}, b = (number){b.im, -b.re};
+    if (fabs(b.re) < fabs(b.im)) {
+        a = (number){a.im, -a.re};
+        b = (number){b.im, -b.re};
+    }
     double ratio = b.im / b.re, scale = b.re + b.im * ratio;
     return (number){(a.re + a.im * ratio) / scale, (a.im - a.re * ratio) / scale};
 }
@@ -52,8 +55,14 @@ static inline void write_arithmetic(element_type type, void *address, number x) 
     switch (type) {
     case F32: narrow[0] = (float)x.re; break;
     case F64: wide[0] = x.re; break;
-    case C32: narrow[0] = (float)x.re, narrow[1] = (float)x.im; break;
-    default: wide[0] = x.re, wide[1] = x.im; break;
+    case C32:
+        narrow[0] = (float)x.re;
+        narrow[1] = (float)x.im;
+        break;
+    default:
+        wide[0] = x.re;
+        wide[1] = x.im;
+        break;
     }
 }
 

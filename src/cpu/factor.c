@@ -11,7 +11,10 @@ static int64_t largest_below(const panel *a, int64_t k) {
     for (int64_t i = k; i < a->rows; i++) {
         number x = get(a, i, k);
         double size = fabs(x.re) + fabs(x.im);
-        if (size > largest) largest = size, chosen = i;
+        if (size > largest) {
+            largest = size;
+            chosen = i;
+        }
     }
     return chosen;
 }

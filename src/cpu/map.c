@@ -11,13 +11,22 @@ typedef struct {
 static rule rule_of(const map_op *op) {
     number alpha = value_of(&op->alpha), beta = value_of(&op->beta);
     rule r = {op->kind, alpha, beta, alpha, beta, uses_x(op->kind), uses_y(op->kind), true};
-    if (r.kind == MAP_COMBINE) r.reads_x = !is_zero(alpha), r.reads_y = !is_zero(beta);
-    if (r.kind == MAP_ROTATE) r.a = (number){-beta.re, beta.im}, r.b = alpha;
+    if (r.kind == MAP_COMBINE) {
+        r.reads_x = !is_zero(alpha);
+        r.reads_y = !is_zero(beta);
+    }
+    if (r.kind == MAP_ROTATE) {
+        r.a = (number){-beta.re, beta.im};
+        r.b = alpha;
+    }
     if (r.kind == MAP_ROTATE_MODIFIED) {
         double h[4];
         for (int i = 0; i < 4; i++) h[i] = value_of(&op->param[i + 1]).re;
         r.changes = complete_modified_rotation(value_of(&op->param[0]).re, h);
-        r.c.re = h[0], r.a.re = h[1], r.d.re = h[2], r.b.re = h[3];
+        r.c.re = h[0];
+        r.a.re = h[1];
+        r.d.re = h[2];
+        r.b.re = h[3];
     }
     return r;
 }

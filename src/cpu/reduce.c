@@ -16,11 +16,13 @@ static tally tally_of_run(const reduce_op *op, int64_t i, int64_t count) {
         double size = fabs(x[e].re) + fabs(x[e].im);
         if (op->kind == DOT) {
             number term = product_of(x[e], y[e]);
-            t.at[0] += term.re, t.at[1] += term.im;
+            t.at[0] += term.re;
+            t.at[1] += term.im;
         } else if (op->kind == ABSOLUTE_SUM) {
             t.at[0] += size;
         } else if (op->kind == NORM) {
-            add_square(&t, x[e].re), add_square(&t, x[e].im);
+            add_square(&t, x[e].re);
+            add_square(&t, x[e].im);
         } else {
             /* Ties are judged in the vector's own precision, as on the GPU. */
             if (op->compute == C32) size = (float)size;

@@ -45,7 +45,8 @@ FOR_EACH_PROCESSOR static void substitute_real(leaf *l) {
 FOR_EACH_PROCESSOR static void substitute_complex(leaf *l) {
     for (int64_t i = 0; i < l->count; i++) {
         double re[LANES], im[LANES];
-        memcpy(re, l->re[i], sizeof re), memcpy(im, l->im[i], sizeof im);
+        memcpy(re, l->re[i], sizeof re);
+        memcpy(im, l->im[i], sizeof im);
         for (int64_t k = larger(0, i - l->band); k < i; k++) {
             number by = l->triangle[i][k];
             for (int lane = 0; lane < LANES; lane++) {
@@ -55,7 +56,8 @@ FOR_EACH_PROCESSOR static void substitute_complex(leaf *l) {
         }
         for (int64_t lane = 0; lane < l->lanes; lane++) {
             number x = quotient_of((number){re[lane], im[lane]}, l->triangle[i][i]);
-            l->re[i][lane] = x.re, l->im[i][lane] = x.im;
+            l->re[i][lane] = x.re;
+            l->im[i][lane] = x.im;
         }
     }
 }
@@ -67,7 +69,8 @@ static void subtract_earlier_leaves(const system_entry *s, leaf *l, int64_t col,
         for (int64_t k = larger(0, row - l->band); k < l->first; k++)
             rest = less_product(rest, coefficient(s, row, k),
                                 read_arithmetic(s->op->b.type, unknown(s, k, col)));
-        l->re[i][lane] = rest.re, l->im[i][lane] = rest.im;
+        l->re[i][lane] = rest.re;
+        l->im[i][lane] = rest.im;
     }
 }
 
@@ -79,7 +82,8 @@ static void solve_columns(const system_entry *s, number alpha, leaf *l, int64_t 
         const char *first = unknown(s, l->first, col + lane);
         for (int64_t i = 0; i < count; i++) {
             number x = product_of(alpha, read_arithmetic(type, first + i * step));
-            l->re[i][lane] = x.re, l->im[i][lane] = x.im;
+            l->re[i][lane] = x.re;
+            l->im[i][lane] = x.im;
         }
         if (l->first > 0) subtract_earlier_leaves(s, l, col + lane, lane);
     }
@@ -94,7 +98,9 @@ static void solve_columns(const system_entry *s, number alpha, leaf *l, int64_t 
 static void solve_leaf(const system_entry *s, number alpha, int64_t first, int64_t count) {
     const matrix *a = &s->op->a, *b = &s->op->b;
     leaf l;
-    l.first = first, l.count = count, l.band = is_lower(a) ? a->below : a->above;
+    l.first = first;
+    l.count = count;
+    l.band = is_lower(a) ? a->below : a->above;
     /* Lanes past the last column are computed too, and garbage there could be slow subnormals. */
     memset(l.re, 0, (size_t)count * sizeof l.re[0]);
     memset(l.im, 0, (size_t)count * sizeof l.im[0]);

@@ -22,8 +22,11 @@ static char mirror_letter(const host_call *c) { return c->structure == HERMITIAN
     } while (0)
 
 host_call by_columns(host_call c, number *alpha) {
-    c.side = capital(c.side), c.uplo = capital(c.uplo), c.diag = capital(c.diag);
-    c.transa = capital(c.transa), c.transb = capital(c.transb);
+    c.side = capital(c.side);
+    c.uplo = capital(c.uplo);
+    c.diag = capital(c.diag);
+    c.transa = capital(c.transa);
+    c.transb = capital(c.transb);
     if (is_rank_update(&c) && !is_complex(c.type) && c.transa == 'C') c.transa = 'T';
     if (c.layout != 'R') return c;
     c.layout = 'C';
@@ -40,7 +43,8 @@ host_call by_columns(host_call c, number *alpha) {
     }
     if (c.routine == HOST_SYR2K && c.structure == HERMITIAN && c.alpha) {
         number x = read_element(c.type, c.alpha);
-        write_element(c.type, alpha, (number){x.re, -x.im}), c.alpha = alpha;
+        write_element(c.type, alpha, (number){x.re, -x.im});
+        c.alpha = alpha;
     }
     return c;
 }

@@ -176,7 +176,8 @@ matrix band_of(call *call, const arguments *args, int64_t rows, int64_t cols, in
                int64_t above) {
     matrix m = columns_of(call, args, &args->a, rows, cols, below + above + 1, "diagonals");
     m = banded(m, below, above);
-    m.below = smaller(below, rows), m.above = smaller(above, cols);
+    m.below = smaller(below, rows);
+    m.above = smaller(above, cols);
     seen_array *noted = call->seen ? array_named(call->seen, args->a.name) : NULL;
     if (noted) noted->view = m;
     return m;
@@ -243,7 +244,8 @@ static bool note_scalars(call *call, const array_argument *array, int64_t count)
     if (on_host && !check_on_host(call, array->name, array->address)) return false;
     matrix view = column_major(type_of(call, array->type), array->address, count, 1, count);
     seen_array *noted = note_array(call, array->name, view, count, 1);
-    noted->is_scalar = noted->needed = true, noted->on_host = on_host;
+    noted->is_scalar = noted->needed = true;
+    noted->on_host = on_host;
     return true;
 }
 

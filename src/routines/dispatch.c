@@ -57,7 +57,10 @@ static handle *legacy_handle(call *call) {
     while (found && found->handle->device != fresh->device) found = found->next;
     if (!found) {
         found = malloc(sizeof *found);
-        if (found) *found = (kept_handle){fresh, kept}, kept = found;
+        if (found) {
+            *found = (kept_handle){fresh, kept};
+            kept = found;
+        }
     }
     handle *chosen = found ? found->handle : NULL;
     os_release(&kept_lock);
@@ -74,7 +77,10 @@ status ballast_call_legacy(const char *name, routine *routine, const arguments *
 }
 
 /* Reaching a legacy routine is all the initialisation there is. */
-void ballast_init(call *call, const arguments *args) { (void)call, (void)args; }
+void ballast_init(call *call, const arguments *args) {
+    (void)call;
+    (void)args;
+}
 
 void ballast_shutdown(call *call, const arguments *args) {
     (void)args;

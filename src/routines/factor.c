@@ -32,7 +32,8 @@ void factor(call *call, const factor_op *op) {
         return;
     }
     left.count = leading_part(op->count);
-    right.first += left.count, right.count -= left.count;
+    right.first += left.count;
+    right.count -= left.count;
     matrix later = col_block(op->a, right.first, right.count);
 
     factor(call, &left);

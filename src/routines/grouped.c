@@ -32,8 +32,10 @@ static product_op describe_group(call *call, const grouped_call *g, int64_t grou
     product_op op = describe_gemm(call, &one);
     *done += op.batch = batch_of(call, &one);
     if (is_empty(&op.c)) op.batch = 0;
-    if (op.batch > 0)
-        op.alpha = scalar_at(call, &one.alpha, group), op.beta = scalar_at(call, &one.beta, group);
+    if (op.batch > 0) {
+        op.alpha = scalar_at(call, &one.alpha, group);
+        op.beta = scalar_at(call, &one.beta, group);
+    }
     return op;
 }
 
@@ -68,7 +70,8 @@ static void inspect_groups(call *call, const grouped_call *g) {
     call_run(call, grouped_work, g);
     for (size_t i = 0; i < COUNT_OF(pointers); i++) {
         seen_array *noted = array_named(call->seen, pointers[i]->name);
-        noted->elements = most[i], noted->batch = done;
+        noted->elements = most[i];
+        noted->batch = done;
     }
 }
 

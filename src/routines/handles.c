@@ -65,7 +65,8 @@ void ballast_get_stream(call *call, const arguments *args) {
 void ballast_set_stream(call *call, const arguments *args) {
     handle_modes *modes = begin_change(call);
     modes->stream = (void *)args->a.address;
-    modes->workspace = NULL, modes->workspace_bytes = 0;
+    modes->workspace = NULL;
+    modes->workspace_bytes = 0;
     end_change(call);
 }
 
@@ -73,7 +74,8 @@ void ballast_set_workspace(call *call, const arguments *args) {
     int64_t bytes = size_of(call, args->n);
     if (call->status != SUCCESS) return;
     handle_modes *modes = begin_change(call);
-    modes->workspace = (void *)args->a.address, modes->workspace_bytes = bytes;
+    modes->workspace = (void *)args->a.address;
+    modes->workspace_bytes = bytes;
     end_change(call);
 }
 

@@ -41,7 +41,9 @@ static void invert_in_place(call *call, matrix x, matrix strip, int64_t batch) {
         copy_entries(call, block(strip, 1, 0, rest - 1, cols),
                      triangle(block(factors, 1, 0, rest - 1, cols), LOWER), batch);
     }
-    strip.rows = width, strip.cols = n, strip.col_stride = width;
+    strip.rows = width;
+    strip.cols = n;
+    strip.col_stride = width;
     for (int64_t first = round_down(n - 1, width); first >= 0; first -= width) {
         int64_t rest = n - first, rows = smaller(width, rest);
         matrix u = block(strip, 0, 0, rows, rest), unsolved = row_block(x, first, rows);

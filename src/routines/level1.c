@@ -114,7 +114,8 @@ static void gather_work(call *call, const void *argument) {
 void ballast_axpy(call *call, const arguments *args) {
     map_op op;
     if (!describe_map(call, args, MAP_COMBINE, &op)) return;
-    op.alpha = scalar_of(call, &args->alpha), op.beta = constant(1);
+    op.alpha = scalar_of(call, &args->alpha);
+    op.beta = constant(1);
     if (known_to_be(op.alpha, 0) || !needs_vectors(call, args)) return;
     if (op.z.row_stride == 0)
         call_run(call, gather_work, &op);
@@ -132,7 +133,10 @@ void ballast_scal(call *call, const arguments *args) {
 void ballast_copy(call *call, const arguments *args) {
     map_op op;
     if (!describe_map(call, args, MAP_COPY, &op) || !needs_vectors(call, args)) return;
-    if (op.z.row_stride == 0) op.x = row_block(op.x, op.x.rows - 1, 1), op.z.rows = 1;
+    if (op.z.row_stride == 0) {
+        op.x = row_block(op.x, op.x.rows - 1, 1);
+        op.z.rows = 1;
+    }
     run_map(call, &op);
 }
 

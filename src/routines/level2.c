@@ -104,7 +104,8 @@ static void rank_two_work(call *call, const void *argument) {
                    .z = col_block(columns, 0, 2),
                    .batch = 1,
                    .compute = op->compute};
-    copy.x.cols = 2, copy.z.col_stride = 2 * n;
+    copy.x.cols = 2;
+    copy.z.col_stride = 2 * n;
     map(call, &copy);
     copy_entries(call, mirror_image(op->b, op->c.structure), col_block(columns, 1, 1), 1);
 

@@ -31,7 +31,8 @@ bool fused_product(call *call, const fused_op *op) {
 void product_and_mirror_image(call *call, const product_op *op) {
     product_op image = *op;
     if (op->c.structure == HERMITIAN) image.alpha = conjugate_of(op->alpha);
-    image.a = mirror_image(op->b, op->c.structure), image.b = mirror_image(op->a, op->c.structure);
+    image.a = mirror_image(op->b, op->c.structure);
+    image.b = mirror_image(op->a, op->c.structure);
     image.beta = constant(1);
     product(call, op);
     product(call, &image);

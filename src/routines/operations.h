@@ -52,7 +52,8 @@ static inline void fill(call *call, matrix m, double value, int64_t batch) {
 static inline matrix ones(call *call, element_type type, int64_t length) {
     matrix one = scratch_matrix(&call->scratch, type, 1, 1, 1);
     fill(call, one, 1, 1);
-    one.rows = length, one.row_stride = one.batch_stride = 0;
+    one.rows = length;
+    one.row_stride = one.batch_stride = 0;
     return one;
 }
 

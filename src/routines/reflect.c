@@ -16,7 +16,8 @@ static reflectors some_reflectors(const factor_op *op, int64_t first, int64_t co
                                   int64_t batch) {
     matrix columns = block(from_entry(op->a, entry), first, first, op->a.rows - first, count);
     matrix d = row_block(from_entry(op->tau, entry), first, count);
-    d.cols = count, d.first_col = d.first_row;
+    d.cols = count;
+    d.first_col = d.first_row;
     d.col_stride = d.below = d.above = 0;
     return (reflectors){unit_triangle(columns, LOWER), conjugated(d), batch};
 }

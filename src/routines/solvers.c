@@ -96,7 +96,8 @@ void ballast_getrs(call *call, const arguments *args) {
     blame(call, args, 8);
     s.rows.batch = batch_of(call, args);
     blame(call, args, 10);
-    s.rows.pivots = integers_of(call, args, &args->y, n), s.rows.undo = s.trans != AS_IS;
+    s.rows.pivots = integers_of(call, args, &args->y, n);
+    s.rows.undo = s.trans != AS_IS;
     if (!is_empty(&s.rows.a) && s.rows.batch > 0 && needs(call, args, &args->a) &&
         needs(call, args, &args->b))
         call_run(call, lu_solve_work, &s);

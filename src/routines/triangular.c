@@ -22,7 +22,11 @@ static triangular_call read_triangular(call *call, const arguments *args) {
     matrix c = args->c.name ? matrix_of(call, args, &args->c, AS_IS, m, n) : b;
     if (c.address == b.address && c.col_stride != b.col_stride && !is_empty(&c))
         call_fail(call, INVALID_VALUE, "C is B, so ldc must equal ldb");
-    if (!left) a = transposed(a), b = transposed(b), c = transposed(c);
+    if (!left) {
+        a = transposed(a);
+        b = transposed(b);
+        c = transposed(c);
+    }
     return (triangular_call){{constant(1), a, b, batch_of(call, args)}, c, left};
 }
 

@@ -24,8 +24,11 @@ static bool run_pinned(call *call, const product_op *op, bool solves) {
     pinned_arrays pinned = {0};
     cu_context outer = NULL;
     bool pins = xt->pins && !call->rehearsing && device_enter(call, device, &outer);
-    if (pins)
-        pin(&pinned, &asking, &op->a), pin(&pinned, &asking, &op->b), pin(&pinned, &asking, &op->c);
+    if (pins) {
+        pin(&pinned, &asking, &op->a);
+        pin(&pinned, &asking, &op->b);
+        pin(&pinned, &asking, &op->c);
+    }
     run_in_tiles(call, *op, solves);
     while (pinned.count > 0) driver.cuMemHostUnregister(pinned.starts[--pinned.count]);
     if (pins) device_leave(device, outer);

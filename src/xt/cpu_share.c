@@ -16,8 +16,10 @@ product_op take_cpu_share(call *call, product_op *op) {
     product_op rest = by_rows ? transposed_product(op) : *op, share = rest;
     int64_t taken = llround((double)xt->cpu[op->compute].ratio * (double)rest.c.cols);
     int64_t left = rest.c.cols - taken;
-    share.b = col_block(rest.b, left, taken), share.c = col_block(rest.c, left, taken);
-    rest.b = col_block(rest.b, 0, left), rest.c = col_block(rest.c, 0, left);
+    share.b = col_block(rest.b, left, taken);
+    share.c = col_block(rest.c, left, taken);
+    rest.b = col_block(rest.b, 0, left);
+    rest.c = col_block(rest.c, 0, left);
     *op = by_rows ? transposed_product(&rest) : rest;
     return by_rows ? transposed_product(&share) : share;
 }
@@ -39,8 +41,8 @@ void run_cpu_share(const xt_handle *xt, const product_op *op) {
     fortran_matrix a = for_fortran(&op->a), b = for_fortran(&op->b), c = for_fortran(&op->c);
     int m = (int)op->c.rows, n = (int)op->c.cols, k = (int)op->a.cols;
     number alpha, beta;
-    write_element(op->compute, &alpha, op->alpha.value),
-        write_element(op->compute, &beta, op->beta.value);
+    write_element(op->compute, &alpha, op->alpha.value);
+    write_element(op->compute, &beta, op->beta.value);
     void (*gemm)(char *, char *, int *, int *, int *, void *, void *, int *, void *, int *, void *,
                  void *, int *, size_t, size_t) = xt->cpu[op->compute].gemm;
     gemm(&a.trans, &b.trans, &m, &n, &k, &alpha, a.address, &a.leading, b.address, &b.leading,

@@ -10,9 +10,13 @@ static bool open_gpu(call *call, xt_gpu *gpu, int ordinal) {
                     "start a CUDA context"))
         return false;
     driver.cuCtxSetCurrent(primary);
-    gpu->ordinal = ordinal, gpu->handle = handle_open_on(call, &cuda_backend);
+    gpu->ordinal = ordinal;
+    gpu->handle = handle_open_on(call, &cuda_backend);
     driver.cuCtxSetCurrent(outer);
-    if (!gpu->handle) return driver.cuDevicePrimaryCtxRelease_v2(ordinal), false;
+    if (!gpu->handle) {
+        driver.cuDevicePrimaryCtxRelease_v2(ordinal);
+        return false;
+    }
     gpu->lock = (os_lock)OS_LOCK_INIT;
     for (int i = 0; i < MOST_SLOTS; i++) gpu->slots[i].loading = (os_lock)OS_LOCK_INIT;
     for (int i = 0; i < LANES; i++) gpu->lanes[i].gpu = gpu;
@@ -37,7 +41,8 @@ static void close_gpu(xt_gpu *gpu) {
 
 void close_gpus(xt_handle *xt) {
     while (xt->gpu_count > 0) close_gpu(&xt->gpus[--xt->gpu_count]);
-    free(xt->gpus), xt->gpus = NULL;
+    free(xt->gpus);
+    xt->gpus = NULL;
 }
 
 void select_gpus(call *call, xt_handle *xt, int count, const int *ordinals) {
@@ -53,7 +58,10 @@ void select_gpus(call *call, xt_handle *xt, int count, const int *ordinals) {
         if (is_first_mention(ordinals, i))
             chosen.gpu_count += open_gpu(call, &chosen.gpus[chosen.gpu_count], ordinals[i]);
     close_gpus(call->status == SUCCESS ? xt : &chosen);
-    if (call->status == SUCCESS) xt->gpus = chosen.gpus, xt->gpu_count = chosen.gpu_count;
+    if (call->status == SUCCESS) {
+        xt->gpus = chosen.gpus;
+        xt->gpu_count = chosen.gpu_count;
+    }
 }
 
 int64_t free_bytes_of(call *call, const xt_gpu *gpu) {
@@ -81,14 +89,17 @@ void equip_gpu(call *call, xt_gpu *gpu, int lanes, int slots, int64_t slot_bytes
     cu_context outer = NULL;
     if (!device_enter(call, gpu->handle->device, &outer)) return;
     for (int i = 0; i < lanes && call->status == SUCCESS; i++) equip_lane(call, &gpu->lanes[i]);
-    gpu->slot_count = slots, gpu->slot_bytes = slot_bytes;
+    gpu->slot_count = slots;
+    gpu->slot_bytes = slot_bytes;
     if (call->status == SUCCESS) gpu->arena = cuda_backend.allocate(call, slots * slot_bytes);
     device_leave(gpu->handle->device, outer);
 }
 
 void release_arena(call *call, xt_gpu *gpu) {
     cu_context outer = NULL;
-    if (gpu->arena && device_enter(call, gpu->handle->device, &outer))
-        cuda_backend.release(call, gpu->arena), device_leave(gpu->handle->device, outer);
+    if (gpu->arena && device_enter(call, gpu->handle->device, &outer)) {
+        cuda_backend.release(call, gpu->arena);
+        device_leave(gpu->handle->device, outer);
+    }
     gpu->arena = NULL;
 }

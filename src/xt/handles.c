@@ -24,7 +24,8 @@ void ballast_xt_create(call *call, const arguments *args) {
 
 void ballast_xt_destroy(call *call, const arguments *args) {
     (void)args;
-    close_gpus(xt_of(call)), free(xt_of(call));
+    close_gpus(xt_of(call));
+    free(xt_of(call));
 }
 
 static xt_handle *begin_change(const call *call) {
@@ -45,9 +46,10 @@ static bool has_device_list(call *call, const arguments *args) {
 }
 
 void ballast_xt_select(call *call, const arguments *args) {
-    if (has_device_list(call, args) && call->from.handle->backend == &tiled_backend)
-        select_gpus(call, begin_change(call), (int)args->count.value, args->x.address),
-            end_change(call);
+    if (has_device_list(call, args) && call->from.handle->backend == &tiled_backend) {
+        select_gpus(call, begin_change(call), (int)args->count.value, args->x.address);
+        end_change(call);
+    }
 }
 
 void ballast_xt_count_boards(call *call, const arguments *args) {
@@ -60,8 +62,10 @@ void ballast_xt_count_boards(call *call, const arguments *args) {
 void ballast_xt_most_boards(call *call, const arguments *args) { give(call, args, MOST_GPUS); }
 
 void ballast_xt_set_block(call *call, const arguments *args) {
-    if (is_between(call, args->n, 1, INT32_MAX))
-        begin_change(call)->block = (int)args->n.value, end_change(call);
+    if (is_between(call, args->n, 1, INT32_MAX)) {
+        begin_change(call)->block = (int)args->n.value;
+        end_change(call);
+    }
 }
 
 void ballast_xt_get_block(call *call, const arguments *args) {
@@ -72,11 +76,15 @@ void ballast_xt_get_block(call *call, const arguments *args) {
 }
 
 void ballast_xt_set_pinning(call *call, const arguments *args) {
-    if (is_between(call, args->n, 0, 1)) begin_change(call)->pins = args->n.value, end_change(call);
+    if (is_between(call, args->n, 0, 1)) {
+        begin_change(call)->pins = args->n.value;
+        end_change(call);
+    }
 }
 
 void ballast_xt_get_pinning(call *call, const arguments *args) {
-    give(call, args, begin_change(call)->pins), end_change(call);
+    give(call, args, begin_change(call)->pins);
+    end_change(call);
 }
 
 /* cublasXtOpType_t is in the order of element_type. */
@@ -90,14 +98,18 @@ static bool is_shared_routine(call *call, const arguments *args) {
 }
 
 void ballast_xt_set_cpu_routine(call *call, const arguments *args) {
-    if (is_shared_routine(call, args))
-        begin_change(call)->cpu[args->compute.value].gemm = (void *)args->more, end_change(call);
+    if (is_shared_routine(call, args)) {
+        begin_change(call)->cpu[args->compute.value].gemm = (void *)args->more;
+        end_change(call);
+    }
 }
 
 void ballast_xt_set_cpu_ratio(call *call, const arguments *args) {
     float ratio = *(const float *)args->more;
     if (!(ratio >= 0 && ratio <= 1))
         call_fail(call, INVALID_VALUE, "ratio is %g, but must be from 0 to 1", ratio);
-    else if (is_shared_routine(call, args))
-        begin_change(call)->cpu[args->compute.value].ratio = ratio, end_change(call);
+    else if (is_shared_routine(call, args)) {
+        begin_change(call)->cpu[args->compute.value].ratio = ratio;
+        end_change(call);
+    }
 }

@@ -22,8 +22,10 @@ static void cut(tiling *t, int64_t side) {
     const product_op *op = &t->op;
     int64_t longer = larger(1, smaller(side, larger(op->c.rows, op->c.cols)));
     /* A small C takes deep tiles of A and B, unless they must line up with a diagonal. */
-    t->side = side, t->depth = is_dense(&op->a) && is_dense(&op->b) ? side * (side / longer) : side;
-    t->tile_rows = divide_up(op->c.rows, side), t->tile_cols = divide_up(op->c.cols, side);
+    t->side = side;
+    t->depth = is_dense(&op->a) && is_dense(&op->b) ? side * (side / longer) : side;
+    t->tile_rows = divide_up(op->c.rows, side);
+    t->tile_cols = divide_up(op->c.cols, side);
     t->units = t->is_triangular ? t->tile_cols : t->tile_rows * t->tile_cols;
     t->lanes = (int)smaller(t->units, (int64_t)LANES * xt_of(t->call)->gpu_count);
 }
@@ -43,9 +45,10 @@ static void prepare(tiling *t) {
     enum { LARGEST_SIDE = 4096, SMALLEST_EFFICIENT_SIDE = 1024, SMALLEST_SIDE = 32 };
     xt_handle *xt = xt_of(t->call);
     int64_t room[MOST_GPUS] = {0}, least_room = INT64_MAX;
-    for (int i = 0; i < xt->gpu_count; i++)
-        room[i] = free_bytes_of(t->call, &xt->gpus[i]) / 2,
+    for (int i = 0; i < xt->gpu_count; i++) {
+        room[i] = free_bytes_of(t->call, &xt->gpus[i]) / 2;
         least_room = smaller(least_room, room[i]);
+    }
     cut(t, xt->block ? xt->block : LARGEST_SIDE);
     while (!xt->block && t->side > SMALLEST_EFFICIENT_SIDE && t->lanes < LANES * xt->gpu_count)
         cut(t, t->side / 2);
@@ -83,7 +86,8 @@ static void add_term(lane *l, const tiling *t, matrix a, matrix b, scalar beta, 
              &(product_op){t->op.alpha, beta, left.view, right.view, sum, 1, t->op.compute,
                            FULL_PRECISION});
     cuda_backend.settle(&l->call);
-    release_tile(l, left), release_tile(l, right);
+    release_tile(l, left);
+    release_tile(l, right);
 }
 
 static void compute_tile(lane *l, tiling *t, int64_t row, int64_t col) {
@@ -107,7 +111,8 @@ static void compute_tile(lane *l, tiling *t, int64_t row, int64_t col) {
     if (t->solves) {
         tile diagonal = input_tile(l, block(op->a, row, row, rows, rows));
         call_run(&l->call, solve_work, &(solve_op){beta, diagonal.view, sum.view, 1});
-        cuda_backend.settle(&l->call), release_tile(l, diagonal);
+        cuda_backend.settle(&l->call);
+        release_tile(l, diagonal);
     } else if (first == end) {
         matrix none = column_major(home.type, NULL, rows, 0, rows);
         matrix none_wide = column_major(home.type, NULL, 0, cols, 1);
@@ -145,7 +150,10 @@ static void run_lane(tiling *t, int number) {
     lane *l = lane_numbered(t, number);
     call_begin(&l->call, (caller){t->call->from.name, l->gpu->handle});
     l->call.modes.stream = l->stream;
-    if (t->call->seen) l->seen = (inspection){0}, l->call.seen = &l->seen;
+    if (t->call->seen) {
+        l->seen = (inspection){0};
+        l->call.seen = &l->seen;
+    }
     for (int64_t unit = number; unit < t->units && !t->has_failed; unit = t->next_unit++) {
         compute_unit(l, t, unit);
         if (l->call.status == SUCCESS) continue;
@@ -174,7 +182,8 @@ void run_in_tiles(call *call, product_op op, bool solves) {
     if (!is_dense(&op.b) && op.b.structure == GENERAL) op = transposed_product(&op);
     tiling t = {call, .solves = solves};
     t.is_triangular = !is_dense(&op.a) && op.a.structure == GENERAL && op.a.cols > 0;
-    t.cpu_share = take_cpu_share(call, &op), t.op = op;
+    t.cpu_share = take_cpu_share(call, &op);
+    t.op = op;
     xt->side ? cut(&t, xt->side) : prepare(&t);
     if (call->rehearsing) return;
 

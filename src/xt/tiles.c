@@ -31,7 +31,10 @@ static slot *claim_slot(xt_gpu *gpu, const matrix *wanted, bool *is_new) {
         if (!s->users && (oldest->users || s->last_use < oldest->last_use)) oldest = s;
     }
     *is_new = !found;
-    if (*is_new) found = oldest, found->source = wanted ? *wanted : (matrix){0};
+    if (*is_new) {
+        found = oldest;
+        found->source = wanted ? *wanted : (matrix){0};
+    }
     if (*is_new && wanted) os_acquire(&found->loading);
     found->users++;
     os_release(&gpu->lock);
@@ -41,7 +44,8 @@ static slot *claim_slot(xt_gpu *gpu, const matrix *wanted, bool *is_new) {
 static tile tile_in(const xt_gpu *gpu, slot *s, matrix part) {
     matrix m = lying_by_columns(part);
     m.address = gpu->arena + (s - gpu->slots) * gpu->slot_bytes;
-    m.offset = m.first_row = m.first_col = 0, m.col_growth = 0;
+    m.offset = m.first_row = m.first_col = 0;
+    m.col_growth = 0;
     m.col_stride = m.rows < SHORTEST_PADDED ? m.rows : round_up(m.rows, PADDED_TO);
     return (tile){lies_by_rows(&part) ? transposed(m) : m, s};
 }
@@ -77,11 +81,14 @@ void store_tile(lane *lane, tile t, matrix part) { move(lane, t, part, true); }
 void release_tile(lane *lane, tile t) {
     xt_gpu *gpu = lane->gpu;
     os_acquire(&gpu->lock);
-    t.slot->users--, t.slot->last_use = t.slot->source.address ? ++gpu->uses : 0;
+    t.slot->users--;
+    t.slot->last_use = t.slot->source.address ? ++gpu->uses : 0;
     os_release(&gpu->lock);
 }
 
 void forget_tiles(xt_gpu *gpu) {
-    for (slot *s = gpu->slots; s < gpu->slots + gpu->slot_count; s++)
-        s->source.address = NULL, s->last_use = 0;
+    for (slot *s = gpu->slots; s < gpu->slots + gpu->slot_count; s++) {
+        s->source.address = NULL;
+        s->last_use = 0;
+    }
 }

@@ -25,7 +25,9 @@ static void copy_runs(const transfer *t, char *outside, int64_t outside_pitch, i
     int64_t pitch = t->leading * t->size;
     copy_op op = t->to_home ? (copy_op){outside, inside, outside_pitch, pitch, .to_host = true}
                             : (copy_op){inside, outside, pitch, outside_pitch, .to_host = false};
-    op.run_bytes = length * t->size, op.count = count, op.wait = wait;
+    op.run_bytes = length * t->size;
+    op.count = count;
+    op.wait = wait;
     if (t->lane->call.status == SUCCESS) cuda_backend.run(&t->lane->call, copy_work, &op);
 }
 

@@ -65,7 +65,8 @@ TEST(long_products_of_small_integers_are_exact) {
                 sum += 2 * values[e % m * ld + p] * values[b_at + e / m * ld + p];
             assert_true((is_double ? ((double *)typed)[e] : ((float *)typed)[e]) == sum);
         }
-        free(values), free(typed);
+        free(values);
+        free(typed);
     }
 }
 

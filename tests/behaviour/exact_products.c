@@ -44,7 +44,8 @@ static array draw_array(generator *g, cudaDataType type, int rows, int cols, sha
     }
     x.on_device = (char *)device_bytes((size_t)((x.stride * batch + 16) * size)) +
                   (is_aligned ? 0 : round_down(draw_between(g, 0, 15), unit) * size);
-    send_bytes(x.on_device, bytes, (size_t)(x.stride * batch * size)), free(bytes);
+    send_bytes(x.on_device, bytes, (size_t)(x.stride * batch * size));
+    free(bytes);
     return x;
 }
 
@@ -75,7 +76,10 @@ static bool is_product(generator *g, const array *a, const array *b, const array
             if (is_right && i < c->rows) rest[i] -= (int64_t)(now - beta * old) * probe[j];
         }
     for (int i = 0; i < c->rows; i++) is_right &= rest[i] == 0;
-    free(got), free(probe), free(inner), free(rest);
+    free(got);
+    free(probe);
+    free(inner);
+    free(rest);
     return is_right;
 }
 
@@ -116,7 +120,8 @@ static void run_trial(uint64_t seed, const shape *fixed) {
     array b = draw_array(&g, kinds[kind].input, k, n, s, seed / COUNT_OF(kinds) / 2 % 2, 1);
     array c = draw_array(&g, kinds[kind].output, m, n, s, false, 1);
     alignas(double) char factors[2][8];
-    encode(kinds[kind].scalar, 1, factors[0]), encode(kinds[kind].scalar, beta, factors[1]);
+    encode(kinds[kind].scalar, 1, factors[0]);
+    encode(kinds[kind].scalar, beta, factors[1]);
     SUCCEEDS(ballast_set_launch_budget_ms(one_in(&g, 4) ? 1e-3 : 100));
     /* With only a small workspace, repacking goes a panel at a time. */
     bool captured = target != ON_CPU && one_in(&g, 3);
@@ -134,7 +139,9 @@ static void run_trial(uint64_t seed, const shape *fixed) {
         if (!is_product(&g, &a, &b, &c, beta, entry))
             fail_msg("seed %d: %s, %d x %d x %d with beta %d, entry %d", (int)seed,
                      facts_of(a.type)->name, m, n, k, beta, entry);
-    free(a.values), free(b.values), free(c.values);
+    free(a.values);
+    free(b.values);
+    free(c.values);
     tidy_up(NULL);
 }
 

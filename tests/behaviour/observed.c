@@ -48,7 +48,8 @@ TEST(increments_of_zero_and_less) {
         assert_true(result == (inc ? 123 : 111));
         SUCCEEDS(cublasSnrm2(handle, 3, x, inc, &result));
         assert_true(result == 0);
-        result = 9, place = 9;
+        result = 9;
+        place = 9;
         SUCCEEDS(cublasSasum(handle, 3, x, inc, &result));
         SUCCEEDS(cublasIsamax(handle, 3, x, inc, &place));
         assert_true(result == 0 && place == 0);

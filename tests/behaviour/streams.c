@@ -24,7 +24,8 @@ static float *output(void) { return device_bytes(sizeof(float) * n * n); }
 
 static float *expected_result(void) {
     n = target == ON_GPU ? 2000 : 200;
-    a = random_floats((size_t)n * n, 1), scalars = FLOATS(1.f / 4096, 0);
+    a = random_floats((size_t)n * n, 1);
+    scalars = FLOATS(1.f / 4096, 0);
     float *c = output(), *expected = malloc(sizeof(float) * n * n);
     mixed_work(handle, c);
     fetch_bytes(expected, c, sizeof(float) * n * n);

@@ -22,7 +22,10 @@ int main(int argc, char **argv) {
 #endif
     for (int i = 1; i < argc; i++) {
         void *library = dlopen(argv[i], RTLD_NOW);
-        if (!library) return puts(dlerror()), 1;
+        if (!library) {
+            puts(dlerror());
+            return 1;
+        }
         if (FOUND(cublasCreate_v2)) compute(library, FOUND(cublasCreate_v2));
     }
     return 0;

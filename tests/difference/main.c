@@ -134,7 +134,10 @@ static int run_trials(const char *folder, int64_t end) {
 }
 
 int main(int argc, char **argv) {
-    if (argc != 4) return fputs("Usage: borderline FOLDER FIRST END\n", stderr), CANNOT_START;
+    if (argc != 4) {
+        fputs("Usage: borderline FOLDER FIRST END\n", stderr);
+        return CANNOT_START;
+    }
     /* cuBLAS complains on stdout. */
     lines = fdopen(dup(STDOUT_FILENO), "w");
     dup2(open("/dev/null", O_WRONLY), STDOUT_FILENO);

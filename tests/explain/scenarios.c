@@ -20,7 +20,8 @@ static float *ones(int count) {
     float *values = malloc((size_t)count * sizeof *values);
     for (int i = 0; i < count; i++) values[i] = 1;
     float *copy = device_copy(values, (size_t)count * sizeof *values);
-    return free(values), copy;
+    free(values);
+    return copy;
 }
 
 static int multiply(int n, const float *a, int lda, float *c) {

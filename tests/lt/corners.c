@@ -13,7 +13,8 @@ static plain_call make_call(float input) {
     plain_call c = {.alpha = 1, .beta = 1};
     float values[ENTRIES];
     for (int i = 0; i < ENTRIES; i++) values[i] = input;
-    c.input = device_copy(values, sizeof values), c.d = device_copy(values, sizeof values);
+    c.input = device_copy(values, sizeof values);
+    c.d = device_copy(values, sizeof values);
     SUCCEEDS(cublasLtMatmulDescInit(&c.desc, CUBLAS_COMPUTE_32F, CUDA_R_32F));
     for (int i = 0; i < 4; i++)
         SUCCEEDS(cublasLtMatrixLayoutInit(&c.layouts[i], CUDA_R_32F, ORDER, ORDER, ORDER));

@@ -15,8 +15,10 @@ static int try_attributes(void *desc, uint64_t skipped, void (*set)(void), void 
     size_t sizes[IDS] = {0};
     int count = 0;
     for (int id = 0; id < IDS; id++)
-        if (((getter *)get)(desc, id, NULL, 0, &sizes[id]) == 0)
-            count++, SUCCEEDS(((getter *)get)(desc, id, &expected[id], sizes[id], NULL));
+        if (((getter *)get)(desc, id, NULL, 0, &sizes[id]) == 0) {
+            count++;
+            SUCCEEDS(((getter *)get)(desc, id, &expected[id], sizes[id], NULL));
+        }
     for (int id = 0; id < IDS; id++) {
         if (!sizes[id] || skipped >> id & 1) continue;
         expected[id] = expected[id] != 1;

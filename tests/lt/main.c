@@ -9,7 +9,7 @@ int first_seed = 0, last_seed = SMALL_SEEDS - 1;
 int main(int argc, char **argv) {
     open_target();
     if (argc > 1) {
-        first_seed = (int)strtol(argv[1], NULL, 10),
+        first_seed = (int)strtol(argv[1], NULL, 10);
         last_seed = (int)strtol(argv[argc - 1], NULL, 10);
         return test_matmul() != 0;
     }

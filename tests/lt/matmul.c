@@ -177,26 +177,45 @@ static void draw_scales(trial *t) {
 static void draw_sizes(trial *t) {
     enum { LARGE_EVERY = 97 };
     generator *g = &t->g;
-    t->m = draw_size(g, 150), t->n = draw_size(g, 60), t->k = draw_size(g, 80) - one_in(g, 8);
+    t->m = draw_size(g, 150);
+    t->n = draw_size(g, 60);
+    t->k = draw_size(g, 80) - one_in(g, 8);
     t->batch = one_in(g, 3) ? draw_between(g, 2, 4) : 1;
     if (t->seed >= SMALL_SEEDS) {
-        t->m = draw_size(g, 3000), t->n = draw_size(g, 3000), t->k = draw_size(g, 3000);
-        if (one_in(g, 2))
-            t->m += 1000, t->n += 700, t->k = t->k / 4 + 200, t->batch = smaller(t->batch, 2);
+        t->m = draw_size(g, 3000);
+        t->n = draw_size(g, 3000);
+        t->k = draw_size(g, 3000);
+        if (one_in(g, 2)) {
+            t->m += 1000;
+            t->n += 700;
+            t->k = t->k / 4 + 200;
+            t->batch = smaller(t->batch, 2);
+        }
         if (one_in(g, 2)) t->m = round_up(t->m, 8);
         return;
     }
     if (t->seed % LARGE_EVERY != LARGE_EVERY - 1) return;
-    t->m = draw_between(g, 780, 900), t->n = draw_between(g, 700, 800), t->k = 3, t->batch = 1;
-    if (one_in(g, 4)) t->m /= 2, t->n /= 2, t->batch = 4;
-    if (is_float8(t->types.a) && one_in(g, 2)) t->m = 30, t->n = 9, t->k = 40000;
+    t->m = draw_between(g, 780, 900);
+    t->n = draw_between(g, 700, 800);
+    t->k = 3;
+    t->batch = 1;
+    if (one_in(g, 4)) {
+        t->m /= 2;
+        t->n /= 2;
+        t->batch = 4;
+    }
+    if (is_float8(t->types.a) && one_in(g, 2)) {
+        t->m = 30;
+        t->n = 9;
+        t->k = 40000;
+    }
 }
 
 static void draw_trial(trial *t) {
     generator *g = &t->g;
     t->types = all_types[t->seed % COUNT_OF(all_types)];
     draw_sizes(t);
-    t->transa = (cublasOperation_t)draw_between(g, 0, 2),
+    t->transa = (cublasOperation_t)draw_between(g, 0, 2);
     t->transb = (cublasOperation_t)draw_between(g, 0, 2);
     SUCCEEDS(cublasLtMatmulDescInit(&t->desc, t->types.compute, t->types.scale));
     SET_MATMUL(&t->desc, CUBLASLT_MATMUL_DESC_TRANSA, int32_t, t->transa);
@@ -207,8 +226,10 @@ static void draw_trial(trial *t) {
                           true);
     t->x[C] = draw_stored(g, t->types.c, t->m, t->n, t->batch, true);
     t->in_place = t->types.c == t->types.d && one_in(g, 2);
-    if (!t->in_place)
-        t->x[D] = draw_stored(g, t->types.d, t->m, t->n, t->batch, true), spoil(&t->x[D]);
+    if (!t->in_place) {
+        t->x[D] = draw_stored(g, t->types.d, t->m, t->n, t->batch, true);
+        spoil(&t->x[D]);
+    }
     draw_scalars(t);
     draw_epilogue(t);
     if (is_float8(t->types.a) && !one_in(g, 4)) draw_scales(t);
@@ -262,7 +283,8 @@ static estimate before_activation(const trial *t, int64_t entry, int64_t i, int6
     for (int64_t k = 0; k < t->k; k++) {
         wide term = times(entry_under(&t->x[A], t->transa, entry, i, k),
                           entry_under(&t->x[B], t->transb, entry, k, j));
-        sum += term, size += magnitude(term);
+        sum += term;
+        size += magnitude(term);
     }
     wide alpha = factor(t, ALPHA, entry, i) * factor(t, A_SCALE, 0, i) * factor(t, B_SCALE, 0, j);
     wide c = t->adds_c ? factor(t, BETA, 0, i) * factor(t, C_SCALE, 0, 0) *
@@ -319,7 +341,8 @@ static void judge_entries(trial *t) {
             REQUIRE(holds(t, AUXILIARY, entry, i, j, y, factor(t, AUX_SCALE, 0, 0)));
         if (t->epilogue & AUX && t->epilogue & RELU && magnitude(y.value) >= y.error)
             REQUIRE(mask_bit(t, t->x[AUXILIARY].after, entry, i, j) == (creall(y.value) >= 0));
-        raise_to(&most, d), raise_to(&most_aux, y);
+        raise_to(&most, d);
+        raise_to(&most_aux, y);
     }
     const estimate largest[] = {most, most_aux};
     for (int which = AMAX; which <= AUX_AMAX; which++) {
@@ -342,7 +365,8 @@ static void judge_bias_gradient(trial *t) {
             value term = t->epilogue & BGRAD    ? entry_in(d, d->after, entry, i, k)
                          : t->epilogue & BGRADA ? entry_under(&t->x[A], t->transa, entry, i, k)
                                                 : entry_under(&t->x[B], t->transb, entry, k, i);
-            sum.value += term, sum.error += (8 + sqrtl(terms)) * roundoff_of(t) * magnitude(term);
+            sum.value += term;
+            sum.error += (8 + sqrtl(terms)) * roundoff_of(t) * magnitude(term);
         }
         REQUIRE(holds(t, BIAS_VECTOR, entry, i, 0, sum, 1));
     }

@@ -3,7 +3,8 @@
 #include <stdlib.h>
 
 static int64_t place_of(const stored *s, int64_t entry, int64_t i, int64_t j) {
-    i %= s->rows, j %= s->cols;
+    i %= s->rows;
+    j %= s->cols;
     return entry % s->batch * s->stride + (s->by_rows ? i * s->leading + j : j * s->leading + i);
 }
 
@@ -40,10 +41,13 @@ stored draw_stored(generator *g, cudaDataType type, int64_t rows, int64_t cols, 
     s.leading = larger(s.by_rows ? cols : rows, 1) + draw_between(g, 0, 3);
     s.stride = s.leading * (s.by_rows ? rows : cols) + draw_between(g, 1, 4);
     /* Hopper's copy engine takes these as they are, and the others after repacking. */
-    if (one_in(g, 2))
-        s.leading = round_up(s.leading, 16), s.stride = s.leading * ((s.by_rows ? rows : cols) + 1);
+    if (one_in(g, 2)) {
+        s.leading = round_up(s.leading, 16);
+        s.stride = s.leading * ((s.by_rows ? rows : cols) + 1);
+    }
     s.elements = s.stride * batch;
-    s.before = memset(malloc(bytes_of(&s)), 0xFF, bytes_of(&s)), s.after = malloc(bytes_of(&s));
+    s.before = memset(malloc(bytes_of(&s)), 0xFF, bytes_of(&s));
+    s.after = malloc(bytes_of(&s));
     for (int64_t e = 0; e < batch * rows * cols; e++)
         encode(type, draw_value(g, type),
                s.before + place_of(&s, e / (rows * cols), e, e / rows) * facts_of(type)->size);
@@ -68,7 +72,10 @@ bool fetch_stored(stored *s) {
     return true;
 }
 
-void free_stored(stored *s) { free(s->before), free(s->after); }
+void free_stored(stored *s) {
+    free(s->before);
+    free(s->after);
+}
 
 value entry_in(const stored *s, const char *bytes, int64_t entry, int64_t i, int64_t j) {
     return decode(s->type, bytes + place_of(s, entry, i, j) * facts_of(s->type)->size);

@@ -44,7 +44,8 @@ static void run_trial(uint64_t seed) {
             fail_msg("seed %d is wrong at (%d, %d)", (int)seed, (int)i, (int)j);
     }
     for (int i = 0; i < 3; i++) free_stored(&x[i]);
-    free_stored(&factors[0]), free_stored(&factors[1]);
+    free_stored(&factors[0]);
+    free_stored(&factors[1]);
     tidy_up(NULL);
 }
 

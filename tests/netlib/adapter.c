@@ -22,7 +22,8 @@ static void check(cublasStatus_t status) {
 static void *stage(void *host, int bytes) {
     if (!staged[staged_count].device)
         check(cublasAlloc(MOST_BYTES, 1, &staged[staged_count].device));
-    staged[staged_count].host = host, staged[staged_count].bytes = bytes;
+    staged[staged_count].host = host;
+    staged[staged_count].bytes = bytes;
     check(cublasSetVector(bytes, 1, host, 1, staged[staged_count].device, 1));
     return staged[staged_count++].device;
 }
@@ -31,7 +32,8 @@ static void finish(void) {
     check(cublasGetError());
     for (int i = 0; i < staged_count; i++)
         check(cublasGetVector(staged[i].bytes, 1, staged[i].device, 1, staged[i].host, 1));
-    staged_count = 0, calls++;
+    staged_count = 0;
+    calls++;
 }
 
 __attribute__((destructor)) static void report_calls(void) {

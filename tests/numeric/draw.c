@@ -64,8 +64,11 @@ static int64_t draw_extent(trial *t, const char *name, int64_t distinct) {
 }
 
 static void draw_sizes(trial *t) {
-    t->m = draw_extent(t, "m", 11), t->n = draw_extent(t, "n", 8), t->k = draw_extent(t, "k", 6);
-    t->kl = draw_extent(t, "kl", 1) % 700, t->ku = draw_extent(t, "ku", 5) % 700;
+    t->m = draw_extent(t, "m", 11);
+    t->n = draw_extent(t, "n", 8);
+    t->k = draw_extent(t, "k", 6);
+    t->kl = draw_extent(t, "kl", 1) % 700;
+    t->ku = draw_extent(t, "ku", 5) % 700;
     if (has_trait(t, BANDED)) t->k %= 700;
     t->count = t->export->batching == ONE_ARRAY ? 1 : draw_extent(t, "count", 4);
 }
@@ -99,13 +102,16 @@ trial draw_trial(const export *e, uint64_t seed, scale scale) {
     for (const char *letter = e->name; *letter; letter++)
         g->state = draw_bits(g) + (uint8_t)*letter;
     type_row types = types_for(&t);
-    t.input = types.input, t.output = types.output, t.scalar = types.scalar,
+    t.input = types.input;
+    t.output = types.output;
+    t.scalar = types.scalar;
     t.compute = types.compute;
     t.small_integers = scale != DISTINCT && one_in(g, 2);
     t.device_scalars = !e->legacy && !e->xt && one_in(g, 2);
     t.captured = !e->legacy && !e->xt && one_in(g, 3) && target != ON_CPU &&
                  (t.device_scalars || !takes(e, "result"));
-    t.with_workspace = one_in(g, 3), t.sliced = one_in(g, 2);
+    t.with_workspace = one_in(g, 3);
+    t.sliced = one_in(g, 2);
     cudaDataType real = facts_of(t.scalar)->real;
     t.alpha = draw_scalar(&t, has_trait(&t, REAL_ALPHA) ? real : t.scalar, 2 - I);
     t.beta = draw_scalar(&t, has_trait(&t, REAL_BETA) ? real : t.scalar, -3 + 2 * I);
@@ -115,11 +121,15 @@ trial draw_trial(const export *e, uint64_t seed, scale scale) {
     do {
         drawn = t;
         g = &drawn.random;
-        drawn.transa = (int)draw_between(g, 0, 2), drawn.transb = (int)draw_between(g, 0, 2);
-        drawn.side = one_in(g, 2), drawn.uplo = one_in(g, 2), drawn.diag = one_in(g, 2);
+        drawn.transa = (int)draw_between(g, 0, 2);
+        drawn.transb = (int)draw_between(g, 0, 2);
+        drawn.side = one_in(g, 2);
+        drawn.uplo = one_in(g, 2);
+        drawn.diag = one_in(g, 2);
         draw_sizes(&drawn);
         e->routine->shape(&drawn);
-        t.random = drawn.random, t.long_side_refused = true;
+        t.random = drawn.random;
+        t.long_side_refused = true;
     } while (!fits_scale(&drawn));
     return drawn;
 }
@@ -149,14 +159,19 @@ static int64_t draw_leading(trial *t, slot s, int64_t rows) {
 
 operand *add_matrix(trial *t, slot s, role role, int op, int64_t rows, int64_t cols) {
     operand *o = add_operand(t, s, role, FULL, op ? cols : rows, op ? rows : cols);
-    if (has_trait(t, BANDED)) o->storage = BAND, o->below = t->kl, o->above = t->ku;
+    if (has_trait(t, BANDED)) {
+        o->storage = BAND;
+        o->below = t->kl;
+        o->above = t->ku;
+    }
     o->step = draw_leading(t, s, o->storage == BAND ? t->kl + t->ku + 1 : o->rows);
     return o;
 }
 
 operand *add_half(trial *t, slot s, role role, int64_t order) {
     bool lower = t->uplo == CUBLAS_FILL_MODE_LOWER;
-    t->kl = lower ? t->k : 0, t->ku = lower ? 0 : t->k;
+    t->kl = lower ? t->k : 0;
+    t->ku = lower ? 0 : t->k;
     operand *o = add_matrix(t, s, role, CUBLAS_OP_N, order, order);
     *(lower ? &o->above : &o->below) = 0;
     if (has_trait(t, IS_PACKED)) o->storage = PACKED;
@@ -174,7 +189,10 @@ operand *add_vector(trial *t, slot s, role role, int64_t length) {
 
 operand *add_scalars(trial *t, slot s, role role, cudaDataType type, int64_t length) {
     operand *o = add_operand(t, s, role, CONTIGUOUS, length, 1);
-    o->type = type, o->batching = ONE_ARRAY, o->entries = 1, o->on_host = !t->device_scalars;
+    o->type = type;
+    o->batching = ONE_ARRAY;
+    o->entries = 1;
+    o->on_host = !t->device_scalars;
     o->contents = role == INPUT ? GIVEN : UNREAD;
     return o;
 }

@@ -60,7 +60,8 @@ bool parse_export(const char *name, bool has_v2_twin, export *e) {
     for (size_t i = 0; i < sizeof prefixes / sizeof *prefixes && !e->routine; i++) {
         size_t length = strlen(prefixes[i].text);
         if (strncmp(stem, prefixes[i].text, length) == 0) e->routine = routine_named(stem + length);
-        e->input = prefixes[i].input, e->output = prefixes[i].output,
+        e->input = prefixes[i].input;
+        e->output = prefixes[i].output;
         e->scalar = prefixes[i].scalar;
     }
     e->typed = e->routine != NULL;

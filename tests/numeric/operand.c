@@ -32,7 +32,10 @@ static void lay_out(operand *o, generator *g) {
     int64_t to_last = larger(o->entries - 1, 0) * o->stride;
     o->start = guard;
     o->bytes = (guard + to_last + span + guard) * facts_of(o->type)->size;
-    if (o->batching != ONE_ARRAY && one_in(g, 3)) o->start += to_last, o->stride = -o->stride;
+    if (o->batching != ONE_ARRAY && one_in(g, 3)) {
+        o->start += to_last;
+        o->stride = -o->stride;
+    }
 }
 
 static double draw_part(generator *g, bool small_integers) {

@@ -96,7 +96,8 @@ static void gemm(trial *t) {
     add_matrix(t, A, INPUT, t->transa, t->m, t->k);
     add_matrix(t, B, INPUT, t->transb, t->k, t->n);
     add_matrix(t, C, UPDATED, N, t->m, t->n);
-    add_alpha(t, A, B), add_beta(t, C);
+    add_alpha(t, A, B);
+    add_beta(t, C);
 }
 
 static void symm(trial *t) {
@@ -104,7 +105,8 @@ static void symm(trial *t) {
     add_half(t, A, INPUT, ON_LEFT ? t->m : t->n)->symmetry = symmetry_of(t);
     add_matrix(t, B, INPUT, N, t->m, t->n);
     add_matrix(t, C, UPDATED, N, t->m, t->n);
-    add_alpha(t, A, B), add_beta(t, C);
+    add_alpha(t, A, B);
+    add_beta(t, C);
 }
 
 static void syrk(trial *t) {
@@ -113,7 +115,8 @@ static void syrk(trial *t) {
     add_matrix(t, A, INPUT, t->transa, t->n, t->k);
     if (takes(t->export, "B")) add_matrix(t, B, INPUT, t->transa, t->n, t->k);
     add_half(t, C, UPDATED, t->n)->symmetry = symmetry_of(t);
-    add_alpha(t, A, B), add_beta(t, C);
+    add_alpha(t, A, B);
+    add_beta(t, C);
 }
 
 /* A and B are unrelated here, so the diagonal's imaginary part is not zero until it is dropped. */

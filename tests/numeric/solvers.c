@@ -70,10 +70,13 @@ static column applied(view v, column x) {
 static column pivoted(trial *t, view pivots, column x) {
     for (int64_t k = 0; k < x.length; k++) {
         int64_t row = (int64_t)creall(at(pivots, k, 0)) - 1;
-        if (row < k || row >= x.length)
-            object(t, "pivot %lld is %lld", (long long)k, (long long)row + 1), row = k;
+        if (row < k || row >= x.length) {
+            object(t, "pivot %lld is %lld", (long long)k, (long long)row + 1);
+            row = k;
+        }
         expectation held = x.at[k];
-        x.at[k] = x.at[row], x.at[row] = held;
+        x.at[k] = x.at[row];
+        x.at[row] = held;
     }
     return x;
 }
@@ -102,14 +105,16 @@ static bool is_sampled(trial *t, int64_t j, int64_t cols) {
 
 static void trsv(trial *t) {
     operand *a = add_half(t, A, INPUT, t->n);
-    a->unit = t->diag, a->contents = DOMINANT;
+    a->unit = t->diag;
+    a->contents = DOMINANT;
     add_vector(t, X, UPDATED, t->n);
     t->side = CUBLAS_SIDE_LEFT;
 }
 
 static void trsm(trial *t) {
     operand *a = add_half(t, A, INPUT, t->side == CUBLAS_SIDE_LEFT ? t->m : t->n);
-    a->unit = t->diag, a->contents = DOMINANT;
+    a->unit = t->diag;
+    a->contents = DOMINANT;
     add_matrix(t, B, UPDATED, N, t->m, t->n);
     add_alpha(t, A, B);
 }
@@ -128,7 +133,9 @@ static void judge_triangular(trial *t, int64_t entry) {
 
 static void add_integers(trial *t, slot s, role role, int64_t length, contents contents) {
     operand *o = add_scalars(t, s, role, CUDA_R_32I, length);
-    o->on_host = s == HOST_INFO, o->entries = o->on_host ? 1 : t->count, o->contents = contents;
+    o->on_host = s == HOST_INFO;
+    o->entries = o->on_host ? 1 : t->count;
+    o->contents = contents;
 }
 
 static void expect_no_complaint(trial *t, int64_t entry) {
@@ -178,7 +185,10 @@ static void add_inverse(trial *t) {
     add_integers(t, INFO, UPDATED, 1, UNREAD);
 }
 
-static void getri(trial *t) { add_factors(t), add_inverse(t); }
+static void getri(trial *t) {
+    add_factors(t);
+    add_inverse(t);
+}
 
 /* With P A = L U: L U x = P b, or op(U) op(L) P x = b. */
 static void judge_lu_solution(trial *t, int64_t entry) {
@@ -213,7 +223,9 @@ static void judge_matinv(trial *t, int64_t entry) {
 static void geqrf(trial *t) {
     add_matrix(t, A, UPDATED, N, t->m, t->n);
     operand *tau = add_scalars(t, X, UPDATED, t->input, t->m < t->n ? t->m : t->n);
-    tau->batching = POINTERS, tau->entries = t->count, tau->on_host = false;
+    tau->batching = POINTERS;
+    tau->entries = t->count;
+    tau->on_host = false;
     add_integers(t, HOST_INFO, UPDATED, 1, UNREAD);
 }
 
@@ -241,7 +253,9 @@ static void judge_geqrf(trial *t, int64_t entry) {
 
 static void gels(trial *t) {
     int64_t rows = t->m < t->n ? t->n : t->m;
-    t->transa = N, t->n = t->m + t->n - rows, t->m = rows;
+    t->transa = N;
+    t->n = t->m + t->n - rows;
+    t->m = rows;
     add_matrix(t, A, CLOBBERED, N, t->m, t->n)->contents = SHUFFLED;
     add_matrix(t, B, UPDATED, N, t->m, t->k);
     add_integers(t, HOST_INFO, UPDATED, 1, UNREAD);

@@ -106,10 +106,13 @@ static void conclude(trial *t) {
     clear_away(t);
     if (!t->verdict[0]) return;
     trial again = draw_trial(t->export, t->seed, t->scale);
-    again.spoiled = t->spoiled, again.captured = false;
-    cublasSetLoggerCallback(keep_line), cublasLoggerConfigure(true, false, false, NULL);
+    again.spoiled = t->spoiled;
+    again.captured = false;
+    cublasSetLoggerCallback(keep_line);
+    cublasLoggerConfigure(true, false, false, NULL);
     call(&again);
-    cublasLoggerConfigure(false, false, false, NULL), clear_away(&again);
+    cublasLoggerConfigure(false, false, false, NULL);
+    clear_away(&again);
     fail_msg("%s\n%s\nCaptured %d, sliced %d. Repeat it with: test_numeric %s %d %llu", t->verdict,
              logged_line, t->captured, t->sliced, t->export->name, t->scale,
              (unsigned long long)t->seed);
@@ -128,7 +131,8 @@ void run_spoiled_trials(const export *e) {
     int status = 0;
     for (int argument = 0; status != NO_SUCH_ARGUMENT; argument++) {
         trial t = draw_trial(e, 0, DISTINCT);
-        t.spoiled = argument, t.captured = t.with_workspace = false;
+        t.spoiled = argument;
+        t.captured = t.with_workspace = false;
         status = call(&t);
         int wanted = argument == 0 && !e->legacy ? CUBLAS_STATUS_NOT_INITIALIZED
                                                  : CUBLAS_STATUS_INVALID_VALUE;

@@ -56,7 +56,10 @@ ENTRY(extreme) {
     for (int64_t k = 0; k < t->n; k++) {
         value x = (value)at(t, X, k);
         double size = sign * creal(rounded(real, fabs(creal(x)) + fabs(cimag(x))));
-        if (size > best) best = size, place.value = k + 1;
+        if (size > best) {
+            best = size;
+            place.value = k + 1;
+        }
     }
     return place;
 }
@@ -151,7 +154,8 @@ static void modified_givens(trial *t) {
     const slot inputs[] = {A, B, X, Y};
     for (int i = 0; i < 4; i++) {
         operand *o = add_scalars(t, inputs[i], inputs[i] == Y ? INPUT : UPDATED, t->input, 1);
-        o->contents = GIVEN, o->given[0] = 0.25 + draw_fraction(&t->random);
+        o->contents = GIVEN;
+        o->given[0] = 0.25 + draw_fraction(&t->random);
     }
     add_scalars(t, ALPHA, UPDATED, t->input, 5);
 }
@@ -173,7 +177,8 @@ static void matrix_sum(trial *t) {
     add_matrix(t, A, INPUT, t->transa, t->m, t->n);
     add_matrix(t, B, INPUT, t->transb, t->m, t->n);
     add_matrix(t, C, UPDATED, CUBLAS_OP_N, t->m, t->n)->contents = UNREAD;
-    add_alpha(t, A, A), add_beta(t, B);
+    add_alpha(t, A, A);
+    add_beta(t, B);
 }
 
 ENTRY(geam) {

@@ -9,8 +9,10 @@ int quickest(const planner *planner, const product_op *op, option_seconds *secon
     int chosen = 0;
     for (int option = 0; option < count; option++) {
         uint64_t lot = scrambled(shape + (uint64_t)(count * count + option));
-        if (lot >= highest && isfinite(seconds(planner, op, option)))
-            highest = lot, chosen = option;
+        if (lot >= highest && isfinite(seconds(planner, op, option))) {
+            highest = lot;
+            chosen = option;
+        }
     }
     return chosen;
 }

@@ -164,8 +164,12 @@ static void plan_on(const sim_device *device, uint64_t seed, drawn_work *work) {
         0};
     now.budget = (launch_budget){one_in(&g, 2) ? 5e-3 : 0.1, false};
     now.budget.across_pcie = facts.watchdog && now.budget.seconds > 5e-3 && one_in(&g, 2);
-    now.device = device->name, now.seed = seed, now.steps = now.widest_step = 0, now.terms = 0;
-    now.digest = 0, now.heap = mallinfo2().uordblks;
+    now.device = device->name;
+    now.seed = seed;
+    now.steps = now.widest_step = 0;
+    now.terms = 0;
+    now.digest = 0;
+    now.heap = mallinfo2().uordblks;
     work(&call, &g);
     assert_true(now.steps > 0);
     assert_int_equal(mallinfo2().uordblks, now.heap);
@@ -219,7 +223,10 @@ static void general_product(call *call, generator *g) {
     product_op op = draw_product(g, draw_shape(g, false));
     if (op.compute == F32 && one_in(g, 3)) op.a.type = op.b.type = op.c.type = F16;
     if (op.a.type == F32 && one_in(g, 3)) op.precision = REDUCED_PRECISION;
-    if (op.a.type == F32 && one_in(g, 4)) op.a.type = op.b.type = I8, op.c.type = op.compute = I32;
+    if (op.a.type == F32 && one_in(g, 4)) {
+        op.a.type = op.b.type = I8;
+        op.c.type = op.compute = I32;
+    }
     /* Entries after the first may then be misaligned. */
     if (one_in(g, 4)) op.a.batch_stride += draw_between(g, 1, 7);
     if (one_in(g, 4)) op.b.batch_stride += draw_between(g, 1, 7);
@@ -234,7 +241,10 @@ static void product_with_epilogue(call *call, generator *g) {
     s.type = F32;
     fused_op op = {draw_product(g, s), .epilogue = {.batch = s.batch, .compute = F32}};
     if (one_in(g, 2)) op.product.a.type = op.product.b.type = op.product.c.type = BF16;
-    if (one_in(g, 3)) op.product.a.type = op.product.b.type = U8, op.a_format = op.b_format = E4M3;
+    if (one_in(g, 3)) {
+        op.product.a.type = op.product.b.type = U8;
+        op.a_format = op.b_format = E4M3;
+    }
     op.epilogue.with[EPILOGUE_D] = op.epilogue.with[EPILOGUE_BIAS] = op.product.c;
     if (plan_fused_product(&now.planner, &op)) return;
     assert_true(now.steps == 0 && call->scratch.peak == 0);
@@ -254,7 +264,8 @@ static void structured_product(call *call, generator *g) {
     product_op op = draw_product(g, draw_shape(g, true));
     if (one_in(g, 3)) {
         op.c = triangle(operand(2, op.compute, op.c.rows, op.c.rows, false), LOWER);
-        op.a = op.b, op.b = adjoint(op.a);
+        op.a = op.b;
+        op.b = adjoint(op.a);
     } else {
         op.a = op.c.cols == 1 ? draw_half(g, op.a) : triangle(op.a, UPPER);
         if (one_in(g, 2)) op.a.structure = SYMMETRIC;

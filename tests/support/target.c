@@ -16,7 +16,10 @@ static int block_count;
 static cu_stream capture_stream;
 
 void open_target(void) {
-    if (cublasCreate_v2(&handle)) puts(ballast_last_error()), exit(1);
+    if (cublasCreate_v2(&handle)) {
+        puts(ballast_last_error());
+        exit(1);
+    }
     if (strcmp(ballast_backend_name(handle), "cpu") == 0) return;
     void *library = os_open_library(OS_CUDA_DRIVER), *record;
     target = os_find_function(library, "sim_seen", (void *)&record) ? ON_SIMULATOR : ON_GPU;

@@ -2,7 +2,10 @@
 
 #pragma GCC diagnostic ignored "-Wmissing-prototypes"
 
-static cu_result answer(int *to, int value) { return *to = value, CU_SUCCESS; }
+static cu_result answer(int *to, int value) {
+    *to = value;
+    return CU_SUCCESS;
+}
 
 static cu_result init(void) { return CU_SUCCESS; }
 static cu_result version(int *to) { return answer(to, OLDEST_DRIVER); }

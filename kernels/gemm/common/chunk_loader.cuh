@@ -37,7 +37,8 @@ template <class E, int WIDENING = 1> struct chunk_loader {
         int lane = divmod(number, s.lanes);
         address = corner + number * s.stride;
         start = lane * CHUNK_BYTES - past_chunk<E>(address);
-        place = corner_place + number * s.pitch, run = number;
+        place = corner_place + number * s.pitch;
+        run = number;
         if (run >= s.runs_at_once) start = INT32_MAX;
     }
 
@@ -100,7 +101,8 @@ template <class E, int WIDENING = 1> struct chunk_loader {
         const char *from = address + at;
         auto copy_next = [&](int bytes) {
             copy_start_async(&shared_at<char>(stage + place + at), from, bytes);
-            at += step, from += step;
+            at += step;
+            from += step;
         };
 #pragma unroll 1
         while (at + CHUNK_BYTES <= runs.bytes) copy_next(CHUNK_BYTES);

@@ -36,7 +36,8 @@ struct epilogue_maxima {
 
     // A whole warp calls this.
     DEVICE void publish(const epilogue_op &op) const {
-        raise(op.amax, of_d), raise(op.aux_amax, of_aux);
+        raise(op.amax, of_d);
+        raise(op.aux_amax, of_aux);
     }
 
     static DEVICE void raise(f32 *amax, uint32_t bits) {
@@ -138,7 +139,8 @@ template <class T, int N, class Col> struct row_piece {
         each([&](int s) { y[s] = factor[s] == 0 ? 0 : factor[s] * y[s]; });
         if (has(EPILOGUE_C)) {
             each([&](int s) { factor[s] = op.beta; });
-            scale(factor, EPILOGUE_BETA, EPILOGUE_C_SCALE), get(EPILOGUE_C, term);
+            scale(factor, EPILOGUE_BETA, EPILOGUE_C_SCALE);
+            get(EPILOGUE_C, term);
             each([&](int s) {
                 y[s] = factor[s] == 0 ? y[s] : multiply_add(factor[s], term[s], y[s]);
             });

@@ -23,11 +23,12 @@ struct chunk_reader {
     chunk low, high;
 
     DEVICE void begin(const uint8_t *column, int64_t start, int64_t length) {
-        first = column + start, skew = uintptr_t(column) % REPACK_CHUNK,
+        first = column + start;
+        skew = uintptr_t(column) % REPACK_CHUNK;
         count = clamp(length - start, 0, 2 * REPACK_CHUNK);
         is_inside = start >= skew && count >= (skew ? 2 * REPACK_CHUNK - skew : REPACK_CHUNK);
         const chunk *aligned = reinterpret_cast<const chunk *>(first - skew);
-        low = is_inside ? load(aligned) : chunk{},
+        low = is_inside ? load(aligned) : chunk{};
         high = is_inside && skew ? load(aligned + 1) : chunk{};
     }
 
@@ -69,7 +70,8 @@ struct thread_share {
     }
 
     template <int COLS> DEVICE bool read(chunk (&chunks)[COLS], const matrix &m) const {
-        launch_dependents(), await_prior_grids();
+        launch_dependents();
+        await_prior_grids();
         if (start >= length || col >= m.cols) return false;
         const uint8_t *first = column(m, col);
 #pragma unroll

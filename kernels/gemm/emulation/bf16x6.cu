@@ -86,7 +86,9 @@ DEVICE void multiply_slabs(float (&acc)[64], const char *slab_a, const char *sla
                 warpgroup_multiply<inputs::bf16>(acc, a + plane * NEXT_PLANE + k * NEXT_K,
                                                  b + (order - plane) * NEXT_PLANE + k * NEXT_K,
                                                  order < BF16X6_PLANES - 1 || plane > 0 || k > 0);
-    warpgroup_commit(), warpgroup_wait<0>(), pin(acc);
+    warpgroup_commit();
+    warpgroup_wait<0>();
+    pin(acc);
 }
 
 template <class T> DEVICE void consume(block_memory &shared, const bf16x6_params &p, slice work) {

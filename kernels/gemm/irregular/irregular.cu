@@ -44,7 +44,8 @@ template <class Format, int ROWS, int COLS> struct complex_subtile {
 #pragma unroll
         for (int s = 0; s < ACROSS; s++) {
             T value = b.at(s, 0, 0 < k_size);
-            cols[s][0] = value.re, cols[s][1] = negated_if(b.layout.conjugated, value.im);
+            cols[s][0] = value.re;
+            cols[s][1] = negated_if(b.layout.conjugated, value.im);
         }
 #pragma unroll
         for (int r = 0; r < 2 * DOWN; r++) {

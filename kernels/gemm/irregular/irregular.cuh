@@ -44,7 +44,8 @@ template <class T, class E> struct irregular_tile {
             bool ends_k = k_size - k < p.k_size + CHUNK<E>;
             a.copy(p.a, stage, rows, left, ends_a && ends_k);
             if (p.b.bytes) b.copy(p.b, stage, cols, left, ends_b && ends_k);
-            a.address += p.k_size * p.a.col_stride, b.address += p.k_size * p.b.col_stride;
+            a.address += p.k_size * p.a.col_stride;
+            b.address += p.k_size * p.b.col_stride;
         }
         commit_copies();
     }
@@ -52,7 +53,8 @@ template <class T, class E> struct irregular_tile {
     template <class Subtile>
     DEVICE void put(const Subtile &subtile, int slice, int row, int col) const {
         bool whole = row + 16 * Subtile::DOWN <= rows && col + 8 * Subtile::ACROSS <= cols;
-        row += threadIdx.x % WARP / 4, col += threadIdx.x % 4 * 2;
+        row += threadIdx.x % WARP / 4;
+        col += threadIdx.x % 4 * 2;
         int first =
             acc_corner + slice * p.acc.bytes + row * p.acc.row_pitch + col * p.acc.col_pitch;
         auto put_those = [&](bool all) {
@@ -108,7 +110,10 @@ template <class T, class E> struct irregular_tile {
                     for (; left > until; left -= turn, of_a.skip(turn), of_b.skip(turn))
                         subtile.add_step(of_a, of_b, STEP);
                 };
-                if (copies && k >= 0) wait_for_oldest_copies(p.stages), __syncthreads();
+                if (copies && k >= 0) {
+                    wait_for_oldest_copies(p.stages);
+                    __syncthreads();
+                }
                 // Warps that share a tensor core start their copies at different steps.
                 if (!LIGHT) add_steps(max(left - int(threadIdx.x / (4 * WARP)) * turn, STEP - 1));
                 if (copies) copy(empty, k + lead);
@@ -152,8 +157,10 @@ DEVICE void irregular_product(const irregular_params &p, slice work) {
 
     uint32_t c_entry = at.entry * p.splits.value + at.split;
     char *c_first = address_in(p.acc, c_entry, at.i, at.j), *a_first = c_first, *b_first = c_first;
-    if (k_size > 0)
-        a_first = address_in(p.a, at.entry, at.i, k), b_first = address_in(p.b, at.entry, at.j, k);
+    if (k_size > 0) {
+        a_first = address_in(p.a, at.entry, at.i, k);
+        b_first = address_in(p.b, at.entry, at.j, k);
+    }
     bool narrow_c = sizeof(E) < sizeof(T) && c.type != traits<T>::type;
     int start = shared_start(), a_corner = start + past_chunk<E>(a_first);
     int b_corner = p.b.bytes ? start + p.a.bytes + past_chunk<E>(b_first) : a_corner;
@@ -181,7 +188,10 @@ DEVICE void irregular_product(const irregular_params &p, slice work) {
     __syncthreads();
 
     output<T> out = {&c, nullptr, convert<T>(1), convert<T>(int(p.accumulate))};
-    if (!p.has_partials) out.alpha = value_of<T>(p.alpha), out.beta = value_of<T>(p.beta);
+    if (!p.has_partials) {
+        out.alpha = value_of<T>(p.alpha);
+        out.beta = value_of<T>(p.beta);
+    }
     staged_accumulators<T> acc = {p.acc, acc_corner, rows, cols, int(p.slices.value)};
     if (is_zero(out.alpha) ||
         (p.masked && (diagonal + rows > c.below || cols - diagonal > c.above))) {

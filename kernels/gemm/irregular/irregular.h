@@ -10,10 +10,10 @@ enum { IRREGULAR_MOST_THREADS = 512, IRREGULAR_MOST_STAGES = 4 };
 
 /* A warp sums a subtile of down x across blocks of 16 x 8. Subtiles that take few registers have a
  * kernel of their own, with room for twice the threads. */
-#define IRREGULAR_SUBTILES(SUBTILE)                                                     \
-    SUBTILE(1, 1)                                                                       \
-    SUBTILE(1, 2) SUBTILE(2, 1) SUBTILE(2, 2) SUBTILE(2, 3) SUBTILE(2, 4) SUBTILE(2, 6) \
-        SUBTILE(2, 8)
+#define IRREGULAR_SUBTILES(SUBTILE) \
+    SUBTILE(1, 1)                   \
+    SUBTILE(1, 2)                   \
+    SUBTILE(2, 1) SUBTILE(2, 2) SUBTILE(2, 3) SUBTILE(2, 4) SUBTILE(2, 6) SUBTILE(2, 8)
 enum { IRREGULAR_LIGHT_REGISTERS = 16, IRREGULAR_MOST_REGISTERS = 64 };
 
 /* A block sums one tile of C over one split of k. A tile may have more subtiles than the block has

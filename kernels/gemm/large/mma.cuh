@@ -70,8 +70,11 @@ struct stage_ring {
     }
 
     DEVICE void advance() {
-        commit_copies(), a.advance(), b.advance();
-        empty = oldest, left -= TILE_K;
+        commit_copies();
+        a.advance();
+        b.advance();
+        empty = oldest;
+        left -= TILE_K;
     }
 
     // Whole copies need no branch, so they can go between the steps.
@@ -84,7 +87,10 @@ struct stage_ring {
                 if (whole && step == 0) a.copy_whole(empty_a());
                 if (whole && step == 1 % STEPS) b.copy_whole(empty_b());
             }
-        if (!whole) a.copy(empty_a(), left), b.copy(empty_b(), left);
+        if (!whole) {
+            a.copy(empty_a(), left);
+            b.copy(empty_b(), left);
+        }
         advance();
     }
 
@@ -140,7 +146,9 @@ DEVICE void mma_tile(const mma_params &p, slice work) {
     const product_op &op = p.sum.op;
     mma_item at = {block_item(work)};
     tile_place tile = take_tile(at.entry, p.grid);
-    at.split = divmod(at.entry, p.sum.splits), at.i = tile.row * ROWS, at.j = tile.col * COLS;
+    at.split = divmod(at.entry, p.sum.splits);
+    at.i = tile.row * ROWS;
+    at.j = tile.col * COLS;
     if (!touches(op.c, at.i, at.j, ROWS, COLS)) return;
 
     Accumulators acc = {};

@@ -21,7 +21,8 @@ template <class T> struct double_sums {
         template <class A, class B>
         DEVICE void read(const T *a, const T *b, int k, const product_op &op) {
             int g = threadIdx.x % WARP / 4, t = threadIdx.x % 4;
-            a += A::place(Warp::first_row() + g, t), b += B::place(Warp::first_col() + g, t);
+            a += A::place(Warp::first_row() + g, t);
+            b += B::place(Warp::first_col() + g, t);
 #pragma unroll
             for (int e = 0; e < 4 * DOWN; e++)
                 rows[e / 4][e % 4] = flipped(
@@ -38,15 +39,18 @@ template <class T> struct double_sums {
 #pragma unroll
         for (int e = 0; e < 2 * ACROSS; e++) {
             T value = f.cols[e / 2][e % 2];
-            b_re[e / 2][e % 2] = real_part(value), b_im[e / 2][e % 2] = imaginary_part(value);
+            b_re[e / 2][e % 2] = real_part(value);
+            b_im[e / 2][e % 2] = imaginary_part(value);
         }
 #pragma unroll
         for (int r = 0; r < DOWN; r++) {
             double re[4], im[4], minus_im[4];
 #pragma unroll
-            for (int e = 0; e < 4; e++)
-                re[e] = real_part(f.rows[r][e]), im[e] = imaginary_part(f.rows[r][e]),
+            for (int e = 0; e < 4; e++) {
+                re[e] = real_part(f.rows[r][e]);
+                im[e] = imaginary_part(f.rows[r][e]);
                 minus_im[e] = -im[e];
+            }
 #pragma unroll
             for (int s = 0; s < ACROSS; s++) {
                 mma_f64(at[r][s][0], re, b_re[s]);

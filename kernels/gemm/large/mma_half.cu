@@ -11,7 +11,8 @@ template <bool BFLOAT> struct half_sums {
     template <class Slab, bool IS_B>
     static DEVICE void read_square(uint32_t (&words)[4], const uint16_t *slab, int line, int k) {
         int row = threadIdx.x % 8;
-        line += threadIdx.x / (IS_B ? 16 : 8) % 2 * 8, k += threadIdx.x / (IS_B ? 8 : 16) % 2 * 8;
+        line += threadIdx.x / (IS_B ? 16 : 8) % 2 * 8;
+        k += threadIdx.x / (IS_B ? 8 : 16) % 2 * 8;
         ldmatrix<!Slab::k_major>(
             words, slab + (Slab::k_major ? Slab::place(line + row, Slab::swizzled(k, row))
                                          : Slab::place(Slab::swizzled(line, row), k + row)));

@@ -31,13 +31,16 @@ template <class Shape, class T> DEVICE void read_own(T (&own)[Shape::OWN], const
 
 template <class Shape, int UNROLL, class T, class A, class B>
 DEVICE void sum_stages(T (&acc)[Shape::OWN][Shape::OWN], A a, B b, int k_size) {
-    a.fetch(0, k_size), b.fetch(0, k_size);
+    a.fetch(0, k_size);
+    b.fetch(0, k_size);
     for (int done = 0; done < k_size; done += Shape::TILE_K) {
         T *slab_a = shared_memory<T>() + done / Shape::TILE_K % 2 * 2 * Shape::SLAB;
         T *slab_b = slab_a + Shape::SLAB;
-        a.deposit(slab_a), b.deposit(slab_b);
+        a.deposit(slab_a);
+        b.deposit(slab_b);
         __syncthreads();
-        a.fetch(done + Shape::TILE_K, k_size), b.fetch(done + Shape::TILE_K, k_size);
+        a.fetch(done + Shape::TILE_K, k_size);
+        b.fetch(done + Shape::TILE_K, k_size);
 #pragma unroll UNROLL
         for (int k = 0; k < Shape::TILE_K; k++) {
             T rows[Shape::OWN], cols[Shape::OWN];

@@ -13,7 +13,10 @@ constexpr int CONSUMERS = 256;
 struct turn {
     int stage = 0, parity = 0;
     DEVICE void advance(int stages) {
-        if (++stage == stages) stage = 0, parity ^= 1;
+        if (++stage == stages) {
+            stage = 0;
+            parity ^= 1;
+        }
     }
 };
 

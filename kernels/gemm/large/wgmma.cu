@@ -25,11 +25,16 @@ DEVICE wgmma_tile tile_of(const wgmma_params &p, uint32_t item, int width) {
     int row = band * WGMMA_BAND;
     if (band == p.last_band)
         row += divmod(col, p.last_band_rows);
-    else
-        row += col % WGMMA_BAND, col /= WGMMA_BAND;
+    else {
+        row += col % WGMMA_BAND;
+        col /= WGMMA_BAND;
+    }
     wgmma_tile t;
-    t.split = divmod(item, p.splits), t.entry = item, t.k = t.split * int(p.sum.k_size);
-    t.i = (row * p.cluster + own_rank(p)) * WGMMA_ROWS, t.j = col * width;
+    t.split = divmod(item, p.splits);
+    t.entry = item;
+    t.k = t.split * int(p.sum.k_size);
+    t.i = (row * p.cluster + own_rank(p)) * WGMMA_ROWS;
+    t.j = col * width;
     // A part that lies past the end of k sums one stage of zeros.
     int k_size = min(max(int(p.sum.op.a.cols) - t.k, 1), int(p.sum.k_size));
     t.stages = ((k_size - 1) >> p.stage_k.shift) + 1;
@@ -107,9 +112,11 @@ template <class T, int WIDTH> struct consumer {
             warpgroup_wait<1>();
             if (done > 0) release(previous);
             if (traits<T>::type == F32 && writer.waiting > 0) writer.template send_box<true>();
-            previous = at.stage, at.advance(shared.STAGES);
+            previous = at.stage;
+            at.advance(shared.STAGES);
         } while (++done < stages);
-        warpgroup_wait<0>(), pin(acc);
+        warpgroup_wait<0>();
+        pin(acc);
         release(previous);
     }
 
@@ -124,7 +131,8 @@ template <class T, int WIDTH> struct consumer {
             for (int first = 0; first < COUNT; first += PIECE) {
                 T piece[PIECE];
                 start_stage<inputs::fp8, A_FLAG, B_FLAG>(piece, 2 * first / BOX_RUNS, false);
-                warpgroup_wait<0>(), pin(piece);
+                warpgroup_wait<0>();
+                pin(piece);
                 if (first + PIECE == COUNT) release(at.stage);
 #pragma unroll
                 for (int e = 0; e < PIECE; e++) acc[first + e] += piece[e];
@@ -158,14 +166,22 @@ template <class T, int WIDTH> struct consumer {
     DEVICE void compute(const wgmma_tile &t) {
         bool narrow = p.writing == WRITE_NARROW || p.writing == WRITE_BOXES;
         row_terms rows[2] = {{{p.factor}}, {{p.factor}}};
-        if (p.has_row_terms) rows[0] = writer.terms_of(t, 0), rows[1] = writer.terms_of(t, 1);
+        if (p.has_row_terms) {
+            rows[0] = writer.terms_of(t, 0);
+            rows[1] = writer.terms_of(t, 1);
+        }
         T acc[COUNT] = {};
-        pin(acc), sum(acc, t.stages);
+        pin(acc);
+        sum(acc, t.stages);
         if constexpr (traits<T>::type == F32) {
-            if (narrow) return writer.send_all(), writer.write(t, acc, rows);
+            if (narrow) {
+                writer.send_all();
+                return writer.write(t, acc, rows);
+            }
             if (p.writing == WRITE_FINISHED) {
                 prefetch_tile(p.epilogue.with[EPILOGUE_C], t.entry, t.i, t.j, WIDTH);
-                return epilogue_tile(p.epilogue, t.entry, t.i, t.j, acc), writer.forget();
+                epilogue_tile(p.epilogue, t.entry, t.i, t.j, acc);
+                return writer.forget();
             }
         }
         if (is_zero(value_of<T>(p.sum.op.alpha)))
@@ -180,7 +196,8 @@ template <class T, int WIDTH> DEVICE void wgmma(const wgmma_params &p, slice wor
     static_assert(sizeof(block_memory<WIDTH>) <= WGMMA_SHARED_BYTES);
     auto &shared = *shared_memory<block_memory<WIDTH>>();
     if (threadIdx.x == CONSUMERS + WARP) {
-        prefetch_map(p.a_map), prefetch_map(p.b_map);
+        prefetch_map(p.a_map);
+        prefetch_map(p.b_map);
         if (p.writing == WRITE_BOXES) prefetch_map(p.d_map);
     }
     shared.barriers.init(p.cluster);

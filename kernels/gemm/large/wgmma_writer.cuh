@@ -39,12 +39,14 @@ template <int WIDTH> struct narrow_writer {
                 write_blocks_turned(box + col % BOX_RUNS * BOX_RUN_BYTES + own,
                                     {four[0], four[1], four[2], four[3]});
         }
-        fence_for_copies(), sync_warpgroup(warpgroup);
+        fence_for_copies();
+        sync_warpgroup(warpgroup);
         if (!BY_ENGINE)
             copy_box(next, box);
         else if (leads)
             store_box(p.d_map, next, box);
-        next.across += BOX_RUNS, waiting--;
+        next.across += BOX_RUNS;
+        waiting--;
     }
 
     template <bool BY_ENGINE = true> DEVICE void send_all() {
@@ -105,7 +107,8 @@ template <int WIDTH> struct narrow_writer {
             round_with([](float low, float high) { return bf16_pair(low, high); });
         else
             round_with([](float low, float high) { return f16_pair(low, high); });
-        waiting = BOXES, next = {t.i + warpgroup * BOX_RUNS, t.j, t.entry};
+        waiting = BOXES;
+        next = {t.i + warpgroup * BOX_RUNS, t.j, t.entry};
         if (p.writing != WRITE_BOXES) send_all<false>();
     }
 };

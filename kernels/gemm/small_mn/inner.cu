@@ -41,14 +41,17 @@ template <class T> struct stage_copier {
         side far{lines.count, p.pitch * V, lines.line_stride};
         if (!in_vectors && llabs(lines.k_stride) > llabs(lines.line_stride)) {
             side k_major = near;
-            near = far, far = k_major;
+            near = far;
+            far = k_major;
         }
         int span = min(near.count, p.copiers), spans = p.copiers / span;
         int n = own_copier(p) % span, f = own_copier(p) / span;
         from = lines.first + n * near.from_step + f * far.from_step;
         to = n * near.to_step + f * far.to_step;
-        from_near = span * near.from_step, to_near = span * near.to_step;
-        from_far = spans * far.from_step, to_far = spans * far.to_step;
+        from_near = span * near.from_step;
+        to_near = span * near.to_step;
+        from_far = spans * far.from_step;
+        to_far = spans * far.to_step;
         far_copies = (far.count - f + spans - 1) / spans;
         near_copies = f < spans ? (near.count - n + span - 1) / span : 0;
     }

@@ -21,7 +21,8 @@ template <class E> struct stage_ring {
             bool near_end = k_size - k < p.k_size + CHUNK<E>;
             a.copy_along(p.a, stage, p.sum.op.c.rows, left, near_end);
             if (p.b.bytes) b.copy_along(p.b, stage, p.sum.op.c.cols, left, near_end);
-            a.address += p.k_size * p.a.col_stride, b.address += p.k_size * p.b.col_stride;
+            a.address += p.k_size * p.a.col_stride;
+            b.address += p.k_size * p.b.col_stride;
         }
         commit_copies();
     }
@@ -62,7 +63,8 @@ DEVICE void sum_subtile(const small_mn_params &p, stage_ring<typename Format::el
     T acc[ROWS * COLS] = {};
     auto add_terms = [&](int stage, int k) {
         T x[ROWS], y[COLS];
-        of_a.read(x, stage, k), of_b.read(y, stage, k);
+        of_a.read(x, stage, k);
+        of_b.read(y, stage, k);
 #pragma unroll
         for (int e = 0; e < ROWS * COLS; e++)
             acc[e] = multiply_add(x[e % ROWS], y[e / ROWS], acc[e]);
@@ -72,7 +74,10 @@ DEVICE void sum_subtile(const small_mn_params &p, stage_ring<typename Format::el
     int lead = (SMALL_MN_STAGES - 1) * p.k_size;
 #pragma unroll 1
     for (int first_k = -lead, empty = 0; first_k < ring.k_size; first_k += p.k_size) {
-        if (first_k >= 0) wait_for_copies<SMALL_MN_STAGES - 2>(), __syncthreads();
+        if (first_k >= 0) {
+            wait_for_copies<SMALL_MN_STAGES - 2>();
+            __syncthreads();
+        }
         ring.copy(empty, first_k + lead);
         int stage = empty = ring.after(empty);
         int left = first_k < 0 ? 0 : min(ring.k_size - first_k, p.k_size), k = 0;

@@ -53,7 +53,8 @@ template <class T> DEVICE void batched(const batched_params &p, slice work) {
     int a = stage(p.a, start, p.m * p.k), b = stage(p.b, start + p.a.bytes, p.k * p.n);
     char *c_first = address_in(p.acc, 0, 0, first);
     int c = start + p.a.bytes + p.b.bytes + past_chunk<T>(c_first);
-    commit_copies(), wait_for_copies<0>();
+    commit_copies();
+    wait_for_copies<0>();
     __syncthreads();
 
     int a_pitch = p.a.stride ? p.a.col_pitch : 0;

@@ -54,8 +54,8 @@ DEVICE void stage_operands(T *to, compact_tile *tiles, int64_t first, int count,
             int(smaller(op.a.rows - i, rows))};
     }
     __syncthreads();
-    stage<E, false>(to, tiles, count, p),
-        stage<E, true>(to + op.a.cols * p.a.pitch, tiles, count, p);
+    stage<E, false>(to, tiles, count, p);
+    stage<E, true>(to + op.a.cols * p.a.pitch, tiles, count, p);
     __syncthreads();
 }
 

@@ -30,8 +30,10 @@ template <class T, class Form> struct small_n_block {
 
     DEVICE small_n_block(const small_n_params &p, slice work, int rows)
         : sum(p.sum), entry(block_item(work)) {
-        j = divmod(entry, p.col_blocks) * SMALL_N_COLS, i = divmod(entry, p.row_blocks) * rows;
-        split = divmod(entry, sum.splits), k = split * sum.k_size;
+        j = divmod(entry, p.col_blocks) * SMALL_N_COLS;
+        i = divmod(entry, p.row_blocks) * rows;
+        split = divmod(entry, sum.splits);
+        k = split * sum.k_size;
         k_size = k_size_from<T>(sum.op, k, sum.k_size);
     }
 

@@ -88,7 +88,8 @@ template <class T> DEVICE void small_nk(const small_nk_params &p, slice work) {
         });
         stage_b<T>(p, tile, entry);
     }
-    commit_copies(), wait_for_copies<0>();
+    commit_copies();
+    wait_for_copies<0>();
     __syncthreads();
 
     with_format<T>(p.b.type, [&](auto format) {

@@ -39,7 +39,10 @@ int doctor_command(int argc, char **argv) {
     int capability = 0;
     for (int option; (option = getopt_long(argc, argv, "h", options, NULL)) != -1;) {
         if (option == 'h') return fputs(usage, stdout) < 0;
-        if (option == '?') return fputs(usage, stderr), EXIT_USAGE;
+        if (option == '?') {
+            fputs(usage, stderr);
+            return EXIT_USAGE;
+        }
         json |= option == 'j';
         if (option == 'g') capability = capability_in(optarg);
         if (option != 'g' || capability) continue;
@@ -47,14 +50,20 @@ int doctor_command(int argc, char **argv) {
         return EXIT_USAGE;
     }
     const char *program = argv[optind];
-    if (argc - optind > 1 || (capability && !program)) return fputs(usage, stderr), EXIT_USAGE;
+    if (argc - optind > 1 || (capability && !program)) {
+        fputs(usage, stderr);
+        return EXIT_USAGE;
+    }
 
     json_t *report = program ? examine_program(program, capability) : examine_machine();
     if (!report) return EXIT_USAGE;
-    if (json)
-        json_dumpf(report, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(6)), puts("");
-    else
-        (program ? print_program : print_machine)(report), print_findings(report);
+    if (json) {
+        json_dumpf(report, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(6));
+        puts("");
+    } else {
+        (program ? print_program : print_machine)(report);
+        print_findings(report);
+    }
     int status = has_fault(report);
     json_decref(report);
     return status;

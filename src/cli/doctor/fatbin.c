@@ -61,7 +61,8 @@ static const char *read_images(const unsigned char *bytes, size_t count, gpu_cod
         if (h.header_bytes < sizeof h || h.header_bytes > count ||
             h.body_bytes > count - h.header_bytes)
             return "an image runs past the end of its fatbin";
-        bytes += h.header_bytes + h.body_bytes, count -= h.header_bytes + h.body_bytes;
+        bytes += h.header_bytes + h.body_bytes;
+        count -= h.header_bytes + h.body_bytes;
         if (h.kind != PTX && h.kind != CUBIN) continue;
         if (h.capability < 10 || h.capability > 999) return "an image is for no possible GPU";
         gpu_target t = {(int)h.capability, 0, h.kind == PTX};
@@ -69,7 +70,10 @@ static const char *read_images(const unsigned char *bytes, size_t count, gpu_cod
             t.variant = h.flags & ONLY_THIS_GPU ? 'a' : 'f';
         add_target(code, t);
         gpu_fit fit = fit_of(t, code->capability);
-        if (fit < best) best = fit, ptx = 10 * h.code_major + h.code_minor;
+        if (fit < best) {
+            best = fit;
+            ptx = 10 * h.code_major + h.code_minor;
+        }
     }
     if (best != FIT_COUNT) code->modules[best]++;
     if (best == RECOMPILES && ptx > code->newest_ptx) code->newest_ptx = ptx;
@@ -79,7 +83,10 @@ static const char *read_images(const unsigned char *bytes, size_t count, gpu_cod
 const char *read_fatbins(const unsigned char *bytes, size_t count, gpu_code *code) {
     for (;;) {
         /* The linker pads between those of different object files. */
-        while (count > 0 && *bytes == 0) bytes++, count--;
+        while (count > 0 && *bytes == 0) {
+            bytes++;
+            count--;
+        }
         if (count == 0) return NULL;
         fatbin_header h;
         if (count < sizeof h) return "a fatbin's header is cut short";
@@ -90,6 +97,7 @@ const char *read_fatbins(const unsigned char *bytes, size_t count, gpu_code *cod
             return "a fatbin runs past the end of its section";
         const char *problem = read_images(bytes + h.header_bytes, h.body_bytes, code);
         if (problem) return problem;
-        bytes += h.header_bytes + h.body_bytes, count -= h.header_bytes + h.body_bytes;
+        bytes += h.header_bytes + h.body_bytes;
+        count -= h.header_bytes + h.body_bytes;
     }
 }

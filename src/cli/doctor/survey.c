@@ -39,8 +39,11 @@ static void try_context(gpu_survey *g, cu_device device) {
     size_t available = 0, total = 0;
     g->error = cuda.cuCtxSetCurrent(context);
     if (!g->error) g->error = cuda.cuMemGetInfo_v2(&available, &total);
-    if (!g->error)
-        g->free_bytes = (double)available, g->total_bytes = (double)total, measure_copies(g);
+    if (!g->error) {
+        g->free_bytes = (double)available;
+        g->total_bytes = (double)total;
+        measure_copies(g);
+    }
     cuda.cuDevicePrimaryCtxRelease_v2(device);
 }
 

@@ -31,6 +31,7 @@ typedef struct {
 static inline survey take_survey(bool is_brief) {
     survey s = {.is_brief = is_brief};
     worker w = {0};
-    consult(&w, JOB_SURVEY, &s, sizeof s, NULL), dismiss(&w);
+    consult(&w, JOB_SURVEY, &s, sizeof s, NULL);
+    dismiss(&w);
     return s;
 }

@@ -40,7 +40,8 @@ void open_machine(measurement *m) {
     os_run_once(&started, start_cuda);
     snprintf(m->machine, sizeof m->machine, "%d processors", os_processor_count());
     if (on_gpu) CUDA(cuDeviceGetName, m->machine, (int)sizeof m->machine, 0);
-    m->on_gpu = on_gpu, m->free_bytes = free_bytes();
+    m->on_gpu = on_gpu;
+    m->free_bytes = free_bytes();
 }
 
 double free_bytes(void) {

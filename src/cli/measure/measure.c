@@ -86,7 +86,10 @@ enum { MOST_CALLS = MOST_MARKS / 2 };
 static void time_calls(const subject *subjects[2], int count, double times[MOST_CALLS]) {
     for (int i = 0; i < count; i++) {
         const subject *s = subjects[(i + 1) / 2 % 2];
-        refresh(&s->problem), set_mark(2 * i), run(s), set_mark(2 * i + 1);
+        refresh(&s->problem);
+        set_mark(2 * i);
+        run(s);
+        set_mark(2 * i + 1);
     }
     wait_for_work();
     for (int i = 0; i < count; i++) times[i] = ms_between(2 * i, 2 * i + 1);
@@ -101,7 +104,8 @@ static double queued_ms(const subject *s, double expected_ms) {
     int64_t count = clamp((int64_t)(150 / (expected_ms + 1e-3)), 1, 10000);
     set_mark(0);
     for (int64_t i = 0; i < count; i++) run(s);
-    set_mark(1), wait_for_work();
+    set_mark(1);
+    wait_for_work();
     return ms_between(0, 1) / (double)count;
 }
 
@@ -131,8 +135,13 @@ static launch_trace traced(const subject *s, double *ms) {
 
 /* With a graph of its own, if the case is captured. */
 static subject with_budget(subject s, double budget_ms) {
-    s.budget_ms = budget_ms, s.graph = NULL;
-    if (s.problem.what.options & CAPTURED) begin_graph(), run(&s), s.graph = end_graph();
+    s.budget_ms = budget_ms;
+    s.graph = NULL;
+    if (s.problem.what.options & CAPTURED) {
+        begin_graph();
+        run(&s);
+        s.graph = end_graph();
+    }
     return s;
 }
 
@@ -146,7 +155,10 @@ static void compare_budgets(subject *s, measurement *m) {
     m->same_bits = checksum_of(&s->problem) == checksum;
     /* The last call puts the usual budget back. */
     m->slicing_cost = excess_of(s, &unsliced, m->ms);
-    if (s->graph) destroy_graph(small.graph), destroy_graph(unsliced.graph);
+    if (s->graph) {
+        destroy_graph(small.graph);
+        destroy_graph(unsliced.graph);
+    }
 }
 
 void measure_job(void *form, const char *text) {
@@ -155,18 +167,24 @@ void measure_job(void *form, const char *text) {
     measurement *m = form;
     const request *r = &m->asked;
     unsigned options = r->what.options;
-    if (options & FORCED_JIT) putenv("CUDA_FORCE_PTX_JIT=1"), putenv("CUDA_CACHE_DISABLE=1");
+    if (options & FORCED_JIT) {
+        putenv("CUDA_FORCE_PTX_JIT=1");
+        putenv("CUDA_CACHE_DISABLE=1");
+    }
     open_machine(m);
     if (r->measures_bandwidth) m->bytes_per_s = measured_bandwidth();
     subject s = {.problem = make_problem(&r->what)};
-    m->flops = s.problem.flops, m->bytes = s.problem.bytes;
+    m->flops = s.problem.flops;
+    m->bytes = s.problem.bytes;
 
     double free_before = free_bytes(), resident = os_resident_bytes(), start = host_ms();
     s.library = r->of_peer ? open_peer(&s.problem) : open_cublas(open_ballast(), &s.problem);
     s = with_budget(s, 0);
     if (options & COLD) {
-        run(&s), wait_for_work();
-        m->ms = host_ms() - start, m->host_mib = (os_resident_bytes() - resident) / (double)MIB;
+        run(&s);
+        wait_for_work();
+        m->ms = host_ms() - start;
+        m->host_mib = (os_resident_bytes() - resident) / (double)MIB;
         m->ms -= wall_ms(&s);
     }
     double first_ms;

@@ -23,7 +23,8 @@ static double random_part(uint64_t place, unsigned options) {
 }
 
 static void generate_part(void *unused, int part, int64_t first, int64_t end) {
-    (void)unused, (void)part;
+    (void)unused;
+    (void)part;
     for (int64_t i = first; i < end; i++)
         write_element(sequence.type, sequence.values + i * element_size(sequence.type),
                       (number){random_part(2 * i, sequence.options),
@@ -33,7 +34,9 @@ static void generate_part(void *unused, int part, int64_t first, int64_t end) {
 static void generate_sequence(element_type type, unsigned options, int64_t length) {
     if (sequence.type == type && sequence.options == options && sequence.length >= length) return;
     free(sequence.values);
-    sequence.type = type, sequence.options = options, sequence.length = length;
+    sequence.type = type;
+    sequence.options = options;
+    sequence.length = length;
     sequence.values = malloc((size_t)(length * element_size(type)));
     if (!sequence.values) give_up("the host is out of memory");
     in_parts(length, generate_part, NULL);
@@ -74,7 +77,8 @@ static array dense(element_type type, int op, int64_t rows, int64_t cols) {
 
 static array identity(element_type type, int op, int64_t rows, int64_t cols) {
     array x = dense(type, op, rows, cols);
-    x.is_identity = true, x.diagonal = 1;
+    x.is_identity = true;
+    x.diagonal = 1;
     return x;
 }
 
@@ -89,12 +93,20 @@ static problem outline(const bench_case *w) {
     case TRMM:
     case TRSM:
     case INVERSE: k = m; break;
-    case GEMV: k = of_a ? w->m : w->n, m = of_a ? w->n : w->m, n = 1; break;
+    case GEMV:
+        k = of_a ? w->m : w->n;
+        m = of_a ? w->n : w->m;
+        n = 1;
+        break;
     case GER:
     case SYR: k = 1; break;
     default:
-        k = w->routine >= AXPY && w->routine < DOT ? 1 : n, n = 1;
-        if (w->routine >= DOT) m = 1, of_a = 1;
+        k = w->routine >= AXPY && w->routine < DOT ? 1 : n;
+        n = 1;
+        if (w->routine >= DOT) {
+            m = 1;
+            of_a = 1;
+        }
     }
     if (w->routine == SYRK) of_a = of_a != 0;
     return (problem){.what = *w,
@@ -149,17 +161,21 @@ static void place(problem *p, array *x) {
 /* The entries lie side by side. The view is of the last, which is the one that is checked. */
 static void make_batch(array *x, int64_t batch) {
     if (x->is_identity) return;
-    x->view.batch_stride = x->elements, x->view.offset = (batch - 1) * x->elements;
+    x->view.batch_stride = x->elements;
+    x->view.offset = (batch - 1) * x->elements;
     x->elements *= batch;
 }
 
 static void prepare_inverse(problem *p) {
     int64_t batch = larger(1, p->what.batch), bytes = 2 * batch * (int64_t)sizeof(void *);
     char **table = (char **)zeroed((size_t)bytes);
-    for (int64_t i = 0; i < batch; i++)
-        table[i] = batch_address(&p->a.view, i), table[batch + i] = batch_address(&p->c.view, i);
+    for (int64_t i = 0; i < batch; i++) {
+        table[i] = batch_address(&p->a.view, i);
+        table[batch + i] = batch_address(&p->c.view, i);
+    }
     p->pointers = (void **)take_memory(bytes);
-    copy_memory((void *)p->pointers, (void *)table, bytes), wait_for_work();
+    copy_memory((void *)p->pointers, (void *)table, bytes);
+    wait_for_work();
     free((void *)table);
     p->info = (int *)take_memory(batch * (p->what.n + 1) * (int64_t)sizeof(int));
     p->pivots = p->info + batch;
@@ -168,8 +184,11 @@ static void prepare_inverse(problem *p) {
 problem make_problem(const bench_case *what) {
     problem p = outline(what);
     give_structure(&p);
-    if (what->batch)
-        make_batch(&p.a, what->batch), make_batch(&p.b, what->batch), make_batch(&p.c, what->batch);
+    if (what->batch) {
+        make_batch(&p.a, what->batch);
+        make_batch(&p.b, what->batch);
+        make_batch(&p.c, what->batch);
+    }
     case_routine r = what->routine;
     bool b_is_a = what->options & B_IS_A || r == SYRK || r == SYR || r >= NRM2;
     count_work(&p, b_is_a);
@@ -183,7 +202,8 @@ problem make_problem(const bench_case *what) {
     p.sequence = on_gpu ? take_memory(length * element_size(what->type)) : sequence.values;
     if (on_gpu) copy_memory(p.sequence, sequence.values, length * element_size(what->type));
 
-    place(&p, &p.a), place(&p, &p.c);
+    place(&p, &p.a);
+    place(&p, &p.c);
     if (b_is_a && r != GEMM) p.b.view = r == NRM2 ? adjoint(p.a.view) : transposed(p.a.view);
     if (b_is_a)
         p.b.view.address = p.a.view.address;

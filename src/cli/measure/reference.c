@@ -59,8 +59,10 @@ static double product_error(const problem *p) {
             side = clamp((int64_t)sqrt(SAMPLE_TERMS / (double)depth), 3, WIDEST_SAMPLE);
     static sample s;
     s = (sample){.problem = p, .rows = smaller(side, c->rows), .cols = smaller(side, c->cols)};
-    for (int64_t i = 0; i < side; i++)
-        s.row_at[i] = sampled(i, s.rows, c->rows), s.col_at[i] = sampled(i, s.cols, c->cols);
+    for (int64_t i = 0; i < side; i++) {
+        s.row_at[i] = sampled(i, s.rows, c->rows);
+        s.col_at[i] = sampled(i, s.cols, c->cols);
+    }
     in_parts(depth, sum_sample, &s);
 
     long double wrong = 0, size = 0;
@@ -68,8 +70,10 @@ static double product_error(const problem *p) {
         int64_t i = s.row_at[place % s.rows], j = s.col_at[place / s.rows];
         if (!is_stored(c, i, j)) continue;
         exact right = {0, 0};
-        for (int part = 0; part < PARTS; part++)
-            right.re += s.sums[part][place].re, right.im += s.sums[part][place].im;
+        for (int part = 0; part < PARTS; part++) {
+            right.re += s.sums[part][place].re;
+            right.im += s.sums[part][place].im;
+        }
         if (p->beta != 0) add_product(&right, entry_before(&p->c, i, j), (number){p->beta, 0});
         bool is_norm = p->what.routine == NRM2;
         number got = fetched(is_norm ? real_type(c->type) : c->type, address_in_c(p, i, j));
@@ -121,9 +125,11 @@ static void add_magnitudes(void *shared, int part, int64_t first, int64_t end) {
     double most = 0;
     for (int64_t k = first; k < end; k++) {
         double size = magnitude_of(entry_before(m->x, 0, k));
-        sum += size, most = size > most ? size : most;
+        sum += size;
+        most = size > most ? size : most;
     }
-    m->sum[part] = sum, m->most[part] = most;
+    m->sum[part] = sum;
+    m->most[part] = most;
 }
 
 static double magnitude_error(const problem *p) {
@@ -131,7 +137,10 @@ static double magnitude_error(const problem *p) {
     in_parts(p->what.n, add_magnitudes, &m);
     long double sum = 0;
     double most = 0;
-    for (int part = 0; part < PARTS; part++) sum += m.sum[part], most = fmax(most, m.most[part]);
+    for (int part = 0; part < PARTS; part++) {
+        sum += m.sum[part];
+        most = fmax(most, m.most[part]);
+    }
     if (p->what.routine == ASUM)
         return (double)fabsl(fetched(real_type(p->what.type), p->c.view.address).re / sum - 1);
     int64_t place = (int64_t)fetched(I32, p->c.view.address).re;

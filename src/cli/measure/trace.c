@@ -22,7 +22,9 @@ static launch_trace trace;
 #define CUPTI(name, parameters, ...) ((int(*) parameters)function_in(cupti, #name))(__VA_ARGS__)
 
 static void give_buffer(void **buffer, size_t *bytes, size_t *most_records) {
-    *buffer = malloc(BUFFER_BYTES), *bytes = BUFFER_BYTES, *most_records = 0;
+    *buffer = malloc(BUFFER_BYTES);
+    *bytes = BUFFER_BYTES;
+    *most_records = 0;
 }
 
 static void note(const kernel_record *record) {
@@ -32,13 +34,16 @@ static void note(const kernel_record *record) {
         char *name = trace.kernels[i].name;
         if (!name[0]) snprintf(name, sizeof trace.kernels[i].name, "%s", record->name);
         if (strncmp(name, record->name, sizeof trace.kernels[i].name - 1) != 0) continue;
-        trace.kernels[i].launches++, trace.kernels[i].ms += ms;
+        trace.kernels[i].launches++;
+        trace.kernels[i].ms += ms;
         return;
     }
 }
 
 static void take_buffer(void *context, uint32_t stream, void *buffer, size_t bytes, size_t filled) {
-    (void)context, (void)stream, (void)bytes;
+    (void)context;
+    (void)stream;
+    (void)bytes;
     for (kernel_record *record = NULL;
          CUPTI(cuptiActivityGetNextRecord, (void *, size_t, kernel_record **), buffer, filled,
                &record) == 0;)

@@ -13,7 +13,10 @@ crew make_crew(bool with_peer, const char *peer_file) {
 }
 
 void dismiss_crew(crew *c) {
-    dismiss(&c->checker), dismiss(&c->timer), dismiss(&c->host), dismiss(&c->peer);
+    dismiss(&c->checker);
+    dismiss(&c->timer);
+    dismiss(&c->host);
+    dismiss(&c->peer);
 }
 
 /* As a share of the largest sample. A peer may use TF32 or sum in halves where the call allows. */
@@ -43,7 +46,8 @@ static void compare(const replay_form *ours, const replay_form *theirs, const ch
 }
 
 static replay_form repeat(worker *w, replay_form form, int task, const char *call) {
-    form.task = task, form.measured = nothing_measured();
+    form.task = task;
+    form.measured = nothing_measured();
     consult(w, JOB_REPLAY, &form, sizeof form, call);
     return form;
 }

@@ -79,7 +79,8 @@ static void *pointer_table(const placed_array *p) {
     int64_t count = larger(0, p->host.is->batch), bytes = count * (int64_t)sizeof(char *);
     char *table = take_memory(bytes + 1), **entries = (char **)zeroed((size_t)bytes);
     for (int64_t i = 0; i < count; i++) entries[i] = p->home + i * p->host.pitch;
-    copy_memory(table, (const void *)entries, bytes), wait_for_work();
+    copy_memory(table, (const void *)entries, bytes);
+    wait_for_work();
     free((void *)entries);
     return table;
 }
@@ -95,7 +96,8 @@ static host_array shared_layout(replay *r, const argument *a, int index) {
             give_up("%s is %s, but only one holds pointers", other->is.name, a->is.name);
         r->placed[index].is_written |= other->is.is_written;
         int64_t after = larger(h.bytes - h.before, theirs.bytes - theirs.before);
-        h.before = larger(h.before, theirs.before), h.bytes = h.before + after;
+        h.before = larger(h.before, theirs.before);
+        h.bytes = h.before + after;
         if (h.is->view.indirect) h.pitch = larger(h.pitch, theirs.pitch);
     }
     return h;
@@ -143,13 +145,16 @@ static void time_calls(replay *r) {
     double times[MOST_CALLS], start = host_ms();
     int count = 0;
     do {
-        load_arrays(r, true), set_mark(0);
+        load_arrays(r, true);
+        set_mark(0);
         require_success(&r->invocation, invoke(&r->invocation));
-        set_mark(1), wait_for_work();
+        set_mark(1);
+        wait_for_work();
         times[count++] = ms_between(0, 1);
     } while (count < MOST_CALLS && host_ms() - start < ENOUGH_MS);
     r->form->measured.ms = median_of(times, count);
-    load_arrays(r, true), begin_trace();
+    load_arrays(r, true);
+    begin_trace();
     require_success(&r->invocation, invoke(&r->invocation));
     wait_for_work();
     r->form->measured.trace = end_trace();
@@ -162,7 +167,8 @@ static void sample_and_free(replay *r) {
         if (!p->home) continue;
         r->form->measured.bytes += (double)p->host.bytes;
         if (p->is_written) {
-            move(p, p->host.start, p->home), wait_for_work();
+            move(p, p->host.start, p->home);
+            wait_for_work();
             take_samples(&p->host, r->form->samples[i], SAMPLES);
         }
         if (p->host.is->on_host) free(p->home);
@@ -175,17 +181,25 @@ void replay_job(void *form, const char *text) {
     logged_call call;
     if (!parse_call(text, &call)) give_up("%s", call.problem);
     replay r = {form, .invocation.call = &call};
-    open_machine(&r.form->measured), open_libraries(&r);
-    begin_invocation(&r.invocation), use_placeholders(&r);
+    open_machine(&r.form->measured);
+    open_libraries(&r);
+    begin_invocation(&r.invocation);
+    use_placeholders(&r);
     bool checks = r.form->task == DESCRIBE_AND_CHECK;
     if (checks) describe(&r);
-    place_arrays(&r), load_arrays(&r, false);
+    place_arrays(&r);
+    load_arrays(&r, false);
 
     inspection seen = {0};
     require_success(&r.invocation, checks ? invoke_inspected(&r, &seen) : invoke(&r.invocation));
     wait_for_work();
-    if (checks) r.form->probes = seen.probes, r.form->worked = seen.worked;
+    if (checks) {
+        r.form->probes = seen.probes;
+        r.form->worked = seen.worked;
+    }
     if (r.form->task == TIME) time_calls(&r);
-    sample_and_free(&r), end_invocation(&r.invocation);
-    release_memory(), free_call(&call);
+    sample_and_free(&r);
+    end_invocation(&r.invocation);
+    release_memory();
+    free_call(&call);
 }

@@ -16,7 +16,10 @@ static bool read_line(log_reader *r) {
     r->line_number++;
     int c = EOF;
     while (r->line && (c = getc(r->file)) != EOF) {
-        if (++bytes > most) return r->is_too_long = true, false;
+        if (++bytes > most) {
+            r->is_too_long = true;
+            return false;
+        }
         if (c == '\0') continue;
         bool ends_pair = r->after_return && c == '\n';
         r->after_return = c == '\r';
@@ -41,9 +44,10 @@ static void squeeze(char *line) {
 static void drop_comment(char *call) {
     static const char failure[] = "# status ";
     char *comment = strchr(call, '#');
-    if (comment && strncmp(comment, failure, strlen(failure)) == 0)
-        comment += strlen(failure), comment[strspn(comment, "0123456789")] = '\0';
-    else if (comment)
+    if (comment && strncmp(comment, failure, strlen(failure)) == 0) {
+        comment += strlen(failure);
+        comment[strspn(comment, "0123456789")] = '\0';
+    } else if (comment)
         comment[comment[-1] == ' ' ? -1 : 0] = '\0';
 }
 

@@ -100,8 +100,10 @@ static bool read_array(logged_call *call, argument *a) {
                       a->text);
     }
     const argument *other = argument_named(call, a->text, NULL);
-    if (other && other != a && other->is.kind == ARRAY && !is_scalar_name(other->is.name))
-        return a->same_as = other, true;
+    if (other && other != a && other->is.kind == ARRAY && !is_scalar_name(other->is.name)) {
+        a->same_as = other;
+        return true;
+    }
     return (*rest == '+' && next_integer(&rest, &a->is, &a->integer) && !*rest &&
             a->integer <= MOST_MISALIGNMENT) ||
            refuse(call, "%s is \"%.40s\", but must be NULL, another array's name, or +1 to +15",
@@ -125,7 +127,10 @@ static bool read_word(logged_call *call, char *key) {
     char *dot = strchr(key, '.');
     if (dot) *dot = '\0';
     argument *a = argument_named(call, key, NULL);
-    if (dot && a && a->is.kind == DESCRIPTOR) a->text = "", a = add_attribute(call, a, dot + 1);
+    if (dot && a && a->is.kind == DESCRIPTOR) {
+        a->text = "";
+        a = add_attribute(call, a, dot + 1);
+    }
     if (dot) *dot = '.';
     if (!a || a->is.kind < INTEGER || a->is.kind > ARRAY || (dot && !a->owner))
         return refuse(call, "%s has no argument \"%.60s\"", call->function->name, key);
@@ -159,7 +164,9 @@ static void complete_trmm(logged_call *call) {
     argument *b = argument_named(call, "B", NULL), *c = argument_named(call, "C", NULL);
     argument *ldb = argument_named(call, "ldb", NULL), *ldc = argument_named(call, "ldc", NULL);
     if (!strstr(call->function->name, "trmm") || ldc->text) return;
-    ldc->text = ldb->text, ldc->integer = ldb->integer, c->same_as = b->same_as ? b->same_as : b;
+    ldc->text = ldb->text;
+    ldc->integer = ldb->integer;
+    c->same_as = b->same_as ? b->same_as : b;
 }
 
 bool parse_call(const char *text, logged_call *call) {

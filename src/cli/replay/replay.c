@@ -97,8 +97,10 @@ static int64_t replay_all(const call_log *log, crew *c) {
         if (r.peer.problem[0]) printf("    peer: %s\n", r.peer.problem);
         fflush(stdout);
         failures += failed;
-        if (!failed)
-            total_ms += (double)count * r.ours.ms, peer_total_ms += (double)count * r.peer.ms;
+        if (!failed) {
+            total_ms += (double)count * r.ours.ms;
+            peer_total_ms += (double)count * r.peer.ms;
+        }
     }
     printf("\n%zu different calls, of which %lld failed; %lld bad lines.\n",
            json_object_size(log->calls), (long long)failures, (long long)log->bad_lines);
@@ -114,13 +116,20 @@ int replay_command(int argc, char **argv) {
     crew c = make_crew(false, NULL);
     for (int option; (option = getopt_long(argc, argv, "h", options, NULL)) != -1;) {
         if (option == 'h') return fputs(usage, stdout) < 0;
-        if (option != 'v') return fputs(usage, stderr), EXIT_USAGE;
+        if (option != 'v') {
+            fputs(usage, stderr);
+            return EXIT_USAGE;
+        }
         c = make_crew(true, optarg);
     }
-    if (optind != argc - 1) return fputs(usage, stderr), EXIT_USAGE;
+    if (optind != argc - 1) {
+        fputs(usage, stderr);
+        return EXIT_USAGE;
+    }
     call_log log = {argv[optind], json_object(), 0};
     int status = EXIT_USAGE;
     if (read_log(&log)) status = replay_all(&log, &c) > 0;
-    dismiss_crew(&c), json_decref(log.calls);
+    dismiss_crew(&c);
+    json_decref(log.calls);
     return log.bad_lines ? EXIT_USAGE : status;
 }

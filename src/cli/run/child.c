@@ -27,7 +27,8 @@ static bool came_from_terminal(const siginfo_t *signal) {
 
 static void suffer(int number) {
     sigset_t only;
-    sigemptyset(&only), sigaddset(&only, number);
+    sigemptyset(&only);
+    sigaddset(&only, number);
     signal(number, SIG_DFL);
     sigprocmask(SIG_UNBLOCK, &only, NULL);
     raise(number);

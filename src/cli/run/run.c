@@ -45,8 +45,14 @@ static int read_options(int argc, char **argv) {
     options[SET_HOST_BLAS].has_arg = optional_argument;
     bool summary = false;
     for (int option; (option = getopt_long(argc, argv, "+h", options, NULL)) != -1;) {
-        if (option == 'h') return print_usage(stdout), 0;
-        if (option > SUMMARY) return print_usage(stderr), EXIT_USAGE;
+        if (option == 'h') {
+            print_usage(stdout);
+            return 0;
+        }
+        if (option > SUMMARY) {
+            print_usage(stderr);
+            return EXIT_USAGE;
+        }
         summary |= option == SUMMARY;
         if (option == SUMMARY) continue;
         const setting *s = &all_settings[option];
@@ -70,7 +76,8 @@ static bool anchor_log_file(void) {
     text path = {0};
     text_add(&path, "%s%s%s", folder ? folder : "", folder ? "/" : "", name);
     setenv(all_settings[SET_LOG_FILE].variable, text_of(&path), 1);
-    text_free(&path), free(folder);
+    text_free(&path);
+    free(folder);
     FILE *file = fopen(name, "a");
     if (!file) fprintf(stderr, "ballast run: cannot log to \"%s\": %s\n", name, strerror(errno));
     return file && fclose(file) == 0;
@@ -87,7 +94,8 @@ static bool add_to_loader(const char *variable, const char *file, const char *se
     if (before && *before) text_add(&list, "%s:", before);
     text_add(&list, "%s", text_of(&path));
     if (!before || !strstr(before, text_of(&path))) setenv(variable, text_of(&list), 1);
-    text_free(&path), text_free(&list);
+    text_free(&path);
+    text_free(&list);
     return !problem;
 }
 

@@ -29,7 +29,10 @@ SHARED_INLINE bool finds_index(reduce_kind kind) { return kind >= INDEX_OF_MAX; 
 
 SHARED_INLINE tally empty_tally(reduce_kind kind) {
     tally none = {{0, 0, 0}};
-    if (finds_index(kind)) none.at[0] = -INFINITY, none.at[1] = NO_PLACE;
+    if (finds_index(kind)) {
+        none.at[0] = -INFINITY;
+        none.at[1] = NO_PLACE;
+    }
     return none;
 }
 

@@ -25,7 +25,9 @@ SHARED_INLINE unsigned real_givens(number *v) {
     bool a_leads = fabs(a) > fabs(b);
     double r = copysign(hypot(a, b), a_leads ? a : b);
     double c = b == 0 ? 1 : a == 0 ? 0 : a / r, s = b == 0 ? 0 : b / r;
-    v[GIVENS_A].re = r, v[GIVENS_C].re = c, v[GIVENS_S].re = s;
+    v[GIVENS_A].re = r;
+    v[GIVENS_C].re = c;
+    v[GIVENS_S].re = s;
     v[GIVENS_B].re = a_leads || b == 0 ? s : c != 0 ? 1 / c : 1;
     return 1U << GIVENS_A | 1U << GIVENS_B | 1U << GIVENS_C | 1U << GIVENS_S;
 }
@@ -34,10 +36,12 @@ SHARED_INLINE unsigned complex_givens(number *v) {
     number a = v[GIVENS_A], b = v[GIVENS_B];
     double size = hypot(a.re, a.im), norm = hypot(size, hypot(b.re, b.im));
     if (size == 0) {
-        v[GIVENS_A] = b, v[GIVENS_S].re = 1;
+        v[GIVENS_A] = b;
+        v[GIVENS_S].re = 1;
     } else {
         number phase = {a.re / size, a.im / size}, part = {b.re / norm, b.im / norm};
-        v[GIVENS_A].re = phase.re * norm, v[GIVENS_A].im = phase.im * norm;
+        v[GIVENS_A].re = phase.re * norm;
+        v[GIVENS_A].im = phase.im * norm;
         v[GIVENS_C].re = size / norm;
         v[GIVENS_S].re = phase.re * part.re + phase.im * part.im;
         v[GIVENS_S].im = phase.im * part.re - phase.re * part.im;
@@ -50,8 +54,14 @@ SHARED_INLINE double rescale_weight(double *weight) {
     const double step = 4096, square = step * step;
     double factor = 1;
     if (*weight == 0 || isinf(*weight)) return factor;
-    while (fabs(*weight) <= 1 / square) *weight *= square, factor /= step;
-    while (fabs(*weight) >= square) *weight /= square, factor *= step;
+    while (fabs(*weight) <= 1 / square) {
+        *weight *= square;
+        factor /= step;
+    }
+    while (fabs(*weight) >= square) {
+        *weight /= square;
+        factor *= step;
+    }
     return factor;
 }
 
@@ -70,15 +80,18 @@ SHARED_INLINE unsigned modified_givens(number *v) {
     double h21 = first_leads ? -y / x : -1, h22 = first_leads ? 1 : x / y;
     double determinant = h11 * h22 - h12 * h21;
     if (d1 < 0 || (first_leads ? determinant <= 0 : d2 < 0)) {
-        v[ROTMG_D1].re = v[ROTMG_D2].re = v[ROTMG_X1].re = 0, v[ROTMG_FLAG].re = -1;
+        v[ROTMG_D1].re = v[ROTMG_D2].re = v[ROTMG_X1].re = 0;
+        v[ROTMG_FLAG].re = -1;
         return always | diagonal | across;
     }
     v[ROTMG_D1].re = (first_leads ? d1 : d2) / determinant;
     v[ROTMG_D2].re = (first_leads ? d2 : d1) / determinant;
     double top = rescale_weight(&v[ROTMG_D1].re), bottom = rescale_weight(&v[ROTMG_D2].re);
     v[ROTMG_X1].re = (first_leads ? x : y) * determinant * top;
-    v[H11].re = h11 * top, v[H12].re = h12 * top;
-    v[H21].re = h21 * bottom, v[H22].re = h22 * bottom;
+    v[H11].re = h11 * top;
+    v[H12].re = h12 * top;
+    v[H21].re = h21 * bottom;
+    v[H22].re = h22 * bottom;
     bool rescaled = top != 1 || bottom != 1;
     v[ROTMG_FLAG].re = rescaled ? -1 : first_leads ? 0 : 1;
     return always | (rescaled ? diagonal | across : first_leads ? across : diagonal);
@@ -93,7 +106,10 @@ SHARED_INLINE unsigned construct_rotation(const rotation_op *op, number *v) {
 /* Fills in the entries of H, by columns, that the flag implies. False if H is the identity. */
 SHARED_INLINE bool complete_modified_rotation(double flag, double h[4]) {
     if (flag == 0) h[0] = h[3] = 1;
-    if (flag > 0) h[1] = -1, h[2] = 1;
+    if (flag > 0) {
+        h[1] = -1;
+        h[2] = 1;
+    }
     return flag != -2;
 }
 

@@ -39,7 +39,8 @@ bool os_parse_number(const char *text, double *number) {
 int os_format(char *to, size_t room, const char *format, va_list values) {
     locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0), before = uselocale(plain);
     int length = vsnprintf(to, room, format, values);
-    uselocale(before), freelocale(plain);
+    uselocale(before);
+    freelocale(plain);
     return length;
 }
 

@@ -17,7 +17,11 @@ bool os_start_helper(os_helper *helper, const char *first, const char *second) {
     int error = posix_spawn(&child, "/proc/self/exe", &actions, NULL, arguments, environ);
     posix_spawn_file_actions_destroy(&actions);
     close(ends[1]);
-    if (error) return close(ends[0]), errno = error, false;
+    if (error) {
+        close(ends[0]);
+        errno = error;
+        return false;
+    }
     *helper = (os_helper){child, ends[0], ends[0]};
     return true;
 }
@@ -36,7 +40,8 @@ bool os_send(const os_helper *helper, const void *bytes, size_t count) {
     while (count > 0) {
         ssize_t sent = send(helper->to, bytes, count, MSG_NOSIGNAL);
         if (sent <= 0) return false;
-        count -= (size_t)sent, bytes = (const char *)bytes + sent;
+        count -= (size_t)sent;
+        bytes = (const char *)bytes + sent;
     }
     return true;
 }
@@ -45,7 +50,8 @@ bool os_receive(const os_helper *helper, void *bytes, size_t count) {
     while (count > 0) {
         ssize_t got = read(helper->from, bytes, count);
         if (got <= 0) return false;
-        count -= (size_t)got, bytes = (char *)bytes + got;
+        count -= (size_t)got;
+        bytes = (char *)bytes + got;
     }
     return true;
 }

@@ -52,7 +52,8 @@ int os_format(char *to, size_t room, const char *format, va_list values) {
 
 double os_seconds(void) {
     LARGE_INTEGER now, rate;
-    QueryPerformanceCounter(&now), QueryPerformanceFrequency(&rate);
+    QueryPerformanceCounter(&now);
+    QueryPerformanceFrequency(&rate);
     return (double)now.QuadPart / (double)rate.QuadPart;
 }
 
@@ -64,6 +65,9 @@ bool os_start_background(void *(*body)(void *), const char *name) {
     return pthread_create(&thread, NULL, body, NULL) == 0 && pthread_detach(thread) == 0;
 }
 
-void os_around_fork(void (*before)(void), void (*after)(void)) { (void)before, (void)after; }
+void os_around_fork(void (*before)(void), void (*after)(void)) {
+    (void)before;
+    (void)after;
+}
 
 int os_processor_count(void) { return pthread_num_processors_np(); }

@@ -3,7 +3,8 @@
 #include "cli/doctor/examinations.h"
 
 int run_command(int argc, char **argv) {
-    (void)argc, (void)argv;
+    (void)argc;
+    (void)argv;
     fputs("ballast run: Windows needs none; copy Ballast's DLLs into the folder from which the "
           "program loads cuBLAS\n",
           stderr);

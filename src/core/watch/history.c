@@ -26,6 +26,9 @@ void add_latest_calls(text *line) {
     const char *separator = "";
     for (uint64_t next = count, i = 0; i < KEPT; i++) {
         const char *name = names[(next + i) % KEPT];
-        if (name) text_add(line, "%s%s", separator, name), separator = ", ";
+        if (name) {
+            text_add(line, "%s%s", separator, name);
+            separator = ", ";
+        }
     }
 }

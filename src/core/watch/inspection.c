@@ -22,7 +22,9 @@ seen_array *note_array(call *call, const char *name, matrix view, int64_t elemen
         *a = (seen_array){0};
         snprintf(a->name, sizeof a->name, "%s", name);
     }
-    a->view = view, a->elements = elements, a->batch = batch;
+    a->view = view;
+    a->elements = elements;
+    a->batch = batch;
     return a;
 }
 
@@ -35,7 +37,9 @@ void note_launches(call *call, const char *kernel, element_type type, int64_t la
     for (int i = 0; i < MOST_SEEN_KERNELS; i++) {
         __typeof__(call->seen->kernels[0]) *row = &call->seen->kernels[i];
         if (row->name && (strcmp(row->name, kernel) != 0 || row->type != type)) continue;
-        row->name = kernel, row->type = type, row->launches += launches;
+        row->name = kernel;
+        row->type = type;
+        row->launches += launches;
         return;
     }
 }
@@ -52,7 +56,8 @@ bool check_before_work(call *call) {
 void run_inspected(call *call, call_work *work, const void *arguments) {
     inspection *seen = call->seen;
     const backend *backend = call->from.handle->backend;
-    seen->worked = true, seen->seconds = NAN;
+    seen->worked = true;
+    seen->seconds = NAN;
     bool waits = check_before_work(call);
     if (seen->describes_only || call->status != SUCCESS) return;
     seen->probing = waits && current_settings().check == CHECK_RESULTS;

@@ -30,7 +30,10 @@ static row *row_for(const char *key) {
 }
 
 static void forget(void) {
-    for (int i = 0; i < SLOTS; i++) free(rows[i].key), rows[i] = (row){0};
+    for (int i = 0; i < SLOTS; i++) {
+        free(rows[i].key);
+        rows[i] = (row){0};
+    }
     used = 0;
 }
 
@@ -50,7 +53,9 @@ static void write_row(const row *r, const char *key) {
 }
 
 static void add_row(row *sum, const row *r) {
-    sum->calls += r->calls, sum->untimed += r->untimed, sum->seconds += r->seconds;
+    sum->calls += r->calls;
+    sum->untimed += r->untimed;
+    sum->seconds += r->seconds;
 }
 
 __attribute__((destructor)) static void write_summary(void) {
@@ -86,11 +91,17 @@ void add_to_summary(const char *routine, const inspection *seen) {
     text_add(&key, "%s", routine);
     add_shape(&key, seen);
     os_acquire(&lock);
-    if (owner != os_process_id()) forget(), owner = os_process_id();
+    if (owner != os_process_id()) {
+        forget();
+        owner = os_process_id();
+    }
     row *r = row_for(text_of(&key));
     bool crowded = !r->key && used >= MOST_SHAPES;
     if (crowded) r = row_for(routine);
-    if (!r->key) r->key = strdup(crowded ? routine : text_of(&key)), used += r->key != NULL;
+    if (!r->key) {
+        r->key = strdup(crowded ? routine : text_of(&key));
+        used += r->key != NULL;
+    }
     bool timed = !isnan(seen->seconds);
     if (r->key) add_row(r, &(row){NULL, 1, !timed, timed ? seen->seconds : 0});
     os_release(&lock);

@@ -119,7 +119,8 @@ static void *take_segments(void *shared) {
 /* The results take at most the least scratch that a call may have. */
 static void divide(const product_op *op, shared_job *job) {
     int64_t size = element_size(op->compute), unit = CHUNK_BYTES / size;
-    job->m = round_up(op->c.rows, SIDE), job->n = round_up(op->c.cols, SIDE);
+    job->m = round_up(op->c.rows, SIDE);
+    job->n = round_up(op->c.cols, SIDE);
     job->depth = round_down(op->a.cols, VECTOR_BYTES / size);
     int64_t most =
         smaller(MOST_SEGMENTS, LEAST_SCRATCH / (job->m * job->n * (int64_t)sizeof(double)));

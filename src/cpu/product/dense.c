@@ -12,7 +12,11 @@ static bool multiply_directly(const product_entry *p, matrix a, matrix b, matrix
     char *a_base = p->a, *b_base = p->b;
     if (c.rows > 1 && c.row_stride != 1) {
         matrix first = transposed(b);
-        b = transposed(a), a = first, c = transposed(c), a_base = p->b, b_base = p->a;
+        b = transposed(a);
+        a = first;
+        c = transposed(c);
+        a_base = p->b;
+        b_base = p->a;
     }
     gemm_operand x = as_gemm_operand(a, a_base, type), y = as_gemm_operand(b, b_base, type);
     gemm_operand z = as_gemm_operand(c, p->c, type);

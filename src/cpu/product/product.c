@@ -62,7 +62,10 @@ bool cpu_product(call *call, const product_op *op) {
     if (!has_terms && p.beta.re == 1 && p.beta.im == 0) return true;
     for (int64_t entry = 0; entry < op->batch; entry++) {
         p.c = batch_address(&op->c, entry);
-        if (has_terms) p.a = batch_address(&op->a, entry), p.b = batch_address(&op->b, entry);
+        if (has_terms) {
+            p.a = batch_address(&op->a, entry);
+            p.b = batch_address(&op->b, entry);
+        }
         if (has_terms && method)
             method->multiply(&p, scratch);
         else

@@ -140,7 +140,9 @@ static lt_operand aux_of(call *call, const matmul *m, const lt_matmul *desc) {
     lt_operand aux = vector_operand(call, "EPILOGUE_AUX_POINTER", desc->aux, type,
                                     leading * (cols - 1) + divide_up(rows, unit),
                                     desc->aux_stride / unit, m->d.batch);
-    aux.view.rows = divide_up(rows, unit), aux.view.cols = cols, aux.view.col_stride = leading;
+    aux.view.rows = divide_up(rows, unit);
+    aux.view.cols = cols;
+    aux.view.col_stride = leading;
     return aux;
 }
 
@@ -152,7 +154,8 @@ static void describe_epilogue(call *call, matmul *m, const lt_matmul *desc) {
                   desc->epilogue);
         return;
     }
-    m->epilogue.activation = epilogues[row].activation, m->gradient = epilogues[row].gradient;
+    m->epilogue.activation = epilogues[row].activation;
+    m->gradient = epilogues[row].gradient;
     if (epilogues[row].adds_bias || m->gradient) m->bias = bias_of(call, m, desc);
     m->has_aux = epilogues[row].has_aux;
 }
@@ -163,7 +166,10 @@ matmul describe_matmul(call *call, const arguments *args) {
     /* C's layout may be left out along with C. */
     const lt_layout *a = given->a, *b = given->b, *d = given->d, *c = given->c ? given->c : d;
     matmul m = {0};
-    if (!desc) return call_needs(call, "the matmul descriptor", NULL), m;
+    if (!desc) {
+        call_needs(call, "the matmul descriptor", NULL);
+        return m;
+    }
     note_descriptor(call, "computeDesc", LT_MATMUL, desc);
     m.a = operand_of(call, "A", args->a.address, a,
                      transposition_of(call, named("TRANSA", desc->transa)));
@@ -174,8 +180,8 @@ matmul describe_matmul(call *call, const arguments *args) {
     if (call->status != SUCCESS) return m;
 
     int64_t rows = m.d.view.rows, cols = m.d.view.cols, depth = m.a.view.cols;
-    check_shape(call, &m.a, rows, depth, m.d.batch),
-        check_shape(call, &m.b, depth, cols, m.d.batch);
+    check_shape(call, &m.a, rows, depth, m.d.batch);
+    check_shape(call, &m.b, depth, cols, m.d.batch);
     check_shape(call, &m.c, rows, cols, m.d.batch);
     m.compute = check_matmul_types(
         call, (matmul_types){named("the compute type", desc->compute),

@@ -127,10 +127,17 @@ bool needs_operand(call *call, const lt_operand *x) {
 void attach(epilogue_op *op, epilogue_operand which, const lt_operand *x) {
     matrix m = x->view, d = op->with[EPILOGUE_D];
     if (which != EPILOGUE_D && x->format != BIT_MASK) {
-        if (m.rows == 1) m.rows = d.rows, m.row_stride = 0;
-        if (m.cols == 1) m.cols = d.cols, m.col_stride = 0;
+        if (m.rows == 1) {
+            m.rows = d.rows;
+            m.row_stride = 0;
+        }
+        if (m.cols == 1) {
+            m.cols = d.cols;
+            m.col_stride = 0;
+        }
     }
-    op->with[which] = m, op->format[which] = x->format;
+    op->with[which] = m;
+    op->format[which] = x->format;
 }
 
 void use_lt_modes(call *call, const lt_arguments *given) {

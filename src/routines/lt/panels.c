@@ -30,7 +30,8 @@ static void multiply_plainly(call *call, const matmul *m) {
                             .batch = m->d.batch,
                             .compute = m->compute == I32 ? F64 : m->compute});
     product_op op = product_of(m);
-    op.alpha = m->scalars.alpha, op.beta = m->scalars.beta;
+    op.alpha = m->scalars.alpha;
+    op.beta = m->scalars.beta;
     product(call, &op);
 }
 
@@ -54,7 +55,10 @@ static void sum_panel(call *call, const matmul *m, batch_block p, matrix sums) {
     product_op op = product_of(m);
     matrix a = row_block(from_entry(op.a, p.entry), p.row, p.rows);
     matrix b = col_block(from_entry(op.b, p.entry), p.col, p.cols);
-    op.a = a, op.b = b, op.c = sums, op.batch = p.entries;
+    op.a = a;
+    op.b = b;
+    op.c = sums;
+    op.batch = p.entries;
     if (!is_float8(m->a.format)) {
         product(call, &op);
         return;
@@ -135,7 +139,8 @@ static void sum_rows(call *call, const matmul *m) {
     op.a = m->gradient == SUMS_OF_A   ? m->a.view
            : m->gradient == SUMS_OF_B ? transposed(m->b.view)
                                       : m->d.view;
-    op.b = ones(call, op.a.type, op.a.cols), op.c = m->bias.view;
+    op.b = ones(call, op.a.type, op.a.cols);
+    op.c = m->bias.view;
     /* Leave to round to TF32 is for the product alone. */
     if (op.precision == REDUCED_PRECISION) op.precision = FULL_PRECISION;
     product(call, &op);

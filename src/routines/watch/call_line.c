@@ -47,7 +47,9 @@ static void add_address(text *line, const array_argument *const *arrays, size_t 
 }
 
 static void add_layout(text *line, const array_argument *array) {
-    add_value(line, array->type), add_value(line, array->step), add_value(line, array->stride);
+    add_value(line, array->type);
+    add_value(line, array->step);
+    add_value(line, array->stride);
 }
 
 static void add_arrays(text *line, inspection *seen, const arguments *args) {
@@ -84,13 +86,16 @@ static void add_plan(text *line, const call *call) {
 
 void add_call_line(text *line, const call *call, const arguments *args) {
     text_add(line, "%s", call->from.name);
-    add_option(line, args->side, "LR"), add_option(line, args->uplo, "LU");
-    add_option(line, args->transa, "NTC"), add_option(line, args->transb, "NTC");
+    add_option(line, args->side, "LR");
+    add_option(line, args->uplo, "LU");
+    add_option(line, args->transa, "NTC");
+    add_option(line, args->transb, "NTC");
     add_option(line, args->diag, "NU");
     const value_argument sizes[] = {args->m, args->n, args->k, args->kl, args->ku, args->count};
     for (size_t i = 0; i < COUNT_OF(sizes); i++) add_value(line, sizes[i]);
     add_arrays(line, call->seen, args);
-    add_value(line, args->compute), add_value(line, args->algo);
+    add_value(line, args->compute);
+    add_value(line, args->algo);
     text_add(line, "%s", text_of(&call->seen->more_arguments));
     if (scalars_on_device(&call->modes)) text_add(line, " pointerMode=1");
     if (call->modes.value[MATH_MODE]) text_add(line, " mathMode=%d", call->modes.value[MATH_MODE]);

@@ -55,7 +55,9 @@ status ballast_configure_logger(const char *name, bool on, bool to_stdout, bool 
     os_acquire(&lock);
     if (file) fclose(file);
     is_on = on;
-    uses_stdout = to_stdout, uses_stderr = to_stderr, file = opened;
+    uses_stdout = to_stdout;
+    uses_stderr = to_stderr;
+    file = opened;
     os_release(&lock);
     return SUCCESS;
 }

@@ -28,8 +28,10 @@ static void read_variables(void) {
     if (level) mask = mask_up_to(strtol(level, NULL, 10));
     if (bits) mask = (int)strtol(bits, NULL, 10);
     stream = stdout;
-    if (file && *file)
-        opened = open_log_file("CUBLASLT_LOG_FILE", file), stream = opened ? opened : stderr;
+    if (file && *file) {
+        opened = open_log_file("CUBLASLT_LOG_FILE", file);
+        stream = opened ? opened : stderr;
+    }
 }
 
 bool lt_log_is_on(void) {
@@ -54,7 +56,8 @@ void add_to_lt_log(const call *call, const char *line) {
 static void use_stream(FILE *next, bool is_ours) {
     os_acquire(&lock);
     if (opened) fclose(opened);
-    stream = next, opened = is_ours ? next : NULL;
+    stream = next;
+    opened = is_ours ? next : NULL;
     os_release(&lock);
 }
 

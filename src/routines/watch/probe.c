@@ -40,7 +40,10 @@ static value fetch_scalar(call *call, scalar s) {
 
 static void fetch_spot(call *call, matrix c, const spot *s, value *to) {
     c = from_entry(c, s->entry);
-    c.first_row += s->row, c.first_col += s->col, c.rows = s->rows, c.cols = s->cols;
+    c.first_row += s->row;
+    c.first_col += s->col;
+    c.rows = s->rows;
+    c.cols = s->cols;
     fetch(call, c, to);
 }
 
@@ -57,7 +60,8 @@ static int choose_spots(call *call, const matrix *c, int64_t batch, spot spots[S
         *s = (spot){batch - 1, c->rows - rows, c->cols - cols, rows, cols, {0}};
         if (i > 0) {
             s->entry = random_below(batch);
-            s->row = random_below(s->row + 1), s->col = random_below(s->col + 1);
+            s->row = random_below(s->row + 1);
+            s->col = random_below(s->col + 1);
         }
         fetch_spot(call, *c, s, s->old);
     }
@@ -78,8 +82,8 @@ static block_sum multiply(call *call, matrix a, matrix b, const spot *s, double 
     for (int64_t first = 0; first < a.cols && call->status == SUCCESS; first += DEPTH) {
         int64_t depth = smaller(DEPTH, a.cols - first);
         value rows[SIDE * DEPTH] = {0}, cols[SIDE * DEPTH] = {0};
-        fetch(call, col_block(a, first, depth), rows),
-            fetch(call, row_block(b, first, depth), cols);
+        fetch(call, col_block(a, first, depth), rows);
+        fetch(call, row_block(b, first, depth), cols);
         if (call->rehearsing) break;
         for (int64_t e = 0; e < s->rows * s->cols; e++)
             for (int64_t k = 0; k < depth; k++) {

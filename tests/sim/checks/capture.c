@@ -15,7 +15,10 @@ static int capture_and_replay(const void *argument) {
     void *workspace = NULL;
     if (t->with_workspace) SUCCEEDS(cuMemAlloc_v2(&workspace, WORKSPACE_BYTES));
     operands with_room = t->operands, *o = &with_room;
-    if (workspace) o->workspace = workspace, o->workspace_bytes = WORKSPACE_BYTES;
+    if (workspace) {
+        o->workspace = workspace;
+        o->workspace_bytes = WORKSPACE_BYTES;
+    }
     sim_resources held = sim_held();
     sim_seen = (sim_record){0};
     /* A call of many slices must not flush between them here. */

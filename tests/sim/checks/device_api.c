@@ -49,14 +49,19 @@ static void run(void) {
 }
 
 static void begin(int routine, int seed) {
-    dice = (generator){(uint64_t)seed}, sim.seed = (uint64_t)seed;
-    p.routine = routine, p.is_complex = seed % 2,
+    dice = (generator){(uint64_t)seed};
+    sim.seed = (uint64_t)seed;
+    p.routine = routine;
+    p.is_complex = seed % 2;
     p.adjoint_a = seed / 2 % 2 && routine < CALL_GETRF;
-    p.m = (int)draw_between(&dice, 1, DEVICE_CALL_THREADS),
+    p.m = (int)draw_between(&dice, 1, DEVICE_CALL_THREADS);
     p.n = routine == CALL_GEMV ? 1 : (int)draw_between(&dice, 1, LD - 1);
     p.k = routine <= CALL_GEMV ? (int)draw_between(&dice, 0, LD - 1) : p.m;
-    p.alpha = seed % 7 ? 1.5 : 0, p.beta = seed % 3 ? 0.5 : 0;
-    draw(a, p.adjoint_a ? p.k : p.m, p.adjoint_a ? p.m : p.k), draw(b, p.k, p.n), draw(c, p.m, p.n);
+    p.alpha = seed % 7 ? 1.5 : 0;
+    p.beta = seed % 3 ? 0.5 : 0;
+    draw(a, p.adjoint_a ? p.k : p.m, p.adjoint_a ? p.m : p.k);
+    draw(b, p.k, p.n);
+    draw(c, p.m, p.n);
 }
 
 static value *stored_a(int i, int j) { return p.adjoint_a ? &a[j + i * LD] : &a[i + j * LD]; }
@@ -90,7 +95,8 @@ static void assert_solved(value matrix(int, int), value scale) {
         double size = 1;
         for (int k = 0; k < p.m; k++) {
             value term = matrix(e % p.m, k) * entry(p.c, k, e / p.m);
-            sum += term, size += cabs(term);
+            sum += term;
+            size += cabs(term);
         }
         assert_close(sum, scale * c[e % p.m + e / p.m * LD], size);
     }
@@ -101,7 +107,8 @@ static value triangle_entry(int i, int j) { return is_unstored(i, j) ? i == j : 
 
 TEST(triangles_are_solved_without_their_other_half) {
     for (int seed = 0; seed < 32; seed++) {
-        begin(CALL_TRSM, seed), p.half = seed / 4 % 4;
+        begin(CALL_TRSM, seed);
+        p.half = seed / 4 % 4;
         for (int e = 0; e < p.m * p.m; e++) {
             value *x = stored_a(e % p.m, e / p.m);
             *x = is_unstored(e % p.m, e / p.m) ? NAN : e % p.m == e / p.m ? *x * 4 + 4 : *x / 8;
@@ -123,7 +130,9 @@ TEST(systems_are_solved_with_pivoting) {
 
 TEST(every_thread_learns_of_a_zero_pivot_or_a_matrix_too_large) {
     begin(CALL_GETRF, 0);
-    p.m = p.k = 5, draw(a, 5, 5), draw(c, 0, 0);
+    p.m = p.k = 5;
+    draw(a, 5, 5);
+    draw(c, 0, 0);
     for (int i = 0; i < 5; i++) a[i + 2 * LD] = 0;
     run();
     for (int thread = 0; thread < DEVICE_CALL_THREADS; thread++)

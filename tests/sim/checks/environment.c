@@ -39,9 +39,11 @@ TEST(variables_choose_the_back_end_or_are_refused_by_name) {
 }
 
 static int fail_once(const void *log_file) {
-    setenv("BALLAST_BACKEND", "cpu", 1), setenv("BALLAST_LOG", "error", 1),
-        setenv("BALLAST_LOG_FILE", log_file, 1);
-    setenv("CUBLAS_LOGINFO_DBG", "1", 1), setenv("CUBLAS_LOGDEST_DBG", log_file, 1);
+    setenv("BALLAST_BACKEND", "cpu", 1);
+    setenv("BALLAST_LOG", "error", 1);
+    setenv("BALLAST_LOG_FILE", log_file, 1);
+    setenv("CUBLAS_LOGINFO_DBG", "1", 1);
+    setenv("CUBLAS_LOGDEST_DBG", log_file, 1);
     return cublasSscal(NULL, 3, NULL, NULL, 1);
 }
 

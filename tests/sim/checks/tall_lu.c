@@ -21,7 +21,8 @@ static void assert_are_factors(const double *lu, const int32_t *pivots, double *
         double *column = a + j * rows;
         for (int64_t k = 0; k < COLS; k++) {
             double held = column[k];
-            column[k] = column[pivots[k] - 1], column[pivots[k] - 1] = held;
+            column[k] = column[pivots[k] - 1];
+            column[pivots[k] - 1] = held;
         }
         for (int64_t i = 0; i < rows; i++) {
             for (int64_t k = 0; k <= smaller(i, j); k++)
@@ -48,7 +49,8 @@ TEST(every_height_of_panel_is_factored) {
                         .batch = BATCH,
                         .pivots = column_major(I32, pivots, COLS, 1, COLS),
                         .info = pivots + (ptrdiff_t)BATCH * COLS};
-        op.a.batch_stride = each, op.pivots.batch_stride = COLS;
+        op.a.batch_stride = each;
+        op.pivots.batch_stride = COLS;
         call_begin(&call, (caller){__func__, handle});
         call_run(&call, factor_work, &op);
         SUCCEEDS(call.status || cuCtxSynchronize() || op.info[0] || op.info[1]);

@@ -16,15 +16,21 @@ static sim_resources before;
 static int set_up(void **state) {
     (void)state;
     SUCCEEDS(cuInit(0));
-    before = sim_held(), sim_seen = (sim_record){0};
-    for (int i = 0; i < N * N; i++) a[i] = (float)(i % 7), b[i] = (float)(i % 5), c[i] = 1;
+    before = sim_held();
+    sim_seen = (sim_record){0};
+    for (int i = 0; i < N * N; i++) {
+        a[i] = (float)(i % 7);
+        b[i] = (float)(i % 5);
+        c[i] = 1;
+    }
     return cublasXtCreate(&xt) || cublasXtDeviceSelect(xt, 2, (int[]){0, 1}) ||
            cublasXtSetBlockDim(xt, BLOCK);
 }
 
 static int tear_down(void **state) {
     (void)state;
-    sim.fault = (sim_fault){0}, sim.memory_bytes = 0;
+    sim.fault = (sim_fault){0};
+    sim.memory_bytes = 0;
     SUCCEEDS(cublasXtDestroy(xt));
     sim_resources now = sim_held();
     cu_context current;
@@ -97,7 +103,8 @@ TEST(a_lack_of_memory_is_named_and_leaves_the_output) {
     sim.fault = (sim_fault){CU_OUT_OF_MEMORY, "cuMemAllocHost_v2", 5, true};
     assert_int_equal(multiply(a, c), CUBLAS_STATUS_ALLOC_FAILED);
     assert_mentions(ballast_last_error(), "cannot get 8 MiB of pinned host memory");
-    sim.fault = (sim_fault){0}, sim.memory_bytes = 4096;
+    sim.fault = (sim_fault){0};
+    sim.memory_bytes = 4096;
     assert_int_equal(multiply(a, c), CUBLAS_STATUS_ALLOC_FAILED);
     assert_mentions(ballast_last_error(), "4 KiB of the GPU's 0 MiB are free");
     assert_untouched();
@@ -151,7 +158,8 @@ TEST(threads_may_share_a_handle) {
     void *failed;
     SUCCEEDS(pthread_create(&other, NULL, multiply_into, second) || multiply(a, c) ||
              pthread_join(other, &failed) || failed);
-    assert_product(c), assert_product(second);
+    assert_product(c);
+    assert_product(second);
 }
 
 #define REFUSED(call, status, words)                  \

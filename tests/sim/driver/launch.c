@@ -39,7 +39,8 @@ static cu_result run_grid(const launch *launch) {
     while (common_divisor(stride, launch->blocks) != 1) stride++;
 
     double total_s = 0, longest_s = 0, bus_s = 0;
-    sim_seen.launches++, sim_seen.launches_on[current->device]++;
+    sim_seen.launches++;
+    sim_seen.launches_on[current->device]++;
     begin_traffic(launch);
     for (unsigned i = 0; i < launch->blocks; i++) {
         index = (index % launch->blocks + stride) % launch->blocks;

@@ -161,7 +161,8 @@ cu_result cuMemHostRegister_v2(void *start, size_t bytes, unsigned flags) {
             return ALREADY_REGISTERED;
     allocation *a = zeroed(sizeof *a);
     *a = (allocation){allocations, start, bytes, PINNED, .context = current, .is_registered = true};
-    allocations = a, sim_seen.registrations++;
+    allocations = a;
+    sim_seen.registrations++;
     return CU_SUCCESS;
 }
 

@@ -40,7 +40,12 @@ cu_result cuLibraryLoadData(cu_library *library, const void *image, int *jit_opt
                             void **jit_values, unsigned jit_count, int *options, void **values,
                             unsigned count) {
     /* NOLINTEND(readability-non-const-parameter) */
-    (void)jit_options, (void)jit_values, (void)jit_count, (void)options, (void)values, (void)count;
+    (void)jit_options;
+    (void)jit_values;
+    (void)jit_count;
+    (void)options;
+    (void)values;
+    (void)count;
     ENTER(NEEDS_INIT);
     if (!image) return CU_INVALID_VALUE;
     *library = (cu_library)modules;

@@ -27,8 +27,14 @@ inline sim_arithmetic sim_take_counts() {
     return done;
 }
 
-inline float __fmaf_rn(float a, float b, float c) { return sim_done.fp32++, fmaf(a, b, c); }
-inline double __fma_rn(double a, double b, double c) { return sim_done.fp64++, fma(a, b, c); }
+inline float __fmaf_rn(float a, float b, float c) {
+    sim_done.fp32++;
+    return fmaf(a, b, c);
+}
+inline double __fma_rn(double a, double b, double c) {
+    sim_done.fp64++;
+    return fma(a, b, c);
+}
 
 inline void __syncthreads(int line = __builtin_LINE()) { sim_barrier(0, line); }
 inline int __syncthreads_count(int vote, int line = __builtin_LINE()) {

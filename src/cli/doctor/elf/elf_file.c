@@ -94,8 +94,10 @@ static const char *read_file(const char *path, elf_file *file, depth depth) {
     int descriptor = open(path, O_RDONLY | O_NONBLOCK);
     struct stat facts;
     if (descriptor < 0) return strerror(errno);
-    if (fstat(descriptor, &facts) != 0 || !S_ISREG(facts.st_mode))
-        return close(descriptor), "it is not a plain file";
+    if (fstat(descriptor, &facts) != 0 || !S_ISREG(facts.st_mode)) {
+        close(descriptor);
+        return "it is not a plain file";
+    }
     elf_version(EV_CURRENT);
     Elf *elf = elf_begin(descriptor, ELF_C_READ_MMAP, NULL);
     GElf_Ehdr header;
@@ -106,10 +108,13 @@ static const char *read_file(const char *path, elf_file *file, depth depth) {
         problem = "it has no table of sections, so it may be packed; unpack it first";
     else if (!elf_nextscn(elf, NULL))
         problem = damaged;
-    else
-        file->machine = header.e_machine, file->word_bits = 32 * header.e_ident[EI_CLASS];
+    else {
+        file->machine = header.e_machine;
+        file->word_bits = 32 * header.e_ident[EI_CLASS];
+    }
     if (!problem && depth > HEADER) problem = read_sections(elf, file, depth);
-    elf_end(elf), close(descriptor);
+    elf_end(elf);
+    close(descriptor);
     return problem;
 }
 

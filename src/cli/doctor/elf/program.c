@@ -80,7 +80,8 @@ static void judge_file(examination *e, const char *path, const elf_file *file) {
     for (size_t i = 0; i < json_array_size(file->imports); i++)
         json_object_set_new(e->imports, json_string_value(json_array_get(file->imports, i)),
                             words(path));
-    e->names_cublas |= file->names_cublas, e->uses_cublas |= file->has_cublas;
+    e->names_cublas |= file->names_cublas;
+    e->uses_cublas |= file->has_cublas;
     if (file->has_cublas)
         find(e->report, FAULT,
              "Relink it with -lcublas in place of -lcublas_static, or ask its makers for such a "
@@ -184,12 +185,14 @@ json_t *examine_program(const char *name, int capability) {
                      json_object(), json_object(), json_object(), .capability = capability};
     if (!capability) {
         survey s = take_survey(true);
-        e.capability = s.gpus[0].capability, e.cuda_version = s.cuda_version;
+        e.capability = s.gpus[0].capability;
+        e.cuda_version = s.cuda_version;
     }
     const char *problem = examine_file(&e, text_of(&path), NULL);
     if (problem) {
         fprintf(stderr, "ballast doctor: cannot read \"%s\": %s\n", text_of(&path), problem);
-        json_decref(e.report), e.report = NULL;
+        json_decref(e.report);
+        e.report = NULL;
     } else {
         judge_imports(&e);
         conclude(&e);

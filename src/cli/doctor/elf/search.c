@@ -19,7 +19,8 @@ static bool search(const char *folders, const char *name, const loaded_file *by,
             break;
         text_free(found);
     }
-    free(list), free(own);
+    free(list);
+    free(own);
     return found->length > 0;
 }
 

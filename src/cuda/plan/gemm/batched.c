@@ -22,9 +22,10 @@ static product_op as_batch(const product_op *op) {
     product_op batch = *op;
     if (op->batch > 1) return batch;
     int64_t group = op->c.cols % BATCHED_COLS ? 1 : BATCHED_COLS;
-    batch.batch = op->c.cols / group, batch.b.cols = batch.c.cols = group;
+    batch.batch = op->c.cols / group;
+    batch.b.cols = batch.c.cols = group;
     batch.a.batch_stride = 0;
-    batch.b.batch_stride = group * op->b.col_stride,
+    batch.b.batch_stride = group * op->b.col_stride;
     batch.c.batch_stride = group * op->c.col_stride;
     return batch;
 }
@@ -42,7 +43,8 @@ static shared_tile staged_batch(const matrix *m, int64_t batch, int64_t entries)
     int64_t size = element_size(m->type);
     matrix all = column_major(m->type, m->address, m->rows * m->cols, m->batch_stride ? batch : 1,
                               m->batch_stride);
-    all.offset = stored_index(m, m->first_row, m->first_col), all.conjugated = m->conjugated;
+    all.offset = stored_index(m, m->first_row, m->first_col);
+    all.conjugated = m->conjugated;
     shared_tile s = placed_in_shared(
         &all, (block_shape){all.rows, entries, size, CHUNK_BYTES / size, BLOCK_BYTES});
     locate_tile(&s, &all, BATCHED_THREADS);

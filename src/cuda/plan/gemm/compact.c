@@ -29,7 +29,8 @@ static bool lay_out(const product_op *any, compact_params *p) {
     if (most_down < 1) return false;
     int64_t down = even_piece(divide_up(op->c.rows, COMPACT_OWN), most_down, 1);
     p->a = lines_for(&op->a, smaller(down * COMPACT_OWN, op->c.rows));
-    p->down = fast_divisor_of(down), p->across = fast_divisor_of(across);
+    p->down = fast_divisor_of(down);
+    p->across = fast_divisor_of(across);
     p->row_blocks = divide_up(op->c.rows, down * COMPACT_OWN);
     p->tiles = (int)smaller(COMPACT_THREADS / (down * across), room / compact_elements(p));
     return true;

@@ -70,9 +70,14 @@ int quickest(const planner *planner, const product_op *op, option_seconds *secon
     double least = INFINITY;
     for (int option = 0; option < count; option++) {
         double time = seconds(planner, op, option);
-        if (time < least) least = time, best = option;
+        if (time < least) {
+            least = time;
+            best = option;
+        }
     }
     unsigned slot = recent->latest = recent->count++ % REMEMBERED;
-    recent->hashes[slot] = hash, recent->asked[slot] = q, recent->answers[slot] = best;
+    recent->hashes[slot] = hash;
+    recent->asked[slot] = q;
+    recent->answers[slot] = best;
     return best;
 }

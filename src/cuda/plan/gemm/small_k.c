@@ -37,7 +37,8 @@ static bool suits(const gpu *gpu, const product_op *op) {
 
 static void align_columns(int64_t bytes, small_k_params *p) {
     const matrix *c = &p->op.c;
-    p->alignment = (int)(bytes / element_size(c->type)), p->period_bits = 0;
+    p->alignment = (int)(bytes / element_size(c->type));
+    p->period_bits = 0;
     while (c->col_stride * (1 << p->period_bits) % p->alignment) p->period_bits++;
     p->c_stride = (int)(c->col_stride * element_size(c->type) * (1 << p->period_bits));
 }

@@ -33,8 +33,11 @@ static void cut_subtiles(const product_op *op, small_mn_layout *l) {
         int64_t work = subtiles * (rows * cols + 3 * (rows + cols) + 1);
         if (work >= least || rows * cols * element_size(op->compute) > SMALL_MN_SUBTILE_BYTES)
             continue;
-        least = work, l->subtiles = (int)subtiles;
-        p->rows = (int)rows, p->cols = (int)cols, p->subtiles_down.value = (uint32_t)down;
+        least = work;
+        l->subtiles = (int)subtiles;
+        p->rows = (int)rows;
+        p->cols = (int)cols;
+        p->subtiles_down.value = (uint32_t)down;
     }
     p->slices.value = (uint32_t)divide_up(FEWEST_WARPS, larger(l->subtiles, 1));
     l->warps = l->subtiles * (int)p->slices.value;
@@ -46,7 +49,10 @@ static int place_stage(const product_op *op, int64_t k_size, small_mn_params *p)
     p->k_size = (int)k_size;
     p->a = placed_for_lanes(&op->a, op->a.rows, k_size);
     p->b = placed_for_lanes(&b, b.rows, k_size);
-    if (b_mirrors_a(op)) p->b = p->a, p->b.bytes = 0;
+    if (b_mirrors_a(op)) {
+        p->b = p->a;
+        p->b.bytes = 0;
+    }
     return p->a.bytes + p->b.bytes;
 }
 
@@ -133,9 +139,10 @@ static void emit_small_mn(planner *planner, const split_product *sum, const void
     small_mn_params p = l->params;
     matrix b = transposed(op->b);
     p.sum = *sum;
-    p.subtiles_down = fast_divisor_of(p.subtiles_down.value),
+    p.subtiles_down = fast_divisor_of(p.subtiles_down.value);
     p.slices = fast_divisor_of(p.slices.value);
-    locate_along_runs(&p.a, &op->a, l->warps * WARP), locate_along_runs(&p.b, &b, l->warps * WARP);
+    locate_along_runs(&p.a, &op->a, l->warps * WARP);
+    locate_along_runs(&p.b, &b, l->warps * WARP);
     emit(planner, &(step){.kernel = &small_mn,
                           .type = op->compute,
                           .params = &p,

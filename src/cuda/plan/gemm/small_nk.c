@@ -67,10 +67,14 @@ static double small_nk_seconds(const planner *planner, const product_op *any) {
 static void plan_small_nk(planner *planner, const product_op *any) {
     product_op op = upright(any);
     small_nk_params p = layout_for(planner->gpu, &op);
-    p.tiles = fast_divisor_of(p.tiles.value),
+    p.tiles = fast_divisor_of(p.tiles.value);
     p.subtiles_across = fast_divisor_of(p.subtiles_across.value);
-    p.c_type = op.c.type, p.alpha = op.alpha, p.beta = op.beta, p.b = op.b;
-    locate_along_runs(&p.a, &op.a, SMALL_NK_THREADS), locate_tile(&p.acc, &op.c, SMALL_NK_THREADS);
+    p.c_type = op.c.type;
+    p.alpha = op.alpha;
+    p.beta = op.beta;
+    p.b = op.b;
+    locate_along_runs(&p.a, &op.a, SMALL_NK_THREADS);
+    locate_tile(&p.acc, &op.c, SMALL_NK_THREADS);
     double terms = (double)p.rows * p.k * p.width * p.subtiles_across.value;
     emit(planner, &(step){.kernel = &small_nk,
                           .type = op.compute,

@@ -68,7 +68,8 @@ static bool plan_general(planner *planner, const product_op *op) {
         entries_cost(op->compute, outputs * turn, dots ? GEMV_WARPS * turn : turn);
     int64_t most_turns = smaller(repeats_per_item(planner->gpu, turn_cost), LONGEST_CHAIN / 4);
     int64_t turns = smaller(divide_up(span, p.sum.splits * turn), most_turns);
-    p.sum.k_size = turns * turn, p.sum.op = *op;
+    p.sum.k_size = turns * turn;
+    p.sum.op = *op;
     p.sum.splits = smaller(p.sum.splits, divide_up(span, p.sum.k_size));
     take_partials(planner, &p.sum);
 
@@ -113,8 +114,10 @@ static bool plan_symmetric(planner *planner, const product_op *op) {
     p.sum.splits = p.grid.order;
     int64_t band_tiles = divide_up(a->below + a->above, GEMV_TILE);
     if (2 * band_tiles + 1 < p.sum.splits) {
-        p.band_tiles = band_tiles, p.sum.splits = 2 * band_tiles + 1;
-        p.grid.rows = band_tiles + 1, p.grid.cols = p.grid.order + band_tiles;
+        p.band_tiles = band_tiles;
+        p.sum.splits = 2 * band_tiles + 1;
+        p.grid.rows = band_tiles + 1;
+        p.grid.cols = p.grid.order + band_tiles;
     }
     if (splits_that_fit(planner, op, MOST_SPLITS) < p.sum.splits) {
         plan_symmetric_halves(planner, op);

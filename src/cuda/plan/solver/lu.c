@@ -37,8 +37,10 @@ static void plan_long_column(planner *planner, const lu_params *all, int64_t bat
     for (int64_t entry = 0, held = planner->scratch->used; entry < batch && !planner->stopped;
          entry++) {
         lu_params p = *all;
-        p.a = from_entry(p.a, entry), p.pivots = from_entry(p.pivots, entry);
-        p.info += entry, p.largest = largest;
+        p.a = from_entry(p.a, entry);
+        p.pivots = from_entry(p.pivots, entry);
+        p.info += entry;
+        p.largest = largest;
         plan_reduce(planner, &(reduce_op){.kind = INDEX_OF_MAX,
                                           .x = block(p.a, p.first, p.first, rows, 1),
                                           .result = largest,
@@ -48,7 +50,8 @@ static void plan_long_column(planner *planner, const lu_params *all, int64_t bat
         step next = {
             .kernel = &lu_take_pivot, .type = type, .params = &p, .items = 1, .cost.waits = 4};
         emit(planner, &next);
-        next.kernel = &lu_divide, next.items = divide_up(rows - 1, DIVIDED_ROWS);
+        next.kernel = &lu_divide;
+        next.items = divide_up(rows - 1, DIVIDED_ROWS);
         next.cost = solver_cost(type, (int64_t)16 * DIVIDED_ROWS,
                                 element_size(type) * 2 * DIVIDED_ROWS, DIVIDED_ROWS / LU_THREADS);
         emit(planner, &next);

@@ -40,7 +40,8 @@ bool plan_reduce(planner *planner, const reduce_op *op) {
     for (; p.first < op->x.rows && !planner->stopped; p.first += p.parts * p.length)
         emit(planner, &next);
     if (p.parts > 1) {
-        next.kernel = &join_tallies, next.items = 1;
+        next.kernel = &join_tallies;
+        next.items = 1;
         next.cost = (item_cost){.flops = 6 * (double)(p.parts + REDUCE_THREADS),
                                 .unit = UNIT_FP64,
                                 .bytes = (double)p.parts * sizeof(tally),

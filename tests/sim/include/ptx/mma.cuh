@@ -17,7 +17,8 @@ inline void sim_multiply(Sum (&sums)[4], sim_fragments<Word> mine, Add add) {
         auto row = sim_bits<sim_fragments<Word>>(offers[4 * g + k]);
         for (int i = 0; i < 4; i++) {
             auto col = sim_bits<sim_fragments<Word>>(offers[4 * (2 * t + i % 2) + k]);
-            add(sums[i], row.a[i / 2], col.b[0]), add(sums[i], row.a[i / 2 + 2], col.b[1]);
+            add(sums[i], row.a[i / 2], col.b[0]);
+            add(sums[i], row.a[i / 2 + 2], col.b[1]);
         }
     }
 }

@@ -20,7 +20,7 @@ shared_tile placed_in_shared(const matrix *m, block_shape b) {
         s.joined ? length
                  : (divide_up(length + slack - excess, b.bank_unit) | 1) * b.bank_unit + excess;
     s.pitch = (int)(pitch * b.size);
-    s.row_pitch = s.by_rows ? s.pitch : (int)b.size,
+    s.row_pitch = s.by_rows ? s.pitch : (int)b.size;
     s.col_pitch = s.by_rows ? (int)b.size : s.pitch;
     s.bytes = (int)(round_up((runs - 1) * pitch + length + slack, chunk) * b.size);
     s.lanes.value = (uint32_t)divide_up((s.joined ? runs : 1) * length + slack, chunk);
@@ -29,16 +29,21 @@ shared_tile placed_in_shared(const matrix *m, block_shape b) {
 }
 
 static void deal_chunks(shared_tile *s, int64_t lanes, int64_t runs_at_once) {
-    s->lanes = fast_divisor_of(lanes), s->runs_at_once = (int)runs_at_once;
-    s->turn_stride = s->runs_at_once * s->stride, s->turn_pitch = s->runs_at_once * s->pitch;
+    s->lanes = fast_divisor_of(lanes);
+    s->runs_at_once = (int)runs_at_once;
+    s->turn_stride = s->runs_at_once * s->stride;
+    s->turn_pitch = s->runs_at_once * s->pitch;
 }
 
 void locate_tile(shared_tile *s, const matrix *m, int threads) {
     int64_t size = element_size(m->type);
-    s->address = m->address, s->indirect = m->indirect, s->conjugated = m->conjugated;
+    s->address = m->address;
+    s->indirect = m->indirect;
+    s->conjugated = m->conjugated;
     s->offset = stored_index(m, m->first_row, m->first_col) * size;
     s->batch_stride = m->batch_stride * size;
-    s->row_stride = m->row_stride * size, s->col_stride = m->col_stride * size;
+    s->row_stride = m->row_stride * size;
+    s->col_stride = m->col_stride * size;
     s->stride = s->by_rows ? s->row_stride : s->col_stride;
 
     int64_t excess = s->stride % CHUNK_BYTES, runs = s->runs_at_once;

@@ -4,12 +4,15 @@
 product_op output_block(const product_op *op, int64_t row, int64_t col, int64_t rows,
                         int64_t cols) {
     product_op split = *op;
-    rows = smaller(rows, op->c.rows - row), cols = smaller(cols, op->c.cols - col);
+    rows = smaller(rows, op->c.rows - row);
+    cols = smaller(cols, op->c.cols - col);
     split.a = row_block(op->a, row, rows);
     split.b = col_block(op->b, col, cols);
     /* A mask must not be mirrored, as block() would do to the far side of a Hermitian C. */
-    split.c.first_row += row, split.c.first_col += col;
-    split.c.rows = rows, split.c.cols = cols;
+    split.c.first_row += row;
+    split.c.first_col += col;
+    split.c.rows = rows;
+    split.c.cols = cols;
     return split;
 }
 

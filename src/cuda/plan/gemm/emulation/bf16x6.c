@@ -158,7 +158,8 @@ static int64_t slabs_per_split(const split_product *sum) {
 }
 
 static int64_t lay_out(packed_operand *out, const split_product *sum, int64_t lines) {
-    out->strips = divide_up(lines, BF16X6_SIDE), out->slabs_per_strip = slabs_per_split(sum);
+    out->strips = divide_up(lines, BF16X6_SIDE);
+    out->slabs_per_strip = slabs_per_split(sum);
     return out->strips * out->slabs_per_strip * sum->splits * sum->op.batch;
 }
 
@@ -168,8 +169,14 @@ static void emit_pack(planner *planner, const split_product *sum, packed_operand
     const product_op *op = &sum->op;
     pack_params p = {op->alpha, sum->splits, 0, {{.lines = op->a}, {.lines = transposed(op->b)}}};
     int64_t items_of_b = 0;
-    if (a) p.items_of_a = lay_out(a, sum, op->a.rows), p.operands[0].out = *a;
-    if (b) items_of_b = lay_out(b, sum, op->b.cols * reals_in(op)), p.operands[1].out = *b;
+    if (a) {
+        p.items_of_a = lay_out(a, sum, op->a.rows);
+        p.operands[0].out = *a;
+    }
+    if (b) {
+        items_of_b = lay_out(b, sum, op->b.cols * reals_in(op));
+        p.operands[1].out = *b;
+    }
     double bytes = fmax(slab_packing_bytes(&op->a), slab_packing_bytes(&op->b));
     emit(planner,
          &(step){.kernel = &bf16x6_pack,
@@ -185,7 +192,8 @@ static void emit_pack(planner *planner, const split_product *sum, packed_operand
 static void emit_multiply(planner *planner, bf16x6_params *params) {
     const product_op *op = &params->sum.op;
     params->grid = square_tiles(&op->c, BF16X6_SIDE);
-    params->declined.rows = params->a.strips, params->declined.cols = params->b.strips;
+    params->declined.rows = params->a.strips;
+    params->declined.cols = params->b.strips;
     double slabs = (double)params->a.slabs_per_strip;
     int64_t tiles = params->grid.rows * params->grid.cols * reals_in(op);
     emit(planner,
@@ -210,7 +218,8 @@ static void emit_round(planner *planner, const split_product *sum, const void *u
     (void)unused;
     int64_t held = planner->scratch->used;
     extent panel = extent_of(&sum->op);
-    panel.entries *= sum->splits, panel.slabs = slabs_per_split(sum);
+    panel.entries *= sum->splits;
+    panel.slabs = slabs_per_split(sum);
     bool once = packs_once(&sum->op);
     bf16x6_params params = take_panels(planner->scratch, panel, reals_in(&sum->op), !once);
     params.sum = *sum;
@@ -241,7 +250,8 @@ static void plan_panels(planner *planner, const product_op *op, extent panel,
                     epilogue_block(whole, (batch_block){0, row, col, op->batch, c->rows, c->cols});
             emit_pack(planner, &params.sum, row == packed_row ? NULL : &params.a,
                       has_b ? NULL : &params.b);
-            packed_row = row, has_b = true;
+            packed_row = row;
+            has_b = true;
             emit_multiply(planner, &params);
         }
     }

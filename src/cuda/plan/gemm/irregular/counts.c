@@ -38,7 +38,8 @@ static block_work work_of(const product_op *op, const irregular_layout *l) {
     w.stages = ceil(w.k_size / p->k_size);
     double step = (double)l->how.k_unit, k_size = fmin(w.k_size, p->k_size);
     w.steps = wanted_subtiles(op, l) * ceil(w.k_size / step);
-    w.a_loads = p->down * step / 2, w.b_loads = p->across * step / 4;
+    w.a_loads = p->down * step / 2;
+    w.b_loads = p->across * step / 4;
     w.gulps_in =
         fmax(w.k_size / p->k_size, p->stages == 1) * (p->a.bytes + p->b.bytes) / GULP_BYTES;
     w.gulps_out = w.rows * w.cols *

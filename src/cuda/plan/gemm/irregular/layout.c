@@ -39,7 +39,10 @@ static int64_t place_operands(const product_op *op, irregular_params *p) {
     matrix b = transposed(op->b);
     p->a = placed_lines(&op->a, p->rows, p->k_size);
     p->b = placed_lines(&b, p->cols, p->k_size);
-    if (shares_stage(op, p)) p->b = p->a, p->b.bytes = 0;
+    if (shares_stage(op, p)) {
+        p->b = p->a;
+        p->b.bytes = 0;
+    }
     return p->a.bytes + p->b.bytes;
 }
 
@@ -72,7 +75,8 @@ static void cut_sum(const planner *planner, const product_op *op, bool half, int
         splits_that_fit(planner, op, smaller(blocks / l->tiles, op->a.cols / SHORTEST_SPLIT));
     int64_t band = across > 1 ? even_piece(down, MOST_GROUP_ROWS, 1) : 1,
             bands = divide_up(down, band);
-    p->band_tiles.value = (uint32_t)band, p->bands.value = (uint32_t)bands;
+    p->band_tiles.value = (uint32_t)band;
+    p->bands.value = (uint32_t)bands;
     p->col_tiles.value = (uint32_t)across;
     l->items = band * bands * across * l->how.splits * op->batch;
 }
@@ -84,7 +88,8 @@ static bool cut_stages(const product_op *op, int stages, int64_t room, int64_t k
         smaller(p->rows, op->c.rows) + (shares_stage(op, p) ? 0 : smaller(p->cols, op->c.cols));
     int64_t most = room / lines / size_of(op);
     if (k_size <= most) {
-        p->stages = 1, p->k_size = (int)round_up(k_size, step_of(op));
+        p->stages = 1;
+        p->k_size = (int)round_up(k_size, step_of(op));
         if (place_operands(op, p) <= room) return true;
     }
     if (p->subtiles > p->teams) return false;
@@ -163,14 +168,19 @@ bool fit_layout(const planner *planner, const product_op *op, irregular_recipe r
 irregular_params irregular_round(const irregular_layout *l, const split_product *sum) {
     const product_op *op = &sum->op;
     irregular_params p = l->params;
-    p.k = op->a.cols, p.split_k = sum->k_size, p.splits.value = (uint32_t)sum->splits;
-    p.alpha = op->alpha, p.beta = op->beta;
-    p.has_partials = sum->partials.address, p.accumulate = sum->accumulate;
+    p.k = op->a.cols;
+    p.split_k = sum->k_size;
+    p.splits.value = (uint32_t)sum->splits;
+    p.alpha = op->alpha;
+    p.beta = op->beta;
+    p.has_partials = sum->partials.address;
+    p.accumulate = sum->accumulate;
     p.c = p.has_partials ? sum->partials : op->c;
     p.masked = !is_dense(&p.c);
     if (p.has_partials) p.acc = placed_accumulators(&p.c, op->compute, &p);
     matrix b = transposed(op->b);
-    locate_tile(&p.a, &op->a, l->warps * WARP), locate_tile(&p.b, &b, l->warps * WARP);
+    locate_tile(&p.a, &op->a, l->warps * WARP);
+    locate_tile(&p.b, &b, l->warps * WARP);
     locate_tile(&p.acc, &p.c, l->warps * WARP);
     fast_divisor *const fast_divisors[] = {&p.band_tiles, &p.col_tiles,     &p.bands,
                                            &p.splits,     &p.subtiles_down, &p.slices};

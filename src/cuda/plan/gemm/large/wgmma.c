@@ -142,7 +142,8 @@ static wgmma_kind kind_of(const product_op *op) {
 }
 
 static tma_operand boxed(wgmma_operand *x, tensor_map *map, matrix lines, int64_t batch) {
-    x->mn_major = lines.col_stride != 1, x->is_batch = is_batch(&lines, batch);
+    x->mn_major = lines.col_stride != 1;
+    x->is_batch = is_batch(&lines, batch);
     return (tma_operand){map, x->mn_major ? lines : transposed(lines), x->is_batch ? batch : 1};
 }
 
@@ -161,7 +162,8 @@ static void emit_wgmma(planner *planner, const split_product *sum, const void *l
                       .kind = kind_of(op)};
     if (l->fused || (!sum->partials.address && op->c.type != op->compute)) {
         p.epilogue = l->fused ? l->fused->epilogue : epilogue_for(op);
-        p.writing = writing_for(&p.epilogue), p.factor = (float)p.epilogue.alpha;
+        p.writing = writing_for(&p.epilogue);
+        p.factor = (float)p.epilogue.alpha;
         p.has_row_terms = p.writing != WRITE_FINISHED && has_row_terms(&p.epilogue);
     }
     p.a.is_e5m2 = l->fused && l->fused->a_format == E5M2;
