@@ -42,13 +42,13 @@ else()
 endif()
 
 # kernel_family(<name> TYPES f32 c32 ... [FROM <sm>] [HOPPER]) builds <name>.cu of the current folder.
-# Families without HOPPER are also listed for the simulator, in the global property
-# BALLAST_PORTABLE_MODULES, as "<module>|<source>|<type>".
+# Its modules are also listed for the simulator, in the global property BALLAST_SIMULATED_MODULES, as
+# "<module>|<source>|<type>".
 function(kernel_family path)
   cmake_path(GET path FILENAME family)
   cmake_parse_arguments(PARSE_ARGV 1 arg HOPPER FROM TYPES)
   set(source ${CMAKE_CURRENT_SOURCE_DIR}/${path}.cu)
-  if(NOT arg_FROM)
+  if(NOT arg_FROM OR arg_FROM LESS oldest)
     set(arg_FROM ${oldest})
   endif()
   set(targets -gencode=arch=compute_${arg_FROM},code=compute_${arg_FROM})
@@ -64,9 +64,7 @@ function(kernel_family path)
   foreach(type IN LISTS arg_TYPES)
     set(module ${family}_${type})
     set(fatbin ${fatbin_folder}/${module}.fatbin)
-    if(NOT arg_HOPPER)
-      set_property(GLOBAL APPEND PROPERTY BALLAST_PORTABLE_MODULES "${module}|${source}|${type}")
-    endif()
+    set_property(GLOBAL APPEND PROPERTY BALLAST_SIMULATED_MODULES "${module}|${source}|${type}")
     if(BALLAST_NVCC AND NOT BALLAST_KERNELS_FROM)
       add_custom_command(
         OUTPUT ${fatbin}

@@ -7,6 +7,12 @@
 #include <math.h>
 #include <string.h>
 
+// A loop that is always unrolled, so that its arrays stay in registers.
+template <int COUNT, class Step> DEVICE void for_each(Step step) {
+#pragma unroll
+    for (int e = 0; e < COUNT; e++) step(e);
+}
+
 template <class R> struct alignas(2 * sizeof(R)) complex_of {
     R re, im;
 };
@@ -52,6 +58,11 @@ template <class T, class From> DEVICE T convert(From x) {
 template <class T> DEVICE T conjugate_if(bool wanted, T x) {
     if constexpr (traits<T>::complex) x.im = wanted ? -x.im : x.im;
     return x;
+}
+
+// In an integer instruction, since FP64 ones would queue behind the tensor cores.
+DEVICE double negated_if(bool wanted, double x) {
+    return __longlong_as_double(__double_as_longlong(x) ^ uint64_t(wanted) << 63);
 }
 
 template <class T> DEVICE bool is_zero(T x) { return real_part(x) == 0 && imaginary_part(x) == 0; }
@@ -125,6 +136,15 @@ template <class T> DEVICE T from_lane_xor(T value, int mask) {
 template <class T> DEVICE T warp_sum(T value, int lanes = 32) {
     for (int mask = lanes / 2; mask > 0; mask /= 2) value = value + from_lane_xor(value, mask);
     return value;
+}
+
+DEVICE uint32_t warp_max(uint32_t value) {
+#if __CUDA_ARCH__ >= 800
+    return __reduce_max_sync(~0u, value);
+#else
+    for (int mask = 16; mask > 0; mask /= 2) value = max(value, from_lane_xor(value, mask));
+    return value;
+#endif
 }
 
 // Totals many values over each aligned group of LANES at little more than the cost of one: every

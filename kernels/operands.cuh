@@ -60,6 +60,16 @@ template <class T> DEVICE void store_as(element_type type, void *base, int64_t i
     store_converted(type, base, index, value);
 }
 
+template <class T, int COUNT>
+DEVICE void round_pairs(uint32_t (&pairs)[COUNT / 2], const T (&x)[COUNT], bool to_bfloat) {
+    if (to_bfloat)
+#pragma unroll
+        for (int e = 0; e < COUNT / 2; e++) pairs[e] = bf16_pair(f32(x[2 * e]), f32(x[2 * e + 1]));
+    else
+#pragma unroll
+        for (int e = 0; e < COUNT / 2; e++) pairs[e] = f16_pair(f32(x[2 * e]), f32(x[2 * e + 1]));
+}
+
 template <class T> DEVICE T value_of(const scalar &s) {
     if (!s.address) return from_parts<T>(s.value.re, s.value.im);
     return conjugate_if(s.conjugated, load_as<T>(s.type, s.address, 0));

@@ -38,10 +38,7 @@ static inline fast_divisor fast_divisor_of(int64_t value) {
     return d;
 }
 
-/* Hopper's copy engine moves a matrix in "boxes" of contiguous runs, which it swizzles in shared
- * memory. The driver describes the matrix to it in a tensor_map. */
-enum { BOX_RUN_BYTES = 128, BOX_RUNS = 64, BOX_BYTES = BOX_RUNS * BOX_RUN_BYTES };
-
+/* The driver's description of a matrix, and of the "box" of it that TMA moves at a time. */
 typedef struct {
     alignas(64) char opaque[128];
 } tensor_map;

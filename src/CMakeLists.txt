@@ -16,6 +16,13 @@ add_library(ballast_objects OBJECT ${engine_sources})
 target_compile_definitions(ballast_objects PRIVATE BALLAST_VERSION="${PROJECT_VERSION}")
 target_compile_options(ballast_objects PRIVATE -fno-semantic-interposition -fopenmp-simd
                        -fno-math-errno)
+set(profile ${CMAKE_CURRENT_SOURCE_DIR}/cuda/plan/cost/hopper.profile)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${profile})
+file(STRINGS ${profile} prices)
+list(TRANSFORM prices REPLACE ".+" "\"\\0\",\n")
+list(JOIN prices "" prices)
+file(CONFIGURE OUTPUT built_in_profile.inc CONTENT "${prices}")
+target_include_directories(ballast_headers INTERFACE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(ballast_objects PUBLIC ballast_headers ${CMAKE_DL_LIBS} m)
 
 cmake_path(GET BALLAST_NVCC PARENT_PATH toolkit_bin)

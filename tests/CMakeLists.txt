@@ -21,7 +21,7 @@ if(WIN32)
   return()
 endif()
 
-set(simulated LD_LIBRARY_PATH=${PROJECT_BINARY_DIR}/sim BALLAST_BACKEND=cuda BALLAST_KERNELS=portable)
+set(simulated LD_LIBRARY_PATH=${PROJECT_BINARY_DIR}/sim BALLAST_BACKEND=cuda BALLAST_PROFILE=off)
 # Tests run side by side, and idle OpenBLAS threads spin.
 set(environment_cpu BALLAST_BACKEND=cpu OPENBLAS_NUM_THREADS=1)
 set(environment_sim ${simulated} BALLAST_SIM_DEVICE=turing)
@@ -30,7 +30,10 @@ set(environment_sim-h100 ${simulated} BALLAST_SIM_DEVICE=h100)
 set(environment_sim-two ${simulated} BALLAST_SIM_DEVICE=two)
 set(environment_sim-any ${environment_sim-h100})
 set(environment_sim-any-a100 ${environment_sim-any} BALLAST_SIM_DEVICE=a100)
-set(environment_sim-any-turing ${environment_sim})
+set(environment_sim-any-portable ${environment_sim-any} BALLAST_KERNELS=portable)
+foreach(device turing v100 t4 rtx4090)
+  set(environment_sim-any-${device} ${simulated} BALLAST_SIM_DEVICE=${device})
+endforeach()
 set(environment_gpu-any BALLAST_BACKEND=cuda)
 set(environment_gpu BALLAST_BACKEND=cuda)
 set(environment_gpu-portable BALLAST_BACKEND=cuda BALLAST_KERNELS=portable)
@@ -87,8 +90,8 @@ test_on(numeric-gemv TARGETS sim gpu COMMAND test_numeric "cublas[SZ]gemv_v2" 2 
 
 # The library, but with any method or layout that can take a product, however slow. On the simulator,
 # each of its launches must end within the planner's own bound.
-add_library(ballast_any SHARED planner/any_option.c planner/judged_launches.c $<TARGET_OBJECTS:ballast_images>
-            $<FILTER:$<TARGET_OBJECTS:ballast_objects>,EXCLUDE,/quickest>)
+add_library(ballast_any SHARED planner/lottery.c planner/judged_launches.c $<TARGET_OBJECTS:ballast_images>
+            $<FILTER:$<TARGET_OBJECTS:ballast_objects>,EXCLUDE,/preference>)
 target_link_libraries(ballast_any PRIVATE ballast_headers ${CMAKE_DL_LIBS} m)
 target_link_options(ballast_any PRIVATE LINKER:--wrap=items_per_slice,--wrap=blocks_for LINKER:--version-script=${PROJECT_SOURCE_DIR}/src/ballast.map)
 set_target_properties(ballast_any PROPERTIES OUTPUT_NAME ballast LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/any)

@@ -2,6 +2,7 @@
 // updates of rank one or two. A warp takes GEMV_TILE rows of a few columns at a time. Entries that
 // are not stored join no sum, so a NaN in the vector spreads no further than BLAS lets it.
 #include "gemm/common/output.cuh"
+#include "gemm/common/tile_scheduler.cuh"
 #include "gemv/gemv.h"
 #include "kernel.cuh"
 #include "vector/window.cuh"
@@ -42,7 +43,7 @@ DEVICE int64_t band_start(const matrix &a, int64_t i) {
 // y = S x.
 template <class T> DEVICE void gemv_n(const gemv_params &p, slice work) {
     const product_op &op = p.sum.op;
-    int64_t entry = block_item(work), i = divmod(entry, p.grid.rows) * GEMV_TILE;
+    int64_t entry = block_item(work), i = divmod(entry, p.blocks) * GEMV_TILE;
     int64_t split = divmod(entry, p.sum.splits), k = band_start(op.a, i) + split * p.sum.k_size;
     T acc[OWN] = {};
     if (int k_size = k_size_from<T>(op, k, p.sum.k_size)) {
@@ -71,7 +72,7 @@ template <class T> DEVICE void gemv_n(const gemv_params &p, slice work) {
 template <class T> DEVICE void gemv_t_structured(const gemv_params &p, slice work) {
     const product_op &op = p.sum.op;
     int64_t entry = block_item(work);
-    int64_t j = (divmod(entry, p.grid.rows) * GEMV_WARPS + warp_number()) * COLS<T>;
+    int64_t j = (divmod(entry, p.blocks) * GEMV_WARPS + warp_number()) * COLS<T>;
     int64_t split = divmod(entry, p.sum.splits), k = band_start(op.a, j) + split * p.sum.k_size;
     if (j >= op.c.rows) return;
     T acc[COLS<T>] = {}, own{};
@@ -102,11 +103,12 @@ template <class T> DEVICE void gemv_t_structured(const gemv_params &p, slice wor
 }
 
 // The tiles of a band include some past the matrix's edges, which write their parts' zeros.
-DEVICE tile_place symmetric_tile(const gemv_params &p, int64_t &item) {
-    int64_t first = divmod(item, p.grid.rows), second = divmod(item, p.grid.cols);
-    if (!p.band_tiles) return unfolded(&p.grid, first, second);
-    int64_t near = second - p.band_tiles, far = near + first;
-    return p.stored.above == 0 ? tile_place{far, near} : tile_place{near, far};
+DEVICE work_tile symmetric_tile(const gemv_params &p, uint32_t item) {
+    work_tile t = tile_of(p.schedule, item);
+    if (!p.band_tiles) return t;
+    int near = t.col - p.band_tiles, far = near + t.row;
+    return p.stored.above == 0 ? work_tile{far, near, 0, t.entry}
+                               : work_tile{near, far, 0, t.entry};
 }
 
 template <bool WHOLE, class T>
@@ -140,9 +142,9 @@ DEVICE void sum_both_ways(T (&acc)[OWN], T *col_sums, const window<T> &w, vector
 // y = (S + its mirror image) x. Tile (I, J) yields part J of y's block I, and part I of block J.
 template <class T> DEVICE void symv(const gemv_params &p, slice work) {
     const product_op &op = p.sum.op;
-    int64_t entry = block_item(work);
-    tile_place tile = symmetric_tile(p, entry);
-    int64_t i = tile.row * GEMV_TILE, j = tile.col * GEMV_TILE;
+    work_tile tile = symmetric_tile(p, block_item(work));
+    int64_t entry = tile.entry, i = int64_t(tile.row) * GEMV_TILE,
+            j = int64_t(tile.col) * GEMV_TILE;
     T acc[OWN] = {}, *col_sums = shared_memory<T>() + GEMV_WARPS * GEMV_TILE;
     bool inside = i >= 0 && j >= 0 && !is_zero(value_of<T>(op.alpha));
     if (inside) {
@@ -165,10 +167,9 @@ template <class T> DEVICE void symv(const gemv_params &p, slice work) {
 // S = alpha A B + beta S, for a k of one or two.
 template <class T> DEVICE void ger(const gemv_params &p, slice work) {
     const product_op &op = p.sum.op;
-    int64_t entry = block_item(work);
-    int64_t first = divmod(entry, p.grid.rows), second = divmod(entry, p.grid.cols);
-    tile_place tile = unfolded(&p.grid, first, second);
-    int64_t i = tile.row * GEMV_TILE, j = tile.col * GEMV_TILE;
+    work_tile tile = tile_of(p.schedule, block_item(work));
+    int64_t entry = tile.entry, i = int64_t(tile.row) * GEMV_TILE,
+            j = int64_t(tile.col) * GEMV_TILE;
     T alpha = value_of<T>(op.alpha), beta = value_of<T>(op.beta);
     if (is_zero(alpha) && is_one(beta)) return;
 

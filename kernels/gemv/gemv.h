@@ -1,5 +1,6 @@
 #pragma once
 
+#include "gemm/common/split_product.h"
 #include "gemm/common/tile_scheduler.h"
 
 enum { GEMV_THREADS = 256, GEMV_WARPS = GEMV_THREADS / WARP, GEMV_TILE = 128 };
@@ -12,8 +13,9 @@ enum { GEMV_THREADS = 256, GEMV_WARPS = GEMV_THREADS / WARP, GEMV_TILE = 128 };
 typedef struct {
     split_product sum;
     matrix stored;
-    tile_grid grid;
-    int64_t band_tiles; /* symv: tiles beside the diagonal; 0 for all, as in `grid` */
+    int64_t blocks;         /* gemv: for each split */
+    tile_schedule schedule; /* symv and ger */
+    int64_t band_tiles;     /* symv: tiles beside the diagonal; 0 for all */
 } gemv_params;
 
 #define GEMV_KERNELS(KERNEL)                                      \

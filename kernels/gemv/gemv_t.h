@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gemm/common/tile_scheduler.h"
+#include "gemm/common/split_product.h"
 
 enum { GEMV_T_THREADS = 128, GEMV_T_WARPS = GEMV_T_THREADS / WARP };
 

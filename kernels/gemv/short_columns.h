@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gemm/common/tile_scheduler.h"
+#include "gemm/common/split_product.h"
 
 enum {
     SHORT_COLUMNS_THREADS = 256,

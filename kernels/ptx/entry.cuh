@@ -3,7 +3,12 @@
 
 #define DEVICE __device__ __forceinline__
 // For rare paths whose code would crowd a hot loop.
+// Warps that have traded registers cannot share a function.
+#ifdef TRADES_REGISTERS
+#define DEVICE_OUTLINED DEVICE
+#else
 #define DEVICE_OUTLINED __device__ __noinline__
+#endif
 
 // Lets a kernel take its parameters' address without copying them to local memory.
 #if __CUDA_ARCH__ >= 700
@@ -43,6 +48,18 @@ DEVICE void launch_dependents() {
 // Keeps the compiler from taking a value apart, and working it out again at each use.
 DEVICE int opaque(int value) {
     asm("" : "+r"(value));
+    return value;
+}
+
+// The same, and what depends on the copy stays in its branch and its loop. The compiler would
+// otherwise work it out early, and hold it in registers that accumulators need.
+template <class T> DEVICE T pinned(T value) {
+    if constexpr (sizeof(T) == 8)
+        asm volatile("" : "+l"(value));
+    else if constexpr (T(0.5) == 0)
+        asm volatile("" : "+r"(value));
+    else
+        asm volatile("" : "+f"(value));
     return value;
 }
 

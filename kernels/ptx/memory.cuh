@@ -21,6 +21,13 @@ template <class T> DEVICE void store(T *address, T value) {
     *address = value;
 }
 
+DEVICE void prefetch_to_l2(const void *address) {
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+}
+
+// The counter's value, which goes up by one, and from `last` back to zero.
+DEVICE uint32_t draw_ticket(uint32_t *counter, uint32_t last) { return atomicInc(counter, last); }
+
 // Marks a call that handles a single element, so that the simulator's watchdog can charge for it.
 DEVICE void count_conversion() {}
 
@@ -46,11 +53,29 @@ template <class T> DEVICE void copy_async(T *shared, const T *global, bool prese
 #endif
 }
 
-// The same for the first `bytes` of 16 aligned ones, which zeros follow. From sm_80.
+// The same for 16 bytes, under a predicate: a branch would keep it from among the multiplications.
+template <class T>
+DEVICE void copy_async_if(bool wanted, int shared, const T *global, bool present) {
+    static_assert(sizeof(T) == 16);
+    asm volatile(
+        "{ .reg .pred wanted, absent; setp.ne.b32 wanted, %2, 0; setp.eq.b32 absent, %3, 0;\n"
+        "@wanted cp.async.cg.shared.global.L2::128B [%0], [%1], 16, absent; }" ::"r"(shared),
+        "l"(global), "r"(int(wanted)), "r"(int(present)));
+}
+
+// The same for the first `bytes` of 16 aligned ones, which zeros follow.
 DEVICE void copy_start_async(void *shared, const void *global, int bytes) {
+#if __CUDA_ARCH__ >= 800
     uint32_t to = __cvta_generic_to_shared(shared);
     asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(to), "l"(global),
                  "r"(bytes));
+#else
+    auto chunk = load(static_cast<const bundle<uint32_t, 4> *>(global));
+#pragma unroll
+    for (int word = 0; word < 4; word++)
+        chunk.at[word] &= ~(~0ULL << 8 * min(max(bytes - 4 * word, 0), 4));
+    *static_cast<decltype(chunk) *>(shared) = chunk;
+#endif
 }
 
 // Closes this thread's current group of copies.

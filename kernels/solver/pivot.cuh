@@ -35,9 +35,7 @@ template <class R> DEVICE claim<R> stronger(claim<R> a, claim<R> b) {
 
 // The largest word in each aligned group of `lanes`.
 DEVICE uint32_t largest_among(uint32_t word, int lanes) {
-#if __CUDA_ARCH__ >= 800
-    if (lanes == WARP) return __reduce_max_sync(~0u, word);
-#endif
+    if (lanes == WARP) return warp_max(word);
     for (int mask = lanes / 2; mask > 0; mask /= 2) {
         uint32_t other = from_lane_xor(word, mask);
         word = other > word ? other : word;

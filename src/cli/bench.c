@@ -5,6 +5,7 @@
 #include "cli/replay/log_reader.h"
 #include "cli/replay/logged_call.h"
 #include "cli/report.h"
+#include "cli/workloads/workloads.h"
 
 #include <getopt.h>
 #include <math.h>
@@ -14,8 +15,10 @@
 #include <strings.h>
 
 static const char usage[] =
-    "Usage: ballast bench [OPTION]... [GROUP | CASE]...\n"
+    "Usage: ballast bench [OPTION]... SUITE[:GROUP]...\n"
+    "       ballast bench [OPTION]... [GROUP | CASE]...\n"
     "\n"
+    "The suite \"models\" has the products of real programs, and \"routines\" has every routine.\n"
     "A case is one argument, such as \"sgemm NT 1000x2000x500\" or a line of a log from\n"
     "BALLAST_LOG=calls. With none, a few are chosen.\n"
     "\n"
@@ -24,9 +27,10 @@ static const char usage[] =
     "  --nearby N    add N seeded shapes within 30% of each case, for N up to 100\n"
     "  --sweep N     add N seeded products of every type and shape, for N up to 10000\n"
     "  --one-long N  the same, with one long side and the others up to 16\n"
-    "  --seed N      choose other shapes for those three\n"
+    "  --seed N      choose other shapes for those three, and for the suites\n"
     "  --budgets     also run with a launch budget of 5 ms and with none, and compare the bits\n"
     "  --kernels     list the kernels of each call\n"
+    "  --vs LIBRARY  take another libcublas as the peer of suites and logged calls\n"
     "  --no-peer     run only Ballast\n";
 
 static const char usual_cases[] =
@@ -36,6 +40,7 @@ typedef struct {
     report_style style;
     long nearby, swept[SWEEP_KINDS], seed;
     worker ours, peer;
+    const char *peer_file;
     crew for_lines;
     measurement machine;
     double flops_per_ms[ELEMENT_TYPE_COUNT];
@@ -118,6 +123,59 @@ static bool run_cases(benchmark *s, const char *text) {
     return is_good;
 }
 
+static const struct {
+    const char *name;
+    workload (*call)(uint64_t seed, int index);
+} suites[] = {{"models", model_call}, {"routines", routine_call}};
+
+static void run_workload(benchmark *s, const workload *w) {
+    replayed r = time_call(&s->for_lines, text_of(&w->line));
+    comparison c = {text_of(&w->name),
+                    !r.ours.problem[0] && !r.differs,
+                    r.ours,
+                    r.peer,
+                    1e3 * r.ours.bytes / s->machine.bytes_per_s,
+                    NAN,
+                    w->group,
+                    text_of(&w->line)};
+    s->failures += !c.is_right;
+    report(&c);
+}
+
+/* False if the text names no suite, or no group of one. Without a benchmark, only checks that. */
+static bool run_suite(benchmark *s, const char *text) {
+    size_t length = strcspn(text, ":");
+    bool found = false;
+    for (size_t i = 0; i < COUNT_OF(suites); i++) {
+        if (strlen(suites[i].name) != length || strncasecmp(text, suites[i].name, length) != 0)
+            continue;
+        for (int index = 0;; index++) {
+            workload w = suites[i].call(s ? (uint64_t)s->seed : 0, index);
+            if (!w.group) break;
+            bool is_wanted = !text[length] || strcasecmp(text + length + 1, w.group) == 0;
+            if (is_wanted && s) run_workload(s, &w);
+            found |= is_wanted;
+            free_workload(&w);
+        }
+    }
+    return found;
+}
+
+static void list_suites(void) {
+    for (size_t i = 0; i < COUNT_OF(suites); i++) {
+        text seen = {0};
+        for (int index = 0;; index++) {
+            workload w = suites[i].call(0, index);
+            if (!w.group) break;
+            if (!strstr(text_of(&seen), w.group))
+                text_add(&seen, "    %s:%s\n", suites[i].name, w.group);
+            free_workload(&w);
+        }
+        printf("%s\n%s", suites[i].name, text_of(&seen));
+        text_free(&seen);
+    }
+}
+
 static void sweep(benchmark *s) {
     double most_bytes = fmin(s->machine.free_bytes / 4, (s->machine.on_gpu ? 2048.0 : 64.0) * MIB);
     for (sweep_kind kind = ANY_SIDES; kind < SWEEP_KINDS; kind++)
@@ -126,6 +184,7 @@ static void sweep(benchmark *s) {
 }
 
 static int list_groups(void) {
+    list_suites();
     for (const case_group *group = case_groups; group->name; group++) {
         printf("%s\n    ", group->name);
         for (const char *c = group->cases; *c; c++)
@@ -144,17 +203,13 @@ static bool read_count(const char *flag, long most, long *count) {
 }
 
 static int read_options(benchmark *s, int argc, char **argv) {
-    static const struct option options[] = {{"list", no_argument, NULL, 'l'},
-                                            {"json", no_argument, NULL, 'j'},
-                                            {"nearby", required_argument, NULL, 'n'},
-                                            {"budgets", no_argument, NULL, 'b'},
-                                            {"kernels", no_argument, NULL, 'k'},
-                                            {"no-peer", no_argument, NULL, 'p'},
-                                            {"sweep", required_argument, NULL, 'w'},
-                                            {"seed", required_argument, NULL, 's'},
-                                            {"one-long", required_argument, NULL, 'o'},
-                                            {"help", no_argument, NULL, 'h'},
-                                            {0}};
+    static const struct option options[] = {
+        {"list", no_argument, NULL, 'l'},           {"json", no_argument, NULL, 'j'},
+        {"nearby", required_argument, NULL, 'n'},   {"budgets", no_argument, NULL, 'b'},
+        {"kernels", no_argument, NULL, 'k'},        {"no-peer", no_argument, NULL, 'p'},
+        {"sweep", required_argument, NULL, 'w'},    {"seed", required_argument, NULL, 's'},
+        {"one-long", required_argument, NULL, 'o'}, {"vs", required_argument, NULL, 'v'},
+        {"help", no_argument, NULL, 'h'},           {0}};
     bool is_good = true;
     for (int option; (option = getopt_long(argc, argv, "h", options, NULL)) != -1;)
         switch (option) {
@@ -164,14 +219,26 @@ static int read_options(benchmark *s, int argc, char **argv) {
         case 'b': s->style.budgets = true; break;
         case 'k': s->style.kernels = true; break;
         case 'p': s->style.with_peer = false; break;
+        case 'v': s->peer_file = optarg; break;
         case 'n': is_good &= read_count("--nearby", 100, &s->nearby); break;
         case 'w': is_good &= read_count("--sweep", 10000, &s->swept[ANY_SIDES]); break;
         case 'o': is_good &= read_count("--one-long", 10000, &s->swept[ONE_LONG_SIDE]); break;
         case 's': is_good &= read_count("--seed", 1000000, &s->seed); break;
         default: fputs(usage, stderr); return EXIT_USAGE;
         }
-    for (int i = optind; i < argc; i++)
-        if (!run_cases(NULL, argv[i])) return EXIT_USAGE;
+    bool has_cases = s->swept[ANY_SIDES] || s->swept[ONE_LONG_SIDE];
+    for (int i = optind; i < argc; i++) {
+        bool is_suite = run_suite(NULL, argv[i]);
+        if (!is_suite && !run_cases(NULL, argv[i])) return EXIT_USAGE;
+        s->style.is_suite |= is_suite;
+        has_cases |= !is_suite;
+    }
+    if (s->style.is_suite && (has_cases || s->nearby || s->style.budgets)) {
+        fputs("ballast bench: a suite has its own columns, so it goes with no other cases, "
+              "--nearby or --budgets\n",
+              stderr);
+        return EXIT_USAGE;
+    }
     return is_good ? GO_ON : EXIT_USAGE;
 }
 
@@ -184,11 +251,13 @@ int bench_command(int argc, char **argv) {
         fprintf(stderr, "ballast bench: %s\n", s.machine.problem);
         return 1;
     }
-    s.for_lines = make_crew(s.style.with_peer, NULL);
+    s.for_lines = make_crew(s.style.with_peer, s.peer_file);
+    s.for_lines.traces = s.style.kernels || !s.style.is_suite;
     begin_report(s.style, &s.machine);
     if (optind == argc && !s.swept[ANY_SIDES] && !s.swept[ONE_LONG_SIDE])
         run_cases(&s, usual_cases);
-    for (int i = optind; i < argc; i++) run_cases(&s, argv[i]);
+    for (int i = optind; i < argc; i++)
+        if (!run_suite(&s, argv[i])) run_cases(&s, argv[i]);
     sweep(&s);
     dismiss(&s.ours);
     dismiss(&s.peer);

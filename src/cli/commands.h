@@ -9,3 +9,4 @@ int doctor_command(int argc, char **argv);
 int demo_command(int argc, char **argv);
 int bench_command(int argc, char **argv);
 int replay_command(int argc, char **argv);
+int tune_command(int argc, char **argv);

@@ -14,6 +14,7 @@ static const struct {
     {"demo", "run five workloads that go wrong with cuBLAS, and check the answers", demo_command},
     {"bench", "time Ballast beside cuBLAS, cuSOLVER or OpenBLAS", bench_command},
     {"replay", "rerun, check and time the calls of a log", replay_command},
+    {"tune", "fit the choice of kernels to this GPU", tune_command},
 };
 
 static void print_usage(FILE *to) {

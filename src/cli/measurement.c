@@ -2,9 +2,12 @@
 
 #include <math.h>
 
+const char *const pacing_names[PACINGS] = {"eager", "graph", "foreign"};
+
 measurement nothing_measured(void) {
     return (measurement){.bytes = NAN,
                          .ms = NAN,
+                         .paced_ms = {NAN, NAN, NAN},
                          .error = NAN,
                          .host_mib = NAN,
                          .scratch_mib = NAN,

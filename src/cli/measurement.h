@@ -24,6 +24,10 @@ typedef struct {
 
 #define SMALL_BUDGET_MS 5
 
+/* How a program makes its calls: one by one; in a graph; or in a graph, between its own kernels. */
+typedef enum { EAGERLY, IN_A_GRAPH, AMONG_OTHERS, PACINGS } pacing;
+extern const char *const pacing_names[PACINGS];
+
 /* Figures that were not measured are NaN. */
 typedef struct {
     job_problem problem;
@@ -34,6 +38,7 @@ typedef struct {
     double free_bytes, bytes_per_s;
     double flops, bytes; /* the least that the case takes */
     double ms, error, host_mib, scratch_mib;
+    double paced_ms[PACINGS]; /* of a logged call */
     launch_trace trace;
     double small_budget_longest_ms, slicing_cost;
     bool same_bits;

@@ -1,6 +1,7 @@
 #include "cli/report.h"
 
 #include "cli/json.h"
+#include "cli/tally.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -8,35 +9,6 @@
 
 static report_style style;
 static json_t *document, *libraries;
-
-/* Over the cases that both libraries ran. */
-static struct {
-    int cases, close;
-    double log_sum, least;
-} tally = {.least = INFINITY};
-
-/* No single win may carry the mean, and a launch's jitter counts as no loss. */
-static void add_to_tally(const comparison *c) {
-    const double most_counted = 10, slack_ms = 0.003, close = 0.9;
-    double ratio = c->peer.ms / c->ours.ms, with_slack = (c->peer.ms + slack_ms) / c->ours.ms;
-    if (!(ratio > 0)) return;
-    tally.cases++;
-    tally.close += with_slack >= close;
-    tally.log_sum += log(fmin(ratio, most_counted));
-    tally.least = fmin(tally.least, with_slack);
-}
-
-static void report_tally(void) {
-    double mean = exp(tally.log_sum / tally.cases);
-    json_object_set_new(document, "summary",
-                        json_pack("{s:i, s:o, s:i, s:o}", "cases", tally.cases, "geometric_mean",
-                                  figure(mean), "at_least_0.9", tally.close, "least",
-                                  figure(tally.least)));
-    if (!style.json)
-        printf("\nThe geometric mean of %d ratios is %.2f, with %d at 0.9 or more. The least is "
-               "%.2f.\n",
-               tally.cases, mean, tally.close, tally.least);
-}
 
 static json_t *kernels_as_json(const launch_trace *trace) {
     json_t *kernels = json_array();
@@ -49,10 +21,14 @@ static json_t *kernels_as_json(const launch_trace *trace) {
 
 static json_t *side_as_json(const measurement *m) {
     if (m->problem[0]) return json_pack("{s:o?}", "problem", words(m->problem));
-    return json_pack("{s:o?, s:o, s:o, s:o, s:o, s:o, s:o}", "library", words(m->library), "ms",
-                     figure(m->ms), "error", figure(m->error), "longest_launch_ms",
-                     figure(m->trace.longest_ms), "scratch_mib", figure(m->scratch_mib), "host_mib",
-                     figure(m->host_mib), "kernels", kernels_as_json(&m->trace));
+    json_t *paced = json_object();
+    for (pacing p = 0; p < PACINGS; p++)
+        json_object_set_new(paced, pacing_names[p], figure(m->paced_ms[p]));
+    return json_pack("{s:o?, s:o, s:o, s:o, s:o, s:o, s:o, s:o}", "library", words(m->library),
+                     "ms", figure(m->ms), "paced_ms", paced, "error", figure(m->error),
+                     "longest_launch_ms", figure(m->trace.longest_ms), "scratch_mib",
+                     figure(m->scratch_mib), "host_mib", figure(m->host_mib), "kernels",
+                     kernels_as_json(&m->trace));
 }
 
 static json_t *case_as_json(const comparison *c) {
@@ -62,11 +38,14 @@ static json_t *case_as_json(const comparison *c) {
                           : json_pack("{s:o, s:b, s:o}", "longest_launch_at_5_ms",
                                       figure(m->small_budget_longest_ms), "same_bits", m->same_bits,
                                       "slicing_cost", figure(m->slicing_cost));
-    return json_pack("{s:s, s:o, s:o, s:o*, s:o, s:o, s:o, s:o*}", "case", c->name, "bytes",
-                     figure(m->bytes), "ballast", side_as_json(m), "peer",
-                     style.with_peer ? side_as_json(&c->peer) : NULL, "ratio",
-                     figure(c->peer.ms / m->ms), "memory_floor_ms", figure(c->memory_floor_ms),
-                     "roofline_share", figure(c->roofline_ms / m->ms), "budgets", budgets);
+    json_t *row = json_pack(
+        "{s:s, s:o, s:o, s:o*, s:o, s:o, s:o, s:o*}", "case", c->name, "bytes", figure(m->bytes),
+        "ballast", side_as_json(m), "peer", style.with_peer ? side_as_json(&c->peer) : NULL,
+        "ratio", figure(c->peer.ms / m->ms), "memory_floor_ms", figure(c->memory_floor_ms),
+        "roofline_share", figure(c->roofline_ms / m->ms), "budgets", budgets);
+    if (c->group)
+        json_object_update_new(row, json_pack("{s:s, s:s}", "group", c->group, "call", c->call));
+    return row;
 }
 
 static void cell(const char *format, double value) {
@@ -84,14 +63,8 @@ static void print_notes(const char *side, const measurement *m) {
     if (m->library[0]) json_object_set_new_nocheck(libraries, m->library, json_string(side));
 }
 
-static void print_row(const comparison *c) {
+static void print_details(const comparison *c) {
     const measurement *m = &c->ours;
-    enum { NAME_WIDTH = 36 };
-    bool fits = strlen(c->name) <= NAME_WIDTH;
-    if (!fits) puts(c->name);
-    printf("%-*s", NAME_WIDTH, fits ? c->name : "");
-    cell("%.4g", m->ms);
-    cell("%.4g", c->peer.ms);
     cell("%.2f", c->peer.ms / m->ms);
     cell("%.0f%%", 100 * c->roofline_ms / m->ms);
     cell("%.1e", m->error);
@@ -103,6 +76,22 @@ static void print_row(const comparison *c) {
         cell("%+.1f%%", 100 * m->slicing_cost);
         printf(" %9s", isnan(m->slicing_cost) ? "-" : m->same_bits ? "same" : "DIFFER");
     }
+}
+
+static void print_row(const comparison *c) {
+    const measurement *m = &c->ours;
+    enum { NAME_WIDTH = 36 };
+    bool fits = strlen(c->name) <= NAME_WIDTH;
+    if (!fits) puts(c->name);
+    printf("%-*s", NAME_WIDTH, fits ? c->name : "");
+    cell("%.4g", m->ms);
+    cell("%.4g", c->peer.ms);
+    for (pacing p = 0; p < PACINGS && c->group; p++)
+        cell("%.2f", c->peer.paced_ms[p] / m->paced_ms[p]);
+    if (c->group)
+        printf("  %s", c->group);
+    else
+        print_details(c);
     puts(m->problem[0] || c->is_right ? "" : "  WRONG");
     print_notes("Ballast", m);
     if (style.with_peer) print_notes("peer", &c->peer);
@@ -119,9 +108,12 @@ void begin_report(report_style chosen, const measurement *machine) {
     if (style.json) return;
     printf("%s, %s back end, %.0f GB/s. Times are in ms.\n\n", machine->machine, backend,
            machine->bytes_per_s / 1e9);
-    printf(
-        "%-36s   Ballast      peer     ratio  roofline     error    peer's   longest    peer's%s\n",
-        "case", style.budgets ? "   at 5 ms   slicing      bits" : "");
+    if (style.is_suite)
+        printf("%-36s   Ballast      peer     eager     graph   foreign  group\n", "case");
+    else
+        printf("%-36s   Ballast      peer     ratio  roofline     error    peer's   longest    "
+               "peer's%s\n",
+               "case", style.budgets ? "   at 5 ms   slicing      bits" : "");
 }
 
 void report(const comparison *c) {
@@ -133,7 +125,10 @@ void report(const comparison *c) {
 }
 
 bool end_report(void) {
-    if (tally.cases > 1) report_tally();
+    if (style.json)
+        add_tallies_to(document);
+    else
+        print_tallies();
     if (style.json) json_dumpf(document, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(6));
     puts("");
     const char *file;

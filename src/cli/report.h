@@ -8,10 +8,12 @@ typedef struct {
     bool is_right;
     measurement ours, peer;
     double memory_floor_ms, roofline_ms;
+    const char *group, *call; /* NULL but in a suite */
 } comparison;
 
 typedef struct {
     bool json, with_peer, budgets, kernels;
+    bool is_suite;
 } report_style;
 
 void begin_report(report_style style, const measurement *machine);

@@ -64,7 +64,7 @@ void *zeroed(size_t bytes) {
 
 int serve(char *setting) {
     static void (*const jobs[JOB_COUNT])(void *, const char *) = {measure_job, replay_job,
-                                                                  survey_job};
+                                                                  survey_job, tune_job};
     parent = os_parent();
     if (setting) putenv(setting);
     if (!getenv("BALLAST_LOG")) putenv("BALLAST_LOG=off");

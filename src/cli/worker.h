@@ -10,7 +10,7 @@ typedef struct {
     os_helper helper;    /* started when it is needed */
 } worker;
 
-typedef enum { JOB_MEASURE, JOB_REPLAY, JOB_SURVEY, JOB_COUNT } job;
+typedef enum { JOB_MEASURE, JOB_REPLAY, JOB_SURVEY, JOB_TUNE, JOB_COUNT } job;
 
 /* A job fills in a form, whose first member is this. It stays empty if all went well. */
 typedef char job_problem[800];
@@ -25,6 +25,7 @@ int serve(char *setting);
 void measure_job(void *form, const char *text);
 void replay_job(void *form, const char *text);
 void survey_job(void *form, const char *text);
+void tune_job(void *form, const char *text);
 
 /* Reports the problem and ends the worker, which frees all that it holds. */
 __attribute__((format(printf, 1, 2))) _Noreturn void give_up(const char *format, ...);

@@ -1,7 +1,7 @@
 /* The one-byte formats that only `epilogue` reads and writes. To other operations they are U8. */
 #pragma once
 
-#include "core/integer.h"
+#include "core/bfloat16.h"
 
 #include <math.h>
 
@@ -30,9 +30,12 @@ SHARED_INLINE float byte_to_float(byte_format format, uint8_t byte) {
 SHARED_INLINE uint8_t float_to_byte(byte_format format, float value) {
     if (value != value) return format == SIGNED_BYTE ? 0 : 0x7F;
     if (format == SIGNED_BYTE) return (uint8_t)(int)rintf(fmaxf(-128, fminf(value, 127)));
+    int bits = fraction_bits(format), least = least_exponent(format), dropped = 23 - bits;
     float size = fminf(fabsf(value), format == E4M3 ? 448 : 57344);
-    int bits = fraction_bits(format), least = least_exponent(format);
-    int exponent = size < ldexpf(1, least) ? least : ilogbf(size);
-    int code = ((exponent - least) << bits) + (int)rintf(ldexpf(size, bits - exponent));
-    return (uint8_t)(code | (copysignf(1, value) < 0 ? 0x80 : 0));
+    /* Adding a number whose last place is the format's makes FP32 do the rounding. */
+    uint32_t exponent = bits_of_float(size) >> 23, lowest = (uint32_t)(127 + least);
+    if (exponent < lowest) exponent = lowest;
+    uint32_t rounder = (exponent + (uint32_t)dropped) << 23;
+    uint32_t steps = bits_of_float(size + float_of_bits(rounder)) - rounder;
+    return (uint8_t)((((exponent - lowest) << bits) + steps) | bits_of_float(value) >> 31 << 7);
 }

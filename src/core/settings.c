@@ -18,8 +18,17 @@ const setting all_settings[SETTING_COUNT] = {
                            .least = 1e-9, .usual = 100},
     [SET_SCRATCH] = {"BALLAST_SCRATCH_MB", "scratch-mb", "The most scratch for one call",
                      "a number of MiB, 4 or more", .least = 4, .usual = 512},
-    [SET_KERNELS] = {"BALLAST_KERNELS", "kernels", "Which kernels to use", "portable or all",
-                     .words = {"all", "portable"}},
+    [SET_KERNELS] = {"BALLAST_KERNELS", "kernels", "Which kernels to use",
+                     "all, portable, sm_70, sm_75, sm_86 or sm_89",
+                     .words = {"all", "portable", "sm_70", "sm_75", "sm_86", "sm_89"}},
+    [SET_PROFILE] = {"BALLAST_PROFILE", "profile", "Which prices to choose kernels by",
+                     "a file from ballast tune, or off", .usual = 0},
+    [SET_EMULATION] = {"BALLAST_EMULATION", "emulation",
+                       "When FP32 and FP64 may run on narrow tensor cores",
+                       "auto, exact, always or off", .words = {"auto", "exact", "always", "off"}},
+    [SET_INVARIANCE] = {"BALLAST_BATCH_INVARIANT", "batch-invariant",
+                        "When an entry has the same bits in any batch", "auto, on or off",
+                        .words = {"auto", "on", "off"}},
     [SET_LOG] = {"BALLAST_LOG", "log", "What to log", "off, error, summary or calls",
                  .words = {"off", "error", "summary", "calls"}, .usual = LOG_ERROR},
     [SET_LOG_FILE] = {"BALLAST_LOG_FILE", "log-file", "Where to log", "a file to append to",
@@ -73,16 +82,31 @@ static const char *stated(setting_name name) {
     return text && text[strspn(text, " \t\r\n")] ? text : NULL;
 }
 
+static bool is_word(const char *text, const char *word) {
+    double index;
+    return text && parse_setting(&(setting){.words = {word}, .usual = 1}, text, &index) &&
+           index == 0;
+}
+
+static const char *without_line_ending(const char *path) {
+    char *copy = strdup(path);
+    if (copy) copy[strcspn(copy, "\r\n")] = '\0';
+    return copy;
+}
+
 static void read_settings(void) {
     const double past_any_memory_mb = 1e9;
     at_start.backend = (backend_choice)read_setting(SET_BACKEND);
     at_start.backend_is_stated = stated(SET_BACKEND) != NULL;
-    at_start.portable_kernels = read_setting(SET_KERNELS) != 0;
-    const char *tf32 = getenv("NVIDIA_TF32_OVERRIDE");
-    double allowed;
-    at_start.vetoes_tf32 = tf32 &&
-                           parse_setting(&(setting){.words = {"0"}, .usual = 1}, tf32, &allowed) &&
-                           allowed == 0;
+    static const int ceilings[] = {0, -1, 70, 75, 86, 89};
+    at_start.kernel_ceiling = ceilings[(int)read_setting(SET_KERNELS)];
+    at_start.emulation = (emulation_policy)read_setting(SET_EMULATION);
+    at_start.invariance = (invariance_policy)read_setting(SET_INVARIANCE);
+    at_start.scratch_is_stated = stated(SET_SCRATCH) != NULL;
+    const char *profile = stated(SET_PROFILE);
+    at_start.ignores_profiles = profile && is_word(profile, "off");
+    at_start.profile = profile ? without_line_ending(profile) : NULL;
+    at_start.vetoes_tf32 = is_word(getenv("NVIDIA_TF32_OVERRIDE"), "0");
     at_start.log = (log_level)read_setting(SET_LOG);
     at_start.check = (check_level)read_setting(SET_CHECK);
     at_start.host_blas = (offload_policy)read_setting(SET_HOST_BLAS);

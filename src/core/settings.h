@@ -9,12 +9,20 @@ typedef enum { LOG_OFF, LOG_ERROR, LOG_SUMMARY, LOG_CALLS } log_level;
 typedef enum { CHECK_OFF, CHECK_POINTERS, CHECK_RESULTS } check_level;
 typedef enum { OFFLOAD_OFF, OFFLOAD_AUTO, OFFLOAD_ALWAYS } offload_policy;
 
+typedef enum { EMULATION_AUTO, EMULATION_EXACT, EMULATION_ALWAYS, EMULATION_OFF } emulation_policy;
+typedef enum { INVARIANCE_AUTO, INVARIANCE_ON, INVARIANCE_OFF } invariance_policy;
+
 typedef struct {
     backend_choice backend;
     bool backend_is_stated;
     double launch_budget_ms;
     int64_t scratch_bytes;
-    bool portable_kernels;
+    bool scratch_is_stated;
+    int kernel_ceiling; /* as apply_architecture() takes it */
+    emulation_policy emulation;
+    invariance_policy invariance;
+    const char *profile; /* NULL for the usual one */
+    bool ignores_profiles;
     bool vetoes_tf32; /* NVIDIA_TF32_OVERRIDE is 0 */
     log_level log;
     check_level check;
@@ -33,6 +41,9 @@ typedef enum {
     SET_LAUNCH_BUDGET,
     SET_SCRATCH,
     SET_KERNELS,
+    SET_PROFILE,
+    SET_EMULATION,
+    SET_INVARIANCE,
     SET_LOG,
     SET_LOG_FILE,
     SET_CHECK,
@@ -43,7 +54,7 @@ typedef enum {
 /* One of some words; else a number from `least`, if that is positive; else any text. */
 typedef struct {
     const char *variable, *flag, *meaning, *rule;
-    const char *words[5];
+    const char *words[7];
     double least, usual;
 } setting;
 

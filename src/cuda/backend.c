@@ -86,8 +86,15 @@ static void cuda_run(call *call, call_work *work, const void *arguments) {
                                  device->gpu.watchdog && any_buffer_is_remote(call)};
     run.flushes = device->gpu.watchdog && !run.is_captured;
     run.reports_progress = call->modes.progress && !run.is_captured;
-    run.planner = (planner){.gpu = &device->gpu,
-                            .hopper = device->gpu.capability == 90 && !now.portable_kernels,
+    gpu fewer_sms;
+    int target = call->modes.value[SM_COUNT_TARGET];
+    bool has_target = target > 0 && target < device->gpu.sms;
+    if (has_target) {
+        fewer_sms = device->gpu;
+        fewer_sms.sms = target;
+    }
+    run.planner = (planner){.gpu = has_target ? &fewer_sms : &device->gpu,
+                            .emulation = now.emulation,
                             .scratch = &call->scratch,
                             .consume = launch_step,
                             .consumer = &run};

@@ -4,7 +4,6 @@
 #include "cuda/driver.h"
 
 #define CLIENT_FUNCTIONS(FUNCTION)                                                    \
-    FUNCTION(cuDeviceGetName, (char *, int, cu_device))                               \
     FUNCTION(cuDevicePrimaryCtxReset_v2, (cu_device))                                 \
     FUNCTION(cuCtxCreate_v2, (cu_context *, unsigned, cu_device))                     \
     FUNCTION(cuCtxDestroy_v2, (cu_context))                                           \

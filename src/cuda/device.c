@@ -1,3 +1,4 @@
+#include "cuda/plan/cost/profile.h"
 #include "cuda/scratch/stores.h"
 
 #include <stdlib.h>
@@ -26,7 +27,38 @@ static int attribute(const device *d, int which, cu_result *result) {
     return value;
 }
 
-static cu_result describe(device *d) {
+/* A green context has only some of the GPU's SMs. */
+static void narrow_to_context(device *d) {
+    cu_resource sms = {0};
+    if (driver.cuCtxGetDevResource &&
+        driver.cuCtxGetDevResource(d->context, &sms, CU_DEV_RESOURCE_TYPE_SM) == CU_SUCCESS &&
+        sms.sm_count > 0)
+        d->gpu.sms = (int)smaller(d->gpu.sms, sms.sm_count);
+}
+
+static void find_prices(const call *call, device *d, profile_owner owner) {
+    found_profile found = find_profile(&owner);
+    if (found.problem.length)
+        call_warn(
+            call,
+            "the profile %s %s, so the built-in prices are used; ballast tune makes a new one",
+            text_of(&found.path), text_of(&found.problem));
+    d->prices = found.prices;
+    set_prices(&d->gpu, &d->prices);
+    text_free(&found.path);
+    text_free(&found.problem);
+}
+
+/* Emulation gains from large panels, so a GPU with memory to spare has a higher cap. */
+static int64_t scratch_cap_for(size_t memory) {
+    enum { SHARE = 32, HIGHEST_MIB = 2048 };
+    settings now = current_settings();
+    return now.scratch_is_stated ? now.scratch_bytes
+                                 : clamp(round_down((int64_t)memory / SHARE, 256 * MIB),
+                                         now.scratch_bytes, HIGHEST_MIB * MIB);
+}
+
+static cu_result describe(const call *call, device *d) {
     cu_result result = driver.cuCtxGetDevice(&d->ordinal);
     gpu *g = &d->gpu;
     g->capability = 10 * attribute(d, CU_DEVICE_MAJOR, &result);
@@ -38,11 +70,23 @@ static cu_result describe(device *d) {
     g->fp64_ratio = attribute(d, CU_DEVICE_FP64_RATIO, &result);
     g->shared_per_block = attribute(d, CU_DEVICE_SHARED_PER_BLOCK, &result);
     g->shared_per_sm = attribute(d, CU_DEVICE_SHARED_PER_SM, &result);
+    g->l2_bytes = attribute(d, CU_DEVICE_L2_BYTES, &result);
     g->watchdog = attribute(d, CU_DEVICE_HAS_WATCHDOG, &result);
     d->most_pitch = attribute(d, CU_DEVICE_MAX_PITCH, &result);
     d->has_pools = attribute(d, CU_DEVICE_HAS_POOLS, &result);
     /* A GPU that shares the host's memory may report no clock for it. */
     if (g->memory_bytes_per_s == 0) g->memory_bytes_per_s = 25e9;
+    size_t memory = 0;
+    profile_owner owner = {.capability = g->capability};
+    if (result == CU_SUCCESS) result = driver.cuDeviceTotalMem_v2(&memory, d->ordinal);
+    if (result == CU_SUCCESS)
+        result = driver.cuDeviceGetName(owner.name, sizeof owner.name, d->ordinal);
+    if (result != CU_SUCCESS) return result;
+    d->scratch_bytes = scratch_cap_for(memory);
+    apply_architecture(g, current_settings().kernel_ceiling);
+    narrow_to_context(d);
+    owner.sms = g->sms;
+    find_prices(call, d, owner);
     return result;
 }
 
@@ -107,7 +151,7 @@ static device *add_device(call *call, cu_context context, unsigned long long id)
     }
     *d = (device){
         .context = context, .context_id = id, .kernels_lock = OS_LOCK_INIT, .next = devices};
-    if (driver_did(call, describe(d), NOT_INITIALIZED, "read the GPU's attributes"))
+    if (driver_did(call, describe(call, d), NOT_INITIALIZED, "read the GPU's attributes"))
         return devices = d;
     free(d);
     return NULL;

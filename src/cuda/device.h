@@ -14,13 +14,15 @@ typedef struct {
 } loaded_kernel;
 
 /* Several times the number of kernels, so the table never fills. */
-enum { KERNEL_SLOTS = 1024 };
+enum { KERNEL_SLOTS = 2048 };
 
 typedef struct device {
     cu_context context;
     unsigned long long context_id; /* an address may be reused, but this never is */
     cu_device ordinal;
     gpu gpu;
+    price_list prices;
+    int64_t scratch_bytes; /* the most for one call */
     int64_t most_pitch;
     bool has_pools;
     _Atomic double unflushed_seconds;

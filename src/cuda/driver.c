@@ -22,6 +22,7 @@ static driver_state load_driver(void) {
     if (!os_find_function(library, #name, (void *)&driver.name)) missing = #name;
     DRIVER_FUNCTIONS(FIND)
 #undef FIND
+    os_find_function(library, "cuCtxGetDevResource", (void *)&driver.cuCtxGetDevResource);
 
     cu_result started = driver.cuInit ? driver.cuInit(0) : CU_UNKNOWN;
     if (started == CU_NO_DEVICE || started == CU_STUB_LIBRARY)
@@ -38,6 +39,7 @@ static driver_state load_driver(void) {
                          "the NVIDIA driver does not start (error %d, %s); check that nvidia-smi "
                          "works, and that this is not a fork of a process that used CUDA",
                          started, driver_error_text(started));
+    driver.version = version;
     return DRIVER_READY;
 }
 

@@ -16,7 +16,9 @@ typedef struct cu_event *cu_event;
 typedef struct cu_graph *cu_graph;
 typedef struct cu_user_object *cu_user_object;
 
-enum { OLDEST_DRIVER = 12000 };
+#define CU_STREAM_PER_THREAD ((cu_stream)2)
+
+enum { OLDEST_DRIVER = 12000, DEPENDENT_LAUNCH_IN_GRAPHS = 12030 };
 
 enum {
     CU_SUCCESS = 0,
@@ -52,6 +54,7 @@ enum {
     CU_DEVICE_HAS_WATCHDOG = 17,
     CU_DEVICE_MEMORY_CLOCK_KHZ = 36,
     CU_DEVICE_MEMORY_BUS_BITS = 37,
+    CU_DEVICE_L2_BYTES = 38,
     CU_DEVICE_MAJOR = 75,
     CU_DEVICE_MINOR = 76,
     CU_DEVICE_SHARED_PER_SM = 81,
@@ -81,8 +84,10 @@ enum {
     CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION = 6,
     CU_TENSOR_MAP_DATA_TYPE_UINT8 = 0,
     CU_TENSOR_MAP_DATA_TYPE_UINT16 = 1,
+    CU_TENSOR_MAP_DATA_TYPE_UINT32 = 2,
     CU_TENSOR_MAP_DATA_TYPE_TFLOAT32 = 11,
-    CU_TENSOR_MAP_SWIZZLE_128B = 3,
+    CU_TENSOR_MAP_SWIZZLE_32B = 1, /* and then 64 and 128 */
+    CU_DEV_RESOURCE_TYPE_SM = 1,
     CU_TENSOR_MAP_L2_PROMOTION_L2_256B = 3
 };
 
@@ -126,6 +131,13 @@ typedef struct {
     size_t width, height;
 } cu_copy_2d;
 
+typedef struct {
+    int type;
+    unsigned char reserved[92];
+    unsigned sm_count;
+    unsigned char more[156];
+} cu_resource;
+
 /* Device addresses are 64-bit integers to the driver, and are passed the same way as pointers. */
 #define DRIVER_FUNCTIONS(FUNCTION)                                                                 \
     FUNCTION(cuInit, (unsigned))                                                                   \
@@ -133,6 +145,8 @@ typedef struct {
     FUNCTION(cuGetErrorString, (cu_result, const char **))                                         \
     FUNCTION(cuDeviceGet, (cu_device *, int))                                                      \
     FUNCTION(cuDeviceGetAttribute, (int *, int, cu_device))                                        \
+    FUNCTION(cuDeviceGetName, (char *, int, cu_device))                                            \
+    FUNCTION(cuDeviceTotalMem_v2, (size_t *, cu_device))                                           \
     FUNCTION(cuDevicePrimaryCtxRetain, (cu_context *, cu_device))                                  \
     FUNCTION(cuCtxGetCurrent, (cu_context *))                                                      \
     FUNCTION(cuCtxSetCurrent, (cu_context))                                                        \
@@ -197,6 +211,9 @@ typedef struct {
 #define DRIVER_MEMBER(name, parameters) cu_result(*name) parameters;
     DRIVER_FUNCTIONS(DRIVER_MEMBER)
 #undef DRIVER_MEMBER
+    int version;
+    /* NULL in drivers that have no green contexts. */
+    cu_result (*cuCtxGetDevResource)(cu_context, cu_resource *, int);
 } driver_table;
 
 /* Valid once start_driver() has reported DRIVER_READY. */

@@ -29,25 +29,27 @@ static cu_result report_progress(gpu_run *run, double seconds) {
     return result;
 }
 
-/* Floats are rounded to TF32 on their way. */
 static cu_result fill_in(const tma_operand *b) {
     const matrix *m = &b->runs;
     uint64_t size = (uint64_t)element_size(m->type), pitch = (uint64_t)m->col_stride * size;
-    int type = size == 1   ? CU_TENSOR_MAP_DATA_TYPE_UINT8
-               : size == 2 ? CU_TENSOR_MAP_DATA_TYPE_UINT16
-                           : CU_TENSOR_MAP_DATA_TYPE_TFLOAT32;
+    int type = size == 1           ? CU_TENSOR_MAP_DATA_TYPE_UINT8
+               : size == 2         ? CU_TENSOR_MAP_DATA_TYPE_UINT16
+               : b->rounds_to_tf32 ? CU_TENSOR_MAP_DATA_TYPE_TFLOAT32
+                                   : CU_TENSOR_MAP_DATA_TYPE_UINT32;
     const uint64_t sides[] = {(uint64_t)m->rows, (uint64_t)m->cols, (uint64_t)b->batch};
     const uint64_t strides[] = {pitch, b->batch > 1 ? (uint64_t)m->batch_stride * size : pitch};
-    const unsigned box[] = {(unsigned)(BOX_RUN_BYTES / size), BOX_RUNS, 1}, steps[] = {1, 1, 1};
-    return driver.cuTensorMapEncodeTiled(
-        b->map, type, COUNT_OF(sides), entry_address(m, m->address, 0, 0), sides, strides, box,
-        steps, 0, CU_TENSOR_MAP_SWIZZLE_128B, CU_TENSOR_MAP_L2_PROMOTION_L2_256B, 0);
+    const unsigned box[] = {(unsigned)b->box_length, (unsigned)b->box_runs, 1}, steps[] = {1, 1, 1};
+    int swizzle = CU_TENSOR_MAP_SWIZZLE_32B + __builtin_ctzll(box[0] * size / 32);
+    return driver.cuTensorMapEncodeTiled(b->map, type, COUNT_OF(sides),
+                                         entry_address(m, m->address, 0, 0), sides, strides, box,
+                                         steps, 0, swizzle, CU_TENSOR_MAP_L2_PROMOTION_L2_256B, 0);
 }
 
-/* The oldest drivers cannot put an early start in a graph, and a watchdog would time the wait. */
+/* Older drivers cannot put a dependent launch in a graph, and a watchdog would time the wait. */
 static bool may_launch_dependent(const gpu_run *run, const step *step, unsigned blocks) {
     return (step->is_dependent_launch || blocks <= MOST_DEPENDENT_BLOCKS) &&
-           !run->device->gpu.watchdog && !run->is_captured;
+           !run->device->gpu.watchdog &&
+           (!run->is_captured || driver.version >= DEPENDENT_LAUNCH_IN_GRAPHS);
 }
 
 static unsigned attributes_for(const step *step, bool early, cu_launch_attribute *list) {
@@ -63,7 +65,7 @@ static unsigned attributes_for(const step *step, bool early, cu_launch_attribute
 
 bool launch_step(void *consumer, const step *step) {
     gpu_run *run = consumer;
-    const gpu *gpu = &run->device->gpu;
+    const gpu *gpu = run->planner.gpu;
     loaded_kernel loaded = device_kernel(run->call, run->device, step);
     cu_function function = loaded.function;
     if (run->reports_progress && run->call->rehearsing)
@@ -77,11 +79,13 @@ bool launch_step(void *consumer, const step *step) {
                         .shared_bytes = (unsigned)step->shared_bytes,
                         .stream = run->stream,
                         .attributes = attributes};
-    for (int i = 0; i < step->tma_count; i++)
-        driver_did(run->call, fill_in(&step->boxed[i]), EXECUTION_FAILED,
+    for (int i = 0; i < step->map_count; i++)
+        driver_did(run->call, fill_in(&step->maps[i]), EXECUTION_FAILED,
                    "describe a matrix to the GPU");
     if (run->call->seen)
-        note_launches(run->call, step->kernel->name, step->type, divide_up(step->items, per_slice));
+        note_launches(run->call, step->kernel->name,
+                      step->label ? step->label : element_name(step->type),
+                      divide_up(step->items, per_slice));
     for (int64_t first = 0; first < step->items && run->call->status == SUCCESS;
          first += per_slice) {
         slice work = slice_at(step, first, per_slice);

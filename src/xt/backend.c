@@ -38,10 +38,10 @@ static bool run_pinned(call *call, const product_op *op, bool solves) {
 static bool tiled_product(call *call, const product_op *op) { return run_pinned(call, op, false); }
 
 static bool tiled_solve(call *call, const solve_op *op) {
-    return run_pinned(
-        call,
-        &(product_op){constant(-1), op->alpha, op->a, op->b, op->b, 1, op->b.type, FULL_PRECISION},
-        true);
+    return run_pinned(call,
+                      &(product_op){constant(-1), op->alpha, op->a, op->b, op->b, 1, op->b.type,
+                                    FULL_PRECISION, false},
+                      true);
 }
 
 /* The only map that level 3 has is the zeros of a solve with alpha = 0. */

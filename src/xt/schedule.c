@@ -84,7 +84,7 @@ static void add_term(lane *l, const tiling *t, matrix a, matrix b, scalar beta, 
              : below < 0 ? upper_block_work
                          : product_work,
              &(product_op){t->op.alpha, beta, left.view, right.view, sum, 1, t->op.compute,
-                           FULL_PRECISION});
+                           FULL_PRECISION, false});
     cuda_backend.settle(&l->call);
     release_tile(l, left);
     release_tile(l, right);
@@ -118,7 +118,7 @@ static void compute_tile(lane *l, tiling *t, int64_t row, int64_t col) {
         matrix none_wide = column_major(home.type, NULL, 0, cols, 1);
         call_run(&l->call, product_work,
                  &(product_op){constant(0), beta, none, none_wide, sum.view, 1, op->compute,
-                               FULL_PRECISION});
+                               FULL_PRECISION, false});
     }
     if (!t->has_failed && l->call.status == SUCCESS) {
         t->has_written = true;

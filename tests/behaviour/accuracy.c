@@ -1,6 +1,6 @@
 /* Long sums, and values at the ends of FP32's range. */
 #include "behaviour.h"
-#include "random.h"
+#include "cli/random.h"
 #include "values.h"
 
 #include <cublas_v2.h>

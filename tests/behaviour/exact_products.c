@@ -1,7 +1,7 @@
 /* Real products of every type, at sizes where each block takes several tiles. Small integers make
  * every sum exact, so random vectors can check all of a large result. */
 #include "behaviour.h"
-#include "random.h"
+#include "cli/random.h"
 #include "values.h"
 
 #include <stdalign.h>

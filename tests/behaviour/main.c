@@ -1,5 +1,5 @@
 #include "behaviour.h"
-#include "random.h"
+#include "cli/random.h"
 
 #include <stdlib.h>
 

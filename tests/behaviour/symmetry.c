@@ -1,6 +1,6 @@
 /* A matrix times its own transpose has equal halves, bit for bit, and the right values. */
 #include "behaviour.h"
-#include "random.h"
+#include "cli/random.h"
 #include "values.h"
 
 #include <cublasXt.h>

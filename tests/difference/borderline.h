@@ -2,8 +2,8 @@
  * gives the same calls in every library, whatever they answer. */
 #pragma once
 
+#include "cli/random.h"
 #include "core/text.h"
-#include "random.h"
 #include "values.h"
 
 #include <cublasLt.h>

@@ -26,6 +26,9 @@ UNCOMPARED = [
     r"^cublasLtMatmul .* alpha=0",
     r"^cublasLtMatrixTransform .*(pointerMode=3|pointers|batch2)",
     r"Attribute ",
+    r"3mEx .*Ctype=(?!4 )",  # cuBLAS does not check that C is complex
+    r" lda=-",
+    r"EPILOGUE=4 A=0:\d+x1,.* beta=1 ",  # cuBLAS makes fractions of whole numbers
 ]
 
 

@@ -1,7 +1,7 @@
 /* cuBLASLt, as a program calls it. */
 #pragma once
 
-#include "random.h"
+#include "cli/random.h"
 #include "target.h"
 #include "values.h"
 

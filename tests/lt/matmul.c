@@ -291,9 +291,9 @@ static estimate before_activation(const trial *t, int64_t entry, int64_t i, int6
                              entry_under(&t->x[C], 0, entry, i, j)
                        : 0;
     wide bias = t->epilogue & BIAS ? factor(t, BIAS_VECTOR, entry, i) : 0;
-    /* Hopper rounds inputs to TF32 if it may, and keeps 13 bits of a partial sum of FP8. */
+    /* A GPU rounds inputs to TF32 if it may, and keeps 13 bits of a partial sum of FP8. */
     bool reduced = is_float8(t->types.a) || t->types.compute == CUBLAS_COMPUTE_32F_FAST_TF32;
-    long double of_terms = target == ON_GPU && reduced ? 0x1p-10 * magnitude(alpha) * size : 0;
+    long double of_terms = target != ON_CPU && reduced ? 0x1p-10 * magnitude(alpha) * size : 0;
     size = magnitude(alpha) * size + magnitude(c) + magnitude(bias);
     return (estimate){
         alpha * sum + c + bias,

@@ -2,7 +2,7 @@
  * that a routine must not use, between entries and around them, is part of a NaN. */
 #pragma once
 
-#include "random.h"
+#include "cli/random.h"
 #include "values.h"
 
 typedef enum { ABSENT, INPUT, UPDATED, CLOBBERED } role;

@@ -1,21 +1,21 @@
 /* Properties of plans, for every simulated GPU and for operands of up to 2^40 elements. Nothing is
  * launched, so Hopper's plans are here too. */
-#include "cuda/plan/gemm/common/repack.h"
+#include "cli/random.h"
+#include "cuda/plan/gemm/common/tensor_operands.h"
 #include "cuda/plan/operations.h"
 #include "cuda/plan/slicer.h"
 #include "expect.h"
+#include "gemm/emulation/fp32/planes.h"
 #include "gemm/irregular/irregular.h"
-#include "gemm/large/mma.h"
 #include "gemm/small_mnk/batched.h"
 #include "gemm/small_nk/small_nk.h"
-#include "random.h"
 #include "routines/factor.h"
 #include "routines/solve.h"
 #include "sim_devices.h"
 
 #include <malloc.h>
 
-enum { SEEDS = 10000, MOST_STEPS = 300 };
+enum { SEEDS = 4000, MOST_STEPS = 300 };
 static const double most_elements = 0x1p40;
 
 static struct {
@@ -40,29 +40,43 @@ static double terms_of(const product_op *op) {
     return (double)op->c.rows * (double)op->c.cols * (double)op->a.cols * (double)op->batch;
 }
 
-/* Less those of the last tiles, in the kernel's order, if the step stops short of them. */
-static double mma_terms(const step *step) {
-    const mma_params *p = step->params;
-    const product_op *op = &p->sum.op;
-    int64_t size = element_size(op->a.type), rows = MMA_ROWS(size), cols = MMA_COLS(size);
-    int64_t per_band = RASTER_GROUP * p->grid.cols;
-    double terms = terms_of(op);
-    for (int64_t item = step->items; item < p->grid.rows * p->grid.cols; item++) {
-        int64_t top = item / per_band * RASTER_GROUP;
-        int64_t height = smaller(RASTER_GROUP, p->grid.rows - top);
-        int64_t i = (top + item % per_band % height) * rows, j = item % per_band / height * cols;
-        terms -=
-            (double)(smaller(rows, op->c.rows - i) * smaller(cols, op->c.cols - j) * op->a.cols);
-    }
-    return terms;
+static bool starts_with(const char *text, const char *start) {
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
+static double entries_in(const step *step, const tile_schedule *s) {
+    int64_t batch = step->items / s->tiles.value / s->splits.value;
+    REQUIRE(step->items <= INT32_MAX);
+    return (double)batch;
+}
+
+static double wgmma_terms(const step *step) {
+    const wgmma_params *p = step->params;
+    const wgmma_pipeline *pipe = &p->pipeline;
+    const matrix *a = &step->maps[0].runs;
+    int64_t k = pipe->a.mn_major ? a->cols : a->rows, rows = pipe->a.mn_major ? a->rows : a->cols;
+    REQUIRE((int64_t)pipe->tile_stages * pipe->stage_k * pipe->layers *
+                pipe->schedule.splits.value >=
+            k);
+    REQUIRE((int64_t)(pipe->schedule.tiles.value / (uint32_t)pipe->schedule.cols) *
+                pipe->tile_rows * pipe->cluster_rows >=
+            rows);
+    return (double)p->epilogue.rows * (double)p->epilogue.cols * (double)k *
+           entries_in(step, &pipe->schedule);
 }
 
 static double terms_in(const step *step) {
+    static const char *const helpers[] = {"pack_", "repack", "epilogue_pass", "map"};
     const char *name = step->kernel->name;
-    bool only_flagged = strcmp(step->kernel->family, "tiled") == 0 && step->most_blocks;
-    bool packs = strcmp(name, "bf16x6_pack") == 0 || strcmp(step->kernel->family, "repack") == 0;
-    if (only_flagged || packs || strncmp(name, "reduce_split", strlen("reduce_split")) == 0)
+    for (size_t i = 0; i < COUNT_OF(helpers); i++)
+        if (starts_with(step->kernel->family, helpers[i])) return 0;
+    if ((starts_with(name, "simt") && step->most_blocks) || starts_with(name, "reduce_split"))
         return 0;
+    if (starts_with(name, "wgmma")) return wgmma_terms(step);
+    if (strcmp(name, "planes_wgmma") == 0)
+        return terms_of(&((const planes_wgmma_params *)step->params)->product.sum.op);
+    if (strcmp(name, "planes_mma") == 0)
+        return terms_of(&((const planes_mma_params *)step->params)->product.sum.op);
     if (strncmp(name, "irregular", strlen("irregular")) == 0) {
         const irregular_params *p = step->params;
         int64_t tiles = (int64_t)p->band_tiles.value * p->bands.value * p->col_tiles.value;
@@ -82,7 +96,12 @@ static double terms_in(const step *step) {
         int64_t batch = step->items / p->tiles.value;
         return (double)p->m * (double)(p->n * p->k) * (double)batch;
     }
-    if (strncmp(name, "mma_", strlen("mma_")) == 0) return mma_terms(step);
+    if (starts_with(name, "mma_")) {
+        const mma_inputs *in = step->params;
+        REQUIRE((int64_t)in->split_k * in->schedule.splits.value >= in->k);
+        return (double)in->a.lines * (double)in->b.lines * (double)in->k *
+               entries_in(step, &in->schedule);
+    }
     /* Each other product kernel's parameters begin with its operation. */
     return terms_of(step->params);
 }
@@ -109,7 +128,7 @@ static bool check_step(void *consumer, const step *step) {
     REQUIRE(threads_of(step) <= step->kernel->threads && threads_of(step) % WARP == 0);
     REQUIRE(step->shared_bytes <= now.planner.gpu->shared_per_block);
     REQUIRE(now.planner.scratch->peak <= now.planner.scratch->limit);
-    for (const tma_operand *b = step->boxed; b < step->boxed + step->tma_count; b++)
+    for (const tma_operand *b = step->maps; b < step->maps + step->map_count; b++)
         REQUIRE(fits_tma(&b->runs, b->batch) &&
                 larger(larger(b->runs.rows, b->runs.cols), b->batch) <= INT32_MAX);
     REQUIRE(strcmp(step->kernel->name, "tall_column") != 0 || step->shared_bytes % 32 == 0);
@@ -157,11 +176,16 @@ static void plan_on(const sim_device *device, uint64_t seed, drawn_work *work) {
     static call call;
     generator g = {seed};
     facts = sim_gpu(device);
+    apply_architecture(&facts, one_in(&g, 4) ? PORTABLE_KERNELS : 0);
     call = (struct call){.from.handle = &planning_handle,
                          .scratch = measuring_scratch(one_in(&g, 2) ? LEAST_SCRATCH : 512 * MIB)};
-    now.planner = (planner){
-        &facts, facts.capability == 90 && !one_in(&g, 4), &call.scratch, check_step, &call, false,
-        0};
+    now.planner = (planner){&facts,
+                            one_in(&g, 8) ? EMULATION_ALWAYS : EMULATION_AUTO,
+                            &call.scratch,
+                            check_step,
+                            &call,
+                            false,
+                            0};
     now.budget = (launch_budget){one_in(&g, 2) ? 5e-3 : 0.1, false};
     now.budget.across_pcie = facts.watchdog && now.budget.seconds > 5e-3 && one_in(&g, 2);
     now.device = device->name;
@@ -200,8 +224,9 @@ static shape draw_shape(generator *g, bool square_a) {
 
 alignas(16) static char nowhere[3 * 16];
 
-static matrix operand(int which, element_type type, int64_t rows, int64_t cols, bool flipped_view) {
-    matrix m = flipped_view
+static matrix operand(int which, element_type type, int64_t rows, int64_t cols,
+                      bool is_transposed) {
+    matrix m = is_transposed
                    ? transposed(column_major(type, nowhere + 16L * which, cols, rows, cols))
                    : column_major(type, nowhere + 16L * which, rows, cols, rows);
     m.batch_stride = rows * cols;

@@ -74,7 +74,7 @@ TEST(many_streams_share_twice_the_cap_and_it_is_given_back) {
     for (int turn = 0; turn < 2 * STREAMS; turn++) {
         SUCCEEDS(cublasSetStream(handle, (cudaStream_t)streams[turn % STREAMS]));
         SUCCEEDS(multiply(handle, c[turn % STREAMS]));
-        assert_true(before - free_bytes() <= 2 * cap + slack());
+        assert_in_range(larger(0, before - free_bytes()), 0, 2 * cap + slack());
     }
     assert_true(before - free_bytes() > slack());
     for (int i = 0; i < STREAMS; i++) assert_is_expected(c[i]);
@@ -238,7 +238,7 @@ TEST(small_calls_work_with_two_mib_free) {
 
 int main(void) {
     /* The simulator's products are small, and so is its cap. */
-    if (getenv("BALLAST_SIM_DEVICE")) setenv("BALLAST_SCRATCH_MB", "4", 1);
+    setenv("BALLAST_SCRATCH_MB", getenv("BALLAST_SIM_DEVICE") ? "4" : "512", 1);
     open_target();
     cap = (target == ON_GPU ? 512 : 4) * MIB;
     side = target == ON_GPU ? 4096 : 8;

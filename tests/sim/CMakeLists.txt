@@ -1,4 +1,4 @@
-# The target "sim" is the whole simulator: sim_driver, and sim_<module> for each portable module.
+# The target "sim" is the whole simulator: sim_driver, and sim_<module> for each module.
 enable_language(CXX)
 include(CheckCSourceRuns)
 find_library(BOOST_CONTEXT libboost_context.so REQUIRED)
@@ -21,7 +21,7 @@ foreach(header IN LISTS neighbours)
   file(CREATE_LINK ${header} ${CMAKE_CURRENT_BINARY_DIR}/${name} SYMBOLIC)
 endforeach()
 
-get_property(modules GLOBAL PROPERTY BALLAST_PORTABLE_MODULES)
+get_property(modules GLOBAL PROPERTY BALLAST_SIMULATED_MODULES)
 set(module_files "")
 foreach(row IN LISTS modules ITEMS "probes|${CMAKE_CURRENT_SOURCE_DIR}/checks/probes.cu|f32"
         "device_calls|${CMAKE_CURRENT_SOURCE_DIR}/checks/device_calls.cu|f32")

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gemm/common/chunk_loader.h"
+#include "gemm/common/dense_matrix.cuh"
 #include "gemm/common/output.cuh"
 #include "kernel.cuh"
 
@@ -10,12 +11,6 @@ template <class E> using chunk_of = bundle<E, CHUNK<E>>;
 
 template <class E> DEVICE int past_chunk(const char *address) {
     return reinterpret_cast<uintptr_t>(address) & (CHUNK_BYTES - sizeof(E));
-}
-
-DEVICE char *address_in(const shared_tile &s, uint32_t entry, int64_t row, int64_t col) {
-    char *base = s.indirect ? load(reinterpret_cast<char *const *>(s.address) + entry)
-                            : s.address + entry * s.batch_stride;
-    return base + s.offset + row * s.row_stride + col * s.col_stride;
 }
 
 struct block_runs {

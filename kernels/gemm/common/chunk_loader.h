@@ -1,6 +1,6 @@
 #pragma once
 
-#include "params.h"
+#include "gemm/common/dense_matrix.h"
 
 enum { CHUNK_BYTES = 16 };
 
@@ -9,14 +9,12 @@ enum { CHUNK_BYTES = 16 };
  * moves in whole chunks, and yet its entries are at two pitches from the first. Counts are bytes.
  */
 typedef struct {
-    char *address; /* as in a matrix */
-    int64_t offset, batch_stride, row_stride, col_stride;
+    dense_matrix global;
     int64_t stride, turn_stride; /* to the next run; to a thread's next */
     int row_pitch, col_pitch, pitch, turn_pitch;
     int bytes;
     fast_divisor lanes; /* the threads that share a run */
     int runs_at_once;   /* runs this far apart lie alike in their chunks */
-    bool indirect, conjugated;
-    bool by_rows; /* the runs are rows */
-    bool joined;  /* the runs have no gaps, here or there, and move as one */
+    bool by_rows;       /* the runs are rows */
+    bool joined;        /* the runs have no gaps, here or there, and move as one */
 } shared_tile;

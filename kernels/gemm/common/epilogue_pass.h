@@ -1,17 +1,22 @@
 #pragma once
 
-#include "core/ops/epilogue.h"
-#include "gemm/large/tiled.h"
+#include "gemm/common/epilogue.h"
 
-enum { EPILOGUE_THREADS = 256, EPILOGUE_OWN = 8 };
+enum {
+    PASS_THREADS = 256,
+    PASS_RUNS = 4,
+    PASS_TILE_ENTRIES = PASS_THREADS * PASS_RUNS * 4,
+    PASS_FEWEST_ROWS = 8, /* a mask's byte */
+    PASS_MOST_ROWS = 512,
+    PASS_LINES = PASS_FEWEST_ROWS + PASS_MOST_ROWS
+};
 
-/* A block's threads form a rectangle, which is repeated EPILOGUE_OWN times across the matrix. */
 typedef struct {
-    epilogue_op op;
-    int thread_rows;              /* a power of two from 8, so that a mask's byte is in one warp */
+    epilogue_params epilogue;
+    int tile_height;              /* a power of two */
+    int splits;                   /* X has this many partial sums for each entry of the batch */
     int64_t tile_rows, tile_cols; /* how many tiles there are */
-    tile_flags only; /* if there are flags, for squares, the other entries are skipped */
-} epilogue_params;
+} epilogue_pass_params;
 
-#define EPILOGUE_KERNELS(KERNEL) \
-    KERNEL(epilogue_pass, epilogue_pass, epilogue_params, EPILOGUE_THREADS, 4)
+#define EPILOGUE_PASS_KERNELS(KERNEL) \
+    KERNEL(epilogue_pass, epilogue_pass, epilogue_pass_params, PASS_THREADS, 2)

@@ -1,7 +1,8 @@
 // The end of every product: C = alpha sum + beta C. beta = 0 never reads C.
 #pragma once
 
-#include "gemm/common/tile_scheduler.h"
+#include "gemm/common/split_product.h"
+#include "gemm/common/tile_flags.h"
 #include "operands.cuh"
 
 template <class T> struct output {
@@ -51,6 +52,26 @@ DEVICE bool touches(const matrix &c, int64_t i, int64_t j, int rows, int cols) {
     int64_t diagonal = c.first_row + i - c.first_col - j;
     return i < c.rows && j < c.cols && diagonal - (cols - 1) <= c.below &&
            -diagonal - (rows - 1) <= c.above;
+}
+
+DEVICE bool is_flagged(const tile_flags &only, int64_t sum, int64_t i, int64_t j) {
+    return !only.flags || load(flag_at(&only, sum, i, j));
+}
+
+// Has C's block on its way to L2 while its sums are made. All blocks reach their ends together, and
+// would otherwise all wait for it together.
+template <int THREADS, class T>
+DEVICE void prefetch_output(output<T> out, int64_t i, int64_t j, int rows, int cols) {
+    constexpr int LINE = 128 / sizeof(T);
+    const matrix &c = *out.c;
+    if (is_zero(out.beta) || c.row_stride != 1 || c.type != traits<T>::type) return;
+#pragma unroll 1
+    for (int line = threadIdx.x % THREADS; line < rows / LINE * cols; line += THREADS) {
+        int64_t row = i + line % (rows / LINE) * LINE, col = j + line / (rows / LINE);
+        if (touches(c, row, col, 1, 1))
+            prefetch_to_l2(reinterpret_cast<T *>(out.base) +
+                           stored_index(&c, c.first_row + row, c.first_col + col));
+    }
 }
 
 // Updates ROWS x COLS entries from `first`, fetching LOADS columns at a time. `present(r, s)` tells

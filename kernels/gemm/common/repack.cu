@@ -3,7 +3,6 @@
 #include "gemm/common/repack.h"
 #include "kernel.cuh"
 #include "operands.cuh"
-#include "ptx/hopper.cuh"
 
 using chunk = bundle<uint32_t, REPACK_CHUNK / 4>;
 
@@ -98,7 +97,7 @@ template <class> DEVICE void realign(const repack_params &p, slice work) {
         if (own.col + c < p.to.cols) store(reinterpret_cast<chunk *>(to), chunks[c]);
 }
 
-// A thread turns a square of elements E in its registers.
+// A thread transposes a square of elements E in its registers.
 template <class E> DEVICE void transpose(const repack_params &p, slice work) {
     constexpr int SIDE = REPACK_CHUNK / sizeof(E);
     thread_share own(p, work, SIDE);
@@ -108,25 +107,31 @@ template <class E> DEVICE void transpose(const repack_params &p, slice work) {
     uint8_t *to = own.column(p.to, row) + own.col * sizeof(E);
 #pragma unroll
     for (int r = 0; r < SIDE; r++, to += p.to.col_stride * sizeof(E)) {
-        chunk flipped_view;
+        chunk across;
 #pragma unroll
         for (int w = 0; w < 4; w++) {
             if constexpr (sizeof(E) == 4) {
-                flipped_view.at[w] = chunks[w].at[r];
+                across.at[w] = chunks[w].at[r];
+            } else if constexpr (sizeof(E) == 2) {
+                across.at[w] = __byte_perm(chunks[2 * w].at[r / 2], chunks[2 * w + 1].at[r / 2],
+                                           r % 2 ? 0x7632 : 0x5410);
             } else {
                 auto pair = [&](int c) {
                     return __byte_perm(chunks[c].at[r / 4], chunks[c + 1].at[r / 4],
                                        0x40 + r % 4 * 0x11);
                 };
-                flipped_view.at[w] = __byte_perm(pair(4 * w), pair(4 * w + 2), 0x5410);
+                across.at[w] = __byte_perm(pair(4 * w), pair(4 * w + 2), 0x5410);
             }
         }
-        if (row + r < p.to.cols) store(reinterpret_cast<chunk *>(to), flipped_view);
+        if (row + r < p.to.cols) store(reinterpret_cast<chunk *>(to), across);
     }
 }
 
 template <class> DEVICE void transpose_bytes(const repack_params &p, slice work) {
     transpose<uint8_t>(p, work);
+}
+template <class> DEVICE void transpose_halves(const repack_params &p, slice work) {
+    transpose<uint16_t>(p, work);
 }
 template <class> DEVICE void transpose_words(const repack_params &p, slice work) {
     transpose<uint32_t>(p, work);

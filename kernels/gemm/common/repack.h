@@ -12,7 +12,8 @@ typedef struct {
     int thread_rows;      /* a power of two */
 } repack_params;
 
-#define REPACK_KERNELS(KERNEL)                                        \
-    KERNEL(repack, realign, repack_params, REPACK_THREADS, 3)         \
-    KERNEL(repack, transpose_bytes, repack_params, REPACK_THREADS, 2) \
+#define REPACK_KERNELS(KERNEL)                                         \
+    KERNEL(repack, realign, repack_params, REPACK_THREADS, 3)          \
+    KERNEL(repack, transpose_bytes, repack_params, REPACK_THREADS, 2)  \
+    KERNEL(repack, transpose_halves, repack_params, REPACK_THREADS, 2) \
     KERNEL(repack, transpose_words, repack_params, REPACK_THREADS, 3)

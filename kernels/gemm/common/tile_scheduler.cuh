@@ -1,16 +1,25 @@
-// The order in which blocks visit tiles.
 #pragma once
 
 #include "gemm/common/tile_scheduler.h"
 #include "kernel.cuh"
 
-// Takes a tile's number off a work item. Tiles run down bands of rows, so that the blocks that are
-// resident together cover a near-square and share their operands in L2. The mma
-// planner relies on this order, to leave out the last tiles.
-DEVICE tile_place take_tile(int64_t &item, const tile_grid &grid) {
-    constexpr int BAND = RASTER_GROUP;
-    int64_t band = divmod(item, grid.rows * grid.cols);
-    int64_t col = divmod(band, BAND * grid.cols);
-    int64_t row = band * BAND + divmod(col, smaller(BAND, grid.rows - band * BAND));
-    return unfolded(&grid, row, col);
+struct work_tile {
+    int row, col, split, entry;
+};
+
+DEVICE work_tile tile_of(const tile_schedule &s, uint32_t item) {
+    uint32_t group = divmod(item, s.tiles), col = divmod(group, s.group_tiles);
+    int row = group * s.group_rows.value +
+              divmod(col, group == s.last_group ? s.last_group_rows : s.group_rows);
+    // A group starts where the last one ended, whose columns L2 still holds.
+    if (group % 2) col = s.cols - 1 - col;
+    if (s.set != ALL_TILES) {
+        int spare_row = 1 - s.order % 2;
+        bool is_folded = row - spare_row < int(col);
+        col = is_folded ? s.order - spare_row - col : col;
+        row = is_folded ? s.order - 1 - row : row - spare_row;
+    }
+    int split = divmod(item, s.splits);
+    if (s.set == UPPER_TILES) return {int(col), row, split, int(item)};
+    return {row, int(col), split, int(item)};
 }

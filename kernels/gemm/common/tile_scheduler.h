@@ -1,12 +1,9 @@
-/* How the tiles of an output are numbered, and how a long sum is shared out. */
+/* The order in which blocks visit the tiles of an output. */
 #pragma once
 
-#include "core/ops/product.h"
 #include "params.h"
 
 typedef enum { ALL_TILES, LOWER_TILES, UPPER_TILES } tile_set;
-
-enum { RASTER_GROUP = 12 }; /* see take_tile() */
 
 /* A triangle of tiles is folded into a rectangle, so that no block is launched for nothing. */
 typedef struct {
@@ -15,45 +12,44 @@ typedef struct {
     tile_set set;
 } tile_grid;
 
-typedef struct {
-    int64_t row, col;
-} tile_place;
-
-SHARED_INLINE tile_grid plain_tiles(const matrix *c, int64_t height, int64_t width) {
+static inline tile_grid plain_tiles(const matrix *c, int64_t height, int64_t width) {
     int64_t rows = divide_up(c->rows, height);
     tile_grid grid = {rows, divide_up(c->cols, width), rows, ALL_TILES};
     return grid;
 }
 
-SHARED_INLINE tile_grid square_tiles(const matrix *c, int64_t side) {
-    tile_grid grid = plain_tiles(c, side, side);
-    int64_t rows = grid.rows, cols = grid.cols;
-    if (rows == cols && c->first_row == c->first_col && (c->above == 0 || c->below == 0)) {
+/* Leaves out the half of a triangular C that is not stored, if the tiles are square. */
+static inline tile_grid stored_tiles(const matrix *c, int64_t height, int64_t width) {
+    tile_grid grid = plain_tiles(c, height, width);
+    if (height == width && grid.rows == grid.cols && c->first_row == c->first_col &&
+        (c->above == 0 || c->below == 0)) {
         grid.set = c->above == 0 ? LOWER_TILES : UPPER_TILES;
-        grid.rows = rows | 1;
-        grid.cols = (rows + 1) / 2;
+        grid.rows = grid.order | 1;
+        grid.cols = (grid.order + 1) / 2;
     }
     return grid;
 }
 
-SHARED_INLINE tile_place unfolded(const tile_grid *grid, int64_t row, int64_t col) {
-    if (grid->set != ALL_TILES) {
-        int64_t spare_row = grid->rows - grid->order;
-        bool flipped = row - spare_row < col;
-        col = flipped ? grid->order - spare_row - col : col;
-        row = flipped ? grid->order - 1 - row : row - spare_row;
-    }
-    tile_place place = {grid->set == UPPER_TILES ? col : row, grid->set == UPPER_TILES ? row : col};
-    return place;
-}
-
-/* A product whose k is cut into `splits` of `k_size`, summed by different blocks. With a buffer of
- * `partials`, each part's plain sum goes to its own matrix there, and reduce_splits finishes the
- * job.
- */
+/* A work item, below 2^31, counts tiles, then splits of k, then entries of the batch. Tiles run
+ * down a raster group of rows, so the blocks that are resident together cover a near-square and
+ * share their operands in L2. */
 typedef struct {
-    product_op op;
-    matrix partials; /* a batch of op.batch x parts; no address if the result goes straight to C */
-    int64_t splits, k_size;
-    bool accumulate; /* add to the partials: they hold an earlier range of k */
-} split_product;
+    fast_divisor tiles, group_tiles, group_rows, last_group_rows, splits;
+    int last_group, cols;
+    int order;
+    tile_set set;
+} tile_schedule;
+
+static inline tile_schedule tile_schedule_of(tile_grid grid, int64_t group_rows, int64_t splits) {
+    group_rows = even_piece(grid.rows, group_rows, 1);
+    tile_schedule s = {fast_divisor_of(grid.rows * grid.cols),
+                       fast_divisor_of(group_rows * grid.cols),
+                       fast_divisor_of(group_rows),
+                       fast_divisor_of((grid.rows - 1) % group_rows + 1),
+                       fast_divisor_of(splits),
+                       (int)((grid.rows - 1) / group_rows),
+                       (int)grid.cols,
+                       (int)grid.order,
+                       grid.set};
+    return s;
+}

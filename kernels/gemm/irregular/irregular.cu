@@ -28,11 +28,6 @@ template <class Format, int ROWS, int COLS> struct real_subtile {
     }
 };
 
-// In an integer instruction, since FP64 ones would queue behind the tensor cores.
-DEVICE double negated_if(bool wanted, double x) {
-    return __longlong_as_double(__double_as_longlong(x) ^ uint64_t(wanted) << 63);
-}
-
 // An entry of A stands as the real matrix (re, -im; im, re), and one of B as the column (re; im).
 template <class Format, int ROWS, int COLS> struct complex_subtile {
     using T = typename Format::element;
@@ -45,12 +40,12 @@ template <class Format, int ROWS, int COLS> struct complex_subtile {
         for (int s = 0; s < ACROSS; s++) {
             T value = b.at(s, 0, 0 < k_size);
             cols[s][0] = value.re;
-            cols[s][1] = negated_if(b.layout.conjugated, value.im);
+            cols[s][1] = negated_if(b.layout.global.conjugated, value.im);
         }
 #pragma unroll
         for (int r = 0; r < 2 * DOWN; r++) {
             T value = a.at(r, 0, 0 < k_size);
-            double re = value.re, im = negated_if(a.layout.conjugated, value.im);
+            double re = value.re, im = negated_if(a.layout.global.conjugated, value.im);
             double row[4] = {re, im, negated_if(true, im), re};
 #pragma unroll
             for (int s = 0; s < ACROSS; s++) mma_f64(at[r][s], row, cols[s]);

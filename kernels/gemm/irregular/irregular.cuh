@@ -44,8 +44,8 @@ template <class T, class E> struct irregular_tile {
             bool ends_k = k_size - k < p.k_size + CHUNK<E>;
             a.copy(p.a, stage, rows, left, ends_a && ends_k);
             if (p.b.bytes) b.copy(p.b, stage, cols, left, ends_b && ends_k);
-            a.address += p.k_size * p.a.col_stride;
-            b.address += p.k_size * p.b.col_stride;
+            a.address += p.k_size * p.a.global.col_stride;
+            b.address += p.k_size * p.b.global.col_stride;
         }
         commit_copies();
     }
@@ -156,10 +156,11 @@ DEVICE void irregular_product(const irregular_params &p, slice work) {
     int k_size = is_zero(alpha) ? 0 : clamp(p.k - k, 0, p.split_k);
 
     uint32_t c_entry = at.entry * p.splits.value + at.split;
-    char *c_first = address_in(p.acc, c_entry, at.i, at.j), *a_first = c_first, *b_first = c_first;
+    char *c_first = address_in(p.acc.global, c_entry, at.i, at.j), *a_first = c_first,
+         *b_first = c_first;
     if (k_size > 0) {
-        a_first = address_in(p.a, at.entry, at.i, k);
-        b_first = address_in(p.b, at.entry, at.j, k);
+        a_first = address_in(p.a.global, at.entry, at.i, k);
+        b_first = address_in(p.b.global, at.entry, at.j, k);
     }
     bool narrow_c = sizeof(E) < sizeof(T) && c.type != traits<T>::type;
     int start = shared_start(), a_corner = start + past_chunk<E>(a_first);

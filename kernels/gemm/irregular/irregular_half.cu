@@ -34,7 +34,8 @@ template <class Format, int ROWS, int COLS> struct half_subtile {
             uint32_t early = pair(b, s, 0), late = pair(b, s, 1);
 #pragma unroll
             for (int r = 0; r < DOWN; r++)
-                mma_16bit<Format::BFLOAT>(at[r][s], rows[r], early, late);
+                mma<Format::BFLOAT ? mma_type::bf16 : mma_type::f16>(at[r][s], rows[r], early,
+                                                                     late);
         }
     }
 

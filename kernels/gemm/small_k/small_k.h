@@ -1,7 +1,7 @@
 #pragma once
 
 #include "gemm/common/chunk_loader.h"
-#include "gemm/common/tile_scheduler.h"
+#include "gemm/common/split_product.h"
 
 /* A warp sums a subtile of C at a time, which is this many chunks tall. */
 enum { SMALL_K_THREADS = 256, SMALL_K_SUBTILE_CHUNKS = 8, SMALL_K_SUBTILE_COLS = 16 };

@@ -25,12 +25,12 @@ template <bool BFLOAT> struct half_subtile {
 #pragma unroll 1
         for (int layer = 0; layer < layers; layer += 2) {
             uint32_t x[4], y[4];
-            ldmatrix<false>(y, &shared_at<E>(cols + layer * p.b.layer_bytes));
+            ldmatrix<false>(y, cols + layer * p.b.layer_bytes);
 #pragma unroll
             for (int r = 0; r < DOWN; r++) {
-                ldmatrix<false>(x, &shared_at<E>(rows[r] + layer * p.a.layer_bytes));
-                mma_16bit<BFLOAT>(blocks[r][0], x, y[0], y[1]);
-                mma_16bit<BFLOAT>(blocks[r][1], x, y[2], y[3]);
+                ldmatrix<false>(x, rows[r] + layer * p.a.layer_bytes);
+                mma<BFLOAT ? mma_type::bf16 : mma_type::f16>(blocks[r][0], x, y[0], y[1]);
+                mma<BFLOAT ? mma_type::bf16 : mma_type::f16>(blocks[r][1], x, y[2], y[3]);
             }
         }
 #pragma unroll

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gemm/common/tile_scheduler.h"
+#include "gemm/common/split_product.h"
 
 enum { INNER_THREADS = 384, INNER_STAGES = 4, INNER_VECTOR_BYTES = 16 };
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gemm/common/tile_scheduler.h"
+#include "gemm/common/split_product.h"
 
 enum { NARROW_THREADS = 128, NARROW_LONGEST_COLUMN = 16 };
 

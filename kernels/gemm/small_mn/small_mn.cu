@@ -21,8 +21,8 @@ template <class E> struct stage_ring {
             bool near_end = k_size - k < p.k_size + CHUNK<E>;
             a.copy_along(p.a, stage, p.sum.op.c.rows, left, near_end);
             if (p.b.bytes) b.copy_along(p.b, stage, p.sum.op.c.cols, left, near_end);
-            a.address += p.k_size * p.a.col_stride;
-            b.address += p.k_size * p.b.col_stride;
+            a.address += p.k_size * p.a.global.col_stride;
+            b.address += p.k_size * p.b.global.col_stride;
         }
         commit_copies();
     }
@@ -45,8 +45,8 @@ template <class T, class Format, int COUNT> struct subtile_lines {
         int offset = stage + k * layout.col_pitch;
 #pragma unroll
         for (int e = 0; e < COUNT; e++)
-            values[e] =
-                conjugate_if(layout.conjugated, Format::widened(shared_at<E>(places[e] + offset)));
+            values[e] = conjugate_if(layout.global.conjugated,
+                                     Format::widened(shared_at<E>(places[e] + offset)));
     }
 };
 
@@ -103,8 +103,8 @@ template <class T, class Format>
 DEVICE void sum_split(const small_mn_params &p, uint32_t entry, int64_t k) {
     using E = typename Format::element;
     int k_size = k_size_from<T>(p.sum.op, k, p.sum.k_size);
-    char *a_first = k_size > 0 ? address_in(p.a, entry, 0, k) : p.a.address;
-    char *b_first = k_size > 0 ? address_in(p.b, entry, 0, k) : p.b.address;
+    char *a_first = k_size > 0 ? address_in(p.a.global, entry, 0, k) : p.a.global.address;
+    char *b_first = k_size > 0 ? address_in(p.b.global, entry, 0, k) : p.b.global.address;
     int start = shared_start(), a_corner = start + past_chunk<E>(a_first);
     int b_corner = p.b.bytes ? start + p.a.bytes + past_chunk<E>(b_first) : a_corner;
     stage_ring<E> ring = {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "gemm/common/chunk_loader.h"
-#include "gemm/common/tile_scheduler.h"
+#include "gemm/common/split_product.h"
 
 enum { SMALL_MN_MOST_THREADS = 512, SMALL_MN_STAGES = 3 };
 

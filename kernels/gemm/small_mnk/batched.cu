@@ -19,10 +19,10 @@ DEVICE void multiply_staged(const batched_params &p, int k_size, int a, int b, i
         T x[BATCHED_ROWS];
 #pragma unroll
         for (int r = 0; r < BATCHED_ROWS; r++)
-            x[r] = conjugate_if(p.a.conjugated, shared_at<T>(rows[r] + k * p.in_a.col));
+            x[r] = conjugate_if(p.a.global.conjugated, shared_at<T>(rows[r] + k * p.in_a.col));
 #pragma unroll
         for (int s = 0; s < BATCHED_COLS; s++) {
-            T y = conjugate_if(p.b.conjugated, shared_at<T>(cols[s] + k * p.in_b.row));
+            T y = conjugate_if(p.b.global.conjugated, shared_at<T>(cols[s] + k * p.in_b.row));
 #pragma unroll
             for (int r = 0; r < BATCHED_ROWS; r++) acc[s][r] = multiply_add(x[r], y, acc[s][r]);
         }
@@ -43,7 +43,7 @@ template <class T> DEVICE void batched(const batched_params &p, slice work) {
     int k_size = is_zero(out.alpha) ? 0 : p.k;
     bool near_end = p.batch - first < p.entries + CHUNK<T>;
     auto stage = [&](const shared_tile &s, int place, int elements) {
-        char *corner = address_in(s, 0, 0, first);
+        char *corner = address_in(s.global, 0, 0, first);
         place += past_chunk<T>(corner);
         if (k_size > 0)
             chunk_loader<T>(s, corner, place)
@@ -51,7 +51,7 @@ template <class T> DEVICE void batched(const batched_params &p, slice work) {
         return place;
     };
     int a = stage(p.a, start, p.m * p.k), b = stage(p.b, start + p.a.bytes, p.k * p.n);
-    char *c_first = address_in(p.acc, 0, 0, first);
+    char *c_first = address_in(p.acc.global, 0, 0, first);
     int c = start + p.a.bytes + p.b.bytes + past_chunk<T>(c_first);
     commit_copies();
     wait_for_copies<0>();

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gemm/common/tile_scheduler.h"
+#include "gemm/common/split_product.h"
 
 enum { COMPACT_THREADS = 256, COMPACT_OWN = 4 /* a thread's rows, and its columns */ };
 

@@ -22,8 +22,9 @@ DEVICE void sum_subtile(const small_nk_params &p, small_nk_tile tile, int row, i
         T x[SMALL_NK_ROWS];
 #pragma unroll
         for (int r = 0; r < SMALL_NK_ROWS; r++)
-            x[r] = conjugate_if(p.a.conjugated, Format::widened(shared_at<typename Format::element>(
-                                                    rows[r] + k * p.a.col_pitch)));
+            x[r] = conjugate_if(
+                p.a.global.conjugated,
+                Format::widened(shared_at<typename Format::element>(rows[r] + k * p.a.col_pitch)));
 #pragma unroll
         for (int first = 0; first < WIDTH; first += PIECE) {
             auto y = shared_at<bundle<T, PIECE>>(b + first * sizeof(T));
@@ -75,11 +76,11 @@ template <class T> DEVICE void small_nk(const small_nk_params &p, slice work) {
     int start = shared_start();
     small_nk_tile tile = {int(smaller(p.m - i, p.rows)), is_zero(out.alpha) ? 0 : p.k,
                           start + p.b_bytes, start, start + p.b_bytes + p.a.bytes};
-    char *c_first = address_in(p.acc, entry, i, 0);
+    char *c_first = address_in(p.acc.global, entry, i, 0);
     tile.acc += past_chunk<char>(c_first) << (p.c_type != traits<T>::type);
 
     if (tile.k_size > 0) {
-        char *a_first = address_in(p.a, entry, i, 0);
+        char *a_first = address_in(p.a.global, entry, i, 0);
         tile.a += past_chunk<char>(a_first);
         with_format<T>(p.b.type, [&](auto format) {
             using E = typename decltype(format)::element;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gemm/common/tile_scheduler.h"
+#include "gemm/common/split_product.h"
 
 enum { TALL_THREADS = 256, TALL_NARROW = 4, TALL_WIDE = 16 };
 

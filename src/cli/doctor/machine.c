@@ -142,7 +142,7 @@ json_t *examine_machine(void) {
         json_object_set_new(json_object_get(report, "start_up_ms"), "context",
                             figure(s.gpus[0].context_ms));
     }
-    bool is_hopper = s.gpus[0].capability == 90 && !current_settings().portable_kernels;
+    bool is_hopper = s.gpus[0].capability == 90 && !current_settings().kernel_ceiling;
     bool on_gpu = !has_fault(report) && run_self_test(report, is_hopper);
     json_object_set_new(report, "verdict",
                         json_string(has_fault(report) ? "Ballast cannot compute here."

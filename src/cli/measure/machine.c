@@ -15,6 +15,10 @@ static void *cuda, *taken[64];
 static cu_event events[MOST_MARKS];
 static double host_marks[MOST_MARKS];
 static size_t taken_count;
+static struct {
+    char *start;
+    int64_t bytes, used;
+} pool;
 
 static void check(cu_result result, const char *name) {
     if (result == CU_OUT_OF_MEMORY) give_up("the GPU has too little free memory for this case");
@@ -51,8 +55,25 @@ double free_bytes(void) {
     return (double)available;
 }
 
+int gpu_attribute(int attribute) {
+    int value = 0;
+    if (on_gpu) CUDA(cuDeviceGetAttribute, &value, attribute, 0);
+    return value;
+}
+
+void keep_a_pool(void) {
+    if (!on_gpu || pool.start) return;
+    pool.bytes = (int64_t)fmin(2048.0 * MIB, free_bytes() / 16);
+    CUDA(cuMemAlloc_v2, (void **)&pool.start, (size_t)pool.bytes);
+}
+
 char *take_memory(int64_t bytes) {
     enum { ALIGNMENT = 256 }; /* as on a GPU */
+    if (bytes < pool.bytes - pool.used) {
+        char *part = pool.start + pool.used;
+        pool.used += round_up(bytes, ALIGNMENT);
+        return part;
+    }
     void *address = NULL;
     if (on_gpu)
         CUDA(cuMemAlloc_v2, &address, (size_t)bytes);
@@ -64,6 +85,7 @@ char *take_memory(int64_t bytes) {
 }
 
 void release_memory(void) {
+    pool.used = 0;
     while (taken_count > 0)
         if (on_gpu)
             CUDA(cuMemFree_v2, taken[--taken_count]);
@@ -80,6 +102,11 @@ void copy_memory(void *to, const void *from, int64_t bytes) {
 
 void scatter(char *to, int64_t pitch, const void *from, int64_t bytes, int64_t count) {
     for (int64_t i = 0; i < count; i++) copy_memory(to + i * pitch, i ? to : from, bytes);
+}
+
+void repeat_memory(char *start, int64_t period, int64_t bytes) {
+    for (int64_t done = period; done > 0 && done < bytes; done *= 2)
+        copy_memory(start + done, start, smaller(done, bytes - done));
 }
 
 void wait_for_work(void) {
@@ -158,3 +185,20 @@ void *end_graph(void) {
 
 void launch_graph(void *graph) { CUDA(cuGraphLaunch, graph, work_stream); }
 void destroy_graph(void *graph) { CUDA(cuGraphExecDestroy, graph); }
+
+void launch_foreign_kernel(void) {
+    static const char ptx[] = ".version 6.0\n.target sm_50\n.address_size 64\n"
+                              ".visible .entry foreign_f32() { ret; }\n";
+    static cu_function function;
+    static __typeof__((client_table){0}.cuLaunchKernelEx) launch;
+    if (!function) {
+        cu_library library;
+        cu_kernel kernel;
+        CUDA(cuLibraryLoadData, &library, ptx, NULL, NULL, 0, NULL, NULL, 0);
+        CUDA(cuLibraryGetKernel, &kernel, library, "foreign_f32");
+        CUDA(cuKernelGetFunction, &function, kernel);
+        launch = FOUND(cuLaunchKernelEx);
+    }
+    cu_launch shape = {.grid = {1, 1, 1}, .block = {32, 1, 1}, .stream = work_stream};
+    check(launch(&shape, function, NULL, NULL), "cuLaunchKernelEx");
+}

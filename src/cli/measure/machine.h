@@ -10,13 +10,19 @@ extern void *work_stream;
 void open_machine(measurement *m);
 double free_bytes(void);
 double measured_bandwidth(void);
+/* A CU_DEVICE attribute; 0 on the host. */
+int gpu_attribute(int attribute);
 
 /* Memory lasts until release_memory(). */
 char *take_memory(int64_t bytes);
 void release_memory(void);
+/* From now on most of it comes from one allocation, which is quicker. */
+void keep_a_pool(void);
 void copy_memory(void *to, const void *from, int64_t bytes);
 /* Writes the same `bytes` at `count` places. */
 void scatter(char *to, int64_t pitch, const void *from, int64_t bytes, int64_t count);
+/* Repeats the first `period` bytes until they fill `bytes`. */
+void repeat_memory(char *start, int64_t period, int64_t bytes);
 void wait_for_work(void);
 
 /* Shares the range from 0 to `total` among the processors, as this many parts. */
@@ -35,3 +41,6 @@ void begin_graph(void);
 void *end_graph(void);
 void launch_graph(void *graph);
 void destroy_graph(void *graph);
+
+/* An empty kernel, which stands for a program's own between two calls. */
+void launch_foreign_kernel(void);

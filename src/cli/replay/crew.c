@@ -52,15 +52,50 @@ static replay_form repeat(worker *w, replay_form form, int task, const char *cal
     return form;
 }
 
+static void average(measurement *first, const measurement *second) {
+    if (second->problem[0]) *first = *second;
+    first->ms = (first->ms + second->ms) / 2;
+    for (pacing p = 0; p < PACINGS; p++)
+        first->paced_ms[p] = (first->paced_ms[p] + second->paced_ms[p]) / 2;
+}
+
+/* Ours, the peer twice, and ours again, so that a drifting clock favours neither. */
+static void time_in_turns(crew *c, replay_form form, const char *call, replayed *r) {
+    form.traces = c->traces;
+    replay_form ours = repeat(&c->timer, form, TIME, call);
+    r->ours = ours.measured;
+    if (!c->with_peer || r->ours.problem[0]) return;
+    form = ours;
+    form.of_peer = true;
+    snprintf(form.peer_file, sizeof form.peer_file, "%s", c->peer_file ? c->peer_file : "");
+    replay_form peer = repeat(&c->peer, form, TIME, call);
+    r->peer = peer.measured;
+    if (r->peer.problem[0]) return;
+    form.traces = ours.traces = false;
+    replay_form again = repeat(&c->peer, form, TIME, call);
+    average(&r->peer, &again.measured);
+    again = repeat(&c->timer, ours, TIME, call);
+    average(&r->ours, &again.measured);
+    if (r->peer.problem[0]) return;
+    compare(&peer, &ours, "Ballast's", r->peer.problem);
+    r->differs = r->peer.problem[0];
+}
+
+replayed time_call(crew *c, const char *call) {
+    replayed r = {.peer = nothing_measured(), .check = "not checked"};
+    time_in_turns(c, (replay_form){0}, call, &r);
+    return r;
+}
+
 replayed replay_call(crew *c, const char *call) {
     const double quick_on_host_bytes = 16 * MIB;
-    replay_form checked = repeat(&c->checker, (replay_form){0}, DESCRIBE_AND_CHECK, call);
+    replay_form checked = repeat(&c->checker, (replay_form){0}, CHECK, call);
     replayed r = {checked.measured, nothing_measured(),
-                  checked.probes   ? "probed"
-                  : checked.worked ? "not checked"
-                                   : "no work"};
+                  .check = checked.probes   ? "probed"
+                           : checked.worked ? "not checked"
+                                            : "no work"};
     if (r.ours.problem[0]) return r;
-    r.ours = repeat(&c->timer, checked, TIME, call).measured;
+    time_in_turns(c, checked, call, &r);
     if (r.ours.on_gpu && checked.worked &&
         (!checked.probes || r.ours.bytes < quick_on_host_bytes)) {
         replay_form host = repeat(&c->host, checked, RUN_ONCE, call);
@@ -69,11 +104,5 @@ replayed replay_call(crew *c, const char *call) {
             r.check = "as on CPU";
         }
     }
-    if (!c->with_peer) return r;
-    checked.of_peer = true;
-    snprintf(checked.peer_file, sizeof checked.peer_file, "%s", c->peer_file ? c->peer_file : "");
-    replay_form peer = repeat(&c->peer, checked, TIME, call);
-    r.peer = peer.measured;
-    compare(&peer, &checked, "Ballast's", r.peer.problem);
     return r;
 }

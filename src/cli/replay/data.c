@@ -49,9 +49,24 @@ static bool is_divided_by(const seen_array *a, const char *routine) {
     return false;
 }
 
-static void set_diagonals(const host_array *h) {
+static bool is_pivots(const seen_array *a) {
+    return strcmp(a->name, "P") == 0 || strcmp(a->name, "devIpiv") == 0;
+}
+
+int64_t period_of(const host_array *h, const char *routine) {
+    enum { PRIME = 65521 };
+    const seen_array *a = h->is;
+    int64_t size = element_size(a->view.type);
+    if (a->is_scalar || a->on_host) return h->bytes;
+    if (is_pivots(a)) return smaller(h->bytes, a->elements * size);
+    if (!is_divided_by(a, routine)) return smaller(h->bytes, PRIME * size);
+    return a->view.indirect ? smaller(h->bytes, PRIME / (h->pitch + 1) * h->pitch + h->pitch)
+                            : h->bytes;
+}
+
+static void set_diagonals(const host_array *h, int64_t period) {
     const matrix *m = &h->is->view;
-    for (int64_t entry = 0; entry < h->is->batch; entry++)
+    for (int64_t entry = 0; entry < h->is->batch && entry * h->pitch < period; entry++)
         for (int64_t i = 0; i < smaller(m->rows, m->cols); i++)
             store(h->is,
                   h->start + h->before + entry * h->pitch +
@@ -61,11 +76,11 @@ static void set_diagonals(const host_array *h) {
 
 void generate(const host_array *h, const char *routine, const char *stated) {
     const seen_array *a = h->is;
-    int64_t size = element_size(a->view.type), count = h->bytes / size;
-    bool is_pivots = strcmp(a->name, "P") == 0 || strcmp(a->name, "devIpiv") == 0;
-    if (a->is_scalar || is_pivots || strstr(a->name, "SCALE")) {
+    int64_t size = element_size(a->view.type), period = period_of(h, routine),
+            count = period / size;
+    if (a->is_scalar || is_pivots(a) || strstr(a->name, "SCALE")) {
         for (int64_t i = 0; i < count; i++) {
-            number x = {is_pivots ? (double)(i % a->elements + 1) : 1, 0};
+            number x = {is_pivots(a) ? (double)(i % a->elements + 1) : 1, 0};
             if (stated && *stated) next_number(&stated, &x);
             store(a, h->start + i * size, x);
         }
@@ -73,18 +88,33 @@ void generate(const host_array *h, const char *routine, const char *stated) {
     }
     bool dominant = count > 0 && is_divided_by(a, routine);
     filling f = {h, dominant ? 0.5 / (double)larger(a->view.rows, a->view.cols) : 1};
-    h->bytes > MIB ? in_parts(count, fill_part, &f) : fill_part(&f, 0, 0, count);
-    if (dominant) set_diagonals(h);
+    period > MIB ? in_parts(count, fill_part, &f) : fill_part(&f, 0, 0, count);
+    if (dominant) set_diagonals(h, period);
 }
 
-void take_samples(const host_array *h, number *samples, int count) {
+void take_samples(const host_array *h, const char *home, number *samples, int count) {
     const seen_array *a = h->is;
     int64_t size = element_size(a->view.type), elements = h->bytes / size;
-    for (int i = 0; i < count && elements > 0 && a->format != BIT_MASK; i++) {
-        int64_t index = elements <= count ? i % elements
-                                          : (int64_t)(scrambled((uint64_t)i) % (uint64_t)elements);
-        const char *address = h->start + index * size;
-        samples[i] = is_float8(a->format) ? (number){byte_to_float(a->format, (uint8_t)*address), 0}
-                                          : read_element(a->view.type, address);
+    if (elements == 0 || a->format == BIT_MASK) return;
+    /* They come in runs, since each copy from a GPU takes a while. */
+    enum { RUN = 8 };
+    int64_t run = smaller(RUN, elements);
+    for (int first = 0; first < count; first += RUN) {
+        int64_t starts = elements - run + 1;
+        int64_t index = elements <= count
+                            ? smaller(first, starts - 1)
+                            : (int64_t)(scrambled((uint64_t)first) % (uint64_t)starts);
+        number bytes[RUN];
+        if (a->on_host)
+            memcpy(bytes, home + index * size, (size_t)(run * size));
+        else
+            copy_memory(bytes, home + index * size, run * size);
+        wait_for_work();
+        for (int i = 0; i < run; i++) {
+            const char *address = (const char *)bytes + i * size;
+            samples[first + i] = is_float8(a->format)
+                                     ? (number){byte_to_float(a->format, (uint8_t)*address), 0}
+                                     : read_element(a->view.type, address);
+        }
     }
 }

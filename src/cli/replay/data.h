@@ -6,14 +6,18 @@
 /* An array in host memory. The entries of a batch of pointers lie side by side. */
 typedef struct {
     const seen_array *is;
-    char *start;
+    char *start;           /* of its first period */
     int64_t bytes, before; /* as from bytes_spanned() */
     int64_t pitch;         /* from one entry of the batch to the next, in bytes */
 } host_array;
 
 host_array lay_out(const seen_array *array);
 
-/* `stated` is a list of scalars from the log, or NULL. */
+/* The array's values repeat after this many bytes, so that few need be made and sent. */
+int64_t period_of(const host_array *array, const char *routine);
+
+/* Fills one period. `stated` is a list of scalars from the log, or NULL. */
 void generate(const host_array *array, const char *routine, const char *stated);
 
-void take_samples(const host_array *array, number *samples, int count);
+/* Reads the same entries in every worker, from where the call left them. */
+void take_samples(const host_array *array, const char *home, number *samples, int count);

@@ -8,11 +8,12 @@ enum { SAMPLES = 128 };
 
 typedef struct {
     measurement measured;
-    enum { DESCRIBE_AND_CHECK, RUN_ONCE, TIME } task;
-    bool of_peer;
+    enum { CHECK, RUN_ONCE, TIME } task;
+    bool of_peer, traces;
     char peer_file[OS_LONGEST_PATH]; /* empty for NVIDIA's */
 
     /* The first task fills these, since only Ballast can say what arrays a call has. */
+    bool is_described;
     int array_count;
     seen_array arrays[MOST_SEEN_ARRAYS];
     int64_t probes;

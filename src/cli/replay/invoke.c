@@ -5,14 +5,14 @@
 
 #include <cublasLt.h>
 #include <cublasXt.h>
-#include <ffi.h>
 #include <stdlib.h>
 #include <string.h>
 
 void require_success(const invocation *v, int status) {
+    if (!status) return;
     const char *(*explain)(void);
     bool explains = os_find_function(v->cublas, "ballast_last_error", (void *)&explain);
-    if (status) give_up("%s (status %d)", explains ? explain() : "the call fails", status);
+    give_up("%s (status %d)", explains ? explain() : "the call fails", status);
 }
 
 #define IN(library, name, ...) \
@@ -68,14 +68,49 @@ static void *make_list(const argument *a) {
     return list;
 }
 
+void pass_attributes(const invocation *v) {
+    for (int i = 0; i < v->call->count; i++)
+        if (v->call->arguments[i].owner) pass_attribute(v, i);
+}
+
+static void prepare_call(invocation *v) {
+    const logged_call *call = v->call;
+    unsigned count = 0;
+    for (int i = 0; i < call->count; i++) {
+        const argument *a = &call->arguments[i];
+        if (a->owner) continue;
+        bool is_integer = a->is.kind == INTEGER || a->is.kind == WORKSPACE_SIZE;
+        v->types[count] = !is_integer        ? &ffi_type_pointer
+                          : a->is.bytes == 8 ? &ffi_type_sint64
+                                             : &ffi_type_sint32;
+        const void **value = &v->values[count++];
+        switch (a->is.kind) {
+        case HANDLE: *value = (const void *)&v->handle; break;
+        case STREAM: *value = (const void *)&work_stream; break;
+        case WORKSPACE: *value = (const void *)&v->workspace; break;
+        case WORKSPACE_SIZE: *value = &call->workspace_bytes; break;
+        case INTEGER: *value = &a->integer; break;
+        default: *value = (const void *)&v->address[i];
+        }
+    }
+    const char *name = call->function->name;
+    v->function = function_in(strstr(name, "cublasLt") ? v->lt : v->cublas, name);
+    ffi_prep_cif(&v->interface, FFI_DEFAULT_ABI, count, &ffi_type_sint, v->types);
+}
+
 void begin_invocation(invocation *v) {
     const logged_call *call = v->call;
+    prepare_call(v);
     if (is_xt(v)) {
         IN(cublas, cublasXtCreate, (void *)&v->handle);
         IN(cublas, cublasXtDeviceSelect, v->handle, 1, (int[]){0});
         return;
     }
-    IN(cublas, cublasCreate_v2, (void *)&v->handle);
+    /* As in a program, one handle serves every call. Setting its stream drops the last workspace.
+     */
+    static void *handle;
+    if (!handle) IN(cublas, cublasCreate_v2, (void *)&handle);
+    v->handle = handle;
     IN(cublas, cublasSetStream_v2, v->handle, work_stream);
     IN(cublas, cublasSetPointerMode_v2, v->handle, call->pointer_mode);
     IN(cublas, cublasSetMathMode, v->handle, call->math_mode);
@@ -97,40 +132,14 @@ void end_invocation(const invocation *v) {
         if (a->is.kind == DESCRIPTOR && v->address[i])
             ((int (*)(void *))descriptor_function(v, a, "Destroy"))(v->address[i]);
     }
-    require_success(v,
-                    ((int (*)(void *))function_in(
-                        v->cublas, is_xt(v) ? "cublasXtDestroy" : "cublasDestroy_v2"))(v->handle));
+    if (is_xt(v)) IN(cublas, cublasXtDestroy, v->handle);
 }
 
-int invoke(const invocation *v) {
-    const logged_call *call = v->call;
-    ffi_type *types[MOST_ARGUMENTS];
-    const void *values[MOST_ARGUMENTS];
-    unsigned count = 0;
-    for (int i = 0; i < call->count; i++) {
-        const argument *a = &call->arguments[i];
-        if (a->owner) {
-            pass_attribute(v, i);
-            continue;
-        }
-        bool is_integer = a->is.kind == INTEGER || a->is.kind == WORKSPACE_SIZE;
-        types[count] = !is_integer        ? &ffi_type_pointer
-                       : a->is.bytes == 8 ? &ffi_type_sint64
-                                          : &ffi_type_sint32;
-        switch (a->is.kind) {
-        case HANDLE: values[count++] = (const void *)&v->handle; break;
-        case STREAM: values[count++] = (const void *)&work_stream; break;
-        case WORKSPACE: values[count++] = (const void *)&v->workspace; break;
-        case WORKSPACE_SIZE: values[count++] = &call->workspace_bytes; break;
-        case INTEGER: values[count++] = &a->integer; break;
-        default: values[count++] = (const void *)&v->address[i];
-        }
-    }
-    const char *name = call->function->name;
-    ffi_cif interface;
+int invoke(invocation *v) {
+    /* libffi may write to the list. */
+    void *values[MOST_ARGUMENTS];
+    memcpy((void *)values, (const void *)v->values, v->interface.nargs * sizeof *values);
     ffi_arg status;
-    ffi_prep_cif(&interface, FFI_DEFAULT_ABI, count, &ffi_type_sint, types);
-    ffi_call(&interface, FFI_FN(function_in(strstr(name, "cublasLt") ? v->lt : v->cublas, name)),
-             &status, (void **)values);
+    ffi_call(&v->interface, FFI_FN(v->function), &status, values);
     return (int)status;
 }

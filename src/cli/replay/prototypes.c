@@ -27,6 +27,10 @@ const prototype *prototype_named(const char *name) {
     return modern ? modern : search(name, "");
 }
 
+const prototype *prototype_at(int index) {
+    return index < (int)COUNT_OF(prototypes) ? &prototypes[index] : NULL;
+}
+
 static bool starts_with(const char *text, const char *start) {
     return strncmp(text, start, strlen(start)) == 0;
 }

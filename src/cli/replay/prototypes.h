@@ -10,6 +10,9 @@ typedef struct {
 /* NULL if there is no such function. A legacy routine gives its _v2 form. */
 const prototype *prototype_named(const char *name);
 
+/* In the order of their names; NULL past the last. */
+const prototype *prototype_at(int index);
+
 /* False for the functions that only set up, copy or ask. */
 bool computes(const char *name);
 

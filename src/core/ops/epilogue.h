@@ -27,7 +27,8 @@ typedef enum {
  *     D = D_SCALE f(y), and AUX = AUX_SCALE y;   or for a gradient,   D = D_SCALE y f'(AUX)
  *
  * - Operands are real and dense, and have D's sizes: a vector or a scalar has strides of zero. One
- *   with no address is left out. AUX_SCALE and D_SCALE are scalars.
+ *   with no address is left out. Only X, C, AUX and D may be more than vectors, and AUX_SCALE and
+ *   D_SCALE are FP32 scalars.
  * - A zero factor cancels whatever X or C holds. Either may be D.
  * - ReLU's AUX is a BIT_MASK of where y >= 0. */
 typedef struct {
@@ -40,6 +41,14 @@ typedef struct {
     element_type compute; /* F32 or F64 */
 } epilogue_op;
 
+/* FP32 factors for the sums over each SCALED_K values of k. A row of them serves 2^line_shift rows
+ * of A, or columns of B. */
+enum { SCALED_K = 128 };
+typedef struct {
+    matrix values;
+    int line_shift;
+} block_scales;
+
 /* Both in one pass, with A B for X. May be declined.
  *
  * The product's C is D, its alpha is 1, its beta 0 and its k positive. A and B may be FP8. */
@@ -47,7 +56,12 @@ typedef struct {
     product_op product;
     byte_format a_format, b_format;
     epilogue_op epilogue;
+    block_scales scales[2]; /* of A and of B: both, or neither */
 } fused_op;
+
+SHARED_INLINE bool has_block_scales(const fused_op *op) {
+    return op->scales[0].values.address != NULL;
+}
 
 /* GELU's tanh form is x sigmoid(x (GELU_LINEAR + GELU_CUBIC x^2)). */
 #define GELU_LINEAR 1.5957691216057308

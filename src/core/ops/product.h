@@ -21,6 +21,8 @@ typedef struct {
     int64_t batch;
     element_type compute; /* F32, F64, C32, C64 or I32 */
     product_precision precision;
+    bool is_invariant; /* an entry's bits must not depend on the other rows, columns or batch
+                          entries */
 } product_op;
 
 /* Whether B is the transpose of A, up to conjugation, so that reading A reads both. */

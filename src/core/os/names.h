@@ -9,7 +9,9 @@
 #define OS_BEGIN_CONSTANTS ".section .rdata,\"dr\""
 #define OS_END_CONSTANTS ".text"
 #define OS_HIDDEN
+#define OS_SETTINGS_VARIABLE "LOCALAPPDATA"
 #else
+#define OS_SETTINGS_VARIABLE "XDG_CONFIG_HOME"
 #define OS_CUDA_DRIVER "libcuda.so.1"
 #define OS_OPENBLAS "libopenblas.so.0"
 #define OS_CUDA_LIBRARY(name, major) "lib" name ".so." major

@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 os_watchdog os_display_watchdog(void) {
@@ -45,3 +46,13 @@ void os_file_of(const void *function, char file[OS_LONGEST_PATH]) {
     Dl_info found;
     if (!dladdr(function, &found) || !realpath(found.dli_fname, file)) file[0] = '\0';
 }
+
+void os_make_folders_for(const char *file) {
+    char folder[OS_LONGEST_PATH];
+    for (const char *end = file; (end = strchr(end + 1, '/'));) {
+        snprintf(folder, sizeof folder, "%.*s", (int)(end - file), file);
+        mkdir(folder, 0777);
+    }
+}
+
+bool os_replace_file(const char *new_file, const char *file) { return rename(new_file, file) == 0; }

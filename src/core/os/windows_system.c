@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <windows.h>
 
 #include <psapi.h>
@@ -60,4 +61,16 @@ void os_file_of(const void *function, char file[OS_LONGEST_PATH]) {
     if (!GetModuleHandleExA(how, function, &module) ||
         !GetModuleFileNameA(module, file, OS_LONGEST_PATH))
         file[0] = '\0';
+}
+
+void os_make_folders_for(const char *file) {
+    char folder[OS_LONGEST_PATH];
+    for (const char *end = file; (end = strpbrk(end + 1, "/\\"));) {
+        snprintf(folder, sizeof folder, "%.*s", (int)(end - file), file);
+        CreateDirectoryA(folder, NULL);
+    }
+}
+
+bool os_replace_file(const char *new_file, const char *file) {
+    return MoveFileExA(new_file, file, MOVEFILE_REPLACE_EXISTING);
 }

@@ -33,10 +33,10 @@ void note_needed(call *call, const char *name) {
     if (a) a->needed = true;
 }
 
-void note_launches(call *call, const char *kernel, element_type type, int64_t launches) {
+void note_launches(call *call, const char *kernel, const char *type, int64_t launches) {
     for (int i = 0; i < MOST_SEEN_KERNELS; i++) {
         __typeof__(call->seen->kernels[0]) *row = &call->seen->kernels[i];
-        if (row->name && (strcmp(row->name, kernel) != 0 || row->type != type)) continue;
+        if (row->name && (strcmp(row->name, kernel) != 0 || strcmp(row->type, type) != 0)) continue;
         row->name = kernel;
         row->type = type;
         row->launches += launches;

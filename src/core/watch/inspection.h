@@ -27,7 +27,7 @@ typedef struct inspection {
     text more_arguments; /* those that `arguments` has no member for */
     struct {
         const char *name;
-        element_type type;
+        const char *type;
         int64_t launches;
     } kernels[MOST_SEEN_KERNELS];
     int64_t probes;
@@ -37,7 +37,7 @@ typedef struct inspection {
 /* These take only a call that has an inspection. A later note under a name replaces an earlier. */
 seen_array *note_array(call *call, const char *name, matrix view, int64_t elements, int64_t batch);
 void note_needed(call *call, const char *name);
-void note_launches(call *call, const char *kernel, element_type type, int64_t launches);
+void note_launches(call *call, const char *kernel, const char *type, int64_t launches);
 
 /* NULL if there is no such note. */
 seen_array *array_named(inspection *seen, const char *name);

@@ -4,7 +4,6 @@
 
 #include "core/backend.h"
 #include "cuda/plan/plan.h"
-#include "gemm/large/tiled.h"
 
 bool plan_map(planner *planner, const map_op *op);
 bool plan_reduce(planner *planner, const reduce_op *op);
@@ -18,13 +17,5 @@ bool plan_factor(planner *planner, const factor_op *op);
 bool plan_invert(planner *planner, const invert_op *op);
 bool plan_interchange(planner *planner, const interchange_op *op);
 
-/* plan_product() first offers this each product with a side of 1, or with k of 1 or 2. */
-bool plan_vector_product(planner *planner, const product_op *op);
-/* Of those, this takes a plain matrix of many short columns times a column. */
-bool plan_short_columns(planner *planner, const product_op *op);
-/* And this, one of long contiguous rows. */
-bool plan_gemv_t(planner *planner, const product_op *op);
 /* plan_solve() first offers this each system with one right-hand side. */
 bool plan_vector_solve(planner *planner, const solve_op *op);
-/* plan_epilogue(), or with flags, the same for just their squares. */
-void emit_epilogue(planner *planner, const epilogue_op *op, const tile_flags *only);

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "core/scratch.h"
+#include "core/settings.h"
 #include "cuda/plan/gpu.h"
 #include "params.h"
 
@@ -60,6 +61,8 @@ typedef struct {
     tensor_map *map;
     matrix runs;
     int64_t batch;
+    int box_length, box_runs; /* a run of the box is the span of its swizzle */
+    bool rounds_to_tf32;      /* if it has floats */
 } tma_operand;
 
 /* One kernel over independent work items. The slicer cuts it into launches; how it does so must
@@ -67,6 +70,7 @@ typedef struct {
 typedef struct {
     const kernel *kernel;
     element_type type; /* picks the module */
+    const char *label; /* what a log calls the type, if that says too little */
     const void *params;
     int64_t items;
     item_cost cost; /* within LONGEST_ITEM_S */
@@ -75,8 +79,8 @@ typedef struct {
     int64_t most_blocks;      /* for kernels that loop over their items; 0 for a block each */
     int cluster;              /* if over 1, that many blocks stand for each block above */
     bool is_dependent_launch; /* however many its blocks */
-    int tma_count;
-    const tma_operand *boxed;
+    int map_count;
+    const tma_operand *maps;
 } step;
 
 static inline int threads_of(const step *step) {
@@ -85,7 +89,7 @@ static inline int threads_of(const step *step) {
 
 typedef struct planner {
     const gpu *gpu;
-    bool hopper; /* the Hopper kernels may be used */
+    emulation_policy emulation;
     scratch *scratch;
     /* Returns false to stop the plan. */
     bool (*consume)(void *consumer, const step *step);

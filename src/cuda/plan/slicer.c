@@ -20,7 +20,8 @@ int64_t repeats_per_item(const gpu *gpu, item_cost cost) {
 }
 
 static int64_t items_per_wave(const gpu *gpu, const step *step) {
-    return step->most_blocks ? smaller(step->most_blocks, gpu->sms) : gpu->sms;
+    int64_t clusters = larger(1, gpu->sms / larger(1, step->cluster));
+    return step->most_blocks ? smaller(step->most_blocks, clusters) : clusters;
 }
 
 static double bus_seconds(const step *step) {

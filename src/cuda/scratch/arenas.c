@@ -13,7 +13,9 @@ typedef struct arena {
     int64_t reserved, mapped;
     cu_device ordinal;
     const void *workspace;
-    unsigned long long capture_id, stream_id; /* of its latest call */
+    /* Of its latest call. */
+    unsigned long long capture_id;
+    const void *stream;
     atomic_int graphs;
     struct arena *next;
 } arena;
@@ -50,7 +52,7 @@ static arena *arena_for(const arena *wanted) {
         if (a->ordinal != wanted->ordinal) continue;
         if (a->graphs == 0)
             unused = a;
-        else if (a->capture_id == wanted->capture_id && a->stream_id == wanted->stream_id)
+        else if (a->capture_id == wanted->capture_id && a->stream == wanted->stream)
             return a;
         else if (a->capture_id != wanted->capture_id && a->workspace &&
                  a->workspace == wanted->workspace)
@@ -59,13 +61,13 @@ static arena *arena_for(const arena *wanted) {
     return of_workspace ? of_workspace : unused;
 }
 
-static cu_result add_arena(cu_device ordinal, arena **added) {
+static cu_result add_arena(const device *d, arena **added) {
     arena *a = malloc(sizeof *a);
     if (!a) return CU_OUT_OF_MEMORY;
     /* No GPU has more, and the cap may be set past any range of addresses. */
     const int64_t most_reserved = 256 * KIB * MIB;
     *a = (arena){
-        .reserved = smaller(scratch_cap(), most_reserved), .ordinal = ordinal, .next = arenas};
+        .reserved = smaller(scratch_cap(d), most_reserved), .ordinal = d->ordinal, .next = arenas};
     cu_result result =
         driver.cuMemAddressReserve((void **)&a->start, (size_t)a->reserved, 0, NULL, 0);
     if (result == CU_SUCCESS)
@@ -100,9 +102,10 @@ static cu_result grow(const gpu_run *run, arena *a, int64_t bytes, bool past_cap
     int64_t more = round_up(bytes, SCRATCH_PAGE) - a->mapped;
     if (more <= 0) return CU_SUCCESS;
     free_arenas_but(a, a->ordinal);
-    if (bytes > a->reserved || (!past_cap && bytes_in_arenas(a->ordinal) + more > scratch_cap()))
+    if (bytes > a->reserved ||
+        (!past_cap && bytes_in_arenas(a->ordinal) + more > scratch_cap(run->device)))
         return CU_OUT_OF_MEMORY;
-    if (more > scratch_cap() / 8) free_idle_blocks(run->device, 0);
+    if (more > scratch_cap(run->device) / 8) free_idle_blocks(run->device, 0);
     return map_more(a, (size_t)more);
 }
 
@@ -126,28 +129,34 @@ static cu_result tie_to_graph(arena *a, cu_graph graph) {
 static cu_result claim(const gpu_run *run, const arena *wanted, cu_graph graph, bool past_cap,
                        void **memory) {
     arena *a = arena_for(wanted);
-    cu_result result = a ? CU_SUCCESS : add_arena(wanted->ordinal, &a);
+    cu_result result = a ? CU_SUCCESS : add_arena(run->device, &a);
     if (result == CU_SUCCESS) result = grow(run, a, wanted->mapped, past_cap);
     if (result != CU_SUCCESS) return result;
     if (a->graphs == 0) a->workspace = wanted->workspace;
     if (a->graphs == 0 || a->capture_id != wanted->capture_id) result = tie_to_graph(a, graph);
     if (result != CU_SUCCESS) return result;
     a->capture_id = wanted->capture_id;
-    a->stream_id = wanted->stream_id;
+    a->stream = wanted->stream;
     *memory = a->start;
     return CU_SUCCESS;
+}
+
+/* Asking for a stream's id would break its capture. */
+static const void *identity_of(cu_stream stream) {
+    static _Thread_local char of_this_thread;
+    return stream == CU_STREAM_PER_THREAD ? &of_this_thread : (const void *)stream;
 }
 
 cu_result take_from_arena(const gpu_run *run, int64_t bytes, bool past_cap, void **memory) {
     const handle_modes *modes = &run->call->modes;
     arena wanted = {.mapped = bytes,
                     .ordinal = run->device->ordinal,
+                    .stream = identity_of(run->stream),
                     .workspace = modes->workspace_bytes > 0 ? modes->workspace : NULL};
     int capturing;
     cu_graph graph;
     cu_result result = driver.cuStreamGetCaptureInfo_v2(run->stream, &capturing, &wanted.capture_id,
                                                         &graph, NULL, NULL);
-    if (result == CU_SUCCESS) result = driver.cuStreamGetId(run->stream, &wanted.stream_id);
     if (result != CU_SUCCESS) return result;
     os_acquire(&scratch_lock);
     result = claim(run, &wanted, graph, past_cap, memory);

@@ -119,7 +119,7 @@ static bool has_room(const request *r) {
     const device *d = r->run->device;
     int64_t held = r->bytes;
     for (const scratch_block *block = d->blocks; block; block = block->next) held += block->bytes;
-    return held <= scratch_cap() + larger(0, scratch_cap() - bytes_in_arenas(d->ordinal));
+    return held <= scratch_cap(d) + larger(0, scratch_cap(d) - bytes_in_arenas(d->ordinal));
 }
 
 /* The stream's own block, which does not suit it; else, if room is short, the least recent one. */

@@ -14,7 +14,7 @@ static cu_result lease_for_graph(const gpu_run *run, int64_t bytes, bool last_tr
     bool has_workspace = run->call->modes.workspace && run->call->modes.workspace_bytes > 0;
     lease->source = ARENA;
     cu_result result = take_from_arena(run, bytes, has_workspace && last_try, &lease->memory);
-    if (result == CU_SUCCESS) return result;
+    if (result == CU_SUCCESS || result == CU_CAPTURE_UNSUPPORTED) return result;
     if ((has_workspace && !last_try) || !run->device->has_pools) return CU_OUT_OF_MEMORY;
     lease->source = GRAPH_NODE;
     return allocate_in_stream(run, bytes, &lease->memory);
@@ -82,7 +82,7 @@ void perform_with_scratch(gpu_run *run, call_work *work, const void *arguments) 
     lease held = {0};
     int64_t workspace = workspace_of(call, &held.memory);
     int64_t least = larger(workspace, LEAST_SCRATCH);
-    int64_t limit = larger(current_settings().scratch_bytes, least);
+    int64_t limit = larger(run->device->scratch_bytes, least);
     int64_t wanted = rehearse(run, work, arguments, limit);
     int64_t need = wanted;
     while (need > workspace && call->status == SUCCESS) {

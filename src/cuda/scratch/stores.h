@@ -13,8 +13,8 @@ extern os_lock scratch_lock;
 /* Scratch goes back to the driver when no call has needed it for this long. */
 #define SCRATCH_IDLE_S 2.0
 
-static inline int64_t scratch_cap(void) {
-    return round_up(current_settings().scratch_bytes, SCRATCH_PAGE);
+static inline int64_t scratch_cap(const device *d) {
+    return round_up(d->scratch_bytes, SCRATCH_PAGE);
 }
 
 /* blocks.c: for eager calls. A block is the stream's alone from take to return. */

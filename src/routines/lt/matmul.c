@@ -236,6 +236,7 @@ void ballast_lt_matmul(call *call, const arguments *args) {
     const lt_arguments *given = args->more;
     const lt_matmul *desc = given->desc;
     use_lt_modes(call, given);
+    if (desc) call->modes.value[SM_COUNT_TARGET] = desc->sm_target;
     matmul m = describe_matmul(call, args);
     if (call->status != SUCCESS || is_empty(&m.d.view) || m.d.batch == 0) return;
     check_apart(call, &m.d, given->d);

@@ -129,8 +129,8 @@ static void multiply_and_epilogue(call *call, const matmul *m) {
     for (size_t i = 0; i < COUNT_OF(amaxes); i++)
         if (amaxes[i]) fill(call, column_major(F32, amaxes[i], 1, 1, 1), 0, 1);
     bool has_terms = m->a.view.cols > 0 && m->epilogue.alpha != 0;
-    if (!has_terms ||
-        !fused_product(call, &(fused_op){product_of(m), m->a.format, m->b.format, m->epilogue}))
+    if (!has_terms || !fused_product(call, &(fused_op){product_of(m), m->a.format, m->b.format,
+                                                       .epilogue = m->epilogue}))
         multiply_in_panels(call, m);
 }
 

@@ -106,10 +106,8 @@ void ballast_lt_transform(call *call, const arguments *args) {
         has_int64 |= types[i] == I64;
     }
     bool has_float8 = is_float8(a.format) || is_float8(b.format) || is_float8(c.format);
-    if (has_int64 || c.view.type == CI8 || (complex && has_float8))
-        call_fail(
-            call, NOT_SUPPORTED,
-            "no type may be int64, C cannot be complex int8, and FP8 does not go with complex");
+    if (has_int64 || (complex && has_float8))
+        call_fail(call, NOT_SUPPORTED, "no type may be int64, and FP8 does not go with complex");
     op.compute = complex ? (wide ? C64 : C32) : wide ? F64 : F32;
     if (complex && s.are_vectors)
         call_run(call, complex_work, &(complex_transform){op, s.beta});

@@ -77,7 +77,7 @@ static void add_plan(text *line, const call *call) {
     if (call->status != SUCCESS || !seen->worked) return;
     text_add(line, " # %s", call->from.handle->backend->name);
     for (int i = 0; i < MOST_SEEN_KERNELS && seen->kernels[i].name; i++)
-        text_add(line, ", %s_%s x%lld", seen->kernels[i].name, element_name(seen->kernels[i].type),
+        text_add(line, ", %s_%s x%lld", seen->kernels[i].name, seen->kernels[i].type,
                  (long long)seen->kernels[i].launches);
     if (call->scratch.peak)
         text_add(line, ", %lld KiB of scratch", (long long)divide_up(call->scratch.peak, KIB));

@@ -1,7 +1,7 @@
 /* device.cuh, in a kernel on the simulator, against plain loops. */
+#include "cli/random.h"
 #include "device_calls.h"
 #include "expect.h"
-#include "random.h"
 #include "sim.h"
 
 #include <complex.h>

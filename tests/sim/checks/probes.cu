@@ -75,3 +75,9 @@ template <class> DEVICE void probe_fp32(const probe_params &p, slice) { multiply
 template <class> DEVICE void probe_fp64(const probe_params &p, slice) { multiply_often<f64>(p); }
 
 PROBE_KERNELS(DEFINE_KERNEL)
+
+#ifndef __CUDACC__
+// The ballast command has this one as PTX. It takes no arguments.
+extern "C" __attribute__((visibility("default"))) const sim_kernel foreign_f32 = {
+    [](const void *, const void *) {}, [] { return sim_arithmetic{}; }, 0, WARP};
+#endif

@@ -1,6 +1,6 @@
 /* The first columns of LU factorisations that are too large to finish here, through the engine. */
+#include "cli/random.h"
 #include "expect.h"
-#include "random.h"
 #include "routines/factor.h"
 #include "sim.h"
 

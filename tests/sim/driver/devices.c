@@ -25,7 +25,7 @@ static cu_result choose_devices(const char *name) {
         if (strcmp(name, sim_devices[kind].name) == 0) devices[device_count++] = &sim_devices[kind];
     if (device_count > 0) return CU_SUCCESS;
     return refuse(CU_INVALID_VALUE,
-                  "BALLAST_SIM_DEVICE is \"%s\", not maxwell, turing, a100, h100, two or none",
+                  "BALLAST_SIM_DEVICE is \"%s\", which is not in sim_devices.h, nor two or none",
                   name);
 }
 
@@ -66,6 +66,13 @@ cu_result cuDeviceGetName(char *name, int size, cu_device device) {
     return CU_SUCCESS;
 }
 
+cu_result cuDeviceTotalMem_v2(size_t *bytes, cu_device device) {
+    ENTER(NEEDS_INIT);
+    if (!device_at(device)) return CU_INVALID_DEVICE;
+    *bytes = (size_t)device_at(device)->memory_gib << 30;
+    return CU_SUCCESS;
+}
+
 static int attribute_of(const sim_device *device, int attribute) {
     switch (attribute) {
     case CU_DEVICE_MAX_PITCH: return INT_MAX;
@@ -74,6 +81,7 @@ static int attribute_of(const sim_device *device, int attribute) {
     case CU_DEVICE_HAS_WATCHDOG: return device->watchdog;
     case CU_DEVICE_MEMORY_CLOCK_KHZ: return device->memory_clock_khz;
     case CU_DEVICE_MEMORY_BUS_BITS: return device->memory_bus_bits;
+    case CU_DEVICE_L2_BYTES: return device->l2_kib << 10;
     case CU_DEVICE_MAJOR: return device->major;
     case CU_DEVICE_MINOR: return device->minor;
     case CU_DEVICE_SHARED_PER_SM: return device->shared_per_sm;

@@ -135,11 +135,13 @@ extern int64_t library_count;
 
 enum { LINE_BYTES = 128 };
 enum { MOST_THREADS = 1024, MOST_PARAMS_BYTES = 4096, MOST_SHARED_BYTES = 256 << 10 };
+enum { MOST_CLUSTER_BLOCKS = 8, MOST_FIBERS = 4096 };
 
 typedef struct {
     task task;
     cu_function function;
-    unsigned blocks, threads, shared_bytes;
+    unsigned blocks, threads, shared_bytes, cluster;
+    bool is_dependent; /* it may start before the prior grid ends */
     slice work;
     double bound_s;
     _Alignas(64) char params[MOST_PARAMS_BYTES];
@@ -150,15 +152,35 @@ typedef struct {
     int64_t device_bytes, host_bytes, barriers;
     int64_t lines; /* of the device's memory that it reads, and that it writes */
     int64_t conversions;
+    bool drew_tickets;
 } block_work;
 
-/* Of the block that is running. */
+/* Of the cluster that is running, which without Hopper's attribute is one block. */
 extern block_work work_done;
+extern int running_fiber;
 
-cu_result run_block(const launch *launch, unsigned index, uint64_t *random);
+cu_result run_cluster(const launch *launch, unsigned index, uint64_t *random);
+bool block_is_live(int rank);
 /* Ends the launch from inside a thread, and does not return. */
 __attribute__((format(printf, 2, 3))) void trap(cu_result error, const char *format, ...);
 
+/* An event is any address. */
+void wait_for_event(const void *event);
+void wake_waiters(const void *event);
+
 void begin_traffic(const launch *launch);
-void begin_block_traffic(void);
+void begin_cluster_traffic(size_t fibers);
 cu_result end_traffic(const launch *launch);
+char *shared_memory_of(int rank);
+
+/* tma.c and wgmma.c */
+
+/* Where a swizzle with runs of that many bytes, or none with 0, puts a shared address. */
+uint32_t swizzled(uint32_t address, int swizzle_bytes);
+void begin_cluster_tma(void);
+bool has_tma_loads(void);
+/* Any one of them. False if there is none. */
+bool land_tma_load(uint64_t *random);
+void check_no_tma_store_is_pending(void);
+/* After a failed launch. */
+void forget_wgmma(void);

@@ -17,9 +17,16 @@ static double block_seconds(const sim_device *device, const block_work *work) {
     double cycles = (double)(done->fp32 + done->fp64 * device->fp64_ratio) / device->fp32_lanes +
                     (double)work->barriers * CYCLES_PER_BARRIER +
                     (double)work->conversions * CYCLES_PER_CONVERSION;
+    cycles += (double)done->tensor_f64 / device->fp32_lanes;
     if (done->tensor) cycles += (double)done->tensor / device->tensor_lanes;
     double bytes = (double)larger(work->device_bytes, work->lines * LINE_BYTES);
     return fmax(cycles / (1e3 * device->clock_khz), bytes * device->sms / sim_bytes_per_s(device));
+}
+
+void sim_needs_capability(int capability) {
+    const sim_device *device = device_at(current->device);
+    if (10 * device->major + device->minor < capability || !device->tensor_lanes)
+        trap(CU_LAUNCH_FAILED, "needs the tensor cores of sm_%d", capability);
 }
 
 static uint64_t common_divisor(uint64_t a, uint64_t b) {
@@ -35,19 +42,21 @@ static cu_result run_grid(const launch *launch) {
     const sim_device *device = device_at(current->device);
     /* Seeded by the launch's shape, not its history, so that a failing case reruns alone. */
     uint64_t random = sim.seed ^ (uint64_t)launch->blocks << 32;
-    uint64_t index = next_random(&random), stride = next_random(&random) % launch->blocks;
-    while (common_divisor(stride, launch->blocks) != 1) stride++;
+    unsigned clusters = launch->blocks / launch->cluster;
+    uint64_t index = next_random(&random), stride = next_random(&random) % clusters;
+    while (common_divisor(stride, clusters) != 1) stride++;
 
     double total_s = 0, longest_s = 0, bus_s = 0;
     sim_seen.launches++;
     sim_seen.launches_on[current->device]++;
     begin_traffic(launch);
-    for (unsigned i = 0; i < launch->blocks; i++) {
-        index = (index % launch->blocks + stride) % launch->blocks;
-        TRY(run_block(launch, index, &random));
-        double block_s = block_seconds(device, &work_done);
-        total_s += block_s;
-        longest_s = fmax(longest_s, block_s);
+    for (unsigned i = 0; i < clusters; i++) {
+        index = (index % clusters + stride) % clusters;
+        TRY(run_cluster(launch, index, &random));
+        double block_s = block_seconds(device, &work_done) / launch->cluster;
+        total_s += block_s * launch->cluster;
+        /* Here the first block draws every ticket, where on a GPU all would share them. */
+        if (!work_done.drew_tickets) longest_s = fmax(longest_s, block_s);
         bus_s += (double)work_done.host_bytes / PCIE_BYTES_PER_S;
         if (launch->bound_s > 0 && fmax(total_s / device->sms, longest_s) > launch->bound_s)
             return refuse(CU_LAUNCH_TIMEOUT, "%s takes %.3g s or more, but was planned for %.3g",
@@ -63,7 +72,26 @@ static cu_result run_grid(const launch *launch) {
 }
 
 /* As on hardware, the launch itself succeeds, and later calls report what became of it. */
-static void run_launch(const task *task) { current->sticky = run_grid((const launch *)task); }
+static void run_launch(const task *task) {
+    current->sticky = run_grid((const launch *)task);
+    if (current->sticky) forget_wgmma();
+}
+
+static cu_result read_attributes(const cu_launch *config, launch *l) {
+    for (const cu_launch_attribute *a = config->attributes;
+         a && a < config->attributes + config->attribute_count; a++) {
+        if (device_at(current->device)->major < 9)
+            return refuse(CU_INVALID_VALUE, "%s has launch attributes before sm_90",
+                          l->function->name);
+        if (a->id == CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION) l->cluster = a->values[0];
+        if (a->id == CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION) l->is_dependent = true;
+    }
+    if (l->cluster - 1 < MOST_CLUSTER_BLOCKS && l->blocks % l->cluster == 0 &&
+        l->cluster * l->threads <= MOST_FIBERS)
+        return CU_SUCCESS;
+    return refuse(CU_INVALID_VALUE, "%s has %u blocks in clusters of %u", l->function->name,
+                  l->blocks, l->cluster);
+}
 
 static cu_result check_launch(const cu_launch *config, cu_function function) {
     const char *name = function->name;
@@ -80,8 +108,6 @@ static cu_result check_launch(const cu_launch *config, cu_function function) {
     if (config->shared_bytes > function->shared_limit)
         return refuse(CU_INVALID_VALUE, "%s has %u bytes of shared memory, above its limit of %u",
                       name, config->shared_bytes, function->shared_limit);
-    if (config->attribute_count > 0)
-        return refuse(CU_INVALID_VALUE, "%s has launch attributes, which are not simulated", name);
     if (function->code->params_size + sizeof(slice) > MOST_PARAMS_BYTES)
         return refuse(CU_INVALID_VALUE, "%s has over 4 KiB of parameters", name);
     return CU_SUCCESS;
@@ -90,26 +116,20 @@ static cu_result check_launch(const cu_launch *config, cu_function function) {
 cu_result cuLaunchKernelEx(const cu_launch *config, cu_function function, void **arguments,
                            void **extra) {
     ENTER(NEEDS_CONTEXT);
-    if (!function || !arguments || extra) return CU_INVALID_VALUE;
+    if (!function || extra || (!arguments && function->code->params_size > 0))
+        return CU_INVALID_VALUE;
     TRY(check_launch(config, function));
     launch l = {.task = {.run = run_launch, .size = sizeof l},
                 .function = function,
                 .blocks = config->grid[0],
                 .threads = config->block[0],
                 .shared_bytes = config->shared_bytes,
+                .cluster = 1,
                 .bound_s = sim_launch_bound_s};
-    memcpy(l.params, arguments[0], function->code->params_size);
-    l.work = *(const slice *)arguments[1];
+    TRY(read_attributes(config, &l));
+    if (arguments) {
+        memcpy(l.params, arguments[0], function->code->params_size);
+        l.work = *(const slice *)arguments[1];
+    }
     return submit(config->stream, &l.task);
 }
-
-/* NOLINTBEGIN(misc-unused-parameters) */
-#pragma GCC diagnostic ignored "-Wunused-parameter"
-cu_result cuTensorMapEncodeTiled(void *map, int type, unsigned rank, void *address,
-                                 const uint64_t *sides, const uint64_t *strides,
-                                 const unsigned *box, const unsigned *steps, int interleave,
-                                 int swizzle, int promotion, int fill) {
-    ENTER(NEEDS_CONTEXT);
-    return refuse(CU_INVALID_VALUE, "Hopper's copy engine is not simulated");
-}
-/* NOLINTEND(misc-unused-parameters) */

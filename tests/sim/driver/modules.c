@@ -1,4 +1,4 @@
-/* Kernels. Images are ignored: a name is looked up in the host builds of the portable modules,
+/* Kernels. Images are ignored: a name is looked up in the host builds of the modules,
  * each a shared object of its own, so that two families may use the same names inside. */
 #include "internal.h"
 
@@ -57,11 +57,7 @@ cu_result cuLibraryGetKernel(cu_kernel *kernel, cu_library library, const char *
     ENTER(NEEDS_INIT);
     if (library != (cu_library)modules) return CU_INVALID_HANDLE;
     const sim_kernel *code = find_code(name);
-    if (!code)
-        return refuse(CU_NOT_FOUND,
-                      "no module has %s: build the target \"sim\", and rule out Hopper's kernels "
-                      "with BALLAST_KERNELS=portable",
-                      name);
+    if (!code) return refuse(CU_NOT_FOUND, "no module has %s: build the target \"sim\"", name);
     *kernel = (cu_kernel)function_for(code, name, 0);
     return CU_SUCCESS;
 }
@@ -74,13 +70,13 @@ cu_result cuKernelGetFunction(cu_function *function, cu_kernel kernel) {
     return CU_SUCCESS;
 }
 
-/* Kernels pass for having been compiled before early starts, which are not simulated. */
+/* Kernels pass for having been compiled for the device. */
 cu_result cuFuncGetAttribute(int *value, int attribute, cu_function function) {
     ENTER(NEEDS_CONTEXT);
     if (!function || function->context_id != current->id) return CU_INVALID_HANDLE;
     if (attribute != CU_FUNCTION_PTX_VERSION)
         return refuse(CU_INVALID_VALUE, "attribute %d is not simulated", attribute);
-    *value = 50;
+    *value = 10 * device_at(current->device)->major + device_at(current->device)->minor;
     return CU_SUCCESS;
 }
 

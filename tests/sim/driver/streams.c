@@ -112,6 +112,9 @@ cu_result cuStreamCreate(cu_stream *stream, unsigned flags) {
 
 cu_result cuStreamGetId(cu_stream stream, unsigned long long *id) {
     ENTER(NEEDS_CONTEXT);
+    cu_graph capture = is_legacy(stream) ? NULL : record_of(stream)->capture;
+    if (capture)
+        return break_capture(capture, CU_CAPTURE_UNSUPPORTED, "asking for its stream's id");
     *id = next_position(stream).stream_id;
     return CU_SUCCESS;
 }

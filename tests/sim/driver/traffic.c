@@ -37,39 +37,73 @@ static void count_line(const void *address, bool writes) {
 static region recent[RECENT_ALLOCATIONS];
 static unsigned regions_seen;
 
-static _Alignas(128) unsigned char arena[GUARD_BYTES + MOST_SHARED_BYTES + GUARD_BYTES];
+static _Alignas(
+    1024) char arenas[MOST_CLUSTER_BLOCKS][GUARD_BYTES + MOST_SHARED_BYTES + GUARD_BYTES];
+static const launch *running;
 static size_t shared_bytes;
+static bool has_awaited[MOST_CLUSTER_BLOCKS];
 
-static copy_queue queues[MOST_THREADS];
-static pending_copy pending[MOST_PENDING_COPIES][MOST_THREADS];
+static copy_queue queues[MOST_FIBERS];
+static pending_copy pending[MOST_PENDING_COPIES][MOST_FIBERS];
+
+char *shared_memory_of(int rank) { return arenas[rank] + GUARD_BYTES; }
 
 void begin_traffic(const launch *launch) {
     memset(recent, 0, sizeof recent);
-    ASAN_UNPOISON_MEMORY_REGION(arena, sizeof arena);
+    running = launch;
     shared_bytes = launch->shared_bytes;
-    sim_here.shared = (char *)arena + GUARD_BYTES;
-    memset(arena, NAN_BYTE, GUARD_BYTES);
-    memset(sim_here.shared + shared_bytes, NAN_BYTE, GUARD_BYTES);
-    ASAN_POISON_MEMORY_REGION(arena, sizeof arena);
-    ASAN_UNPOISON_MEMORY_REGION(sim_here.shared, shared_bytes);
+    for (int rank = 0; rank < (int)launch->cluster; rank++) {
+        ASAN_UNPOISON_MEMORY_REGION(arenas[rank], sizeof *arenas);
+        memset(arenas[rank], NAN_BYTE, GUARD_BYTES);
+        memset(shared_memory_of(rank) + shared_bytes, NAN_BYTE, GUARD_BYTES);
+        ASAN_POISON_MEMORY_REGION(arenas[rank], sizeof *arenas);
+        ASAN_UNPOISON_MEMORY_REGION(shared_memory_of(rank), shared_bytes);
+    }
 }
 
-void begin_block_traffic(void) {
+void begin_cluster_traffic(size_t fibers) {
     blocks_begun++;
-    memset(sim_here.shared, NAN_BYTE, shared_bytes);
-    memset(queues, 0, sim_here.threads.x * sizeof *queues);
+    for (int rank = 0; rank < (int)running->cluster; rank++) {
+        memset(shared_memory_of(rank), NAN_BYTE, shared_bytes);
+        has_awaited[rank] = !running->is_dependent;
+    }
+    memset(queues, 0, fibers * sizeof *queues);
 }
 
-static bool is_intact(const unsigned char *guard) {
-    return guard[0] == NAN_BYTE && memcmp(guard, guard + 1, GUARD_BYTES - 1) == 0;
+static bool is_intact(const char *guard) {
+    return guard[0] == (char)NAN_BYTE && memcmp(guard, guard + 1, GUARD_BYTES - 1) == 0;
 }
 
 cu_result end_traffic(const launch *launch) {
-    ASAN_UNPOISON_MEMORY_REGION(arena, sizeof arena);
-    if (is_intact(arena) && is_intact(arena + GUARD_BYTES + shared_bytes)) return CU_SUCCESS;
-    return refuse(CU_ILLEGAL_ADDRESS, "%s wrote outside its %zu bytes of shared memory",
-                  launch->function->name, shared_bytes);
+    for (int rank = 0; rank < (int)launch->cluster; rank++) {
+        ASAN_UNPOISON_MEMORY_REGION(arenas[rank], sizeof *arenas);
+        if (!is_intact(arenas[rank]) || !is_intact(shared_memory_of(rank) + shared_bytes))
+            return refuse(CU_ILLEGAL_ADDRESS, "%s wrote outside its %zu bytes of shared memory",
+                          launch->function->name, shared_bytes);
+    }
+    return CU_SUCCESS;
 }
+
+enum { RANK_SHIFT = 24 };
+
+uint32_t sim_cluster_address(uint32_t address, int rank) {
+    if (rank >= (int)running->cluster)
+        trap(CU_ILLEGAL_ADDRESS, "the cluster has no block %d", rank);
+    return address % (1U << RANK_SHIFT) | (uint32_t)(rank + 1) << RANK_SHIFT;
+}
+
+void *sim_cluster_memory(uint32_t address, size_t bytes) {
+    int rank = address >> RANK_SHIFT ? (int)(address >> RANK_SHIFT) - 1 : sim_here.rank;
+    address %= 1U << RANK_SHIFT;
+    if (!block_is_live(rank)) trap(CU_ILLEGAL_ADDRESS, "block %d of the cluster has ended", rank);
+    if (address + bytes > shared_bytes)
+        trap(CU_ILLEGAL_ADDRESS, "%u is outside shared memory", address);
+    if (address % bytes)
+        trap(CU_MISALIGNED_ADDRESS, "%u is not aligned to %zu bytes", address, bytes);
+    return shared_memory_of(rank) + address;
+}
+
+void sim_await_prior_grids(void) { has_awaited[sim_here.rank] = true; }
 
 static bool holds(uintptr_t start, size_t size, const void *address, size_t bytes) {
     size_t offset = (uintptr_t)address - start;
@@ -94,8 +128,12 @@ __attribute__((noinline)) static void access_new_region(const void *address, siz
 
 void sim_count_conversion(void) { work_done.conversions++; }
 
+void sim_count_ticket(void) { work_done.drew_tickets = true; }
+
 void sim_access(const void *address, size_t bytes, size_t alignment, bool writes) {
     count_line(address, writes);
+    if (!has_awaited[sim_here.rank])
+        trap(CU_LAUNCH_FAILED, "touches global memory while the prior grid may still run");
     if ((uintptr_t)address & (alignment - 1))
         trap(CU_MISALIGNED_ADDRESS, "%p is not aligned to %zu bytes", address, alignment);
     for (const region *r = recent; r < recent + RECENT_ALLOCATIONS; r++)
@@ -108,7 +146,7 @@ void sim_access(const void *address, size_t bytes, size_t alignment, bool writes
 
 /* Hardware may write at any time up to the wait, so until then the target is NaN. */
 void sim_start_copy(void *shared, const void *global, size_t bytes, size_t present) {
-    copy_queue *queue = &queues[sim_here.thread.x];
+    copy_queue *queue = &queues[running_fiber];
     if ((uintptr_t)shared % bytes)
         trap(CU_MISALIGNED_ADDRESS, "a copy's target is not aligned to %zu bytes", bytes);
     if (!holds((uintptr_t)sim_here.shared, shared_bytes, shared, bytes))
@@ -116,16 +154,16 @@ void sim_start_copy(void *shared, const void *global, size_t bytes, size_t prese
     if (queue->started - queue->landed == MOST_PENDING_COPIES)
         trap(CU_LAUNCH_FAILED, "more than %d copies are on their way", MOST_PENDING_COPIES);
     memset(shared, NAN_BYTE, bytes);
-    pending[queue->started++ % MOST_PENDING_COPIES][sim_here.thread.x] =
+    pending[queue->started++ % MOST_PENDING_COPIES][running_fiber] =
         (pending_copy){shared, global, bytes, present, queue->groups};
 }
 
-void sim_commit_copies(void) { queues[sim_here.thread.x].groups++; }
+void sim_commit_copies(void) { queues[running_fiber].groups++; }
 
 void sim_land_copies(int pending_groups) {
-    copy_queue *queue = &queues[sim_here.thread.x];
+    copy_queue *queue = &queues[running_fiber];
     for (; queue->landed != queue->started; queue->landed++) {
-        const pending_copy *copy = &pending[queue->landed % MOST_PENDING_COPIES][sim_here.thread.x];
+        const pending_copy *copy = &pending[queue->landed % MOST_PENDING_COPIES][running_fiber];
         if (copy->group + pending_groups >= queue->groups) return;
         memset(copy->shared, 0, copy->bytes);
         if (copy->present) memcpy(copy->shared, copy->global, copy->present);

@@ -9,7 +9,6 @@ enum { CU_CAPTURE_MODE_GLOBAL, CU_CAPTURE_MODE_THREAD_LOCAL };
 
 /* NOLINTBEGIN(performance-no-int-to-ptr): the driver's own values */
 #define CU_STREAM_LEGACY ((cu_stream)1)
-#define CU_STREAM_PER_THREAD ((cu_stream)2)
 /* NOLINTEND(performance-no-int-to-ptr) */
 
 #pragma GCC visibility push(default)

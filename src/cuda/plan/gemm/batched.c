@@ -4,7 +4,12 @@
 
 BATCHED_KERNELS(DECLARE_KERNEL)
 
-enum { LONGEST_SIDE = 16, BLOCK_BYTES = 36 * KIB };
+enum {
+    LONGEST_SIDE = 16,
+    BLOCK_BYTES = 36 * KIB,
+    /* Whole chunks in each block keep the next one aligned as the first is. */
+    FEWEST_ENTRIES = CHUNK_BYTES / sizeof(float)
+};
 
 static bool has_no_gaps(const matrix *m) {
     bool by_cols =
@@ -30,9 +35,9 @@ static product_op as_batch(const product_op *op) {
     return batch;
 }
 
-static bool suits(const gpu *gpu, const product_op *op) {
-    return gpu->capability >= AMPERE && has_plain_inputs(op) && op->c.type == op->compute &&
-           op->a.cols > 0 && larger(larger(op->c.rows, op->c.cols), op->a.cols) <= LONGEST_SIDE &&
+static bool suits(const product_op *op) {
+    return has_plain_inputs(op) && op->c.type == op->compute && op->a.cols > 0 &&
+           larger(larger(op->c.rows, op->c.cols), op->a.cols) <= LONGEST_SIDE &&
            has_no_gaps(&op->a) && has_no_gaps(&op->b) && has_no_gaps(&op->c) &&
            (follows_on(&op->a) || op->a.batch_stride == 0) && follows_on(&op->b) &&
            follows_on(&op->c);
@@ -72,28 +77,34 @@ static int64_t threads_per_entry(const product_op *op) {
     return divide_up(op->c.rows, BATCHED_ROWS) * divide_up(op->c.cols, BATCHED_COLS);
 }
 
-static double batched_seconds(const planner *planner, const product_op *any) {
-    const double share_of_memory = 0.8, slots_per_term = 30, slots_per_thread = 100;
-    const gpu *gpu = planner->gpu;
-    product_op op = as_batch(any);
-    if (!suits(gpu, &op)) return INFINITY;
-    double words = (double)element_size(op.compute) / 4, slot = multiply_add_seconds(gpu, F32);
-    double term = BATCHED_ROWS * BATCHED_COLS * multiply_add_seconds(gpu, op.compute) +
-                  slots_per_term * words * slot;
-    double threads = (double)op.batch * (double)threads_per_entry(&op);
-    double issue = threads / gpu->sms * ((double)op.a.cols * term + slots_per_thread * slot);
-    double memory =
-        memory_seconds(gpu, (double)op.batch * (double)bytes_per_entry(&op)) / share_of_memory;
-    return fmax(issue, memory) + 6 * LOAD_LATENCY_S;
+static void offer_batched(chooser *chooser, const planner *planner, const gemm *g) {
+    product_op op = as_batch(&g->op);
+    if (!suits(&op) || staged_bytes(&op, FEWEST_ENTRIES) > planner->gpu->shared_per_block) return;
+    double blocks = ceil((double)op.batch * (double)bytes_per_entry(&op) / BLOCK_BYTES),
+           words = (double)element_size(op.compute) / 4;
+    sm_share own = share_of(planner->gpu, blocks, batched.blocks_per_sm);
+    double threads = own.blocks * (double)op.batch * (double)threads_per_entry(&op) / blocks,
+           k = (double)op.a.cols;
+    double terms = k * BATCHED_ROWS * BATCHED_COLS * real_terms(&op),
+           instructions = 30 * words * k + 100;
+    counts c = {
+        CLASS_BATCHED, .plain_unit = unit_for(op.compute),
+        .of = {[PLAIN_OPERATIONS] = threads * terms,
+               [INSTRUCTIONS] = threads / WARP * instructions,
+               [READ_BYTES] = input_bytes(&op),
+               [SERIAL_INSTRUCTIONS] = own.waves * ceil(threads / own.blocks / BATCHED_THREADS) *
+                                       (terms + instructions),
+               [WARPS] = own.blocks * BATCHED_THREADS / WARP,
+               [WAVES] = own.waves}};
+    offer_split_k(chooser, planner, &op, whole_sum(&op), &c, 0);
 }
 
-static void plan_batched(planner *planner, const product_op *any) {
-    product_op op = as_batch(any);
-    /* Whole chunks in each block keep the next one aligned as the first is. */
-    int64_t unit = CHUNK_BYTES / sizeof(float),
-            entries = round_up(BLOCK_BYTES / bytes_per_entry(&op), unit);
-    while (entries > unit && staged_bytes(&op, entries) > BLOCK_BYTES)
-        entries = round_down(entries * 7 / 8, unit);
+static void plan_batched(planner *planner, const gemm *g, int variant) {
+    (void)variant;
+    product_op op = as_batch(&g->op);
+    int64_t entries = round_up(BLOCK_BYTES / bytes_per_entry(&op), FEWEST_ENTRIES);
+    while (entries > FEWEST_ENTRIES && staged_bytes(&op, entries) > BLOCK_BYTES)
+        entries = round_down(entries * 7 / 8, FEWEST_ENTRIES);
     batched_params p = {.batch = op.batch,
                         .entries = (int)entries,
                         .m = (int)op.c.rows,
@@ -120,4 +131,4 @@ static void plan_batched(planner *planner, const product_op *any) {
                           .shared_bytes = shared_bytes});
 }
 
-const product_method batched_method = {batched_seconds, plan_batched, NULL};
+const gemm_family batched_family = {"batched", offer_batched, plan_batched, .fuses = false};

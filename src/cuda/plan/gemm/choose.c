@@ -1,97 +1,230 @@
 /* The shape picks the kernel, whatever the routine's name. */
-#include "cuda/plan/gemm/methods.h"
+#include "cuda/plan/gemm/common/epilogue.h"
+#include "cuda/plan/gemm/families.h"
+#include "cuda/plan/gemm/memo.h"
 #include "cuda/plan/operations.h"
 
-/* The weights make estimates comparable. They were fitted to Hopper's times for over 1,000 random
- * shapes, to give the least geometric mean. */
-static const struct {
-    const product_method *method;
-    double weight;
-} methods[] = {{&tiled_method, 1.5},   {&direct_method, 1.2},    {&narrow_method, 1.1},
-               {&inner_method, 1.3},   {&tall_method, 1.3},      {&mma_method, 1.1},
-               {&bf16x6_method, 0.92}, {&wgmma_method, 1.1},     {&small_n_method, 1.3},
-               {&compact_method, 1.3}, {&irregular_method, 1},   {&batched_method, 1},
-               {&small_nk_method, 1},  {&small_mn_method, 0.85}, {&small_k_method, 0.9}};
+#include <string.h>
 
-static double method_seconds(const planner *planner, const product_op *op, int i) {
-    return methods[i].weight * methods[i].method->seconds(planner, op);
+#define ADDRESS(name) &name##_family,
+static const gemm_family *const families[] = {VECTOR_FAMILIES(ADDRESS) MATRIX_FAMILIES(ADDRESS)};
+#undef ADDRESS
+
+struct chooser {
+    const gpu *gpu;
+    const gemm *g;
+    int family;
+    int only_variant;
+    candidate_listener *listener;
+    void *listener_data;
+
+    candidate next; /* its launches are kept only for a listener */
+    bool is_asymmetric;
+    wave_shape waves;
+
+    bool prefers_emulation;
+    choice best;
+    double best_rank;
+    wave_shape best_waves;
+    cut_kind cut;
+};
+
+static void add_rated(chooser *c, const rated_launch *launch) {
+    if (c->next.launch_count < MOST_RATED_LAUNCHES)
+        c->next.launches[c->next.launch_count] = *launch;
+    c->next.launch_count++;
 }
 
-/* Without a fused epilogue, a second kernel goes over C. */
-static double fused_seconds(const planner *planner, const product_op *op, int i) {
-    double epilogue = LAUNCH_S + memory_seconds(planner->gpu, 3 * bytes_in(&op->c, op->batch));
-    return method_seconds(planner, op, i) + (methods[i].method->plan_fused ? 0 : epilogue);
+void add_launch(chooser *c, const counts *launch) {
+    const gpu *gpu = c->gpu;
+    rated_launch rated = {.class = launch->class, .times = 1};
+    for (int kind = 0; kind < COUNT_KINDS; kind++)
+        rated.seconds[kind] = (float)(launch->of[kind] * gpu->seconds_per[kind]);
+    rated.seconds[TENSOR_OPERATIONS] /= (float)gpu->lanes[launch->tensor_unit];
+    rated.seconds[MEAN_OPERATIONS] /= (float)gpu->lanes[launch->tensor_unit];
+    rated.seconds[PLAIN_OPERATIONS] /= (float)gpu->lanes[launch->plain_unit];
+    c->next.seconds += priced_seconds(gpu->prices, &rated);
+    if (c->listener) add_rated(c, &rated);
 }
 
-static const product_method *best_method(const planner *planner, const product_op *op,
-                                         option_seconds *seconds) {
-    return methods[quickest(planner, op, seconds, COUNT_OF(methods))].method;
+void add_asymmetry(chooser *c) { c->is_asymmetric = true; }
+void add_waves(chooser *c, wave_shape waves) { c->waves = waves; }
+
+void offer(chooser *c, int variant) {
+    c->next.family = families[c->family]->name;
+    c->next.variant = variant;
+    if (isfinite(c->next.seconds) &&
+        (c->only_variant == ANY_VARIANT || c->only_variant == variant)) {
+        double rank = rank_of(c->g, c->family, variant, c->next.seconds);
+        if (c->prefers_emulation && families[c->family]->is_emulation) rank -= 1e6;
+        if (rank < c->best_rank) {
+            c->best = (choice){(float)c->next.seconds, (unsigned)c->family, c->is_asymmetric,
+                               (unsigned)variant};
+            c->best_rank = rank;
+            c->best_waves = c->waves;
+        }
+        if (c->listener) c->listener(c->listener_data, &c->next);
+    }
+    c->next.seconds = 0;
+    c->next.launch_count = 0;
+    c->is_asymmetric = false;
+    c->waves = (wave_shape){0};
 }
 
-static bool is_vector_product(const product_op *op) {
-    int64_t k = op->a.cols;
-    bool is_update = k <= 2 && (!is_gram(op) || known_to_be(op->alpha, 1));
-    return k > 0 && (is_update || op->c.rows == 1 || op->c.cols == 1);
+bool is_hopeless(const chooser *c, double least_seconds) {
+    /* A listener fits prices, so it must also hear of those that today's prices misjudge. */
+    return c->only_variant == ANY_VARIANT &&
+           least_seconds > c->best.seconds * hopeless_ratio * (c->listener ? 2 : 1);
 }
 
-/* The vector kernels are slower to start than these, and need a wider C to update. They are made
- * for adding to C, which small_k is not. */
-static bool beats_vector_kernels(const product_method *method, const product_op *op) {
-    enum { SMALL_BYTES = 6 * MIB, NARROW_UPDATE = 32 };
-    int64_t width = smaller(op->c.rows, op->c.cols);
-    if (method == &small_nk_method && width > 1) return true;
-    if (method == &small_k_method && !known_to_be(op->beta, 1)) return true;
-    bool starts_quickly = method == &irregular_method || method == &direct_method ||
-                          method == &small_nk_method || method == &small_k_method;
-    return starts_quickly && has_float_runs(op) &&
-           ((width > 1 && width < NARROW_UPDATE) || operand_bytes(op) < SMALL_BYTES);
+void ask_for_cut(chooser *c, cut_kind cut) {
+    if (c->cut == NO_CUT) c->cut = cut;
 }
 
-/* The host's time bounds these, so they are spared the weighing. */
-static bool is_tiny(const product_op *op) {
-    enum { LONGEST_SIDE = 12 };
-    return op->batch == 1 && larger(larger(op->c.rows, op->c.cols), op->a.cols) <= LONGEST_SIDE;
+cut_kind cut_asked_for(const chooser *c) { return c->cut; }
+wave_shape best_waves(const chooser *c) { return c->best_waves; }
+double best_seconds(const chooser *c) { return c->best.seconds; }
+
+static bool may_serve(const gemm_family *family, const gemm *g) {
+    return (family->fuses || !g->fused) && (family->is_invariant || !g->op.is_invariant);
 }
 
-bool plan_product(planner *planner, const product_op *op) {
-    const product_method *best =
-        is_tiny(op) ? &direct_method : best_method(planner, op, method_seconds);
-    if (!is_vector_product(op) || beats_vector_kernels(best, op) ||
-        !plan_vector_product(planner, op))
-        best->plan(planner, op);
+static choice best_of_all(const planner *planner, const gemm *g, candidate_listener *listener,
+                          void *data) {
+    chooser c = {planner->gpu,
+                 g,
+                 0,
+                 ANY_VARIANT,
+                 listener,
+                 data,
+                 .prefers_emulation = planner->emulation == EMULATION_ALWAYS,
+                 .best.seconds = INFINITY,
+                 .best_rank = INFINITY};
+    for (; c.family < (int)COUNT_OF(families); c.family++) {
+        bool is_structured = !is_dense(&g->op.a) || !is_dense(&g->op.b);
+        if (families[c.family] == &direct_family && is_structured && isfinite(c.best.seconds))
+            break;
+        if (may_serve(families[c.family], g)) families[c.family]->offer(&c, planner, g);
+    }
+    return c.best;
+}
+
+static choice best_choice(const planner *planner, const gemm *g) {
+    uint64_t key = key_of(planner, g);
+    choice best;
+    if (recall(key, &best)) return best;
+    best = best_of_all(planner, g, NULL, NULL);
+    remember(key, best);
+    return best;
+}
+
+typedef struct {
+    const char *family;
+    int variant;
+    chooser *whole;
+    choice found;
+} search;
+
+static bool is_sought(const search *s, const candidate *offered) {
+    return strcmp(offered->family, s->family) == 0 &&
+           (s->variant == ANY_VARIANT || offered->variant == s->variant);
+}
+
+static void copy_launches(void *data, const candidate *offered) {
+    const search *s = data;
+    if (!is_sought(s, offered)) return;
+    for (int i = 0; i < offered->launch_count; i++)
+        add_rated(s->whole, &offered->launches[i % MOST_RATED_LAUNCHES]);
+}
+
+void add_product(chooser *c, const planner *planner, const gemm *part) {
+    choice best = best_choice(planner, part);
+    c->next.seconds += best.seconds;
+    c->is_asymmetric |= best.is_asymmetric;
+    if (!c->listener || isinf(best.seconds)) return;
+    /* A cut's parts may be cut again, and listing them all would take exponential time. */
+    if (families[best.family] == &cut_family)
+        c->next.launch_count = MOST_RATED_LAUNCHES + 1;
+    else
+        best_of_all(planner, part, copy_launches,
+                    &(search){families[best.family]->name, best.variant, .whole = c});
+}
+
+static steering *steered;
+
+void ballast_steer(steering *how) { steered = how; }
+
+static void keep_quickest(void *data, const candidate *offered) {
+    search *s = data;
+    if (!is_sought(s, offered) || offered->seconds >= s->found.seconds) return;
+    s->found = (choice){.seconds = (float)offered->seconds, .variant = (unsigned)offered->variant};
+    while (families[s->found.family]->name != offered->family) s->found.family++;
+}
+
+/* A variant is sought among its own family's, which is quicker. A cut depends on the others'
+ * offers. */
+static choice steered_choice(const planner *planner, const gemm *g) {
+    search s = {steered->family, steered->variant, .found.seconds = INFINITY};
+    chooser c = {planner->gpu, g, 0, s.variant, .best.seconds = INFINITY, .best_rank = INFINITY};
+    for (; c.family < (int)COUNT_OF(families); c.family++) {
+        const gemm_family *family = families[c.family];
+        if (strcmp(family->name, s.family) != 0 || !may_serve(family, g)) continue;
+        if (family == &cut_family) {
+            best_of_all(planner, g, keep_quickest, &s);
+        } else {
+            family->offer(&c, planner, g);
+            s.found = c.best;
+        }
+    }
+    return isfinite(s.found.seconds) ? s.found : best_choice(planner, g);
+}
+
+void plan_gemm(planner *planner, const gemm *g) {
+    int64_t held = planner->scratch->used;
+    choice best = best_choice(planner, g);
+    families[best.family]->plan(planner, g, best.variant);
+    planner->scratch->used = held;
+}
+
+static bool plan_whole(planner *planner, const gemm *g) {
+    if (steered && steered->list) {
+        best_of_all(planner, g, steered->list, steered->data);
+        steered->list = NULL;
+        return planner->stopped = true;
+    }
+    choice best = steered && steered->family ? steered_choice(planner, g) : best_choice(planner, g);
+    if (isinf(best.seconds) || families[best.family] == &unfused_family ||
+        (g->fused && best.is_asymmetric && is_gram(&g->op) && !is_float8(g->fused->a_format)))
+        return false;
+    families[best.family]->plan(planner, g, best.variant);
     return true;
 }
 
-static bool keeps_symmetry(const planner *planner, const product_method *method,
-                           const product_op *op) {
-    if (!is_complex(op->compute)) return method != &bf16x6_method;
-    return (method == &narrow_method || method == &inner_method) && !is_vector_product(op) &&
-           half_to_sum(planner, op) != GENERAL;
-}
-
-static double mirrored_seconds(const planner *planner, const product_op *op, int way) {
-    product_op half = *op;
-    half.c = triangle(op->c, LOWER);
-    const product_op *summed = way == GRAM_LOWER_HALF ? &half : op;
-    int best = quickest(planner, summed, method_seconds, COUNT_OF(methods));
-    double seconds = method_seconds(planner, summed, best);
-    if (way == GRAM_AS_IT_IS)
-        return keeps_symmetry(planner, methods[best].method, op) ? seconds : INFINITY;
-    return seconds + LAUNCH_S + memory_seconds(planner->gpu, 3 * bytes_in(&op->c, op->batch));
-}
-
-gram_method choose_gram_method(const planner *planner, const product_op *op) {
-    if (is_tiny(op)) return is_complex(op->compute) ? GRAM_WHOLE : GRAM_AS_IT_IS;
-    return quickest(planner, op, mirrored_seconds, GRAM_LOWER_HALF + 1);
+bool plan_product(planner *planner, const product_op *op) {
+    plan_whole(planner, &(gemm){.op = *op});
+    return true;
 }
 
 bool plan_fused_product(planner *planner, const fused_op *op) {
-    /* No other kernel reads FP8. */
-    if (is_float8(op->a_format))
-        return planner->hopper && op->product.precision != NATIVE_PRECISION &&
-               wgmma_method.plan_fused(planner, op);
-    const product_method *best = best_method(planner, &op->product, fused_seconds);
-    return best->plan_fused &&
-           (!is_gram(&op->product) || keeps_symmetry(planner, best, &op->product)) &&
-           best->plan_fused(planner, op);
+    /* Kernels write columns fastest, but a mask's bytes hold rows. */
+    const matrix *d = &op->product.c;
+    bool by_rows = d->col_stride == 1 && d->row_stride != 1 && d->cols > 1 &&
+                   op->epilogue.format[EPILOGUE_AUX] != BIT_MASK;
+    gemm g = {by_rows ? transposed_product(&op->product) : op->product, op,
+              .is_transposed = by_rows};
+    return can_fuse(&g) && plan_whole(planner, &g);
+}
+
+gram_method choose_gram_method(const planner *planner, const product_op *op) {
+    gemm g = plain_gemm(*op);
+    choice whole = best_choice(planner, &g);
+    /* Which half a sum lies in can depend on the other entries. */
+    if (op->is_invariant) return whole.is_asymmetric ? GRAM_WHOLE : GRAM_AS_IT_IS;
+    g.op.c = triangle(op->c, LOWER);
+    double half = best_choice(planner, &g).seconds;
+    if (whole.is_asymmetric) return half < whole.seconds ? GRAM_LOWER_HALF : GRAM_WHOLE;
+    chooser mirror = {.gpu = planner->gpu};
+    counts pass = copy_counts(planner->gpu, &op->c, &op->c, op->batch);
+    add_launch(&mirror, &pass);
+    return half + mirror.next.seconds < whole.seconds ? GRAM_LOWER_HALF : GRAM_AS_IT_IS;
 }

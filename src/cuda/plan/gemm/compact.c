@@ -1,8 +1,13 @@
 /* Plans for kernels/gemm/small_mnk/compact.cu. */
 #include "gemm/small_mnk/compact.h"
-#include "cuda/plan/gemm/methods.h"
+#include "cuda/plan/gemm/common/split_k.h"
 
 COMPACT_KERNELS(DECLARE_KERNEL)
+#define LOAD_LATENCY_S 0.5e-6
+static inline double multiply_add_seconds(const gpu *gpu, element_type t) {
+    return multiply_add_flops(t) / sm_flops_per_s(gpu, unit_for(t));
+}
+#define reduce_splits_seconds(gpu, op, how) 0
 
 enum { MOST_COLS = 64, MOST_K = 128, OPERAND_BYTES = 40 * KIB };
 
@@ -67,7 +72,19 @@ static double compact_seconds(const planner *planner, const product_op *any) {
            10 * LOAD_LATENCY_S;
 }
 
-static void plan_compact(planner *planner, const product_op *any) {
+static void offer_compact(chooser *chooser, const planner *planner, const gemm *g) {
+    double seconds = compact_seconds(planner, &g->op);
+    if (isinf(seconds)) return;
+    product_op op = g->op;
+    counts c = {CLASS_COMPACT,
+                .of = {[INSTRUCTIONS] = seconds / planner->gpu->seconds_per[INSTRUCTIONS],
+                       [READ_BYTES] = input_bytes(&op)}};
+    offer_split_k(chooser, planner, &op, whole_sum(&op), &c, 0);
+}
+
+static void plan_compact(planner *planner, const gemm *g, int variant) {
+    (void)variant;
+    const product_op *any = &g->op;
     compact_params p;
     if (!lay_out(any, &p)) return;
     const product_op *op = &p.op;
@@ -85,4 +102,4 @@ static void plan_compact(planner *planner, const product_op *any) {
                                           p.tiles * (int)sizeof(compact_tile)});
 }
 
-const product_method compact_method = {compact_seconds, plan_compact, NULL};
+const gemm_family compact_family = {"compact", offer_compact, plan_compact, .fuses = false};

@@ -1,6 +1,6 @@
 /* Plans for kernels/gemm/small_mnk/direct.cu. */
 #include "gemm/small_mnk/direct.h"
-#include "cuda/plan/gemm/methods.h"
+#include "cuda/plan/gemm/common/split_k.h"
 
 DIRECT_KERNELS(DECLARE_KERNEL)
 
@@ -26,6 +26,8 @@ static void emit_direct(planner *planner, const kernel *kernel, const direct_par
     double per_thread = (double)((divide_up(terms, lanes) + 1) * cols);
     int64_t items =
         divide_up(op->c.rows * divide_up(op->c.cols, cols) * op->batch, DIRECT_THREADS / lanes);
+    double term_bytes = 2 * SECTOR_BYTES;
+    if (kernel == &direct_product) term_bytes += bytes_per_load(&op->a) + bytes_per_load(&op->b);
     element_type widest = kernel != &direct_product && op->compute != I32 ? F64 : op->compute;
     emit(
         planner,
@@ -35,7 +37,8 @@ static void emit_direct(planner *planner, const kernel *kernel, const direct_par
                 .items = items,
                 .cost = {.flops = DIRECT_THREADS * per_thread * multiply_add_flops(op->compute),
                          .unit = unit_for(widest),
-                         .bytes = DIRECT_THREADS * per_thread * 2 * 32,
+                         .bytes = DIRECT_THREADS * (per_thread * term_bytes +
+                                                    2 * (double)cols * bytes_per_load(&op->c)),
                          .waits = per_thread},
                 .shared_bytes = lanes > WARP ? DIRECT_THREADS / WARP * (int)element_size(C64) : 0});
 }
@@ -57,42 +60,62 @@ void emit_reduce_splits(planner *planner, const split_product *sum) {
                 &(direct_params){*sum, lanes}, sum->splits);
 }
 
-double reduce_splits_seconds(const gpu *gpu, const product_op *op, split_k how) {
-    if (!needs_partials(op, how)) return 0;
-    double entries = (double)entries_of(op);
-    double threads = sums_by_columns(gpu, op, how.splits, how.structure)
-                         ? entries / (double)summed_cols(op)
-                         : entries;
-    return LAUNCH_S + threads / gpu->sms / THREADS_TO_FILL_SM * 4 * LOAD_LATENCY_S +
-           memory_seconds(gpu, entries * (double)(how.splits * element_size(op->compute)));
+counts reduce_splits_counts(const gpu *gpu, const product_op *op, split_k how) {
+    bool by_columns = sums_by_columns(gpu, op, how.splits, how.structure);
+    double entries = (double)entries_of(op), splits = (double)how.splits;
+    double lanes = by_columns                    ? 1
+                   : how.splits > DIRECT_THREADS ? DIRECT_THREADS
+                                                 : lanes_for(gpu, op, how.splits);
+    double threads = entries * lanes / (by_columns ? (double)summed_cols(op) : 1);
+    sm_share own = share_of(gpu, threads / DIRECT_THREADS, reduce_splits.blocks_per_sm);
+    double loads = entries * splits / gpu->sms, size = (double)element_size(op->compute);
+    return (counts){CLASS_REDUCE, .plain_unit = UNIT_FP64,
+                    .of = {[PLAIN_OPERATIONS] = loads,
+                           [READ_BYTES] = entries * splits * size,
+                           [WRITTEN_BYTES] = bytes_in(&op->c, op->batch),
+                           [REQUESTS] = loads * fmax(lanes / WARP, size / LINE_BYTES),
+                           [ROUND_TRIPS] = own.waves * ceil(splits / lanes / (by_columns ? 2 : 8)),
+                           [RESULTS] = entries / gpu->sms * (1 + 2 * conversions_per_result(op)),
+                           [WARPS] = own.blocks * DIRECT_THREADS / WARP,
+                           [LAUNCHES] = 1}};
 }
 
-static double direct_seconds(const planner *planner, const product_op *op) {
-    /* Two loads for each multiply-add leave the arithmetic mostly idle. */
-    const double issue_slots_per_term = 12, slots_per_thread = 150;
+static void offer_direct(chooser *chooser, const planner *planner, const gemm *g) {
     const gpu *gpu = planner->gpu;
+    const product_op *op = &g->op;
     int lanes = lanes_for(gpu, op, op->a.cols);
     int64_t terms = divide_up(op->a.cols, lanes);
-    if (terms > MOST_TERMS_PER_THREAD) return INFINITY;
-    double slot = multiply_add_seconds(gpu, F32);
-    double per_term = fmax(issue_slots_per_term * slot * (double)element_size(op->compute) / 4,
-                           multiply_add_seconds(gpu, op->compute));
-    /* Threads then walk rows of A that lie apart. */
-    if (op->a.row_stride != 1 && lanes == 1 && op->c.rows >= WARP) per_term *= 4;
-    double threads_per_sm = (double)entries_of(op) * lanes / gpu->sms;
-    double elements = (double)op->a.cols * (double)(op->c.rows + op->c.cols) * (double)op->batch +
-                      (double)entries_of(op);
-    return memory_seconds(gpu, elements * (double)element_size(op->compute)) +
-           conversion_slowdown(op) *
-               (threads_per_sm * ((double)terms * per_term + slots_per_thread * slot) +
-                (double)divide_up(terms, TERMS_IN_FLIGHT) * LOAD_LATENCY_S);
+    if (terms > MOST_TERMS_PER_THREAD) return;
+    sm_share own = share_of(gpu, (double)entries_of(op) * lanes / DIRECT_THREADS,
+                            direct_product.blocks_per_sm);
+    double warps = own.blocks * DIRECT_THREADS / WARP, steps = warps * (double)terms;
+    bool is_quick = is_plain(&op->a, op->compute) && is_plain(&op->b, op->compute);
+    /* The cache lines that a warp's loads touch, for each term. */
+    double rows = fmin((double)op->c.rows, (double)WARP / lanes), cols = WARP / rows / lanes;
+    double lines = (op->a.row_stride == 1 ? lanes : rows) + (op->b.row_stride == 1 ? cols : lanes);
+    double instructions = is_quick ? 12 : 100;
+    counts c = {
+        CLASS_DIRECT, .plain_unit = unit_for(op->compute),
+        .of = {[PLAIN_OPERATIONS] = steps * WARP * real_terms(op),
+               [INSTRUCTIONS] = steps * instructions,
+               [LOADED_BYTES] = steps * (rows + cols) * lanes * (double)element_size(op->a.type),
+               [READ_BYTES] = input_bytes(op),
+               [REQUESTS] = steps * lines,
+               [SERIAL_INSTRUCTIONS] = own.waves * (double)terms * instructions,
+               [ROUND_TRIPS] =
+                   own.waves * (double)(is_quick ? divide_up(terms, TERMS_IN_FLIGHT) : 2 * terms),
+               [WARPS] = warps,
+               [WAVES] = own.waves}};
+    offer_split_k(chooser, planner, op, whole_sum(op), &c, 0);
 }
 
-static void plan_direct(planner *planner, const product_op *op) {
+static void plan_direct(planner *planner, const gemm *g, int variant) {
+    (void)variant;
+    const product_op *op = &g->op;
     /* unsplit(), but built in place: its copies show in the time of a small call. */
     direct_params params = {.sum = {.op = *op, .splits = 1, .k_size = op->a.cols},
                             .lanes = lanes_for(planner->gpu, op, op->a.cols)};
     emit_direct(planner, &direct_product, &params, op->a.cols);
 }
 
-const product_method direct_method = {direct_seconds, plan_direct, NULL};
+const gemm_family direct_family = {"direct", offer_direct, plan_direct, .fuses = false};

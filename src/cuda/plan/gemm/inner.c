@@ -1,8 +1,13 @@
 /* Plans for kernels/gemm/small_mn/inner.cu. */
 #include "gemm/small_mn/inner.h"
-#include "cuda/plan/gemm/methods.h"
+#include "cuda/plan/gemm/common/split_k.h"
 
 INNER_KERNELS(DECLARE_KERNEL)
+#define LOAD_LATENCY_S 0.5e-6
+static inline double multiply_add_seconds(const gpu *gpu, element_type t) {
+    return multiply_add_flops(t) / sm_flops_per_s(gpu, unit_for(t));
+}
+#define reduce_splits_seconds(gpu, op, how) 0
 
 enum {
     MOST_LINES = 640,
@@ -135,9 +140,21 @@ static double inner_seconds(const planner *planner, const product_op *op) {
     return best_layout(planner, op).seconds;
 }
 
-static void plan_inner(planner *planner, const product_op *op) {
-    inner_layout l = best_layout(planner, op);
-    plan_split_k(planner, op, l.how, emit_inner, &l);
+static void offer_inner(chooser *chooser, const planner *planner, const gemm *g) {
+    double seconds = inner_seconds(planner, &g->op);
+    if (isinf(seconds)) return;
+    product_op op = g->op;
+    counts c = {CLASS_INNER,
+                .of = {[INSTRUCTIONS] = seconds / planner->gpu->seconds_per[INSTRUCTIONS],
+                       [READ_BYTES] = input_bytes(&op)}};
+    offer_split_k(chooser, planner, &op, best_layout(planner, &op).how, &c, 0);
 }
 
-const product_method inner_method = {inner_seconds, plan_inner, NULL};
+static void plan_inner(planner *planner, const gemm *g, int variant) {
+    (void)variant;
+    const product_op *op = &g->op;
+    inner_layout l = best_layout(planner, op);
+    plan_split_k(planner, g, l.how, emit_inner, &l);
+}
+
+const gemm_family inner_family = {"inner", offer_inner, plan_inner, .fuses = false};

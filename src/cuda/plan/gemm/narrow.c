@@ -1,8 +1,13 @@
 /* Plans for kernels/gemm/small_mn/narrow.cu. */
 #include "gemm/small_mn/narrow.h"
-#include "cuda/plan/gemm/methods.h"
+#include "cuda/plan/gemm/common/split_k.h"
 
 NARROW_KERNELS(DECLARE_KERNEL)
+#define LOAD_LATENCY_S 0.5e-6
+static inline double multiply_add_seconds(const gpu *gpu, element_type t) {
+    return multiply_add_flops(t) / sm_flops_per_s(gpu, unit_for(t));
+}
+#define reduce_splits_seconds(gpu, op, how) 0
 
 enum {
     /* Terms for each thread: few enough for accuracy, and enough to pay for the block's total. */
@@ -83,10 +88,22 @@ static void emit_narrow(planner *planner, const split_product *sum, const void *
                           .shared_bytes = (int)(warp_sums * element_size(op->compute))});
 }
 
-static void plan_narrow(planner *planner, const product_op *any) {
-    product_op op = row_as_column(any);
-    split_k how = split_k_for(planner, &op);
-    plan_split_k(planner, &op, how, emit_narrow, &how);
+static void offer_narrow(chooser *chooser, const planner *planner, const gemm *g) {
+    double seconds = narrow_seconds(planner, &g->op);
+    if (isinf(seconds)) return;
+    product_op op = row_as_column(&g->op);
+    counts c = {CLASS_NARROW,
+                .of = {[INSTRUCTIONS] = seconds / planner->gpu->seconds_per[INSTRUCTIONS],
+                       [READ_BYTES] = input_bytes(&op)}};
+    offer_split_k(chooser, planner, &op, split_k_for(planner, &op), &c, 0);
 }
 
-const product_method narrow_method = {narrow_seconds, plan_narrow, NULL};
+static void plan_narrow(planner *planner, const gemm *g, int variant) {
+    (void)variant;
+    const product_op *any = &g->op;
+    product_op op = row_as_column(any);
+    split_k how = split_k_for(planner, &op);
+    plan_split_k(planner, &(gemm){.op = op}, how, emit_narrow, &how);
+}
+
+const gemm_family narrow_family = {"narrow", offer_narrow, plan_narrow, .fuses = false};

@@ -27,12 +27,12 @@ static bool has_short_strides(const matrix *m, element_type type) {
 
 static bool suits(const gpu *gpu, const product_op *op) {
     element_type type = op->a.type;
-    bool half = is_half(op) && op->compute == F32 && op->precision != NATIVE_PRECISION;
-    return gpu->capability >= AMPERE && (half || has_plain_inputs(op)) &&
-           has_short_strides(&op->a, type) && has_short_strides(&op->b, type) &&
-           has_short_strides(&op->c, type) && op->c.row_stride == 1 &&
-           smaller(op->c.rows, op->c.cols) >= SHORTEST_SIDE && op->a.cols > 0 &&
-           op->a.cols <= MOST_K_BYTES / element_size(type);
+    bool half = is_half(op) && op->compute == F32 && op->precision != NATIVE_PRECISION &&
+                gpu->instructions >= AMPERE;
+    return (half || has_plain_inputs(op)) && has_short_strides(&op->a, type) &&
+           has_short_strides(&op->b, type) && has_short_strides(&op->c, type) &&
+           op->c.row_stride == 1 && smaller(op->c.rows, op->c.cols) >= SHORTEST_SIDE &&
+           op->a.cols > 0 && op->a.cols <= MOST_K_BYTES / element_size(type);
 }
 
 static void align_columns(int64_t bytes, small_k_params *p) {
@@ -109,30 +109,38 @@ static double items_of(const small_k_params *p) {
     return (double)p->row_tiles.value * p->col_tiles.value * (double)p->op.batch;
 }
 
-/* The counts follow the kernel. Their prices, in cycles of an SM, were fitted to an H200's times.
- */
-static double layout_seconds(const gpu *gpu, const small_k_params *p) {
+static counts counts_of(const gpu *gpu, const small_k_params *p) {
     const product_op *op = &p->op;
-    double chunk = (double)CHUNK_BYTES / (double)element_size(op->c.type);
+    sm_share own =
+        share_of(gpu, items_of(p), resident_blocks(gpu, small_k.blocks_per_sm, shared_bytes_of(p)));
+    double chunk = (double)CHUNK_BYTES / (double)element_size(op->c.type),
+           entries = (double)p->rows * p->cols;
     double subtiles = p->subtiles_down.value * (double)p->cols / SMALL_K_SUBTILE_COLS;
-    double gulps = (double)(p->a.chunks + p->b.chunks) / WARP;
-    double terms = SMALL_K_SUBTILE_CHUNKS * SMALL_K_SUBTILE_COLS * chunk * chunk;
-    double layer = is_half(op)
-                       ? 7.7
-                       : 6.4 + 1.3 * terms * multiply_add_seconds(gpu, op->compute) * gpu->clock_hz;
-    double cycles = 6.1 * gulps * chunk + subtiles * (15 + 10 * chunk + p->layers * layer);
-    double blocks = ceil(items_of(p) / gpu->sms);
-    return 2 * LOAD_LATENCY_S +
-           bound_by(blocks * cycles / gpu->clock_hz, 1.19 * memory_seconds(gpu, operand_bytes(op)));
+    double terms = own.blocks * entries * p->layers * chunk * real_terms(op),
+           elements = (p->a.chunks + p->b.chunks) * chunk;
+    double instructions = 20 * elements / WARP + 24 * subtiles * p->layers;
+    return (counts){
+        CLASS_SMALL_K, is_half(op) ? UNIT_MMA_F16 : UNIT_FP32, unit_for(op->compute),
+        .of = {[TENSOR_OPERATIONS] = is_half(op) ? terms : 0,
+               [PLAIN_OPERATIONS] = is_half(op) ? 0 : terms,
+               [INSTRUCTIONS] = own.blocks * instructions,
+               [READ_BYTES] = input_bytes(op),
+               [REQUESTS] = own.blocks * subtiles * SMALL_K_SUBTILE_COLS,
+               [SERIAL_INSTRUCTIONS] = own.waves * instructions * WARP / SMALL_K_THREADS,
+               [RESULTS] = own.blocks * entries,
+               [LAST_RESULTS] = own.waves * entries,
+               [WARPS] = own.blocks * SMALL_K_THREADS / WARP,
+               [WAVES] = own.waves}};
 }
 
-static double small_k_seconds(const planner *planner, const product_op *any) {
+static void offer_small_k(chooser *chooser, const planner *planner, const gemm *g) {
     const gpu *gpu = planner->gpu;
-    product_op op = with_contiguous_columns(any);
-    if (!suits(gpu, &op)) return INFINITY;
+    product_op op = with_contiguous_columns(&g->op);
+    if (!suits(gpu, &op)) return;
     small_k_params p = layout_for(gpu, &op);
-    if (shared_bytes_of(&p) > gpu->shared_per_block || items_of(&p) >= INT32_MAX) return INFINITY;
-    return layout_seconds(gpu, &p);
+    if (shared_bytes_of(&p) > gpu->shared_per_block || items_of(&p) >= MOST_ITEMS) return;
+    counts c = counts_of(gpu, &p);
+    offer_split_k(chooser, planner, &op, whole_sum(&op), &c, 0);
 }
 
 static item_cost tile_cost(const small_k_params *p) {
@@ -140,13 +148,14 @@ static item_cost tile_cost(const small_k_params *p) {
     double size = (double)element_size(op->c.type), entries = (double)p->rows * p->cols;
     double chunk = CHUNK_BYTES / size, chunks = p->a.chunks + p->b.chunks;
     return (item_cost){.flops = entries * p->layers * chunk * multiply_add_flops(op->compute),
-                       .unit = is_half(op) ? UNIT_TENSOR_16 : unit_for(op->compute),
+                       .unit = is_half(op) ? UNIT_MMA_F16 : unit_for(op->compute),
                        .bytes = 2 * entries * size + chunks * chunk * SECTOR_BYTES,
                        .waits = (chunks + entries / chunk) / SMALL_K_THREADS + 2};
 }
 
-static void plan_small_k(planner *planner, const product_op *any) {
-    product_op op = with_contiguous_columns(any);
+static void plan_small_k(planner *planner, const gemm *g, int variant) {
+    (void)variant;
+    product_op op = with_contiguous_columns(&g->op);
     small_k_params p = layout_for(planner->gpu, &op);
     fast_divisor *const fast_divisors[] = {&p.row_tiles, &p.col_tiles, &p.subtiles_down,
                                            &p.a.quickest, &p.b.quickest};
@@ -162,4 +171,4 @@ static void plan_small_k(planner *planner, const product_op *any) {
                           .shared_bytes = shared_bytes_of(&p)});
 }
 
-const product_method small_k_method = {small_k_seconds, plan_small_k, NULL};
+const gemm_family small_k_family = {"small_k", offer_small_k, plan_small_k, .fuses = false};

@@ -72,9 +72,8 @@ static small_mn_layout layout_for(const planner *planner, const product_op *op) 
     small_mn_params *p = &l.params;
     cut_subtiles(op, &l);
     int64_t k = op->a.cols, turn = (int64_t)p->slices.value * WARP;
-    int64_t turns = larger(smaller(STAGE_BYTES, gpu->shared_per_block / SMALL_MN_STAGES) /
-                               place_stage(op, turn, p),
-                           1);
+    int64_t room = smaller(STAGE_BYTES, gpu->shared_per_block / SMALL_MN_STAGES);
+    int64_t turns = clamp(room / place_stage(op, turn, p), 1, divide_up(k, turn));
     int64_t stage_bytes = place_stage(op, turns * turn, p);
     int64_t acc_bytes = op->c.rows * op->c.cols * p->slices.value * element_size(op->compute);
     l.shared_bytes = (int)larger(SMALL_MN_STAGES * stage_bytes, acc_bytes);
@@ -93,44 +92,46 @@ static small_mn_layout layout_for(const planner *planner, const product_op *op) 
 
 static bool has_short_runs(const shared_tile *s) { return !s->by_rows && !s->joined; }
 
-/* The counts follow the kernel. Their prices, in cycles of an SM, were fitted to an H100's times.
- */
-static double layout_seconds(const gpu *gpu, const product_op *op, const small_mn_layout *l) {
+static counts counts_of(const gpu *gpu, const product_op *op, const small_mn_layout *l) {
     const small_mn_params *p = &l->params;
     int64_t k_size = divide_up(op->a.cols, l->how.splits), size = element_size(op->a.type);
     double stages = (double)divide_up(k_size, p->k_size),
            steps = (double)(l->subtiles * divide_up(k_size, WARP));
-    double term = WARP * multiply_add_seconds(gpu, op->compute) * gpu->clock_hz;
-    double words = p->rows * p->cols * (double)element_size(op->compute) / 4;
-    double issue = l->warps * (16 + 85 * stages + 6.8 * words) +
-                   steps * (0.54 * (p->rows + p->cols) + 3.1 * p->rows * p->cols * term);
+    double rounds = (double)rounds_of(op, l->how), terms = p->rows * p->cols * real_terms(op);
+    sm_share own =
+        share_of(gpu, (double)(l->how.splits * op->batch),
+                 resident_blocks(gpu, larger(2 * SMALL_MN_MOST_THREADS / WARP / l->warps, 1),
+                                 l->shared_bytes));
+    double instructions = 2 * steps * (p->rows + p->cols) + 100 * l->warps * stages;
     double banks =
-        0.6 * steps *
-        (p->rows * bank_cycles(p->a.col_pitch, size) + p->cols * bank_cycles(p->b.col_pitch, size));
-    double blocks = (double)divide_up(l->how.splits * op->batch, gpu->sms);
-    double bytes = bytes_in(&op->a, op->batch) + (p->b.bytes ? bytes_in(&op->b, op->batch) : 0);
-    /* Copying falls behind memory with many short runs, and with FP64 in several subtiles. That
-     * factor rests on only three shapes. */
-    bool is_fp64 = unit_for(op->compute) == UNIT_FP64;
-    double slowdown =
-        has_short_runs(&p->a) || has_short_runs(&p->b) || (is_fp64 && l->subtiles > 1) ? 1.5 : 1.15;
-    double rounds = (double)divide_up(k_size, l->how.most_k);
-    return 3.6 * rounds * LOAD_LATENCY_S + reduce_splits_seconds(gpu, op, l->how) +
-           bound_by(blocks * hypot(issue, banks) / gpu->clock_hz,
-                    slowdown * memory_seconds(gpu, bytes));
+        p->rows * bank_cycles(p->a.col_pitch, size) + p->cols * bank_cycles(p->b.col_pitch, size);
+    double results =
+        rounds * l->warps * WARP * p->rows * p->cols * (double)element_size(op->compute) / 4;
+    return (counts){
+        CLASS_SMALL_MN, .plain_unit = unit_for(op->compute),
+        .of = {[PLAIN_OPERATIONS] = own.blocks * steps * WARP * terms,
+               [INSTRUCTIONS] = own.blocks * instructions,
+               [SHARED_BYTES] = own.blocks * steps * banks * LINE_BYTES,
+               [LOADED_BYTES] = own.blocks * stages * (p->a.bytes + p->b.bytes),
+               [READ_BYTES] = input_bytes(op),
+               [REQUESTS] =
+                   own.blocks * (double)k_size * (has_short_runs(&p->a) + has_short_runs(&p->b)),
+               [SERIAL_INSTRUCTIONS] = own.waves * (instructions + steps * terms) / l->warps,
+               [ROUND_TRIPS] = own.waves * stages / (SMALL_MN_STAGES - 1),
+               [RESULTS] = own.blocks * results,
+               [WAVES] = own.waves * rounds}};
 }
 
-static double small_mn_seconds(const planner *planner, const product_op *any) {
+static void offer_small_mn(chooser *chooser, const planner *planner, const gemm *g) {
     const gpu *gpu = planner->gpu;
-    if (larger(any->c.rows, any->c.cols) > LONGEST_SIDE || any->batch > INT32_MAX ||
-        !has_chunked_inputs(gpu, any))
-        return INFINITY;
-    product_op op = upright(any);
+    if (larger(g->op.c.rows, g->op.c.cols) > LONGEST_SIDE || g->op.batch > INT32_MAX ||
+        !has_chunked_inputs(&g->op))
+        return;
+    product_op op = upright(&g->op);
     small_mn_layout l = layout_for(planner, &op);
-    if (l.warps * WARP > SMALL_MN_MOST_THREADS || l.shared_bytes > gpu->shared_per_block ||
-        (needs_partials(&op, l.how) && splits_that_fit(planner, &op, 2) < 2))
-        return INFINITY;
-    return layout_seconds(gpu, &op, &l);
+    if (l.warps * WARP > SMALL_MN_MOST_THREADS || l.shared_bytes > gpu->shared_per_block) return;
+    counts c = counts_of(gpu, &op, &l);
+    offer_split_k(chooser, planner, &op, l.how, &c, 0);
 }
 
 static void emit_small_mn(planner *planner, const split_product *sum, const void *layout) {
@@ -152,10 +153,11 @@ static void emit_small_mn(planner *planner, const split_product *sum, const void
                           .threads = l->warps * WARP});
 }
 
-static void plan_small_mn(planner *planner, const product_op *any) {
-    product_op op = upright(any);
+static void plan_small_mn(planner *planner, const gemm *g, int variant) {
+    (void)variant;
+    product_op op = upright(&g->op);
     small_mn_layout l = layout_for(planner, &op);
-    plan_split_k(planner, &op, l.how, emit_small_mn, &l);
+    plan_split_k(planner, &(gemm){.op = op}, l.how, emit_small_mn, &l);
 }
 
-const product_method small_mn_method = {small_mn_seconds, plan_small_mn, NULL};
+const gemm_family small_mn_family = {"small_mn", offer_small_mn, plan_small_mn, .fuses = false};

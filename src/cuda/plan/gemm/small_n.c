@@ -1,6 +1,6 @@
 /* Plans for kernels/gemm/small_n/small_n.cu. */
 #include "gemm/small_n/small_n.h"
-#include "cuda/plan/gemm/methods.h"
+#include "cuda/plan/gemm/common/split_k.h"
 
 SMALL_N_KERNELS(DECLARE_KERNEL)
 
@@ -63,30 +63,36 @@ static small_n_layout layout_of(const planner *planner, const product_op *any) {
     return l;
 }
 
-static double small_n_seconds(const planner *planner, const product_op *any) {
-    if (!suits(any)) return INFINITY;
-    const double share_of_memory = 0.85, share_of_issue = 0.65, slots_per_load = 5,
-                 slots_per_thread = 500;
-    const gpu *gpu = planner->gpu;
-    small_n_layout l = layout_of(planner, any);
+static void offer_small_n(chooser *chooser, const planner *planner, const gemm *g) {
+    if (!suits(&g->op)) return;
+    small_n_layout l = layout_of(planner, &g->op);
     const product_op *op = &l.op;
     double blocks = (double)(blocks_of(op, &l) * l.how.splits),
-           slot = multiply_add_seconds(gpu, F32);
-    double k_size =
-        (double)round_up(divide_up(op->a.cols, l.how.splits), l.down ? LEAST_K : SMALL_N_CHUNK);
-    double block =
-        (double)l.block_rows * k_size *
-            (SMALL_N_COLS * multiply_add_seconds(gpu, op->compute) + slots_per_load * slot) +
-        l.threads * slots_per_thread * slot * (op->c.type == op->compute ? 1 : 4);
-    double m = (double)op->c.rows, n = (double)op->c.cols;
-    double elements = ((m + n) * (double)op->a.cols + m * n) * (double)op->batch;
-    double waves = ceil(blocks * l.threads / THREADS_PER_SM / gpu->sms);
-    double latency =
-        waves * (block_cost(&l, (int64_t)k_size).waits - SMALL_N_COLS + 4) * LOAD_LATENCY_S;
-    return fmax(fmax(blocks / gpu->sms * block / share_of_issue, latency),
-                memory_seconds(gpu, elements * (double)element_size(op->a.type)) /
-                    share_of_memory) +
-           reduce_splits_seconds(gpu, op, l.how);
+           rounds = (double)rounds_of(op, l.how);
+    sm_share own = share_of(planner->gpu, blocks, THREADS_PER_SM / l.threads);
+    double k = rounds * (double)round_up(split_length(op, l.how), l.down ? LEAST_K : SMALL_N_CHUNK);
+    double loads = (double)l.block_rows * k, size = (double)element_size(op->a.type),
+           warps = (double)l.threads / WARP;
+    double instructions = 5 * (loads + 4 * SMALL_N_COLS * k) / WARP;
+    double loaded =
+        (double)(smaller(l.block_rows, op->c.rows) + smaller(SMALL_N_COLS, op->c.cols)) * k * size;
+    counts c = {
+        CLASS_SMALL_N, .plain_unit = unit_for(op->compute),
+        .of = {[PLAIN_OPERATIONS] = own.blocks * loads * SMALL_N_COLS * real_terms(op),
+               [INSTRUCTIONS] = own.blocks * instructions,
+               [LOADED_BYTES] = own.blocks * loaded,
+               [L2_BYTES] = blocks * loaded,
+               [READ_BYTES] = input_bytes(op),
+               [SERIAL_INSTRUCTIONS] =
+                   own.waves * (instructions + loads * SMALL_N_COLS * real_terms(op) / WARP / 2) /
+                   warps,
+               [ROUND_TRIPS] = own.waves * (k / (l.down ? 8 : SMALL_N_CHUNK / 2) +
+                                            (l.down ? k / warps / 16 : 0)),
+               [RESULTS] = own.blocks * rounds * (double)l.block_rows * SMALL_N_COLS *
+                           (l.down && op->c.type == op->compute ? 1 : 8),
+               [WARPS] = own.blocks * rounds * warps,
+               [WAVES] = own.waves * rounds}};
+    offer_split_k(chooser, planner, op, l.how, &c, 0);
 }
 
 static void emit_small_n(planner *planner, const split_product *sum, const void *layout) {
@@ -103,9 +109,11 @@ static void emit_small_n(planner *planner, const split_product *sum, const void 
                  .threads = l->threads});
 }
 
-static void plan_small_n(planner *planner, const product_op *op) {
+static void plan_small_n(planner *planner, const gemm *g, int variant) {
+    (void)variant;
+    const product_op *op = &g->op;
     small_n_layout l = layout_of(planner, op);
-    plan_split_k(planner, &l.op, l.how, emit_small_n, &l);
+    plan_split_k(planner, &(gemm){.op = l.op}, l.how, emit_small_n, &l);
 }
 
-const product_method small_n_method = {small_n_seconds, plan_small_n, NULL};
+const gemm_family small_n_family = {"small_n", offer_small_n, plan_small_n, .fuses = false};

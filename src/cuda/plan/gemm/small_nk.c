@@ -33,39 +33,48 @@ static small_nk_params layout_for(const gpu *gpu, const product_op *op) {
     return p;
 }
 
-/* The counts follow the kernel. Their prices, in cycles of an SM, were fitted to an H100's times.
- */
-static double layout_seconds(const gpu *gpu, const product_op *op, const small_nk_params *p) {
+static counts counts_of(const gpu *gpu, const product_op *op, const small_nk_params *p) {
     double rows = (double)smaller(p->rows, p->m),
            warp_rows = ceil(rows / SUBTILE_ROWS) * SMALL_NK_ROWS;
     double loads = warp_rows * p->subtiles_across.value * p->k, stores = warp_rows * p->n;
-    double term = WARP * multiply_add_seconds(gpu, op->compute) * gpu->clock_hz;
-    double issue = 810 + 2.1 * loads + 1.7 * stores + 0.8 * loads * p->width * term +
-                   0.9 * rows * (is_ragged(&p->acc) && p->acc.by_rows && !p->acc.joined);
-    double banks = 1.1 * (loads * bank_cycles(p->a.row_pitch, element_size(op->a.type)) +
-                          stores * bank_cycles(p->acc.row_pitch, element_size(op->compute)));
-    double blocks = (double)divide_up(p->tiles.value * op->batch, gpu->sms);
-    double bytes = bytes_in(&op->a, op->batch) + bytes_in(&op->c, op->batch);
-    return 1.3 * LOAD_LATENCY_S + bound_by(blocks * hypot(issue, banks) / gpu->clock_hz,
-                                           1.14 * memory_seconds(gpu, bytes));
+    double banks = loads * bank_cycles(p->a.row_pitch, element_size(op->a.type)) +
+                   stores * bank_cycles(p->acc.row_pitch, element_size(op->compute));
+    double terms = loads * p->width * real_terms(op), warps = (double)SMALL_NK_THREADS / WARP;
+    sm_share own = share_of(gpu, (double)(p->tiles.value * op->batch),
+                            resident_blocks(gpu, small_nk.blocks_per_sm, shared_bytes_of(p)));
+    return (counts){CLASS_SMALL_NK, .plain_unit = unit_for(op->compute),
+                    .of = {[PLAIN_OPERATIONS] = own.blocks * terms * WARP,
+                           [INSTRUCTIONS] = own.blocks * 8 * loads,
+                           [SHARED_BYTES] = own.blocks * banks * LINE_BYTES,
+                           [READ_BYTES] = input_bytes(op),
+                           [REQUESTS] = own.blocks * rows *
+                                        (is_ragged(&p->acc) && p->acc.by_rows && !p->acc.joined),
+                           [SERIAL_INSTRUCTIONS] =
+                               own.waves * (8 * loads + terms) /
+                               fmin(warps, ceil(rows / SUBTILE_ROWS) * p->subtiles_across.value),
+                           [RESULTS] = own.blocks * stores * WARP,
+                           [WARPS] = own.blocks * warps,
+                           [WAVES] = own.waves}};
 }
 
-static double small_nk_seconds(const planner *planner, const product_op *any) {
+static void offer_small_nk(chooser *chooser, const planner *planner, const gemm *g) {
     const gpu *gpu = planner->gpu;
-    if (smaller(any->c.rows, any->c.cols) > MOST_COLS || any->a.cols > MOST_K) return INFINITY;
-    product_op op = upright(any);
-    if (!has_chunked_inputs(gpu, &op) || !is_dense(&op.c) || !runs_forward(&op.c) ||
+    if (smaller(g->op.c.rows, g->op.c.cols) > MOST_COLS || g->op.a.cols > MOST_K) return;
+    product_op op = upright(&g->op);
+    if (!has_chunked_inputs(&op) || !is_dense(&op.c) || !runs_forward(&op.c) ||
         (op.c.type != op.compute && op.c.type != op.a.type))
-        return INFINITY;
+        return;
     small_nk_params p = layout_for(gpu, &op);
     if (shared_bytes_of(&p) > gpu->shared_per_block ||
-        (double)p.tiles.value * (double)op.batch >= INT32_MAX)
-        return INFINITY;
-    return layout_seconds(gpu, &op, &p);
+        (double)p.tiles.value * (double)op.batch >= MOST_ITEMS)
+        return;
+    counts c = counts_of(gpu, &op, &p);
+    offer_split_k(chooser, planner, &op, whole_sum(&op), &c, 0);
 }
 
-static void plan_small_nk(planner *planner, const product_op *any) {
-    product_op op = upright(any);
+static void plan_small_nk(planner *planner, const gemm *g, int variant) {
+    (void)variant;
+    product_op op = upright(&g->op);
     small_nk_params p = layout_for(planner->gpu, &op);
     p.tiles = fast_divisor_of(p.tiles.value);
     p.subtiles_across = fast_divisor_of(p.subtiles_across.value);
@@ -85,4 +94,4 @@ static void plan_small_nk(planner *planner, const product_op *any) {
                           .shared_bytes = shared_bytes_of(&p)});
 }
 
-const product_method small_nk_method = {small_nk_seconds, plan_small_nk, NULL};
+const gemm_family small_nk_family = {"small_nk", offer_small_nk, plan_small_nk, .fuses = false};

@@ -1,8 +1,13 @@
 /* Plans for kernels/gemm/small_nk/tall.cu. */
 #include "gemm/small_nk/tall.h"
-#include "cuda/plan/gemm/methods.h"
+#include "cuda/plan/gemm/common/split_k.h"
 
 TALL_KERNELS(DECLARE_KERNEL)
+#define LOAD_LATENCY_S 0.5e-6
+static inline double multiply_add_seconds(const gpu *gpu, element_type t) {
+    return multiply_add_flops(t) / sm_flops_per_s(gpu, unit_for(t));
+}
+#define reduce_splits_seconds(gpu, op, how) 0
 
 enum { MOST_K = 64, LONGEST_CACHED_ROW = 64 };
 
@@ -35,7 +40,19 @@ static double tall_seconds(const planner *planner, const product_op *any) {
     return blocks * rows * fmax(arithmetic, memory) + (2 + k / 4) * LOAD_LATENCY_S;
 }
 
-static void plan_tall(planner *planner, const product_op *any) {
+static void offer_tall(chooser *chooser, const planner *planner, const gemm *g) {
+    double seconds = tall_seconds(planner, &g->op);
+    if (isinf(seconds)) return;
+    product_op op = g->op;
+    counts c = {CLASS_TALL,
+                .of = {[INSTRUCTIONS] = seconds / planner->gpu->seconds_per[INSTRUCTIONS],
+                       [READ_BYTES] = input_bytes(&op)}};
+    offer_split_k(chooser, planner, &op, whole_sum(&op), &c, 0);
+}
+
+static void plan_tall(planner *planner, const gemm *g, int variant) {
+    (void)variant;
+    const product_op *any = &g->op;
     tall_params params = {.op = upright(any)};
     const product_op *op = &params.op;
     int64_t width = width_for(op);
@@ -60,4 +77,4 @@ static void plan_tall(planner *planner, const product_op *any) {
                  .shared_bytes = (int)(staged * width * size)});
 }
 
-const product_method tall_method = {tall_seconds, plan_tall, NULL};
+const gemm_family tall_family = {"tall", offer_tall, plan_tall, .fuses = false};

@@ -1,12 +1,11 @@
 /* Plans for kernels/gemv/short_columns.cu. */
 #include "gemv/short_columns.h"
-#include "cuda/plan/gemm/methods.h"
-#include "cuda/plan/operations.h"
+#include "cuda/plan/gemv/vectors.h"
 
 SHORT_COLUMNS_KERNELS(DECLARE_KERNEL)
 
-/* Shorter columns fit a thread's registers, and fewer leave most of the GPU idle. */
-enum { FEWEST_ROWS = 17, FEWEST_COLUMNS = 4096, WAVES = 6 };
+/* Shorter columns fit a thread's registers. */
+enum { FEWEST_ROWS = 17, WAVES_WANTED = 6 };
 
 static int turn_of(const matrix *stored) {
     return SHORT_COLUMNS_THREADS / short_columns_lanes((int)stored->rows) *
@@ -34,29 +33,56 @@ static void emit_combine(planner *planner, const split_product *sum, const void 
                                           (int)element_size(a->type)});
 }
 
-bool plan_short_columns(planner *planner, const product_op *op) {
-    bool dots = op->a.rows > op->a.cols;
-    matrix stored = dots ? transposed(op->a) : op->a;
-    if (!is_dense(&stored) || stored.row_stride != 1 || stored.rows < FEWEST_ROWS ||
-        stored.rows >= SHORT_COLUMNS_MOST_ROWS || stored.cols < FEWEST_COLUMNS)
-        return false;
-    int64_t turn = turn_of(&stored), size = element_size(stored.type);
-    if (dots) {
-        short_columns_params p = {unsplit(*op), stored,
-                                  divide_up(stored.cols, SHORT_COLUMNS_DOT_TURNS * turn)};
-        emit(planner, &(step){.kernel = &short_columns_t,
-                              .type = stored.type,
-                              .params = &p,
-                              .items = p.blocks * op->batch,
-                              .cost = repeated(turn_cost(&stored), SHORT_COLUMNS_DOT_TURNS)});
-        return true;
-    }
-    int64_t wanted =
-        divide_up((int64_t)WAVES * planner->gpu->sms * short_columns_n.blocks_per_sm, op->batch);
-    int64_t turns = smaller(repeats_per_item(planner->gpu, turn_cost(&stored)),
+static bool takes_dots(const product_op *op) { return op->a.rows > op->a.cols; }
+static matrix stored_of(const product_op *op) { return takes_dots(op) ? transposed(op->a) : op->a; }
+
+static split_k split_of(const planner *planner, const product_op *op) {
+    if (takes_dots(op)) return whole_sum(op);
+    int64_t turn = turn_of(&op->a), size = element_size(op->compute);
+    int64_t wanted = divide_up(
+        (int64_t)WAVES_WANTED * planner->gpu->sms * short_columns_n.blocks_per_sm, op->batch);
+    int64_t turns = smaller(repeats_per_item(planner->gpu, turn_cost(&op->a)),
                             LONGEST_CHAIN / SHORT_COLUMNS_AHEAD(size));
-    split_k how = {splits_that_fit(planner, op, smaller(wanted, stored.cols / (4 * turn))),
-                   turns * turn, turn, GENERAL};
-    plan_split_k(planner, op, how, emit_combine, NULL);
-    return true;
+    return (split_k){splits_that_fit(planner, op, smaller(wanted, op->a.cols / (4 * turn))),
+                     turns * turn, turn, GENERAL};
 }
+
+static void offer_short_columns(chooser *chooser, const planner *planner, const gemm *g) {
+    product_op op;
+    if (!find_column_product(g, &op)) return;
+    matrix stored = stored_of(&op);
+    if (!is_dense(&stored) || stored.row_stride != 1 || stored.rows < FEWEST_ROWS ||
+        stored.rows >= SHORT_COLUMNS_MOST_ROWS)
+        return;
+    split_k how = split_of(planner, &op);
+    int64_t turn = turn_of(&stored), cols = takes_dots(&op) ? SHORT_COLUMNS_DOT_TURNS * turn
+                                                            : divide_up(stored.cols, how.splits);
+    counts c = stream_counts(planner->gpu, CLASS_SHORT_COLUMNS, &short_columns_n, &op,
+                             (double)(divide_up(stored.cols, cols) * op.batch),
+                             (double)(smaller(cols, stored.cols) * stored.rows),
+                             (double)divide_up(smaller(cols, stored.cols), turn));
+    offer_split_k(chooser, planner, &op, how, &c, 0);
+}
+
+static void plan_short_columns(planner *planner, const gemm *g, int variant) {
+    (void)variant;
+    gemm column = {0};
+    const product_op *op = &column.op;
+    find_column_product(g, &column.op);
+    if (!takes_dots(op)) {
+        plan_split_k(planner, &column, split_of(planner, op), emit_combine, NULL);
+        return;
+    }
+    matrix stored = stored_of(op);
+    short_columns_params p = {
+        unsplit(*op), stored,
+        divide_up(stored.cols, (int64_t)SHORT_COLUMNS_DOT_TURNS * turn_of(&stored))};
+    emit(planner, &(step){.kernel = &short_columns_t,
+                          .type = stored.type,
+                          .params = &p,
+                          .items = p.blocks * op->batch,
+                          .cost = repeated(turn_cost(&stored), SHORT_COLUMNS_DOT_TURNS)});
+}
+
+const gemm_family short_columns_family = {"short_columns", offer_short_columns, plan_short_columns,
+                                          .fuses = false};

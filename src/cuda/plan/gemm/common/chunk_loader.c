@@ -36,15 +36,8 @@ static void deal_chunks(shared_tile *s, int64_t lanes, int64_t runs_at_once) {
 }
 
 void locate_tile(shared_tile *s, const matrix *m, int threads) {
-    int64_t size = element_size(m->type);
-    s->address = m->address;
-    s->indirect = m->indirect;
-    s->conjugated = m->conjugated;
-    s->offset = stored_index(m, m->first_row, m->first_col) * size;
-    s->batch_stride = m->batch_stride * size;
-    s->row_stride = m->row_stride * size;
-    s->col_stride = m->col_stride * size;
-    s->stride = s->by_rows ? s->row_stride : s->col_stride;
+    s->global = dense_matrix_of(m);
+    s->stride = s->by_rows ? s->global.row_stride : s->global.col_stride;
 
     int64_t excess = s->stride % CHUNK_BYTES, runs = s->runs_at_once;
     int64_t period = smaller(excess ? CHUNK_BYTES / (excess & -excess) : 1, runs);
@@ -60,8 +53,8 @@ void locate_along_runs(shared_tile *s, const matrix *m, int threads) {
         deal_chunks(s, round_down(threads / runs, FEWEST_LANES), runs);
 }
 
-bool has_chunked_inputs(const gpu *gpu, const product_op *op) {
-    return gpu->capability >= AMPERE && op->a.cols > 0 && op->b.type == op->a.type &&
+bool has_chunked_inputs(const product_op *op) {
+    return op->a.cols > 0 && op->b.type == op->a.type &&
            (has_plain_inputs(op) || (is_half(op) && op->compute == F32)) && is_dense(&op->a) &&
            is_dense(&op->b) && runs_forward(&op->a) && runs_forward(&op->b);
 }

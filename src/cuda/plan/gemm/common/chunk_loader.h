@@ -1,7 +1,7 @@
 /* Lays a block of a matrix out for kernels/gemm/common/chunk_loader.cuh. */
 #pragma once
 
-#include "cuda/plan/gemm/methods.h"
+#include "cuda/plan/gemm/common/split_k.h"
 #include "gemm/common/chunk_loader.h"
 
 static inline bool runs_by_rows(const matrix *m) {
@@ -35,8 +35,8 @@ void locate_tile(shared_tile *s, const matrix *m, int threads);
 /* The same, but if the runs are few, each thread keeps to one. */
 void locate_along_runs(shared_tile *s, const matrix *m, int threads);
 
-/* Whether A and B, of one floating-point type, can be staged on this GPU. */
-bool has_chunked_inputs(const gpu *gpu, const product_op *op);
+/* Whether A and B, of one floating-point type, can be staged. */
+bool has_chunked_inputs(const product_op *op);
 /* Places a block of an operand whose rows or columns a warp's lanes read side by side. */
 shared_tile placed_for_lanes(const matrix *m, int64_t rows, int64_t cols);
 /* The cycles that shared memory takes to serve a warp's elements, which lie `pitch` bytes apart. */

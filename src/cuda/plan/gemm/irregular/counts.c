@@ -1,5 +1,4 @@
-/* How long an irregular layout takes. The counts follow the kernel; their prices, in cycles of an
- * SM unless stated, were fitted to an H100's times for many layouts of 2,000 random shapes. */
+/* What an irregular layout does. */
 #include "cuda/plan/gemm/common/chunk_loader.h"
 #include "cuda/plan/gemm/irregular/layout.h"
 
@@ -49,70 +48,56 @@ static block_work work_of(const product_op *op, const irregular_layout *l) {
     return w;
 }
 
-static double instructions(const product_op *op, const irregular_layout *l, const block_work *w) {
-    const irregular_params *p = &l->params;
-    double slices = p->slices.value, words = (double)element_size(op->compute) / 4;
-    double per_load = element_size(op->a.type) == 2 ? 4 : is_complex(op->compute) ? 6.5 : 5.3;
-    return 185 * l->warps * (1 + w->stages) +
-           p->subtiles * slices * (97 + 20 * p->down * p->across * words) +
-           per_load * w->steps * (w->a_loads + w->b_loads) + 10 * w->gulps_in +
-           14 * slices * w->gulps_out + 19 * w->ragged_runs_out;
-}
-
 /* A ragged pitch makes lanes meet in banks. */
-static double shared_cycles(const product_op *op, const irregular_layout *l, const block_work *w) {
-    const irregular_params *p = &l->params;
-    double loads = w->a_loads * (is_ragged(&p->a) ? 1.33 : 0.27) +
-                   w->b_loads * (is_ragged(&p->b) ? 1.33 : 0.27);
-    double acc = w->rows * w->cols * (double)element_size(op->compute) * p->slices.value;
-    return w->steps * loads * fmax((double)element_size(op->a.type) / 4, 1) + 16 * w->gulps_in +
-           22 * acc / GULP_BYTES;
-}
-
-static double tensor_cycles(const gpu *gpu, const product_op *op, const irregular_layout *l,
-                            const block_work *w) {
-    const irregular_params *p = &l->params;
-    double flops = w->steps * (double)(16L * p->down * 8 * p->across * l->how.k_unit) *
-                   multiply_add_flops(op->compute);
-    /* FP64 tensor cores run at twice the unit's own rate. */
-    double rate = element_size(op->a.type) == 2 ? 0.4 * sm_flops_per_s(gpu, UNIT_TENSOR_16)
-                                                : 1.59 * sm_flops_per_s(gpu, UNIT_FP64);
-    return flops / rate * gpu->clock_hz;
+static double shared_bytes(const product_op *op, const irregular_params *p, const block_work *w) {
+    double loads =
+        w->a_loads * (is_ragged(&p->a) ? 3 : 1) + w->b_loads * (is_ragged(&p->b) ? 3 : 1);
+    return w->steps * loads * WARP * fmax((double)element_size(op->a.type), 4) +
+           GULP_BYTES * w->gulps_in;
 }
 
 /* Short runs of A waste part of what memory delivers. */
-static double traffic_seconds(const gpu *gpu, const product_op *op, const irregular_params *p,
-                              const block_work *w) {
-    double m = (double)op->c.rows, n = (double)op->c.cols, size = (double)element_size(op->a.type);
-    bool is_cut = !p->a.joined && (p->a.by_rows ? w->stages > 1 : w->rows < m);
-    double waste = is_cut ? 29 / (size * (p->a.by_rows ? p->k_size : w->rows)) : 0;
-    double read = (m + (b_mirrors_a(op) ? 0 : n)) * (double)op->a.cols * size * (1.15 + waste);
-    return memory_seconds(gpu, (read + 1.23 * m * n * (double)element_size(op->c.type)) *
-                                   (double)op->batch);
+static double read_bytes(const product_op *op, const irregular_params *p, const block_work *w) {
+    bool is_cut = !p->a.joined && (p->a.by_rows ? w->stages > 1 : w->rows < (double)op->c.rows);
+    double run = (double)element_size(op->a.type) * (p->a.by_rows ? p->k_size : w->rows);
+    return input_bytes(op) * (1 + (is_cut ? SECTOR_BYTES / run : 0));
 }
 
-double irregular_layout_seconds(const gpu *gpu, const product_op *op, const irregular_layout *l) {
+counts irregular_counts(const gpu *gpu, const product_op *op, const irregular_layout *l) {
     const irregular_params *p = &l->params;
     block_work w = work_of(op, l);
-    int64_t blocks = divide_up(l->tiles * l->how.splits, gpu->sms);
-    int64_t together = smaller(l->resident, blocks), warps = together * l->warps;
-    double issued = instructions(op, l, &w), tensor = tensor_cycles(gpu, op, l, &w);
-    double cache = 1.9 * w.gulps_in + 2.9 * w.runs_in + 8.3 * w.gulps_out;
-    /* Copying and summing overlap only with stages, or with other blocks. */
-    double overlap = (double)together * (w.stages > 1 ? 1 + 15 * (p->stages - 1) : 1);
-    double uneven = (double)round_up(warps, SCHEDULERS) / (double)warps;
-    double busy = bound_by(bound_by(0.37 * issued, shared_cycles(op, l, &w)),
-                           bound_by(uneven * tensor, cache)) +
-                  74 + 0.3 * (cache + tensor) / overlap;
-    double latency =
-        80 + 50 * w.stages / fmax(p->stages - 1, 1) + (3.9 * issued + 2.8 * tensor) / l->warps;
-    double on_sm = hypot((double)blocks * busy, (double)divide_up(blocks, l->resident) * latency) /
-                   gpu->clock_hz;
-    double memory = traffic_seconds(gpu, op, p, &w);
-    /* Each later round starts afresh, and reads and writes all the sums. */
-    double rounds = ceil(w.k_size / (double)l->how.most_k);
-    double acc =
-        (double)(l->tiles * l->how.splits) * w.rows * w.cols * (double)element_size(op->compute);
-    return (rounds - 1) * (LAUNCH_S + memory_seconds(gpu, 2 * acc)) + bound_by(on_sm, memory) +
-           0.2 * fmin(on_sm, memory) / overlap + reduce_splits_seconds(gpu, op, l->how);
+    bool half = is_half(op);
+    double blocks = (double)(l->tiles * l->how.splits), rounds = (double)rounds_of(op, l->how);
+    sm_share own = share_of(gpu, blocks, l->resident);
+    int64_t warps = (int64_t)fmin(own.blocks, l->resident) * l->warps;
+    double multiplies = w.steps * p->down * p->across * (is_complex(op->compute) ? 2 : 1);
+    double terms = multiplies * 16 * 8 * (half ? 16 : 8),
+           words = (double)element_size(op->compute) / 4;
+    double instructions =
+        5 * w.steps * (w.a_loads + w.b_loads) + 10 * w.gulps_in + 150 * l->warps * w.stages;
+    double results =
+        rounds * p->slices.value *
+        (p->subtiles * (p->down * p->across * 128 * words + 256) + 2 * WARP * w.gulps_out);
+    return (counts){
+        half ? CLASS_IRREGULAR_HALF : CLASS_IRREGULAR, half ? UNIT_MMA_F16 : UNIT_MMA_F64,
+        .of = {[TENSOR_OPERATIONS] =
+                   own.blocks * terms * (double)round_up(warps, SCHEDULERS) / (double)warps,
+               [MEAN_OPERATIONS] = blocks / gpu->sms * terms,
+               /* FP32 is widened as it is read. */
+               [PLAIN_OPERATIONS] =
+                   !half && unit_for(op->compute) == UNIT_FP32
+                       ? own.blocks * w.steps * (w.a_loads + w.b_loads) * words * 8 * WARP
+                       : 0,
+               [INSTRUCTIONS] = own.blocks * instructions,
+               [SHARED_BYTES] = own.blocks * shared_bytes(op, p, &w),
+               [LOADED_BYTES] = own.blocks * w.gulps_in * GULP_BYTES,
+               [L2_BYTES] = blocks * w.gulps_in * GULP_BYTES,
+               [READ_BYTES] = read_bytes(op, p, &w),
+               [REQUESTS] = own.blocks * (w.runs_in + 4 * w.ragged_runs_out),
+               [SERIAL_INSTRUCTIONS] = own.waves * (instructions + 8 * multiplies) / l->warps,
+               [ROUND_TRIPS] = own.waves * w.stages / fmax(p->stages - 1, 1),
+               [RESULTS] = own.blocks * results,
+               [LAST_RESULTS] = own.waves * results * SCHEDULERS / l->warps,
+               [WARPS] = own.blocks * rounds * l->warps,
+               [WAVES] = own.waves * rounds}};
 }

@@ -17,28 +17,37 @@ static const irregular_recipe recipes[] = {
 static bool suits(const gpu *gpu, const product_op *op) {
     /* FP64's tensor cores are native arithmetic for FP64 alone. */
     bool is_allowed = op->precision != NATIVE_PRECISION || unit_for(op->compute) == UNIT_FP64;
-    bool has_tensor_cores = is_allowed && (is_half(op) || gpu->fp64_ratio <= 2);
+    bool has_tensor_cores = is_allowed && has_unit(gpu, is_half(op) ? UNIT_MMA_BF16 : UNIT_MMA_F64);
     const matrix *c = &op->c;
-    return has_tensor_cores && has_chunked_inputs(gpu, op) &&
+    return has_tensor_cores && has_chunked_inputs(op) &&
            (c->type == op->compute || c->type == op->a.type) && !c->row_growth && !c->col_growth &&
            runs_forward(c);
 }
 
-static double recipe_seconds(const planner *planner, const product_op *op, int recipe) {
-    irregular_layout l;
-    return fit_layout(planner, op, recipes[recipe], &l)
-               ? irregular_layout_seconds(planner->gpu, op, &l)
-               : INFINITY;
-}
-
-static int best_recipe(const planner *planner, const product_op *op) {
-    return quickest(planner, op, recipe_seconds, COUNT_OF(recipes));
-}
-
-static double irregular_seconds(const planner *planner, const product_op *any) {
-    if (!suits(planner->gpu, any)) return INFINITY;
-    product_op op = upright(any);
-    return recipe_seconds(planner, &op, best_recipe(planner, &op));
+static void offer_irregular(chooser *chooser, const planner *planner, const gemm *g) {
+    const gpu *gpu = planner->gpu;
+    if (!suits(gpu, &g->op)) return;
+    product_op op = upright(&g->op);
+    double flops = (double)op.c.rows * (double)op.c.cols * (double)op.a.cols * (double)op.batch *
+                   multiply_add_flops(op.compute);
+    if (is_hopeless(chooser, flops / 2 / gpu->sms /
+                                 sm_flops_per_s(gpu, is_half(&op) ? UNIT_MMA_F16 : UNIT_MMA_F64)))
+        return;
+    /* A small product is below the limits of many recipes, which then agree. */
+    int64_t offered[COUNT_OF(recipes)];
+    for (int recipe = 0, count = 0; recipe < (int)COUNT_OF(recipes); recipe++) {
+        irregular_layout l;
+        if (!fit_layout(planner, &op, recipes[recipe], &l)) continue;
+        const irregular_params *p = &l.params;
+        int64_t traits = (((l.how.splits << 11 | p->rows) << 8 | p->cols) << 16 | p->k_size) << 8 |
+                         l.warps << 3 | p->stages;
+        int same = 0;
+        while (same < count && offered[same] != traits) same++;
+        if (same < count) continue;
+        offered[count++] = traits;
+        counts c = irregular_counts(gpu, &op, &l);
+        offer_split_k(chooser, planner, &op, l.how, &c, recipe);
+    }
 }
 
 static const kernel *kernel_for(const product_op *op, const irregular_layout *l) {
@@ -60,11 +69,11 @@ static void emit_irregular(planner *planner, const split_product *sum, const voi
                           .threads = l->warps * WARP});
 }
 
-static void plan_irregular(planner *planner, const product_op *any) {
-    product_op op = upright(any);
+static void plan_irregular(planner *planner, const gemm *g, int variant) {
+    product_op op = upright(&g->op);
     irregular_layout l;
-    if (fit_layout(planner, &op, recipes[best_recipe(planner, &op)], &l))
-        plan_split_k(planner, &op, l.how, emit_irregular, &l);
+    if (fit_layout(planner, &op, recipes[variant], &l))
+        plan_split_k(planner, &(gemm){.op = op}, l.how, emit_irregular, &l);
 }
 
-const product_method irregular_method = {irregular_seconds, plan_irregular, NULL};
+const gemm_family irregular_family = {"irregular", offer_irregular, plan_irregular, .fuses = false};

@@ -110,7 +110,7 @@ item_cost irregular_cost(const product_op *op, const irregular_params *p, int64_
     double entries = (double)p->rows * p->cols;
     return (item_cost){.flops = entries * (double)round_up(k_size, step_of(op)) *
                                 multiply_add_flops(op->compute),
-                       .unit = size_of(op) == 2 ? UNIT_TENSOR_16 : UNIT_FP64,
+                       .unit = size_of(op) == 2 ? UNIT_MMA_F16 : UNIT_MMA_F64,
                        .bytes = (double)(stages * (p->a.bytes + p->b.bytes)) +
                                 2 * entries * (double)element_size(op->compute),
                        .waits = (double)(stages + IRREGULAR_MOST_STAGES)};
@@ -161,8 +161,7 @@ bool fit_layout(const planner *planner, const product_op *op, irregular_recipe r
                               (int64_t)p->slices.value;
     int64_t stages = most_stages(gpu, irregular_cost(op, p, 0), irregular_cost(op, p, p->k_size));
     l->how.most_k = p->stages == 1 ? p->k_size : smaller(stages * p->k_size, chain);
-    /* The tiles are laid out for all of C, and not for panels of it. */
-    return !needs_partials(op, l->how) || splits_that_fit(planner, op, 2 * l->how.splits) > 1;
+    return true;
 }
 
 irregular_params irregular_round(const irregular_layout *l, const split_product *sum) {

@@ -1,7 +1,7 @@
 /* Fits a tile of kernels/gemm/irregular/irregular.cuh to a product. */
 #pragma once
 
-#include "cuda/plan/gemm/methods.h"
+#include "cuda/plan/gemm/common/split_k.h"
 #include "gemm/irregular/irregular.h"
 
 /* Upper limits, which a smaller product does not reach. */
@@ -25,8 +25,7 @@ typedef struct {
 bool fit_layout(const planner *planner, const product_op *op, irregular_recipe recipe,
                 irregular_layout *layout);
 
-double irregular_layout_seconds(const gpu *gpu, const product_op *op,
-                                const irregular_layout *layout);
+counts irregular_counts(const gpu *gpu, const product_op *op, const irregular_layout *layout);
 item_cost irregular_cost(const product_op *op, const irregular_params *p, int64_t k_size);
 
 /* The parameters for one round of the sum. */

@@ -1,0 +1,64 @@
+// Which arithmetic a tile gets.
+#pragma once
+
+#include "gemm/emulation/fp32/planes.h"
+#include "kernel.cuh"
+#include "operands.cuh"
+
+// BF16x6 scales by this, which lifts the last bit of the smallest subnormal into BF16's normal
+// range.
+constexpr int BFLOAT_SCALE_LOG2 = 24;
+constexpr float BFLOAT_SCALE = 1 << BFLOAT_SCALE_LOG2;
+// FP16x3's low plane is scaled by this, which keeps it from underflow.
+constexpr float LOW_SCALE = 1 << 11;
+
+enum verdict { NOT_STORED, NATIVE, THREE_PRODUCTS, SIX_PRODUCTS };
+
+DEVICE int k_of_sum(const planes_layout &p, uint32_t sum) {
+    return clamp(p.k - int64_t(divmod(sum, p.splits)) * p.split_k, 0, p.split_k);
+}
+
+// Over the groups from `first` to `end`, of which each of THREADS threads reads some. Every lane
+// gets its warp's.
+template <int THREADS>
+DEVICE line_counts worst_counts(const packed_planes &x, int sum, int first, int end) {
+    line_counts worst = {};
+#pragma unroll 4
+    for (int group = first + threadIdx.x % THREADS; group < min(end, x.groups); group += THREADS) {
+        auto both = load(reinterpret_cast<const bundle<int32_t, 2> *>(x.counts) +
+                         int64_t(sum) * x.groups + group);
+        worst = {max(worst.small, both.at[0]), max(worst.tiny, both.at[1])};
+    }
+    return {int(warp_max(worst.small)), int(warp_max(worst.tiny))};
+}
+
+// At least `large` terms of each entry are large on both sides. They make |A||B| large enough to
+// hide what the tiny entries lose.
+DEVICE bool admits(line_counts a, line_counts b, int k) {
+    int large = k - a.small - b.small;
+    return large >= FEWEST_LARGE_TERMS && a.tiny + b.tiny <= large;
+}
+
+// The scaled values of the strip that has this line are below 2 to this power.
+DEVICE int bfloat_bound(const planes_layout &p, const packed_planes &x, int sum, int line) {
+    const uint32_t *first =
+        x.exponents + (int64_t(sum) * x.strips + line / PLANES_STRIP) * p.chunks;
+    uint32_t most = 0;
+    for (int chunk = threadIdx.x % WARP; chunk < p.chunks; chunk += WARP)
+        most = max(most, load(first + chunk));
+    return int(warp_max(most)) - 126 + BFLOAT_SCALE_LOG2;
+}
+
+// For `rows` x `cols` real numbers, which lie within a strip each way. A whole warp calls this.
+DEVICE verdict judge(const planes_layout &p, int sum, int row, int rows, int col, int cols) {
+    const packed_planes &a = p.operands[0], &b = p.operands[1];
+    if (is_zero(value_of<c32>(p.alpha))) return NATIVE;
+    if (a.halves &&
+        admits(worst_counts<WARP>(a, sum, row / COUNTED_LINES, (row + rows) / COUNTED_LINES),
+               worst_counts<WARP>(b, sum, col / COUNTED_LINES, (col + cols) / COUNTED_LINES),
+               k_of_sum(p, sum)))
+        return THREE_PRODUCTS;
+    int log_a = bfloat_bound(p, a, sum, row), log_b = bfloat_bound(p, b, sum, col);
+    bool may_overflow = max(log_a, log_b) > 126 || log_a + log_b + PLANES_MOST_K_LOG2 > 126;
+    return may_overflow ? NATIVE : SIX_PRODUCTS;
+}

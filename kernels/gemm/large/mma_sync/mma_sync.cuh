@@ -1,0 +1,175 @@
+// The skeleton of products on mma.sync, for any Instruction and Tile. A block sums one tile, from
+// stages that are copied several ahead. The tensor cores, and the reads of shared memory that feed
+// them, bound large products; memory bounds those with a narrow side.
+//
+// An Instruction multiplies 16 x 16 blocks. It has:
+//   SIZE, STEP_K      the bytes of an element, and the values of k in a step
+//   COPIES_ASYNC      or else stages pass through registers
+//   READS_MN_MAJOR    or else both operands must be K-major
+//   sums, block       a lane's share of a block's accumulators, and of 16 lines by STEP_K
+//   lane_place, read  where a lane finds its part of a block, and how it reads it
+//   multiply          which adds the product of two blocks to the sums
+#pragma once
+
+#include "gemm/common/tile_scheduler.cuh"
+#include "gemm/large/mma_sync/tile_loader.cuh"
+#include "ptx/mma.cuh"
+
+constexpr int BLOCK_SIDE = 16, BLOCK_VALUES = BLOCK_SIDE * BLOCK_SIDE / WARP;
+
+template <int HEIGHT, int WIDTH, int STAGE_K_BYTES, int STAGE_COUNT, int WARPS_DOWN,
+          int WARPS_ACROSS>
+struct mma_tile {
+    static constexpr int ROWS = HEIGHT, COLS = WIDTH, K_BYTES = STAGE_K_BYTES, STAGES = STAGE_COUNT;
+    static constexpr int THREADS = WARPS_DOWN * WARPS_ACROSS * WARP,
+                         STAGE_BYTES = (ROWS + COLS) * K_BYTES;
+    // A warp's tile, in blocks.
+    static constexpr int DOWN = ROWS / WARPS_DOWN / BLOCK_SIDE,
+                         ACROSS = COLS / WARPS_ACROSS / BLOCK_SIDE;
+    static_assert(DOWN > 0 && ACROSS > 0 && STAGES >= 2);
+
+    static DEVICE int warp_row() { return threadIdx.x / WARP % WARPS_DOWN * DOWN * BLOCK_SIDE; }
+    static DEVICE int warp_col() { return threadIdx.x / WARP / WARPS_DOWN * ACROSS * BLOCK_SIDE; }
+};
+
+// Where a tile's lines of an operand begin.
+struct operand_view {
+    const char *corner;
+    int64_t stride, lines;
+    bool k_major, conjugated;
+};
+
+DEVICE operand_view view_of(const mma_operand &x, int entry, int64_t line, int64_t k) {
+    return {address_in(x.matrix, entry, line, k),
+            x.k_major ? x.matrix.row_stride : x.matrix.col_stride, x.lines - line, x.k_major,
+            x.matrix.conjugated};
+}
+
+template <class Instruction, class Tile, bool IS_B, bool K_MAJOR> struct operand_stream {
+    static constexpr int LINES = IS_B ? Tile::COLS : Tile::ROWS,
+                         BLOCKS = IS_B ? Tile::ACROSS : Tile::DOWN;
+    static constexpr int OFFSET = IS_B ? Tile::ROWS * Tile::K_BYTES : 0;
+    using layout = swizzled_tile<Instruction::SIZE, LINES, Tile::K_BYTES, K_MAJOR>;
+    using loader_type = tile_loader<layout, Tile::THREADS>;
+
+    loader_type loader;
+    bool conjugated;
+    int own, start = shared_start() + OFFSET;
+    typename loader_type::chunk held[loader_type::COPIES];
+    // A step's blocks are read while those of the step before are multiplied.
+    typename Instruction::block blocks[2][BLOCKS];
+
+    DEVICE operand_stream(operand_view x, int k_size)
+        : loader(x.corner, x.stride, x.lines, k_size), conjugated(x.conjugated),
+          own(Instruction::template lane_place<layout, IS_B>() ^
+              layout::place(IS_B ? Tile::warp_col() : Tile::warp_row(), 0)) {}
+
+    DEVICE void start_copy(int stage) {
+        if constexpr (Instruction::COPIES_ASYNC)
+            loader.copy_chunks(start + stage * Tile::STAGE_BYTES);
+        else
+            loader.fetch_chunks(held);
+    }
+
+    DEVICE void end_copy(int stage) {
+        if (!Instruction::COPIES_ASYNC)
+            loader.deposit_chunks(start + stage * Tile::STAGE_BYTES, held);
+        loader.copy_rest(start + stage * Tile::STAGE_BYTES);
+        loader.advance();
+    }
+
+    DEVICE void read(int stage, int step) {
+        int first = opaque(start + stage * Tile::STAGE_BYTES + own);
+        for_each<BLOCKS>([&](int n) {
+            // Only the swizzle's bits need an instruction. The rest is the load's own offset.
+            auto place_of = [&](int line, int k) {
+                int offset = layout::place(n * BLOCK_SIDE + line, step * Instruction::STEP_K + k);
+                return (first ^ offset % 128) + offset / 128 * 128;
+            };
+            Instruction::template read<layout, IS_B>(blocks[step % 2][n], place_of, conjugated);
+        });
+    }
+};
+
+template <class Instruction, class Tile>
+using warp_accumulators = typename Instruction::sums[Tile::DOWN][Tile::ACROSS];
+
+template <class Instruction, class Tile, bool A_K_MAJOR, bool B_K_MAJOR> struct tile_summer {
+    static constexpr int STAGE_K = Tile::K_BYTES / Instruction::SIZE,
+                         STEPS = STAGE_K / Instruction::STEP_K;
+    static_assert(STEPS % 2 == 0 && (Instruction::COPIES_ASYNC || Tile::STAGES == 2));
+
+    operand_stream<Instruction, Tile, false, A_K_MAJOR> a;
+    operand_stream<Instruction, Tile, true, B_K_MAJOR> b;
+    int k_size;
+
+    DEVICE tile_summer(operand_view of_a, operand_view of_b, int k_size)
+        : a(of_a, k_size), b(of_b, k_size), k_size(k_size) {}
+
+    DEVICE void end_copies(int stage) {
+        a.end_copy(stage);
+        b.end_copy(stage);
+        commit_copies();
+    }
+
+    DEVICE void prime() {
+#pragma unroll 1
+        for (int stage = 0; stage < Tile::STAGES - 1; stage++) {
+            a.start_copy(stage);
+            b.start_copy(stage);
+            end_copies(stage);
+        }
+    }
+
+    DEVICE void await_oldest() {
+        wait_for_copies<Tile::STAGES - 2>();
+        __syncthreads();
+    }
+
+    // The barrier comes before a stage's last step, so the tensor cores have work across it.
+    DEVICE void sum(warp_accumulators<Instruction, Tile> &acc) {
+        prime();
+        int oldest = 0, empty = Tile::STAGES - 1;
+        await_oldest();
+        a.read(oldest, 0);
+        b.read(oldest, 0);
+#pragma unroll 1
+        for (int left = k_size; left > 0; left -= STAGE_K)
+#pragma unroll
+            for (int step = 0; step < STEPS; step++) {
+                if (step == STEPS - 1) {
+                    end_copies(empty);
+                    await_oldest();
+                    empty = oldest;
+                    oldest = oldest == Tile::STAGES - 1 ? 0 : oldest + 1;
+                }
+                a.read(oldest, (step + 1) % STEPS);
+                b.read(oldest, (step + 1) % STEPS);
+                if (step == 0) a.start_copy(empty);
+                if (step == (Instruction::COPIES_ASYNC && STEPS > 2)) b.start_copy(empty);
+                for_each<Tile::DOWN * Tile::ACROSS>([&](int n) {
+                    int r = n / Tile::ACROSS,
+                        s = r % 2 ? Tile::ACROSS - 1 - n % Tile::ACROSS : n % Tile::ACROSS;
+                    Instruction::multiply(acc[r][s], a.blocks[step % 2][r], b.blocks[step % 2][s]);
+                });
+            }
+        wait_for_copies<0>();
+    }
+};
+
+template <class Instruction, class Tile>
+DEVICE void sum_tile(warp_accumulators<Instruction, Tile> &acc, operand_view a, operand_view b,
+                     int k_size) {
+    if constexpr (Instruction::READS_MN_MAJOR) {
+        if (!a.k_major && !b.k_major)
+            return tile_summer<Instruction, Tile, false, false>(a, b, k_size).sum(acc);
+        if (!a.k_major) return tile_summer<Instruction, Tile, false, true>(a, b, k_size).sum(acc);
+        if (!b.k_major) return tile_summer<Instruction, Tile, true, false>(a, b, k_size).sum(acc);
+    }
+    tile_summer<Instruction, Tile, true, true>(a, b, k_size).sum(acc);
+}
+
+#define DEFINE_MMA_TILE(module, rows, cols, k_bytes, stages, down, across, blocks, type, params,   \
+                        body)                                                                      \
+    ENTRY_POINT(module##_##rows##x##cols##x##k_bytes##_##type, params, down *across *WARP, blocks, \
+                (body<mma_tile<rows, cols, k_bytes, stages, down, across>>))

@@ -1,0 +1,59 @@
+// Products of 16-bit, TF32 and 8-bit operands on Hopper. The tensor cores and the chip's power
+// limit bound large ones, memory bounds those with a narrow side, and latency bounds the rest.
+#pragma once
+#define AWAITS_BY_ITSELF
+#define TRADES_REGISTERS
+
+#include "gemm/large/wgmma/box_store.cuh"
+#include "gemm/large/wgmma/helpers.cuh"
+#include "gemm/large/wgmma/multiply.cuh"
+
+template <int ROWS, int COLS> struct wgmma_roles {
+    const wgmma_params &p;
+    pipeline &ring;
+
+    DEVICE void consume() {
+        ring.init(p.scales_place ? HELPER_THREADS : 0, transposes_b(&p));
+        tile_writer<ROWS, COLS> writer(p.output, p.epilogue, ring);
+        ring.await_start();
+        for (block_tile tile; ring.next_to_consume(tile, ROWS);) {
+            writer.begin(tile);
+            float acc[ROWS / WGMMA_ROWS][COLS / 2] = {};
+            tile_multiplier<ROWS, COLS>{p, ring}.sum(acc);
+            if (p.output.stored_pieces) {
+                box_store<ROWS, COLS>{writer, p.d_map}.write(acc);
+                continue;
+            }
+            writer.for_each_piece(acc, [&](float(&x)[PIECE_VALUES], int row, int col) {
+                writer.write_piece(x, p.kind == KIND_I8, row, col);
+            });
+        }
+        writer.end();
+    }
+
+    DEVICE void produce() {
+        for (block_tile tile; ring.next_to_load(tile);)
+            load_tile(ring, p.a_map, p.b_map, tile, p.pipeline.tile_stages);
+        ring.await_last_releases();
+    }
+
+    DEVICE void help() {
+        ring.await_start();
+        if (transposes_b(&p)) transpose_stages(ring);
+        if (p.scales_place) copy_block_scales(ring, p);
+    }
+};
+
+template <int ROWS, int COLS> DEVICE void wgmma_product(const wgmma_params &p, slice work) {
+    if (threadIdx.x == 0) {
+        prefetch_tensor_map(p.a_map);
+        prefetch_tensor_map(p.b_map);
+        if (p.output.stored_pieces) prefetch_tensor_map(p.d_map);
+    }
+    pipeline ring(p.pipeline, work);
+    take_roles<ROWS * COLS / WARPGROUP>(ring, wgmma_roles<ROWS, COLS>{p, ring});
+}
+
+#define DEFINE_TILE(module, rows, cols)                                      \
+    ENTRY_POINT(wgmma_##rows##x##cols##_f32, wgmma_params, WGMMA_THREADS, 1, \
+                (wgmma_product<rows, cols>))

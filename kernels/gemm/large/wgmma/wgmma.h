@@ -1,0 +1,98 @@
+#pragma once
+
+#include "gemm/common/epilogue.h"
+#include "gemm/common/tensor_kind.h"
+#include "gemm/common/tile_scheduler.h"
+
+enum {
+    WARPGROUP = 4 * WARP,
+    WGMMA_THREADS = 3 * WARPGROUP,
+    WGMMA_ROWS = 64,     /* of one instruction */
+    STAGE_K_BYTES = 128, /* the span of TMA's widest swizzle */
+    MOST_STAGES = 32,
+    BARRIER_BYTES = 1024,         /* they come first, and keep the swizzle's period */
+    HELPER_THREADS = 3 * WARP,    /* the producer's other warps */
+    MOST_LIGHT_ACCUMULATORS = 64, /* more need the registers of a whole producer warpgroup */
+    STORED_PIECE_ENTRIES = WGMMA_ROWS * PIECE_COLS,
+    FEWEST_STORED_COLS = 16
+};
+
+/* A consumer warpgroup's tile, as TILE(module, rows, cols). */
+#define WGMMA_NARROW_TILES(TILE)                                                         \
+    TILE(wgmma_narrow, 64, 8)                                                            \
+    TILE(wgmma_narrow, 64, 16) TILE(wgmma_narrow, 64, 32) TILE(wgmma_narrow, 64, 48)     \
+        TILE(wgmma_narrow, 64, 64) TILE(wgmma_narrow, 64, 80) TILE(wgmma_narrow, 64, 96) \
+            TILE(wgmma_narrow, 64, 112) TILE(wgmma_narrow, 64, 128)
+#define WGMMA_WIDE_TILES(TILE)                                                    \
+    TILE(wgmma_wide, 64, 144)                                                     \
+    TILE(wgmma_wide, 64, 160) TILE(wgmma_wide, 64, 176) TILE(wgmma_wide, 64, 192) \
+        TILE(wgmma_wide, 64, 208) TILE(wgmma_wide, 64, 224) TILE(wgmma_wide, 64, 256)
+#define WGMMA_TALL_TILES(TILE)                                                      \
+    TILE(wgmma_tall, 128, 64)                                                       \
+    TILE(wgmma_tall, 128, 96) TILE(wgmma_tall, 128, 112) TILE(wgmma_tall, 128, 128) \
+        TILE(wgmma_tall, 128, 144) TILE(wgmma_tall, 128, 160)
+
+/* An MN-major tile is a row of boxes, each one swizzle span wide. */
+#define MN_MAJOR_BOX_LINES(lines, element_bytes) \
+    ((element_bytes) == 4 ? 32 : (lines) <= 16 ? 16 : ((lines) + 31) / 32 % 2 ? 32 : 64)
+/* The columns in a box of the TMA store. */
+#define STORED_BOX_COLS(cols) ((cols) % PIECE_COLS ? FEWEST_STORED_COLS : PIECE_COLS)
+
+/* How TMA fills an operand's part of a stage. If two blocks of a cluster share the operand, each
+ * loads half of every box for both. */
+typedef struct {
+    int offset;
+    int boxes, box_bytes, box_lines;
+    int half_bytes, half_runs;  /* from the first block's half to the second's */
+    int inner_step, outer_step; /* from one stage's coordinates to the next's */
+    bool mn_major;
+    bool is_batch; /* or else one matrix serves every entry */
+} tma_feed;
+
+/* A work item is a cluster's tile. Its blocks stand in rows and columns, which share operands, and
+ * in layers, which split k. */
+typedef struct {
+    tile_schedule schedule;
+    fast_divisor cluster;
+    int cluster_rows, cluster_cols, layers; /* rows and columns are 1 or 2 */
+    int tile_rows, tile_cols;               /* of a block */
+    int stages, stage_bytes, loaded_bytes, stage_k;
+    int tile_stages; /* those past the end of k are zeros */
+    int consumers;
+    bool is_pingpong;  /* the consumers take tiles in turn, and do not share each */
+    uint32_t *tickets; /* a zeroed counter that deals out the items; NULL for a fixed deal */
+    tma_feed a, b;
+} wgmma_pipeline;
+
+/* Places in shared memory are the first consumer's. */
+typedef struct {
+    int staging, staging_bytes, terms;
+    int stored_pieces; /* that TMA stores in a round: all, or an even number; 0 for plain stores */
+    fast_divisor layers;
+    bool is_swapped;
+    bool overlays_ring; /* the block has one tile, and needs its stages no more */
+} wgmma_output;
+
+/* FP32 scales for each stage of k, and each line or 2^line_shift lines. */
+typedef struct {
+    dense_matrix scales;
+    int lines, line_shift;
+} wgmma_scales;
+
+typedef struct {
+    wgmma_pipeline pipeline;
+    tensor_kind kind;
+    int e5m2_operands; /* none, B, or both */
+    int scales_place;  /* in shared memory; 0 if there are no block scales */
+    wgmma_output output;
+    epilogue_params epilogue;
+    int last_scale;
+    wgmma_scales block_scales[2];
+    tensor_map a_map, b_map, d_map;
+} wgmma_params;
+
+/* wgmma reads TF32 only K-major. An MN-major A goes through registers, and an MN-major B is
+ * transposed where it lands. */
+SHARED_INLINE bool transposes_b(const wgmma_params *p) {
+    return p->kind == KIND_TF32 && p->pipeline.b.mn_major;
+}

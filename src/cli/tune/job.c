@@ -1,0 +1,131 @@
+/* Times products and fits prices by turns, so that better prices point to better candidates. */
+#include "cli/measure/machine.h"
+#include "cli/tune/form.h"
+#include "cli/workloads/workloads.h"
+#include "cuda/driver.h"
+
+#include <stdlib.h>
+
+enum { MOST_TRIALS = 20000, TIMES_FORMAT = 1 };
+
+/* Of the time, or of the products of a file. */
+static const double checked_share = 0.15;
+
+typedef struct {
+    tune_form *form;
+    price_list old_prices;
+    trial trials[MOST_TRIALS];
+    int count, drawn;
+    json_t *record;
+} tuning;
+
+static void keep(tuning *t, const char *call, trial result) {
+    if (result.count == 0) {
+        free(result.candidates);
+        return;
+    }
+    t->trials[t->count++] = result;
+    t->form->candidates += result.count;
+    if (t->form->times_to[0])
+        json_array_append_new(t->record,
+                              json_pack("{s:s, s:o}", "call", call, "times", times_of(&result)));
+}
+
+/* Half are products of models. Their seeds lie above any that `ballast bench` takes. */
+static workload draw_product(uint64_t seed, int index) {
+    generator dice = generator_for(seed, index);
+    if (index % 2) return any_product(seed, index);
+    workload w = {0};
+    while (!w.group) w = model_call(draw_bits(&dice) | 1U << 31, (int)draw_between(&dice, 0, 255));
+    return w;
+}
+
+static void time_products(tuning *t, double from_share, double to_share) {
+    double start = host_ms(), share = from_share;
+    for (int first = t->count;
+         (share < to_share || t->count == first) && t->count < MOST_TRIALS * to_share; t->drawn++) {
+        workload w = draw_product((uint64_t)t->form->seed, t->drawn);
+        keep(t, text_of(&w.line),
+             run_trial(text_of(&w.line), &t->old_prices, &t->form->prices, (uint64_t)t->drawn));
+        free_workload(&w);
+        double now =
+            fmin(to_share, from_share + (host_ms() - start) / (1e3 * (double)t->form->seconds));
+        if ((int)(20 * now) > (int)(20 * share))
+            fprintf(stderr, "%3d%%: %d products are timed\n", 5 * (int)(20 * now), t->count);
+        share = now;
+    }
+}
+
+static void fit(tuning *t, int count) {
+    t->form->prices = fitted_prices(t->trials, count, &t->old_prices);
+}
+
+static void time_and_fit(tuning *t) {
+    const double ends[] = {0, 0.3, 1 - checked_share};
+    for (size_t i = 1; i < COUNT_OF(ends); i++) {
+        time_products(t, ends[i - 1], ends[i]);
+        fit(t, t->count);
+    }
+    int fitted = t->count;
+    time_products(t, 1 - checked_share, 1);
+    t->form->checked = t->count - fitted;
+}
+
+static void recall_and_fit(tuning *t) {
+    const char *path = t->form->times_from;
+    json_error_t error;
+    json_t *file = json_load_file(path, 0, &error), *products;
+    int format;
+    if (!file || json_unpack_ex(file, &error, 0, "{s:i, s:o}", "format", &format, "products",
+                                &products) != 0)
+        give_up("%.300s is no file of times: %s", path, error.text);
+    if (format != TIMES_FORMAT)
+        give_up("%.300s has format %d, but this release reads format %d", path, format,
+                TIMES_FORMAT);
+    if (json_array_size(products) > MOST_TRIALS)
+        give_up("%.300s has over %d products", path, MOST_TRIALS);
+    for (size_t i = 0; i < json_array_size(products); i++) {
+        const char *call;
+        json_t *times;
+        if (json_unpack_ex(json_array_get(products, i), &error, 0, "{s:s, s:o}", "call", &call,
+                           "times", &times) != 0 ||
+            !*call)
+            give_up("product %zu of %.300s needs a call and its times", i + 1, path);
+        keep(t, call, recall_trial(call, times));
+    }
+    if (t->count < 2) give_up("%.300s has too few times that apply to this GPU", path);
+    t->form->checked = (int)ceil(checked_share * t->count);
+    fit(t, t->count - t->form->checked);
+}
+
+static void save_times(const tuning *t) {
+    json_t *file = json_pack("{s:i, s:s, s:o}", "format", TIMES_FORMAT, "gpu", t->form->owner.name,
+                             "products", t->record);
+    if (json_dump_file(file, t->form->times_to, JSON_COMPACT | JSON_REAL_PRECISION(4)) != 0)
+        give_up("cannot write %.300s", t->form->times_to);
+}
+
+void tune_job(void *shared, const char *text) {
+    (void)text;
+    tuning *t = zeroed(sizeof *t);
+    tune_form *form = t->form = shared;
+    measurement machine;
+    open_machine(&machine);
+    if (!on_gpu) give_up("there is no GPU, and the CPU back end has nothing to tune");
+    form->owner = (profile_owner){.capability = 10 * gpu_attribute(CU_DEVICE_MAJOR) +
+                                                gpu_attribute(CU_DEVICE_MINOR),
+                                  .sms = gpu_attribute(CU_DEVICE_SM_COUNT)};
+    snprintf(form->owner.name, sizeof form->owner.name, "%s", machine.machine);
+    form->prices = t->old_prices = find_profile(&form->owner).prices;
+    t->record = json_array();
+    if (form->times_from[0])
+        recall_and_fit(t);
+    else
+        time_and_fit(t);
+    if (form->times_to[0]) save_times(t);
+    form->products = t->count;
+    form->before = regret_of(t->trials + t->count - form->checked, form->checked, &t->old_prices);
+    form->after = regret_of(t->trials + t->count - form->checked, form->checked, &form->prices);
+    while (t->count > 0) free(t->trials[--t->count].candidates);
+    free(t);
+}

@@ -1,0 +1,101 @@
+/* The cost model. A kernel's planner counts what a launch does, the architecture's rates turn each
+ * count into seconds, and the kernel's prices say how much of those seconds shows:
+ *
+ *     time = sum(added x seconds) + norm4(overlapped x seconds)
+ *
+ * The norm is a soft maximum, for units that work at the same time. `ballast tune` fits the prices.
+ */
+#pragma once
+
+#include "core/integer.h"
+
+#include <math.h>
+
+/* As KIND(enumerator, name in a profile). Unless stated, a count is the busiest SM's. */
+#define EACH_COUNT(KIND)                                                                         \
+    KIND(TENSOR_OPERATIONS, "tensor") /* multiply-adds */                                        \
+    KIND(MEAN_OPERATIONS, "power")    /* the same for the mean SM, which sets the power drawn */ \
+    KIND(PLAIN_OPERATIONS, "plain")                                                              \
+    KIND(INSTRUCTIONS, "instructions") /* a warp's, beside the arithmetic */                     \
+    KIND(SHARED_BYTES, "shared")                                                                 \
+    KIND(LOADED_BYTES, "loaded")                                                                 \
+    KIND(L2_BYTES, "l2")     /* of the whole GPU, as are the next two */                         \
+    KIND(READ_BYTES, "read") /* from memory */                                                   \
+    KIND(WRITTEN_BYTES, "written")                                                               \
+    KIND(REQUESTS, "requests")          /* for a cache line, or a part of one */                 \
+    KIND(SERIAL_INSTRUCTIONS, "serial") /* that one warp runs in a row */                        \
+    KIND(ROUND_TRIPS, "trips")          /* to memory, one after another */                       \
+    KIND(RESULTS, "results")            /* passes of an entry of C through an epilogue */        \
+    KIND(LAST_RESULTS, "tail")          /* those that no other work can overlap */               \
+    KIND(WARPS, "warps")                /* that start */                                         \
+    KIND(WAVES, "waves")                                                                         \
+    KIND(CLUSTER_BYTES, "remote")                                                                \
+    KIND(CLUSTER_WAITS, "clusters")                                                              \
+    KIND(LAUNCHES, "launches")
+
+/* Kernels that share a set of prices. */
+#define EACH_KERNEL_CLASS(KIND)                  \
+    KIND(CLASS_WGMMA, "wgmma")                   \
+    KIND(CLASS_WGMMA_TF32, "wgmma_tf32")         \
+    KIND(CLASS_WGMMA_FP8, "wgmma_fp8")           \
+    KIND(CLASS_MMA, "mma")                       \
+    KIND(CLASS_MMA_DOUBLE, "mma_double")         \
+    KIND(CLASS_SIMT, "simt")                     \
+    KIND(CLASS_PLANES_WGMMA, "planes_wgmma")     \
+    KIND(CLASS_PLANES_MMA, "planes_mma")         \
+    KIND(CLASS_PACK, "pack")                     \
+    KIND(CLASS_IRREGULAR, "irregular")           \
+    KIND(CLASS_IRREGULAR_HALF, "irregular_half") \
+    KIND(CLASS_SMALL_N, "small_n")               \
+    KIND(CLASS_SMALL_K, "small_k")               \
+    KIND(CLASS_SMALL_NK, "small_nk")             \
+    KIND(CLASS_SMALL_MN, "small_mn")             \
+    KIND(CLASS_BATCHED, "batched")               \
+    KIND(CLASS_COMPACT, "compact")               \
+    KIND(CLASS_TALL, "tall")                     \
+    KIND(CLASS_NARROW, "narrow")                 \
+    KIND(CLASS_INNER, "inner")                   \
+    KIND(CLASS_DIRECT, "direct")                 \
+    KIND(CLASS_GEMV, "gemv")                     \
+    KIND(CLASS_GEMV_T, "gemv_t")                 \
+    KIND(CLASS_SHORT_COLUMNS, "short_columns")   \
+    KIND(CLASS_GER, "ger")                       \
+    KIND(CLASS_REDUCE, "reduce")                 \
+    KIND(CLASS_PASS, "pass")
+
+#define ENUMERATOR(enumerator, name) enumerator,
+typedef enum { EACH_COUNT(ENUMERATOR) COUNT_KINDS } count_kind;
+typedef enum { EACH_KERNEL_CLASS(ENUMERATOR) KERNEL_CLASSES } kernel_class;
+#undef ENUMERATOR
+
+typedef struct {
+    float added[COUNT_KINDS], overlapped[COUNT_KINDS];
+} kernel_prices;
+
+typedef struct {
+    kernel_prices of[KERNEL_CLASSES];
+} price_list;
+
+/* A launch's counts in seconds at datasheet rates, and how often it is made. */
+typedef struct {
+    kernel_class class;
+    float times;
+    float seconds[COUNT_KINDS];
+} rated_launch;
+
+static inline double overlapped_seconds(const kernel_prices *prices, const rated_launch *launch) {
+    double sum = 0;
+    for (int kind = 0; kind < COUNT_KINDS; kind++) {
+        double x = prices->overlapped[kind] * launch->seconds[kind];
+        sum += x * x * (x * x);
+    }
+    return sqrt(sqrt(sum));
+}
+
+static inline double priced_seconds(const price_list *list, const rated_launch *launch) {
+    const kernel_prices *prices = &list->of[launch->class];
+    double sum = overlapped_seconds(prices, launch);
+    for (int kind = 0; kind < COUNT_KINDS; kind++)
+        sum += prices->added[kind] * launch->seconds[kind];
+    return launch->times * sum;
+}

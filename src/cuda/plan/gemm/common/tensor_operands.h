@@ -1,0 +1,37 @@
+/* What the narrow tensor cores can take. `lines` is A, or B transposed. */
+#pragma once
+
+#include "cuda/plan/gemm/family.h"
+#include "gemm/common/tensor_kind.h"
+#include "gemm/common/tile_scheduler.h"
+
+/* False if the types or the precision rule them out. */
+bool find_tensor_kind(const gemm *g, tensor_kind *kind);
+arithmetic_unit mma_unit_for(tensor_kind kind);
+/* For logs. */
+const char *kind_name(tensor_kind kind);
+
+/* The two operands' lines, with B's first if they are swapped. */
+typedef struct {
+    matrix lines[2];
+    bool is_e5m2[2];
+} operand_pair;
+
+operand_pair operands_of(const gemm *g, const product_op *round, bool is_swapped);
+
+static inline bool is_k_major(const matrix *lines) { return lines->col_stride == 1; }
+
+/* The same entries, with contiguous columns. A single column gets a stride that TMA accepts. */
+matrix runs_of(const matrix *lines);
+bool fits_tma(const matrix *runs, int64_t batch);
+
+/* The most bytes, up to a cache line, that every run's start is a multiple of. An indirect batch is
+ * taken to be aligned. */
+int64_t alignment_of(const matrix *runs);
+
+/* The rows of tiles in a raster group, if that many tiles are at work at once. */
+int64_t raster_group_rows(int64_t tile_rows, int64_t tile_cols, int64_t at_once);
+
+/* What memory delivers, given that L2 may not keep an operand from one wave of tiles to the next.
+ * `entries` is the area of C that a wave covers. */
+double tiled_read_bytes(const gpu *gpu, const product_op *op, double entries, int64_t splits);

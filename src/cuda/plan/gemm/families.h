@@ -1,0 +1,31 @@
+/* Every family, for choose.c. */
+#pragma once
+
+#include "cuda/plan/gemm/family.h"
+
+/* These come first. They alone skip the zeros of a triangle or a band, as BLAS promises for
+ * vectors. */
+#define VECTOR_FAMILIES(FAMILY) \
+    FAMILY(gbmv) FAMILY(symv) FAMILY(gemv) FAMILY(gemv_t) FAMILY(short_columns) FAMILY(ger)
+
+#define MATRIX_FAMILIES(FAMILY)                                                                  \
+    FAMILY(direct)                                                                               \
+    FAMILY(batched) FAMILY(small_nk) FAMILY(small_mn) FAMILY(small_n) FAMILY(small_k)            \
+        FAMILY(compact) FAMILY(tall) FAMILY(narrow) FAMILY(inner) FAMILY(mma) FAMILY(mma_double) \
+            FAMILY(wgmma) FAMILY(planes) FAMILY(irregular) FAMILY(simt) FAMILY(copied)           \
+                FAMILY(unfused) FAMILY(cut)
+
+#define DECLARE_FAMILY(name) extern const gemm_family name##_family;
+VECTOR_FAMILIES(DECLARE_FAMILY)
+MATRIX_FAMILIES(DECLARE_FAMILY)
+#undef DECLARE_FAMILY
+
+/* What the families before `cut` have left for it. */
+cut_kind cut_asked_for(const chooser *chooser);
+wave_shape best_waves(const chooser *chooser);
+double best_seconds(const chooser *chooser);
+
+/* preference.c: the candidate with the lowest rank wins, and others are skipped if they are this
+ * many times slower. */
+double rank_of(const gemm *g, int family, int variant, double seconds);
+extern const double hopeless_ratio;

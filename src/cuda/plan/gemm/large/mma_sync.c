@@ -1,0 +1,283 @@
+/* Plans for kernels/gemm/large/mma_sync/. */
+#include "gemm/large/mma_sync/mma_sync.h"
+
+#include "cuda/plan/gemm/common/epilogue.h"
+#include "cuda/plan/gemm/common/split_k.h"
+#include "cuda/plan/gemm/common/tensor_operands.h"
+
+typedef struct {
+    kernel kernel;
+    int rows, cols, k_bytes, stages, warps_down, warps_across;
+} mma_tile;
+
+typedef struct {
+    const mma_tile *tiles;
+    int count;
+} mma_menu;
+
+#define TILE(module, rows, cols, k_bytes, stages, down, across, blocks)                     \
+    {{#module, #module "_" #rows "x" #cols "x" #k_bytes, (down) * (across) * WARP, blocks}, \
+     rows,                                                                                  \
+     cols,                                                                                  \
+     k_bytes,                                                                               \
+     stages,                                                                                \
+     down,                                                                                  \
+     across},
+static const mma_tile sm80_tiles[] = {MMA_SM80_TILES(TILE)}, fp8_tiles[] = {MMA_FP8_TILES(TILE)},
+                      sm75_tiles[] = {MMA_SM75_TILES(TILE)}, sm70_tiles[] = {MMA_SM70_TILES(TILE)},
+                      f64_tiles[] = {MMA_F64_TILES(TILE)}, c64_tiles[] = {MMA_C64_TILES(TILE)};
+#undef TILE
+#define MENU(tiles) ((mma_menu){tiles, COUNT_OF(tiles)})
+
+typedef union {
+    struct {
+        unsigned tile : 4, is_swapped : 1, more_splits : 10;
+    };
+    int bits;
+} mma_variant;
+
+typedef struct {
+    const gemm *g;
+    bool is_double;
+    tensor_kind kind;
+    arithmetic_unit unit;
+    mma_menu menu;
+    mma_variant variant;
+    tile_flags only;
+} mma_plan;
+
+static bool describe(const gpu *gpu, const gemm *g, mma_plan *plan) {
+    const product_op *op = &g->op;
+    *plan = (mma_plan){.g = g, .is_double = unit_for(op->compute) == UNIT_FP64};
+    if (plan->is_double ? !has_plain_inputs(op) : !find_tensor_kind(g, &plan->kind) || !can_fuse(g))
+        return false;
+    plan->unit = plan->is_double ? UNIT_MMA_F64 : mma_unit_for(plan->kind);
+    plan->menu = op->compute == F64            ? MENU(f64_tiles)
+                 : op->compute == C64          ? MENU(c64_tiles)
+                 : plan->unit == UNIT_MMA_FP8  ? MENU(fp8_tiles)
+                 : gpu->instructions >= AMPERE ? MENU(sm80_tiles)
+                 : gpu->instructions >= TURING ? MENU(sm75_tiles)
+                                               : MENU(sm70_tiles);
+    bool reads_mn_major = element_size(op->a.type) > 1 && gpu->instructions >= TURING;
+    return has_unit(gpu, plan->unit) && has_runs(&op->a) && has_runs(&op->b) &&
+           !(g->fused && has_block_scales(g->fused)) &&
+           (reads_mn_major || (op->a.col_stride == 1 && op->b.row_stride == 1));
+}
+
+static const mma_tile *tile_of(const mma_plan *plan) {
+    return &plan->menu.tiles[plan->variant.tile];
+}
+static int shared_bytes_of(const mma_tile *t) {
+    return t->stages * (t->rows + t->cols) * t->k_bytes;
+}
+
+static tile_grid grid_of(const mma_plan *plan) {
+    matrix c = plan->variant.is_swapped ? transposed(plan->g->op.c) : plan->g->op.c;
+    return stored_tiles(&c, tile_of(plan)->rows, tile_of(plan)->cols);
+}
+
+/* An operand that is not aligned to a word is read an element at a time. */
+static item_cost tile_cost(const mma_plan *plan, const mma_tile *t, int64_t stages) {
+    const product_op *op = &plan->g->op;
+    int64_t size = element_size(op->a.type), k = stages * t->k_bytes / size;
+    int64_t rows = plan->variant.is_swapped ? t->cols : t->rows, cols = t->rows + t->cols - rows;
+    double entries = t->rows * t->cols,
+           elements_each = (double)((t->rows + t->cols) * k) / t->kernel.threads;
+    return (item_cost){.flops = entries * (double)k * multiply_add_flops(op->compute),
+                       .unit = plan->unit,
+                       .bytes = block_bytes(&op->a, rows, k) + block_bytes(&op->b, k, cols) +
+                                3 * entries * fmax(SECTOR_BYTES / 2.0, bytes_per_load(&op->c)),
+                       .waits =
+                           (double)(stages + t->stages + 8) + (size < 4 ? elements_each / 16 : 0),
+                       .conversions = plan->is_double ? entries * conversions_per_result(op) : 0};
+}
+
+/* An invariant sum has one length for every tile and shape, which the slowest GPU can afford. */
+static split_k split_of(const gpu *gpu, const mma_plan *plan) {
+    enum { LONGEST_DOUBLE_CHAIN = 32768, INVARIANT_BYTES = 16 * KIB };
+    const mma_tile *t = tile_of(plan);
+    int64_t size = element_size(plan->g->op.a.type), unit = t->k_bytes / size;
+    if (plan->g->op.is_invariant) return (split_k){1, INVARIANT_BYTES / size, 256, GENERAL};
+    int64_t stages = most_stages(gpu, tile_cost(plan, t, 0), tile_cost(plan, t, 1));
+    return (split_k){
+        1 + plan->variant.more_splits,
+        smaller(stages * unit, plan->is_double ? LONGEST_DOUBLE_CHAIN : LONGEST_TENSOR_CHAIN), unit,
+        GENERAL};
+}
+
+/* How many copies take the place of one of 16 bytes. */
+static double copies_per_chunk(const matrix *lines) {
+    matrix runs = runs_of(lines);
+    int64_t alignment = alignment_of(&runs), size = element_size(lines->type);
+    return alignment >= 16 ? 1 : 16.0 / (double)(alignment >= 4 ? larger(4, size) : size);
+}
+
+static double stored_share(const matrix *c, tile_grid grid) {
+    return is_dense(c) || grid.set != ALL_TILES ? 1
+                                                : 0.5 + 0.5 / (double)smaller(grid.rows, grid.cols);
+}
+
+static counts counts_of(const gpu *gpu, const mma_plan *plan, split_k how, double passes) {
+    const product_op *op = &plan->g->op;
+    const mma_tile *t = tile_of(plan);
+    operand_pair x = operands_of(plan->g, op, plan->variant.is_swapped);
+    tile_grid grid = grid_of(plan);
+    int64_t size = element_size(op->a.type),
+            resident = resident_blocks(gpu, t->kernel.blocks_per_sm, shared_bytes_of(t));
+    double rounds = (double)rounds_of(op, how), length = (double)split_length(op, how);
+    double blocks =
+        stored_share(&op->c, grid) * (double)(grid.rows * grid.cols * op->batch * how.splits);
+    sm_share own = share_of(gpu, blocks, resident);
+    double stages = rounds * ceil(length * (double)size / t->k_bytes), entries = t->rows * t->cols;
+    double warps = t->warps_down * t->warps_across,
+           terms = entries * t->k_bytes / (double)size * real_terms(op);
+    double read = (t->rows * t->warps_across + t->cols * t->warps_down) * t->k_bytes;
+    double loaded = 0, copies = 0, stalls = 0;
+    for (int side = 0; side < 2; side++) {
+        double lines = side ? t->cols : t->rows, each = copies_per_chunk(&x.lines[side]);
+        loaded += fmin(lines, (double)x.lines[side].rows) * t->k_bytes;
+        copies += lines * t->k_bytes / (16 * WARP) * (each > 1 ? 1 + 2 * each : 1);
+        stalls += each > 4 ? lines * t->k_bytes / 16 * each / t->kernel.threads / 4 : 0;
+    }
+    bool by_words = plan->unit == UNIT_MMA_TF32 || plan->is_double;
+    double instructions = 6 * copies + read / (by_words ? 128 : 512) + 30 * warps;
+    double multiplies = terms / (plan->is_double ? 512 : 4096.0 / (double)size),
+           results = rounds * entries * passes;
+    /* With one warp to a scheduler, nothing fills the tensor cores' gaps. */
+    double together = fmin(own.blocks, (double)resident) * warps;
+    return (counts){
+        plan->is_double ? CLASS_MMA_DOUBLE : CLASS_MMA, plan->unit,
+        .of = {[TENSOR_OPERATIONS] = own.blocks * stages * terms * fmax(1, 4 / together),
+               [MEAN_OPERATIONS] = blocks / gpu->sms * stages * terms,
+               [INSTRUCTIONS] = own.blocks * stages * instructions,
+               [SHARED_BYTES] = own.blocks * stages * (read + loaded),
+               [LOADED_BYTES] = own.blocks * stages * loaded,
+               [L2_BYTES] = blocks * stages * loaded,
+               [READ_BYTES] =
+                   tiled_read_bytes(gpu, op, entries * (double)(resident * gpu->sms), how.splits),
+               [SERIAL_INSTRUCTIONS] = own.waves * stages * (instructions + 3 * multiplies) / warps,
+               [ROUND_TRIPS] = own.waves * stages * (1.0 / (t->stages - 1) + stalls),
+               [RESULTS] = own.blocks * results,
+               [LAST_RESULTS] = own.waves * results * 4 / warps,
+               [WARPS] = own.blocks * rounds * warps,
+               [WAVES] = own.waves * rounds}};
+}
+
+static void offer_variant(chooser *chooser, const planner *planner, const mma_plan *plan,
+                          double passes) {
+    split_k how = split_of(planner->gpu, plan);
+    counts c = counts_of(planner->gpu, plan, how, passes);
+    if (!add_split_k(chooser, planner, plan->g, how, &c)) return;
+    const mma_tile *t = tile_of(plan);
+    int64_t at_once = planner->gpu->sms *
+                      resident_blocks(planner->gpu, t->kernel.blocks_per_sm, shared_bytes_of(t));
+    if (how.splits == 1)
+        add_waves(chooser, plan->variant.is_swapped ? (wave_shape){t->cols, t->rows, at_once}
+                                                    : (wave_shape){t->rows, t->cols, at_once});
+    offer(chooser, plan->variant.bits);
+}
+
+/* Splits give each SM a block, or all that it holds; and a few can even out a last wave. */
+static void offer_splits(chooser *chooser, const planner *planner, mma_plan plan, double passes) {
+    enum { FEWEST_STAGES = 4, MOST_SPLITS = 1024 };
+    const gpu *gpu = planner->gpu;
+    const product_op *op = &plan.g->op;
+    const mma_tile *t = tile_of(&plan);
+    tile_grid grid = grid_of(&plan);
+    double tiles = (double)grid.rows * (double)grid.cols * (double)op->batch;
+    if (tiles >= MOST_ITEMS) {
+        ask_for_cut(chooser, cut_of_output(plan.g));
+        return;
+    }
+    double least_s = stored_share(&op->c, grid) * tiles / gpu->sms * t->rows * t->cols *
+                     (double)op->a.cols * multiply_add_flops(op->compute) /
+                     sm_flops_per_s(gpu, plan.unit);
+    if (shared_bytes_of(t) > gpu->shared_per_block || is_hopeless(chooser, least_s)) return;
+    offer_variant(chooser, planner, &plan, passes);
+    int64_t slots = gpu->sms * resident_blocks(gpu, t->kernel.blocks_per_sm, shared_bytes_of(t)),
+            offered = 1;
+    int64_t most =
+        smaller(op->a.cols * element_size(op->a.type) / t->k_bytes / FEWEST_STAGES, MOST_SPLITS);
+    const double wanted[] = {gpu->sms / tiles, (double)slots / tiles, 2.0 * (double)slots / tiles,
+                             3.0 * (double)slots / tiles};
+    for (size_t i = 0; i < COUNT_OF(wanted) && !op->is_invariant; i++) {
+        int64_t splits = splits_that_fit(planner, op, smaller((int64_t)wanted[i], most));
+        if (splits <= offered) continue;
+        plan.variant.more_splits = (unsigned)(offered = splits) - 1;
+        offer_variant(chooser, planner, &plan, passes);
+    }
+}
+
+static void offer_tiles(chooser *chooser, const planner *planner, const gemm *g, bool is_double) {
+    mma_plan plan;
+    /* The two kinds of tensor core need not round alike. */
+    if (!describe(planner->gpu, g, &plan) || plan.is_double != is_double ||
+        (g->op.is_invariant && !is_double && has_unit(planner->gpu, UNIT_WGMMA)))
+        return;
+    double passes = (double)element_size(g->op.compute) / 2 * (1 + results_read(g));
+    if (!is_double) {
+        epilogue_params e;
+        describe_epilogue(&e, g, NULL);
+        passes = 2 + epilogue_passes(&e);
+    }
+    for (int tile = 0; tile < plan.menu.count; tile++)
+        for (int is_swapped = 0; is_swapped < 2 - is_double; is_swapped++) {
+            operand_pair x = operands_of(g, &g->op, is_swapped);
+            const mma_tile *t = &plan.menu.tiles[tile];
+            bool is_mixed = x.is_e5m2[0] != x.is_e5m2[1];
+            if (is_mixed ? x.is_e5m2[0] : is_swapped && t->rows == t->cols) continue;
+            plan.variant = (mma_variant){.bits = 0};
+            plan.variant.tile = (unsigned)tile;
+            plan.variant.is_swapped = (unsigned)is_swapped;
+            offer_splits(chooser, planner, plan, passes);
+        }
+}
+
+static mma_operand operand_of(const matrix *lines) {
+    return (mma_operand){dense_matrix_of(lines), lines->rows, is_k_major(lines)};
+}
+
+static void emit_mma(planner *planner, const split_product *sum, const void *layout) {
+    const mma_plan *plan = layout;
+    const mma_tile *t = tile_of(plan);
+    const product_op *op = &sum->op;
+    operand_pair x = operands_of(plan->g, op, plan->variant.is_swapped);
+    tile_grid grid = grid_of(plan);
+    int64_t group =
+        raster_group_rows(t->rows, t->cols, (int64_t)planner->gpu->sms * t->kernel.blocks_per_sm);
+    mma_inputs inputs = {tile_schedule_of(grid, group, sum->splits), operand_of(&x.lines[0]),
+                         operand_of(&x.lines[1]), op->a.cols, (int)sum->k_size};
+    step launch = {
+        .kernel = &t->kernel,
+        .type = plan->is_double ? op->compute : F32,
+        .items = grid.rows * grid.cols * sum->splits * op->batch,
+        .cost = tile_cost(plan, t, divide_up(sum->k_size * element_size(op->a.type), t->k_bytes)),
+        .shared_bytes = shared_bytes_of(t)};
+    if (plan->is_double) {
+        launch.params = &(mma_double_params){inputs, *sum, plan->only};
+        emit(planner, &launch);
+        return;
+    }
+    mma_params p = {inputs, plan->kind, x.is_e5m2[0] + x.is_e5m2[1], plan->variant.is_swapped, {0}};
+    describe_epilogue(&p.epilogue, plan->g, sum);
+    launch.params = &p;
+    launch.label = kind_name(plan->kind);
+    emit(planner, &launch);
+}
+
+static void plan_mma(planner *planner, const gemm *g, int variant) {
+    mma_plan plan;
+    describe(planner->gpu, g, &plan);
+    plan.variant.bits = variant;
+    plan_split_k(planner, g, split_of(planner->gpu, &plan), emit_mma, &plan);
+}
+
+static void offer_narrow(chooser *chooser, const planner *planner, const gemm *g) {
+    offer_tiles(chooser, planner, g, false);
+}
+static void offer_double(chooser *chooser, const planner *planner, const gemm *g) {
+    offer_tiles(chooser, planner, g, true);
+}
+
+const gemm_family mma_family = {"mma", offer_narrow, plan_mma, .fuses = true, .is_invariant = true};
+const gemm_family mma_double_family = {"mma_double", offer_double, plan_mma, .is_invariant = true};

@@ -1,0 +1,259 @@
+#include "cuda/plan/gemm/large/wgmma/pipeline.h"
+
+#include "cuda/plan/gemm/common/epilogue.h"
+#include "cuda/plan/gemm/families.h"
+#include "cuda/plan/operations.h"
+
+/* A cluster lies within a GPC, and GPCs have unequal, even numbers of SMs. */
+int64_t resident_clusters(const gpu *gpu, int size) {
+    return size <= 2 ? gpu->sms / size : (gpu->sms - gpu->sms / 11) / size;
+}
+
+int stored_size_of(const epilogue_params *e, const matrix *d, int64_t batch) {
+    /* TMA writes 16 bytes at a time, even past a column's end. */
+    bool has_whole_units = d->rows * element_size(d->type) % 16 == 0;
+    return e->is_simple && has_whole_units && fits_tma(d, batch) && (batch == 1 || d->batch_stride)
+               ? (int)element_size(d->type)
+               : 0;
+}
+
+/* An operand's box, and its part of a stage. A box that overhangs the matrix is slow, so a lone
+ * tile's is no larger than the matrix. */
+typedef struct {
+    int box_lines, box_runs, boxes;
+    int sharers, loaded_bytes, bytes;
+} operand_boxes;
+
+static operand_boxes boxes_of(const pipeline_shape *s, const pipeline_job *job, int side) {
+    const matrix *x = &job->lines[side];
+    int size = (int)element_size(x->type), lines = side ? s->cols : block_rows(s);
+    int sharers = side ? s->cluster_rows : s->cluster_cols, present = (int)smaller(lines, x->rows);
+    if (is_k_major(x)) {
+        int loaded = sharers > 1 ? lines : present;
+        return (operand_boxes){0,       loaded / sharers,       1,
+                               sharers, loaded * STAGE_K_BYTES, lines * STAGE_K_BYTES};
+    }
+    int box_lines = MN_MAJOR_BOX_LINES(side ? lines : WGMMA_ROWS, size),
+        boxes = (present + box_lines - 1) / box_lines;
+    return (operand_boxes){box_lines,
+                           STAGE_K_BYTES / size / sharers,
+                           boxes,
+                           sharers,
+                           boxes * box_lines * STAGE_K_BYTES,
+                           (lines + box_lines - 1) / box_lines * box_lines * STAGE_K_BYTES};
+}
+
+static int pieces_of(const pipeline_shape *s) {
+    return s->rows / WGMMA_ROWS * ((s->cols + PIECE_COLS - 1) / PIECE_COLS);
+}
+
+/* Shares the room between the ring and the results' staging. Returns the bytes that both take. */
+static int share_memory(const pipeline_shape *s, const pipeline_job *job, int room, int stage_bytes,
+                        pipeline_layout *l) {
+    wgmma_pipeline *p = &l->pipeline;
+    wgmma_output *out = &l->output;
+    bool stores = job->stored_size && s->layers == 1 && s->cols >= FEWEST_STORED_COLS;
+    int piece = stores ? STORED_PIECE_ENTRIES * job->stored_size : 0, pieces = pieces_of(s);
+    out->staging_bytes =
+        job->epilogue && !job->epilogue->is_simple ? WARPGROUP / WARP * PIECE_STAGING_BYTES : 0;
+    out->overlays_ring = !l->is_persistent;
+    if (out->overlays_ring) {
+        int partials = s->layers > 1 ? p->tile_rows * p->tile_cols * (int)sizeof(float) : 0;
+        p->stages = (int)smaller(smaller(room / stage_bytes, MOST_STAGES),
+                                 p->tile_stages / job->stage_k_unit * (2 * job->stage_k_unit - 1));
+        out->stored_pieces = stores ? pieces : 0;
+        if (stores) out->staging_bytes = pieces * piece;
+        out->staging = BARRIER_BYTES + partials;
+        return (int)larger((int64_t)p->stages * p->stage_bytes,
+                           partials + s->consumers * out->staging_bytes);
+    }
+    if (stores) out->staging_bytes = (int)smaller(2, pieces) * piece;
+    p->stages =
+        (int)smaller((room - s->consumers * out->staging_bytes) / stage_bytes, MOST_STAGES) -
+        s->stages_results;
+    int fitting = stores ? (room - p->stages * stage_bytes) / (s->consumers * piece) : 0;
+    out->stored_pieces = fitting >= pieces ? pieces : (int)even_piece(pieces, fitting, 2) * stores;
+    if (stores) out->staging_bytes = out->stored_pieces * piece;
+    out->staging = BARRIER_BYTES + p->stages * p->stage_bytes;
+    return p->stages * p->stage_bytes + s->consumers * out->staging_bytes;
+}
+
+bool fit_pipeline(const gpu *gpu, const pipeline_shape *s, const pipeline_job *job,
+                  pipeline_layout *l) {
+    operand_boxes a = boxes_of(s, job, 0), b = boxes_of(s, job, 1);
+    int stage_k = STAGE_K_BYTES / (int)element_size(job->lines[0].type);
+    double items =
+        (double)job->grid.rows * (double)job->grid.cols * (double)job->batch * (double)job->splits;
+    l->items = (int64_t)fmin(items, MOST_ITEMS);
+    l->clusters = resident_clusters(gpu, cluster_size(s));
+    l->is_persistent = l->items > l->clusters && !s->shares_sm;
+    if (items >= MOST_ITEMS / 8 || l->clusters == 0 ||
+        (l->is_persistent ? s->layers > 1 : s->is_pingpong || s->stages_results))
+        return false;
+    wgmma_pipeline *p = &l->pipeline;
+    *p = (wgmma_pipeline){
+        .cluster_rows = s->cluster_rows,
+        .cluster_cols = s->cluster_cols,
+        .layers = s->layers,
+        .tile_rows = block_rows(s),
+        .tile_cols = s->cols,
+        .stage_bytes = a.bytes + b.bytes,
+        .loaded_bytes = a.loaded_bytes + b.loaded_bytes,
+        .stage_k = stage_k,
+        .tile_stages =
+            (int)round_up(divide_up(job->split_k, (int64_t)stage_k * s->layers), job->stage_k_unit),
+        .consumers = s->consumers,
+        .is_pingpong = s->is_pingpong,
+        .b.offset = a.bytes};
+    bool has_terms = job->epilogue && job->epilogue->present & TERM_OPERANDS;
+    int terms =
+        has_terms ? s->consumers * TERMS_PER_LINE * (s->rows + s->cols) * (int)sizeof(float) : 0;
+    int scales = job->has_block_scales ? (p->tile_rows + p->tile_cols) * (int)sizeof(float) : 0;
+    int limit = s->shares_sm ? gpu->shared_per_sm / 2 - RESERVED_SHARED : gpu->shared_per_block;
+    int room = limit - BARRIER_BYTES - terms - job->extra_bytes;
+    l->output = (wgmma_output){.is_swapped = s->is_swapped};
+    int end = BARRIER_BYTES + share_memory(s, job, room, p->stage_bytes + scales, l);
+    l->scales_place = scales ? end : 0;
+    l->output.terms = end + p->stages * scales + job->extra_bytes;
+    l->shared_bytes = l->output.terms + terms;
+    bool is_heavy = s->rows * s->cols / WARPGROUP > MOST_LIGHT_ACCUMULATORS;
+    l->threads = s->consumers * WARPGROUP + (is_heavy || job->has_helpers ? WARPGROUP : WARP);
+    return l->shared_bytes <= limit &&
+           p->stages >= (l->is_persistent ? 3 : smaller(3, p->tile_stages));
+}
+
+/* A run that does not start on a cache line lies in two. */
+static double requests_per_stage(const matrix *lines, operand_boxes x) {
+    matrix runs = runs_of(lines);
+    return x.boxes * x.box_runs * (alignment_of(&runs) < LINE_BYTES ? 2 : 1);
+}
+
+counts pipeline_counts(const gpu *gpu, const pipeline_shape *s, const pipeline_job *job,
+                       const pipeline_layout *l, double rounds) {
+    const wgmma_pipeline *p = &l->pipeline;
+    operand_boxes a = boxes_of(s, job, 0), b = boxes_of(s, job, 1);
+    double blocks = rounds * (double)(l->items * cluster_size(s)),
+           tiles = rounds * (double)divide_up(l->items, l->clusters);
+    double waves = s->shares_sm ? ceil(tiles / 2) : tiles, stages = tiles * p->tile_stages;
+    double entries = p->tile_rows * p->tile_cols, terms = entries * STAGE_K_BYTES / 2;
+    /* Zeros past the end of k cost no loads. */
+    double filled = (double)job->split_k / ((double)p->tile_stages * s->layers * p->stage_k);
+    double results = entries / s->layers * (job->epilogue ? epilogue_passes(job->epilogue) : 3);
+    if (!l->output.stored_pieces) results += 2 * entries / s->layers;
+    if (l->output.stored_pieces) results *= job->stored_size / 2.0;
+    /* Between rounds of the TMA store, a consumer waits for it. */
+    double waits =
+        l->output.stored_pieces ? (double)divide_up(pieces_of(s), l->output.stored_pieces) : 1;
+    double exposed = s->is_pingpong ? 2 * rounds : waves * (3 - 2 / waits) * (3 - s->consumers);
+    bool is_multicast = s->cluster_rows * s->cluster_cols > 1;
+    return (counts){
+        .tensor_unit = UNIT_WGMMA,
+        .of = {[TENSOR_OPERATIONS] = stages * terms,
+               [MEAN_OPERATIONS] = blocks / gpu->sms * p->tile_stages * terms,
+               [SHARED_BYTES] =
+                   stages * (p->loaded_bytes +
+                             p->tile_rows * (1.0 + (double)s->cols / WGMMA_ROWS) * STAGE_K_BYTES),
+               [LOADED_BYTES] = stages * filled * p->loaded_bytes,
+               [L2_BYTES] =
+                   blocks * p->tile_stages * filled *
+                   ((double)a.loaded_bytes / a.sharers + (double)b.loaded_bytes / b.sharers),
+               [REQUESTS] = stages * (requests_per_stage(&job->lines[0], a) +
+                                      requests_per_stage(&job->lines[1], b)),
+               [SERIAL_INSTRUCTIONS] =
+                   waves * p->tile_stages * (30 + 8 * (a.boxes + b.boxes) + 10 * is_multicast),
+               [ROUND_TRIPS] = waves * p->tile_stages / (double)larger(1, p->stages - 1),
+               [RESULTS] = tiles * results,
+               [LAST_RESULTS] = exposed * results,
+               [WARPS] = (l->is_persistent ? rounds : tiles) * l->threads / WARP *
+                         (l->shared_bytes > gpu->shared_per_sm / 2 ? 3 : 1),
+               [WAVES] = s->is_pingpong ? rounds : waves,
+               [CLUSTER_BYTES] = s->layers > 1 ? tiles * entries * sizeof(float) : 0,
+               [CLUSTER_WAITS] = (l->is_persistent ? rounds : waves) *
+                                 (is_multicast + 2 * (s->layers > 1) + cluster_size(s) / 8.0)}};
+}
+
+/* Most boxes come from L2, where a wave's tiles share them. */
+item_cost pipeline_cost(const pipeline_shape *s, const matrix *c, int64_t stages, int steps) {
+    double rows = block_rows(s), cols = s->cols, entries = rows * cols;
+    double down = (double)(s->is_swapped ? c->cols : c->rows) / rows,
+           across = (double)(s->is_swapped ? c->rows : c->cols) / cols;
+    return (item_cost){
+        .flops = (double)stages * entries * steps * 32,
+        .unit = UNIT_WGMMA,
+        .bytes = (double)stages * STAGE_K_BYTES *
+                     (rows / fmax(1, fmin(across, 2.5)) + cols / fmax(1, fmin(down, 2.5))) +
+                 3 * entries * fmax(SECTOR_BYTES / 2.0, bytes_per_load(c)),
+        .waits = 8 + (double)stages / 4};
+}
+
+static tma_feed feed_of(const pipeline_shape *s, const pipeline_job *job, int side,
+                        const wgmma_pipeline *p) {
+    operand_boxes x = boxes_of(s, job, side);
+    bool k_major = is_k_major(&job->lines[side]);
+    int box_bytes = x.box_lines * STAGE_K_BYTES;
+    return (tma_feed){.offset = side ? p->b.offset : 0,
+                      .boxes = x.boxes,
+                      .box_bytes = box_bytes,
+                      .box_lines = x.box_lines,
+                      .half_bytes = k_major ? x.box_runs * STAGE_K_BYTES : box_bytes / 2,
+                      .half_runs = x.box_runs,
+                      .inner_step = k_major ? p->stage_k : 0,
+                      .outer_step = k_major ? 0 : p->stage_k,
+                      .mn_major = !k_major,
+                      .is_batch = is_batch(&job->lines[side], job->batch)};
+}
+
+static uint32_t *zeroed_counter(planner *planner) {
+    matrix counter = scratch_matrix(planner->scratch, F32, 1, 1, 1);
+    plan_map(planner, &(map_op){.kind = MAP_FILL, .z = counter, .batch = 1, .compute = F32});
+    return counter.address;
+}
+
+void complete_pipeline(planner *planner, const pipeline_shape *s, const pipeline_job *job,
+                       pipeline_layout *l, item_cost cost) {
+    enum { FEWEST_WAVES = 3, LAUNCHES_REPAID = 80 };
+    const gpu *gpu = planner->gpu;
+    wgmma_pipeline *p = &l->pipeline;
+    int64_t group = raster_group_rows((int64_t)p->tile_rows * s->cluster_rows,
+                                      (int64_t)s->cols * s->cluster_cols, l->clusters);
+    p->schedule = tile_schedule_of(job->grid, group, job->splits);
+    p->cluster = fast_divisor_of(cluster_size(s));
+    p->a = feed_of(s, job, 0, p);
+    p->b = feed_of(s, job, 1, p);
+    l->output.layers = fast_divisor_of(s->layers);
+    double waves = (double)l->items / (double)l->clusters;
+    bool is_long = waves * cost.flops / sm_flops_per_s(gpu, UNIT_WGMMA) >=
+                   LAUNCHES_REPAID * gpu->seconds_per[LAUNCHES];
+    /* The mailboxes suffice if a tile is as long as the ring. */
+    if (l->is_persistent && waves >= FEWEST_WAVES && (is_long || isinf(hopeless_ratio)) &&
+        p->tile_stages >= p->stages && scratch_left(planner->scratch) > 0)
+        p->tickets = zeroed_counter(planner);
+}
+
+tma_operand loaded_operand(tensor_map *map, const pipeline_shape *s, const pipeline_job *job,
+                           int side) {
+    const matrix *lines = &job->lines[side];
+    operand_boxes x = boxes_of(s, job, side);
+    int length = is_k_major(lines) ? STAGE_K_BYTES / (int)element_size(lines->type) : x.box_lines;
+    return (tma_operand){map,    runs_of(lines), is_batch(lines, job->batch) ? job->batch : 1,
+                         length, x.box_runs,     true};
+}
+
+tma_operand stored_operand(tensor_map *map, const pipeline_shape *s, const matrix *d,
+                           int64_t batch) {
+    int cols = STORED_BOX_COLS(s->cols);
+    return s->is_swapped ? (tma_operand){map, *d, batch, cols, WGMMA_ROWS, false}
+                         : (tma_operand){map,  *d,   batch, LINE_BYTES / (int)element_size(d->type),
+                                         cols, false};
+}
+
+step pipeline_step(const pipeline_layout *l, item_cost cost) {
+    return (step){.type = F32,
+                  .items = l->items,
+                  .cost = cost,
+                  .shared_bytes = l->shared_bytes,
+                  .threads = l->threads,
+                  .most_blocks = l->is_persistent ? l->clusters : 0,
+                  .cluster = (int)l->pipeline.cluster.value,
+                  .is_dependent_launch = true};
+}
