@@ -19,7 +19,8 @@ typedef struct {
 typedef struct {
     bench_case what;
     bool compares_budgets, measures_bandwidth, of_peer;
-    bool is_brief; /* times only one call */
+    bool is_brief;   /* times only one call */
+    char family[16]; /* of kernels, which then takes each product that it can */
 } request;
 
 #define SMALL_BUDGET_MS 5

@@ -47,6 +47,6 @@ int main(int argc, char **argv) {
     open_target();
     int failures = test_legacy();
     failures += test_observed() + test_refusals() + test_handles() + test_extensions();
-    failures += test_symmetry() + test_range() + test_lenience() + test_threads();
+    failures += test_symmetry() + test_range() + test_lenience() + test_threads() + test_families();
     return failures + test_accuracy() + test_streams() + test_huge() + test_exact_products() != 0;
 }

@@ -32,8 +32,8 @@ static int square(int n) { return multiply(n, ones(n * n), n, ones(n * n)); }
 
 static int watchdog(void) {
     float *x = ones(4);
-    CONTROLS->watchdog_s = 1e-7;
-    square(200);
+    CONTROLS->watchdog_s = 1e-12;
+    square(4);
     return cublasSscal(handle, 4, &one, x, 1);
 }
 

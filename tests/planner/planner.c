@@ -131,7 +131,6 @@ static bool check_step(void *consumer, const step *step) {
     for (const tma_operand *b = step->maps; b < step->maps + step->map_count; b++)
         REQUIRE(fits_tma(&b->runs, b->batch) &&
                 larger(larger(b->runs.rows, b->runs.cols), b->batch) <= INT32_MAX);
-    REQUIRE(strcmp(step->kernel->name, "tall_column") != 0 || step->shared_bytes % 32 == 0);
     check_slices(step);
     if (counts_terms) now.terms += terms_in(step);
     now.digest = scrambled(now.digest + (uintptr_t)step->kernel +

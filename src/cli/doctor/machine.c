@@ -1,6 +1,7 @@
 /* Does this machine work? */
 #include "cli/doctor/examinations.h"
 #include "cli/doctor/fatbin.h"
+#include "cli/doctor/outlook.h"
 #include "cli/doctor/self_test.h"
 #include "cli/doctor/survey.h"
 #include "core/integer.h"
@@ -135,15 +136,17 @@ json_t *examine_machine(void) {
         targets, "driver_cuda_version", s.has_driver ? version : NULL, "gpus", gpus, "variables",
         variables_set(), "start_up_ms", "driver", figure(s.driver_ms), "self_test", "findings");
     judge_driver(report, &s);
-    for (int i = 0; i < s.gpu_count; i++)
+    for (int i = 0; i < s.gpu_count; i++) {
         json_array_append_new(gpus, judge_gpu(report, &s.gpus[i], i));
+        judge_outlook(report, json_array_get(gpus, (size_t)i), &s.gpus[i], i);
+    }
     if (s.gpu_count > 0) {
         judge_compiler_cache(report);
         json_object_set_new(json_object_get(report, "start_up_ms"), "context",
                             figure(s.gpus[0].context_ms));
     }
-    bool is_hopper = s.gpus[0].capability == 90 && !current_settings().kernel_ceiling;
-    bool on_gpu = !has_fault(report) && run_self_test(report, is_hopper);
+
+    bool on_gpu = !has_fault(report) && run_self_test(report);
     json_object_set_new(report, "verdict",
                         json_string(has_fault(report) ? "Ballast cannot compute here."
                                     : on_gpu          ? "Ballast computes on the GPU."
@@ -161,6 +164,10 @@ static void print_gpu(const json_t *g, size_t index) {
            text_at(g, "name"), number_at(g, "capability"), number_at(g, "sms"),
            number_at(g, "clock_mhz"), json_is_true(json_object_get(g, "watchdog")) ? "a" : "no");
     printf("  kernels   %s\n", text_at(g, "kernels"));
+    json_t *types = json_object_get(g, "tensor_cores");
+    print_list("  tensor   ", types);
+    if (!json_array_size(types)) puts("  tensor    no type runs on tensor cores");
+    printf("  prices    %s\n", text_at(g, "prices"));
     if (!isnan(number_at(g, "free_mib")))
         printf("  memory    %.0f of %.0f MiB free\n", number_at(g, "free_mib"),
                number_at(g, "memory_mib"));

@@ -4,35 +4,40 @@
 
 #include <stdio.h>
 
-/* The last are for Hopper's kernels, which only large products take. */
-enum { HOPPER_CASES = 2 };
-static const char *const cases[] = {"sgemm NN 16",
-                                    "sgemm TN 200",
-                                    "dgemm TN 640x2400x630",
-                                    "bgemm TN 7300x290x200",
-                                    "bgemm TN 200",
-                                    "cgemm CN 3x3x50000",
-                                    "ssyrk T 48x20000",
-                                    "dgemv N 900",
-                                    "dgemv T 900",
-                                    "dgemv T 40x20000",
-                                    "ssymv 600",
-                                    "sgbmv N 4000x8",
-                                    "strsv N 300",
-                                    "strsm N 150",
-                                    "sinverse 20",
-                                    "sinverse 50",
-                                    "sinverse 150",
-                                    "saxpy 50000",
-                                    "sdot 50000",
-                                    "sgemm NN 200000x4x4",
-                                    "hgemm TN 2x1x200000",
-                                    "sgemm NN 901x800x4",
-                                    "bgemm NN 901x800x9",
-                                    "sgemm NN 2500x6x900",
-                                    "sgemm NN 8 batch=20000",
-                                    "sgemm NN 2048",
-                                    "bgemm NN 2047"};
+/* A product names its family, which the prices might not choose. A GPU that lacks it uses another.
+ */
+typedef struct {
+    const char *text, *family;
+} self_test;
+
+static const self_test cases[] = {{"sgemm NN 16", "direct"},
+                                  {"sgemm TN 200", "simt"},
+                                  {"sgemm NN 384", "planes"},
+                                  {"sgemm NT 150x70x200", "irregular"},
+                                  {"bgemm NT 150x70x200", "irregular"},
+                                  {"dgemm TN 300", "mma_double"},
+                                  {"hgemm TN 256", "mma"},
+                                  {"bgemm TN 384", "wgmma"},
+                                  {"bgemm NN 383", "copied"},
+                                  {"cgemm CN 3x3x50000", "small_mn"},
+                                  {"sgemm NN 50000x4x4", "small_nk"},
+                                  {"sgemm NN 901x800x4", "small_k"},
+                                  {"bgemm NN 901x800x9", "small_k"},
+                                  {"sgemm NN 2500x6x900", "small_n"},
+                                  {"sgemm NN 8 batch=2000", "batched"},
+                                  {"ssyrk T 48x20000", ""},
+                                  {"dgemv N 900", "gemv"},
+                                  {"dgemv T 900", "gemv_t"},
+                                  {"dgemv T 40x20000", "short_columns"},
+                                  {"ssymv 600", ""},
+                                  {"sgbmv N 4000x8", ""},
+                                  {"strsv N 300", ""},
+                                  {"strsm N 150", ""},
+                                  {"sinverse 20", ""},
+                                  {"sinverse 50", ""},
+                                  {"sinverse 150", ""},
+                                  {"saxpy 50000", ""},
+                                  {"sdot 50000", ""}};
 
 /* Families that no case reaches. */
 static const char *const calls[] = {
@@ -58,31 +63,30 @@ static bool record(json_t *report, const char *name, const measurement *m, bool 
     return right;
 }
 
-static measurement ask_for(worker *w, const char *text) {
+static measurement ask_for(worker *w, self_test test) {
     request r = {.is_brief = true};
-    parse_case(text, &r.what);
+    snprintf(r.family, sizeof r.family, "%s", test.family);
+    parse_case(test.text, &r.what);
     return ask(w, r);
 }
 
-static bool run_cases(json_t *report, bool with_hopper_kernels) {
+static bool run_cases(json_t *report) {
     worker w = {0};
     bool right = true;
-    for (size_t i = 0; right && i < COUNT_OF(cases) - (with_hopper_kernels ? 0 : HOPPER_CASES);
-         i++) {
+    for (size_t i = 0; right && i < COUNT_OF(cases); i++) {
         measurement m = ask_for(&w, cases[i]);
-        right = record(report, cases[i], &m, is_right(&m));
+        right = record(report, cases[i].text, &m, is_right(&m));
     }
     dismiss(&w);
     return right;
 }
 
-bool run_self_test(json_t *report, bool with_hopper_kernels) {
+bool run_self_test(json_t *report) {
     worker w = {0};
-    measurement first = ask_for(&w, "sgemm NN 64 cold");
+    measurement first = ask_for(&w, (self_test){"sgemm NN 64 cold", ""});
     json_object_set_new(json_object_get(report, "start_up_ms"), "Ballast, to its first result",
                         figure(first.ms));
-    bool right = record(report, "sgemm NN 64 cold", &first, is_right(&first)) &&
-                 run_cases(report, with_hopper_kernels && first.on_gpu);
+    bool right = record(report, "sgemm NN 64 cold", &first, is_right(&first)) && run_cases(report);
     crew c = make_crew(false, NULL);
     for (size_t i = 0; right && first.on_gpu && i < COUNT_OF(calls); i++) {
         char name[32];

@@ -78,6 +78,7 @@ void survey_job(void *form, const char *text) {
                           10 * attribute(i, CU_DEVICE_MAJOR) + attribute(i, CU_DEVICE_MINOR),
                           attribute(i, CU_DEVICE_SM_COUNT),
                           attribute(i, CU_DEVICE_CLOCK_KHZ),
+                          attribute(i, CU_DEVICE_FP64_RATIO),
                           attribute(i, CU_DEVICE_HAS_WATCHDOG),
                           0,
                           NAN,

@@ -9,7 +9,7 @@ enum { MOST_GPUS = 16 };
 typedef struct {
     char name[128];
     int capability; /* 10 x major + minor */
-    int sms, clock_khz;
+    int sms, clock_khz, fp64_ratio;
     bool watchdog;
     int error; /* the driver's, from starting a context */
     double total_bytes, free_bytes;

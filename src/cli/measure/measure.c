@@ -2,6 +2,7 @@
 #include "cli/home.h"
 #include "cli/measure/library.h"
 #include "core/os/system.h"
+#include "cuda/plan/cost/steering.h"
 
 #include <stdlib.h>
 
@@ -161,6 +162,12 @@ static void compare_budgets(subject *s, measurement *m) {
     }
 }
 
+static void steer_to(void *ballast, const char *family) {
+    static steering how = {.variant = ANY_VARIANT};
+    how.family = *family ? family : NULL;
+    ((__typeof__(ballast_steer) *)function_in(ballast, "ballast_steer"))(&how);
+}
+
 void measure_job(void *form, const char *text) {
     enum { TOO_SLOW_TO_REPEAT_MS = 2000 };
     (void)text;
@@ -179,6 +186,7 @@ void measure_job(void *form, const char *text) {
 
     double free_before = free_bytes(), resident = os_resident_bytes(), start = host_ms();
     s.library = r->of_peer ? open_peer(&s.problem) : open_cublas(open_ballast(), &s.problem);
+    if (!r->of_peer) steer_to(s.library.file, r->family);
     s = with_budget(s, 0);
     if (options & COLD) {
         run(&s);

@@ -72,7 +72,8 @@ typedef struct {
     wgmma_pipeline pipeline; /* with the stages of FP16x3 */
     wgmma_output output;
     planes_product product;
-    tensor_map halves_maps[2], bfloats_maps[2], d_map;
+    tensor_map halves_maps[2], bfloats_maps[2];
+    result_maps results;
 } planes_wgmma_params;
 
 typedef struct {

@@ -133,7 +133,7 @@ struct planes_roles {
             v == THREE_PRODUCTS ? sum_scaled(total[0], tile, writer, scaled_tiles++)
                                 : sum_six(total[0]);
             if (p.output.stored_pieces) {
-                box_store<WGMMA_ROWS, PLANES_TILE>{writer, p.d_map}.write(total);
+                box_store<WGMMA_ROWS, PLANES_TILE>{writer, ring, p.results.d}.write(total);
                 continue;
             }
             writer.for_each_piece(total, [&](float(&x)[PIECE_VALUES], int row, int col) {
@@ -164,6 +164,7 @@ struct planes_roles {
             const tensor_map *maps = v == THREE_PRODUCTS ? p.halves_maps : p.bfloats_maps;
             tile.k = ring.layer() * stages_for(ring.p, v) * ring.p.stage_k;
             load_tile(ring, maps[0], maps[1], tile, stages_for(ring.p, v));
+            load_c<WGMMA_ROWS, PLANES_TILE>(ring, p.output, p.product.epilogue, p.results.c, tile);
         }
         ring.await_last_releases();
     }

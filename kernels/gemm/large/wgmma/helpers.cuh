@@ -29,10 +29,11 @@ DEVICE void transpose_stages(pipeline &ring) {
     const tma_feed &b = ring.p.b;
     for (block_tile tile; ring.next_tile(tile);) {
 #pragma unroll 1
-        for (int left = ring.p.tile_stages; left > 0; left--, ring.advance()) {
+        for (int left = ring.p.tile_stages; left > -ring.p.c_stages; left--, ring.advance()) {
             ring.await_full();
+            int halves = left > 0 ? 2 * b.boxes : 0;
 #pragma unroll 1
-            for (int half = own_helper() / WARP; half < 2 * b.boxes; half += HELPER_THREADS / WARP)
+            for (int half = own_helper() / WARP; half < halves; half += HELPER_THREADS / WARP)
                 transpose_half_box(ring.stage_place() + b.offset + half / 2 * b.box_bytes,
                                    half % 2);
             fence_proxy_async();

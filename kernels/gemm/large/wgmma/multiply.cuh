@@ -46,7 +46,7 @@ template <int ROWS, int COLS> struct tile_multiplier {
             previous = ring.stage;
             ring.advance();
         } while (--left > 0);
-        ring.pass_turn();
+        ring.end_main_loop();
         wgmma_wait<0>();
         for_each<BLOCKS>([&](int block) { pin_all(acc[block]); });
         ring.release(previous);
@@ -173,7 +173,7 @@ template <int ROWS, int COLS> struct tile_multiplier {
                 if (!p.scales_place) for_each<PART>([&](int e) { total[e] += part[e]; });
             });
         }
-        ring.pass_turn();
+        ring.end_main_loop();
     }
 
     DEVICE void sum_integers(float (&acc)[BLOCKS][COUNT]) {

@@ -132,6 +132,11 @@ struct pipeline {
         if (p.is_pingpong && number > 0)
             mbarrier_wait(BARRIER(turn, number % 2), (number - 1) / 2 % 2);
     }
+    // A wait goes by parity, so the other consumer must not start before all of this one's stages
+    // have landed, those of C too.
+    DEVICE void end_main_loop() const {
+        if (p.c_stages == 0) pass_turn();
+    }
     DEVICE void pass_turn() const {
         if (p.is_pingpong && own_lane() == 0) mbarrier_arrive(BARRIER(turn, 1 - number % 2));
     }
@@ -192,7 +197,7 @@ struct pipeline {
     DEVICE bool next_to_consume(block_tile &tile, int rows) {
         if (p.is_pingpong && (number >= 0 || consumer() > 0)) {
             number++;
-            skip(p.tile_stages);
+            skip(p.tile_stages + p.c_stages);
         }
         bool exists = next_tile(tile);
         tile.row += consumer_row(rows);

@@ -21,7 +21,7 @@ template <int ROWS, int COLS> struct wgmma_roles {
             float acc[ROWS / WGMMA_ROWS][COLS / 2] = {};
             tile_multiplier<ROWS, COLS>{p, ring}.sum(acc);
             if (p.output.stored_pieces) {
-                box_store<ROWS, COLS>{writer, p.d_map}.write(acc);
+                box_store<ROWS, COLS>{writer, ring, p.results.d}.write(acc);
                 continue;
             }
             writer.for_each_piece(acc, [&](float(&x)[PIECE_VALUES], int row, int col) {
@@ -32,8 +32,10 @@ template <int ROWS, int COLS> struct wgmma_roles {
     }
 
     DEVICE void produce() {
-        for (block_tile tile; ring.next_to_load(tile);)
+        for (block_tile tile; ring.next_to_load(tile);) {
             load_tile(ring, p.a_map, p.b_map, tile, p.pipeline.tile_stages);
+            load_c<ROWS, COLS>(ring, p.output, p.epilogue, p.results.c, tile);
+        }
         ring.await_last_releases();
     }
 
@@ -48,7 +50,7 @@ template <int ROWS, int COLS> DEVICE void wgmma_product(const wgmma_params &p, s
     if (threadIdx.x == 0) {
         prefetch_tensor_map(p.a_map);
         prefetch_tensor_map(p.b_map);
-        if (p.output.stored_pieces) prefetch_tensor_map(p.d_map);
+        if (p.output.stored_pieces) prefetch_tensor_map(p.results.d);
     }
     pipeline ring(p.pipeline, work);
     take_roles<ROWS * COLS / WARPGROUP>(ring, wgmma_roles<ROWS, COLS>{p, ring});

@@ -18,19 +18,31 @@ enum {
 };
 
 /* A consumer warpgroup's tile, as TILE(module, rows, cols). */
-#define WGMMA_NARROW_TILES(TILE)                                                         \
-    TILE(wgmma_narrow, 64, 8)                                                            \
-    TILE(wgmma_narrow, 64, 16) TILE(wgmma_narrow, 64, 32) TILE(wgmma_narrow, 64, 48)     \
-        TILE(wgmma_narrow, 64, 64) TILE(wgmma_narrow, 64, 80) TILE(wgmma_narrow, 64, 96) \
-            TILE(wgmma_narrow, 64, 112) TILE(wgmma_narrow, 64, 128)
-#define WGMMA_WIDE_TILES(TILE)                                                    \
-    TILE(wgmma_wide, 64, 144)                                                     \
-    TILE(wgmma_wide, 64, 160) TILE(wgmma_wide, 64, 176) TILE(wgmma_wide, 64, 192) \
-        TILE(wgmma_wide, 64, 208) TILE(wgmma_wide, 64, 224) TILE(wgmma_wide, 64, 256)
-#define WGMMA_TALL_TILES(TILE)                                                      \
-    TILE(wgmma_tall, 128, 64)                                                       \
-    TILE(wgmma_tall, 128, 96) TILE(wgmma_tall, 128, 112) TILE(wgmma_tall, 128, 128) \
-        TILE(wgmma_tall, 128, 144) TILE(wgmma_tall, 128, 160)
+#define WGMMA_NARROW_TILES(TILE) \
+    TILE(wgmma_narrow, 64, 8)    \
+    TILE(wgmma_narrow, 64, 16)   \
+    TILE(wgmma_narrow, 64, 32)   \
+    TILE(wgmma_narrow, 64, 48)   \
+    TILE(wgmma_narrow, 64, 64)   \
+    TILE(wgmma_narrow, 64, 80)   \
+    TILE(wgmma_narrow, 64, 96)   \
+    TILE(wgmma_narrow, 64, 112)  \
+    TILE(wgmma_narrow, 64, 128)
+#define WGMMA_WIDE_TILES(TILE) \
+    TILE(wgmma_wide, 64, 144)  \
+    TILE(wgmma_wide, 64, 160)  \
+    TILE(wgmma_wide, 64, 176)  \
+    TILE(wgmma_wide, 64, 192)  \
+    TILE(wgmma_wide, 64, 208)  \
+    TILE(wgmma_wide, 64, 224)  \
+    TILE(wgmma_wide, 64, 256)
+#define WGMMA_TALL_TILES(TILE) \
+    TILE(wgmma_tall, 128, 64)  \
+    TILE(wgmma_tall, 128, 96)  \
+    TILE(wgmma_tall, 128, 112) \
+    TILE(wgmma_tall, 128, 128) \
+    TILE(wgmma_tall, 128, 144) \
+    TILE(wgmma_tall, 128, 160)
 
 /* An MN-major tile is a row of boxes, each one swizzle span wide. */
 #define MN_MAJOR_BOX_LINES(lines, element_bytes) \
@@ -58,6 +70,7 @@ typedef struct {
     int tile_rows, tile_cols;               /* of a block */
     int stages, stage_bytes, loaded_bytes, stage_k;
     int tile_stages; /* those past the end of k are zeros */
+    int c_stages;    /* that follow them, with the tile of C */
     int consumers;
     bool is_pingpong;  /* the consumers take tiles in turn, and do not share each */
     uint32_t *tickets; /* a zeroed counter that deals out the items; NULL for a fixed deal */
@@ -68,10 +81,15 @@ typedef struct {
 typedef struct {
     int staging, staging_bytes, terms;
     int stored_pieces; /* that TMA stores in a round: all, or an even number; 0 for plain stores */
+    int c_pieces;      /* that a stage has for each consumer */
     fast_divisor layers;
-    bool is_swapped;
+    bool is_swapped, has_transposers;
     bool overlays_ring; /* the block has one tile, and needs its stages no more */
 } wgmma_output;
+
+typedef struct {
+    tensor_map c, d;
+} result_maps;
 
 /* FP32 scales for each stage of k, and each line or 2^line_shift lines. */
 typedef struct {
@@ -88,7 +106,8 @@ typedef struct {
     epilogue_params epilogue;
     int last_scale;
     wgmma_scales block_scales[2];
-    tensor_map a_map, b_map, d_map;
+    tensor_map a_map, b_map;
+    result_maps results;
 } wgmma_params;
 
 /* wgmma reads TF32 only K-major. An MN-major A goes through registers, and an MN-major B is

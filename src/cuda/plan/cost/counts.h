@@ -51,10 +51,6 @@
     KIND(CLASS_SMALL_NK, "small_nk")             \
     KIND(CLASS_SMALL_MN, "small_mn")             \
     KIND(CLASS_BATCHED, "batched")               \
-    KIND(CLASS_COMPACT, "compact")               \
-    KIND(CLASS_TALL, "tall")                     \
-    KIND(CLASS_NARROW, "narrow")                 \
-    KIND(CLASS_INNER, "inner")                   \
     KIND(CLASS_DIRECT, "direct")                 \
     KIND(CLASS_GEMV, "gemv")                     \
     KIND(CLASS_GEMV_T, "gemv_t")                 \

@@ -6,14 +6,29 @@
 /* These come first. They alone skip the zeros of a triangle or a band, as BLAS promises for
  * vectors. */
 #define VECTOR_FAMILIES(FAMILY) \
-    FAMILY(gbmv) FAMILY(symv) FAMILY(gemv) FAMILY(gemv_t) FAMILY(short_columns) FAMILY(ger)
+    FAMILY(gbmv)                \
+    FAMILY(symv)                \
+    FAMILY(gemv)                \
+    FAMILY(gemv_t)              \
+    FAMILY(short_columns)       \
+    FAMILY(ger)
 
-#define MATRIX_FAMILIES(FAMILY)                                                                  \
-    FAMILY(direct)                                                                               \
-    FAMILY(batched) FAMILY(small_nk) FAMILY(small_mn) FAMILY(small_n) FAMILY(small_k)            \
-        FAMILY(compact) FAMILY(tall) FAMILY(narrow) FAMILY(inner) FAMILY(mma) FAMILY(mma_double) \
-            FAMILY(wgmma) FAMILY(planes) FAMILY(irregular) FAMILY(simt) FAMILY(copied)           \
-                FAMILY(unfused) FAMILY(cut)
+#define MATRIX_FAMILIES(FAMILY) \
+    FAMILY(direct)              \
+    FAMILY(batched)             \
+    FAMILY(small_nk)            \
+    FAMILY(small_mn)            \
+    FAMILY(small_n)             \
+    FAMILY(small_k)             \
+    FAMILY(mma)                 \
+    FAMILY(mma_double)          \
+    FAMILY(wgmma)               \
+    FAMILY(planes)              \
+    FAMILY(irregular)           \
+    FAMILY(simt)                \
+    FAMILY(copied)              \
+    FAMILY(unfused)             \
+    FAMILY(cut)
 
 #define DECLARE_FAMILY(name) extern const gemm_family name##_family;
 VECTOR_FAMILIES(DECLARE_FAMILY)

@@ -34,7 +34,8 @@ static uint64_t hash_of_fusion(const gemm *g) {
     uint64_t hash = mixed(0, kind, 0);
     for (int i = 0; i < EPILOGUE_OPERANDS; i++)
         if (e->with[i].address) hash = mixed(hash, i, e->with[i].type | e->format[i] << 8);
-    return hash;
+    const matrix *c = &e->with[EPILOGUE_C];
+    return c->address ? mixed(hash, (int64_t)hash_of(c), e->beta == 0) : hash;
 }
 
 static int64_t kind_of(scalar s) {

@@ -71,14 +71,17 @@ static void move_origin(epilogue_params *e, const gemm *g) {
     }
 }
 
-static void complete(epilogue_params *e, int64_t rows, int64_t cols) {
+bool is_simple_but_for(const epilogue_params *e, unsigned operands) {
     const unsigned simple =
         FACTOR_OPERANDS | 1 << EPILOGUE_BIAS | 1 << EPILOGUE_D | 1 << EPILOGUE_X;
+    return !(e->present & ~(simple | operands)) && !e->amax && is_float(e->with[EPILOGUE_D].type);
+}
+
+static void complete(epilogue_params *e, int64_t rows, int64_t cols) {
     e->rows = rows;
     e->cols = cols;
-    e->is_simple = e->is_integer
-                       ? e->present == 1 << EPILOGUE_D && e->exact_alpha == 1
-                       : !(e->present & ~simple) && !e->amax && is_float(e->with[EPILOGUE_D].type);
+    e->is_simple = e->is_integer ? e->present == 1 << EPILOGUE_D && e->exact_alpha == 1
+                                 : is_simple_but_for(e, 0);
 }
 
 void describe_epilogue(epilogue_params *e, const gemm *g, const split_product *round) {
@@ -106,11 +109,11 @@ double results_written(const gemm *g) {
     return 1 + (e && e->activation == GELU && e->with[EPILOGUE_AUX].address);
 }
 
-double epilogue_passes(const epilogue_params *e) {
+double epilogue_passes(const epilogue_params *e, bool has_staged_c) {
     bool has_gelu = e->activation == GELU || e->activation == GELU_GRADIENT;
     int matrices = (e->present >> EPILOGUE_C & 1) + (e->present >> EPILOGUE_AUX & 1);
-    return (e->is_simple ? 1 : 3 + 2 * matrices) + (e->present & TERM_OPERANDS ? 1 : 0) +
-           2 * has_gelu;
+    return (e->is_simple || has_staged_c ? 1 + matrices : 3 + 2 * matrices) +
+           (e->present & TERM_OPERANDS ? 1 : 0) + 2 * has_gelu;
 }
 
 static int tile_height(int64_t rows) {
@@ -184,8 +187,8 @@ counts pass_counts(const gpu *gpu, const gemm *g, int64_t splits) {
         CLASS_PASS,
         .of = {[READ_BYTES] = sums * (double)splits + results * results_read(g),
                [WRITTEN_BYTES] = results * results_written(g),
-               [RESULTS] =
-                   own.blocks * PASS_TILE_ENTRIES * (epilogue_passes(&e) + (double)splits / 2),
+               [RESULTS] = own.blocks * PASS_TILE_ENTRIES *
+                           (epilogue_passes(&e, false) + (double)splits / 2),
                [ROUND_TRIPS] = own.waves * ((double)splits + results_read(g) + !!g->fused),
                [LAUNCHES] = 1}};
 }

@@ -15,7 +15,10 @@ void describe_epilogue(epilogue_params *e, const gemm *g, const split_product *r
 double results_read(const gemm *g);
 double results_written(const gemm *g);
 /* Its work for an entry, where storing one plainly is 1. */
-double epilogue_passes(const epilogue_params *e);
+double epilogue_passes(const epilogue_params *e, bool has_staged_c);
+
+/* Whether it would be simple without these operands, of which each has a bit. */
+bool is_simple_but_for(const epilogue_params *e, unsigned operands);
 
 counts pass_counts(const gpu *gpu, const gemm *g, int64_t splits);
 void emit_pass_over_partials(planner *planner, const gemm *g, const split_product *sum);

@@ -374,13 +374,13 @@ static void emit_on_wgmma(planner *planner, const planes_plan *plan, const plane
     item_cost cost = pipeline_cost(&s, &plan->g->op.c, l.pipeline.tile_stages * 3L / 2, 8);
     complete_pipeline(planner, &s, &job, &l, cost);
     planes_wgmma_params p = {.pipeline = l.pipeline, .output = l.output, .product = *product};
-    tma_operand maps[5];
+    tma_operand maps[6];
     int count = 0;
     for (int side = 0; side < 2; side++) {
         maps[count++] = loaded_operand(&p.bfloats_maps[side], &s, &job, side);
         if (of_halves) maps[count++] = loaded_operand(&p.halves_maps[side], &s, &halves, side);
     }
-    if (l.output.stored_pieces) maps[count++] = stored_operand(&p.d_map, &s, d, sums);
+    count += result_operands(maps + count, &p.results, &s, &job, &l, d);
     step launch = pipeline_step(&l, cost);
     launch.kernel = &planes_wgmma;
     launch.label = of_halves ? "fp16x3" : "bf16x6";

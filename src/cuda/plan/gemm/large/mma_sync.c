@@ -218,7 +218,7 @@ static void offer_tiles(chooser *chooser, const planner *planner, const gemm *g,
     if (!is_double) {
         epilogue_params e;
         describe_epilogue(&e, g, NULL);
-        passes = 2 + epilogue_passes(&e);
+        passes = 2 + epilogue_passes(&e, false);
     }
     for (int tile = 0; tile < plan.menu.count; tile++)
         for (int is_swapped = 0; is_swapped < 2 - is_double; is_swapped++) {

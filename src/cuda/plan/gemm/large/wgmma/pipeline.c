@@ -9,10 +9,24 @@ int64_t resident_clusters(const gpu *gpu, int size) {
     return size <= 2 ? gpu->sms / size : (gpu->sms - gpu->sms / 11) / size;
 }
 
+static ptrdiff_t bytes_from_d_to_c(const epilogue_params *e) {
+    const dense_matrix *c = &e->with[EPILOGUE_C], *d = &e->with[EPILOGUE_D];
+    return (ptrdiff_t)((uintptr_t)c->address - (uintptr_t)d->address) + c->offset - d->offset;
+}
+
+/* C can come through the ring if it is laid out as D is, and the host knows beta. */
+static bool can_load_c(const epilogue_params *e) {
+    const dense_matrix *c = &e->with[EPILOGUE_C], *d = &e->with[EPILOGUE_D];
+    return e->beta != 0 && is_simple_but_for(e, 1 << EPILOGUE_C) && c->type == d->type &&
+           !c->indirect && c->row_stride == d->row_stride && c->col_stride == d->col_stride &&
+           c->batch_stride == d->batch_stride && bytes_from_d_to_c(e) % 16 == 0;
+}
+
 int stored_size_of(const epilogue_params *e, const matrix *d, int64_t batch) {
     /* TMA writes 16 bytes at a time, even past a column's end. */
     bool has_whole_units = d->rows * element_size(d->type) % 16 == 0;
-    return e->is_simple && has_whole_units && fits_tma(d, batch) && (batch == 1 || d->batch_stride)
+    return (e->is_simple || can_load_c(e)) && has_whole_units && fits_tma(d, batch) &&
+                   (batch == 1 || d->batch_stride)
                ? (int)element_size(d->type)
                : 0;
 }
@@ -56,11 +70,16 @@ static int share_memory(const pipeline_shape *s, const pipeline_job *job, int ro
     int piece = stores ? STORED_PIECE_ENTRIES * job->stored_size : 0, pieces = pieces_of(s);
     out->staging_bytes =
         job->epilogue && !job->epilogue->is_simple ? WARPGROUP / WARP * PIECE_STAGING_BYTES : 0;
+    if (stores && !job->epilogue->is_simple) {
+        out->c_pieces = p->stage_bytes / (p->tile_rows / s->rows * piece);
+        p->c_stages = (int)divide_up(pieces, out->c_pieces);
+    }
     out->overlays_ring = !l->is_persistent;
     if (out->overlays_ring) {
         int partials = s->layers > 1 ? p->tile_rows * p->tile_cols * (int)sizeof(float) : 0;
         p->stages = (int)smaller(smaller(room / stage_bytes, MOST_STAGES),
-                                 p->tile_stages / job->stage_k_unit * (2 * job->stage_k_unit - 1));
+                                 p->tile_stages / job->stage_k_unit * (2 * job->stage_k_unit - 1) +
+                                     p->c_stages);
         out->stored_pieces = stores ? pieces : 0;
         if (stores) out->staging_bytes = pieces * piece;
         out->staging = BARRIER_BYTES + partials;
@@ -138,13 +157,15 @@ counts pipeline_counts(const gpu *gpu, const pipeline_shape *s, const pipeline_j
     double entries = p->tile_rows * p->tile_cols, terms = entries * STAGE_K_BYTES / 2;
     /* Zeros past the end of k cost no loads. */
     double filled = (double)job->split_k / ((double)p->tile_stages * s->layers * p->stage_k);
-    double results = entries / s->layers * (job->epilogue ? epilogue_passes(job->epilogue) : 3);
+    double passes = job->epilogue ? epilogue_passes(job->epilogue, p->c_stages > 0) : 3;
+    double results = entries / s->layers * passes;
     if (!l->output.stored_pieces) results += 2 * entries / s->layers;
     if (l->output.stored_pieces) results *= job->stored_size / 2.0;
     /* Between rounds of the TMA store, a consumer waits for it. */
     double waits =
         l->output.stored_pieces ? (double)divide_up(pieces_of(s), l->output.stored_pieces) : 1;
     double exposed = s->is_pingpong ? 2 * rounds : waves * (3 - 2 / waits) * (3 - s->consumers);
+    if (s->is_pingpong && p->c_stages) exposed += waves / passes;
     bool is_multicast = s->cluster_rows * s->cluster_cols > 1;
     return (counts){
         .tensor_unit = UNIT_WGMMA,
@@ -239,12 +260,20 @@ tma_operand loaded_operand(tensor_map *map, const pipeline_shape *s, const pipel
                          length, x.box_runs,     true};
 }
 
-tma_operand stored_operand(tensor_map *map, const pipeline_shape *s, const matrix *d,
-                           int64_t batch) {
+int result_operands(tma_operand *to, result_maps *maps, const pipeline_shape *s,
+                    const pipeline_job *job, const pipeline_layout *l, const matrix *d) {
     int cols = STORED_BOX_COLS(s->cols);
-    return s->is_swapped ? (tma_operand){map, *d, batch, cols, WGMMA_ROWS, false}
-                         : (tma_operand){map,  *d,   batch, LINE_BYTES / (int)element_size(d->type),
-                                         cols, false};
+    to[0] = (tma_operand){&maps->d,
+                          *d,
+                          job->batch * job->splits,
+                          s->is_swapped ? cols : LINE_BYTES / (int)element_size(d->type),
+                          s->is_swapped ? WGMMA_ROWS : cols,
+                          false};
+    if (!l->pipeline.c_stages) return l->output.stored_pieces > 0;
+    to[1] = to[0];
+    to[1].map = &maps->c;
+    to[1].runs.address = (char *)d->address + bytes_from_d_to_c(job->epilogue);
+    return 2;
 }
 
 step pipeline_step(const pipeline_layout *l, item_cost cost) {

@@ -65,8 +65,9 @@ void complete_pipeline(planner *planner, const pipeline_shape *s, const pipeline
 
 tma_operand loaded_operand(tensor_map *map, const pipeline_shape *s, const pipeline_job *job,
                            int side);
-tma_operand stored_operand(tensor_map *map, const pipeline_shape *s, const matrix *d,
-                           int64_t batch);
+/* Those of D and of C, where TMA moves them. Returns how many. */
+int result_operands(tma_operand *to, result_maps *maps, const pipeline_shape *s,
+                    const pipeline_job *job, const pipeline_layout *l, const matrix *d);
 
 /* All but the kernel and its parameters. */
 step pipeline_step(const pipeline_layout *l, item_cost cost);

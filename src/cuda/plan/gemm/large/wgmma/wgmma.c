@@ -80,9 +80,11 @@ static pipeline_job job_of(const gemm *g, tensor_kind kind, const operand_pair *
                           .has_helpers = has_scales(g) || transposes(kind, x)};
 }
 
-static int stored_size_for(tensor_kind kind, const epilogue_params *e, const matrix *d,
-                           int64_t batch) {
-    return kind == KIND_I8 && !e->is_integer ? 0 : stored_size_of(e, d, batch);
+/* Helpers that bring block scales arrive at every stage, so C cannot have any. */
+static int stored_size_for(const gemm *g, tensor_kind kind, const epilogue_params *e,
+                           const matrix *d, int64_t batch) {
+    if ((kind == KIND_I8 && !e->is_integer) || (has_scales(g) && !e->is_simple)) return 0;
+    return stored_size_of(e, d, batch);
 }
 
 static void count_kind_of_loop(counts *c, const wgmma_problem *w, const pipeline_shape *s) {
@@ -241,7 +243,7 @@ static void offer_wgmma(chooser *chooser, const planner *planner, const gemm *g)
     if (!suits(planner->gpu, g, &w)) return;
     describe_epilogue(&w.epilogue, g, NULL);
     w.to_partials = (epilogue_params){.is_simple = true};
-    w.stored_size = stored_size_for(w.kind, &w.epilogue, &g->op.c, g->op.batch);
+    w.stored_size = stored_size_for(g, w.kind, &w.epilogue, &g->op.c, g->op.batch);
     if ((double)g->op.c.rows * (double)g->op.c.cols * (double)g->op.batch > 0x1p38 ||
         g->op.batch > 1 << 24)
         ask_for_cut(chooser, cut_of_output(g));
@@ -295,7 +297,7 @@ static void emit_wgmma(planner *planner, const split_product *sum, const void *l
     job.splits = sum->splits;
     job.split_k = sum->k_size;
     job.epilogue = &p.epilogue;
-    job.stored_size = stored_size_for(plan->kind, &p.epilogue, d, job.batch * job.splits);
+    job.stored_size = stored_size_for(g, plan->kind, &p.epilogue, d, job.batch * job.splits);
     pipeline_layout l;
     if (!fit_pipeline(planner->gpu, &s, &job, &l)) {
         job.stored_size = 0;
@@ -308,15 +310,15 @@ static void emit_wgmma(planner *planner, const split_product *sum, const void *l
     p.output = l.output;
     p.scales_place = l.scales_place;
     if (has_scales(g)) describe_scales(&p, g, &sum->op, s.is_swapped);
-    tma_operand maps[] = {loaded_operand(&p.a_map, &s, &job, 0),
-                          loaded_operand(&p.b_map, &s, &job, 1),
-                          stored_operand(&p.d_map, &s, d, job.batch * job.splits)};
+    p.output.has_transposers = transposes_b(&p);
+    tma_operand maps[4] = {loaded_operand(&p.a_map, &s, &job, 0),
+                           loaded_operand(&p.b_map, &s, &job, 1)};
     step launch = pipeline_step(&l, cost);
     launch.kernel = &menu[plan->variant.tile].kernel;
     launch.label = kind_name(p.kind);
     launch.params = &p;
     launch.maps = maps;
-    launch.map_count = l.output.stored_pieces ? 3 : 2;
+    launch.map_count = 2 + result_operands(maps + 2, &p.results, &s, &job, &l, d);
     emit(planner, &launch);
     planner->scratch->used = held;
 }

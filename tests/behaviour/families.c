@@ -1,0 +1,109 @@
+/* Each family of product kernels, whatever the cost model thinks of it. */
+#include "cli/random.h"
+#include "exact_trial.h"
+#include "kernels.h"
+
+typedef struct {
+    const char *family, *kernel;
+    unsigned kinds; /* a bit for each */
+    shape most;
+} family_case;
+
+enum {
+    SIXTEEN_BITS = 1 << BFLOATS | 1 << HALVES | 1 << BFLOATS_TO_FLOATS,
+    NARROW = SIXTEEN_BITS | 1 << TF32 | 1 << INTEGERS,
+    NATIVE = 1 << FLOATS_IN_FULL | 1 << DOUBLES
+};
+
+static int draw_side(generator *g, int most, alignment how) {
+    return (int)round_up(draw_between(g, (most + 1) / 2, most), how == ALIGNED ? 8 : 1);
+}
+
+/* With few SMs, a block takes several tiles. Not every shape suits, but each kind must have run. */
+static void try_family(family_case c, int rounds) {
+    unsigned kinds_run = 0;
+    for (uint64_t seed = 0; seed < (uint64_t)rounds * KINDS; seed++) {
+        if (!(c.kinds >> seed % KINDS & 1)) continue;
+        generator g = {~seed};
+        shape s = c.most;
+        s.m = draw_side(&g, s.m, s.alignment);
+        s.n = draw_side(&g, s.n, s.alignment);
+        s.k = draw_side(&g, s.k, s.alignment);
+        SUCCEEDS(cublasSetSmCountTarget(handle, one_in(&g, 2) ? 2 : 0));
+        watch_kernels();
+        bool has_run = run_exact_trial_on(c.family, seed, s);
+        assert_kernel_ran(has_run ? c.kernel : "");
+        kinds_run |= (unsigned)has_run << seed % KINDS;
+    }
+    SUCCEEDS(cublasSetSmCountTarget(handle, 0));
+    if (kinds_run != c.kinds) fail_msg("%s ran kinds %x of %x", c.family, kinds_run, c.kinds);
+}
+
+static int rounds(int on_simulator) { return on_simulator * (target == ON_GPU ? 10 : 1); }
+
+TEST(family_kernels_of_every_gpu_are_exact) {
+    static const family_case cases[] = {
+        {"direct", "direct_product", NATIVE | SIXTEEN_BITS, {20, 20, 20, 3, ANY_ALIGNMENT}},
+        {"simt", "simt_", NATIVE | SIXTEEN_BITS | 1 << INTEGERS, {200, 150, 60, 1, ANY_ALIGNMENT}},
+        {"small_n", "small_n_", NATIVE | SIXTEEN_BITS, {900, 8, 300, 1, ANY_ALIGNMENT}},
+        {"small_k", "small_k_", NATIVE, {300, 200, 8, 1, ANY_ALIGNMENT}},
+        {"small_nk", "small_nk", NATIVE | SIXTEEN_BITS, {3000, 12, 12, 1, ANY_ALIGNMENT}},
+        {"small_mn", "small_mn", NATIVE | SIXTEEN_BITS, {12, 12, 9000, 1, ANY_ALIGNMENT}}};
+    SKIP_UNLESS(target != ON_CPU, "it needs a GPU or the simulator");
+    for (size_t i = 0; i < COUNT_OF(cases); i++) try_family(cases[i], rounds(4));
+}
+
+TEST(family_kernels_on_mma_sync_are_exact) {
+    SKIP_UNLESS(usable_capability() >= 80, "it needs Ampere or a later GPU");
+    try_family((family_case){"mma", "mma_", NARROW, {300, 200, 200, 2, ANY_ALIGNMENT}}, rounds(4));
+    try_family(
+        (family_case){"irregular", "irregular_", SIXTEEN_BITS, {300, 70, 200, 2, ANY_ALIGNMENT}},
+        rounds(4));
+    try_family((family_case){"planes", "planes_", 1 << FLOATS_IN_FULL, {400, 300, 300, 1, ALIGNED}},
+               rounds(12));
+    if (!has_fast_fp64()) return;
+    try_family(
+        (family_case){"mma_double", "mma_f64", 1 << DOUBLES, {300, 200, 100, 2, ANY_ALIGNMENT}},
+        rounds(4));
+    try_family((family_case){"irregular", "irregular_", NATIVE, {300, 70, 200, 2, ANY_ALIGNMENT}},
+               rounds(4));
+}
+
+TEST(family_kernels_on_wgmma_are_exact) {
+    SKIP_UNLESS(has_wgmma(), "it needs Hopper's kernels");
+    try_family((family_case){"wgmma", "wgmma_", NARROW, {520, 400, 300, 1, ALIGNED}}, rounds(24));
+    try_family((family_case){"copied", "realign", SIXTEEN_BITS, {300, 300, 250, 1, EVEN_STARTS}},
+               rounds(2));
+}
+
+/* 1 + 3 / 2^12 lies three quarters of the way to the next TF32 number. */
+TEST(floats_are_rounded_to_the_nearest_tf32_if_and_only_if_allowed) {
+    static const struct {
+        int mode;
+        const char *kernel;
+    } modes[] = {{CUBLAS_DEFAULT_MATH, ""},
+                 {CUBLAS_TF32_TENSOR_OP_MATH, "tf32"},
+                 {CUBLAS_PEDANTIC_MATH, "simt_"}};
+    SKIP_UNLESS(usable_capability() >= 80, "it needs Ampere or a later GPU");
+    int n = target == ON_GPU ? 2048 : 512;
+    const float exact = 1 + 0x3p-12f, nearest = 1 + 0x1p-10f;
+    float *a = filled((int64_t)n * n, exact), *b = filled((int64_t)n * n, 0);
+    float *c = filled((int64_t)n * n, NAN);
+    send_bytes(b, HOST(1), sizeof *b);
+    SUCCEEDS(cublasSetSmCountTarget(handle, target == ON_GPU ? 0 : 4));
+    for (size_t i = 0; i < COUNT_OF(modes); i++) {
+        SUCCEEDS(cublasSetMathMode(handle, modes[i].mode));
+        watch_kernels();
+        SUCCEEDS(cublasSgemm_v2(handle, T, N, n, n, n, HOST(1), a, n, b, n, HOST(0), c, n));
+        assert_kernel_ran(modes[i].kernel);
+        EXPECT(c, modes[i].mode == CUBLAS_TF32_TENSOR_OP_MATH ? nearest : exact);
+    }
+    SUCCEEDS(cublasSetSmCountTarget(handle, 0));
+}
+
+int test_families(void) {
+    RUN_TESTS(TIDY_TEST(family_kernels_of_every_gpu_are_exact),
+              TIDY_TEST(family_kernels_on_mma_sync_are_exact),
+              TIDY_TEST(family_kernels_on_wgmma_are_exact),
+              TIDY_TEST(floats_are_rounded_to_the_nearest_tf32_if_and_only_if_allowed));
+}
