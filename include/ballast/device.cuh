@@ -43,6 +43,10 @@ namespace steps {
 
 // A complex number is any type with members x and y.
 template <class T, class = void> struct arithmetic {
+    using real = T;
+    static BALLAST_DEVICE T re(T a) { return a; }
+    static BALLAST_DEVICE T im(T) { return 0; }
+    static BALLAST_DEVICE T of_parts(T re, T) { return re; }
     static BALLAST_DEVICE T multiply_add(T a, T b, T c) { return fma(a, b, c); }
     static BALLAST_DEVICE T one() { return 1; }
     static BALLAST_DEVICE T negated(T a) { return -a; }
@@ -53,6 +57,10 @@ template <class T, class = void> struct arithmetic {
 };
 
 template <class T> struct arithmetic<T, decltype(void(T::x))> {
+    using real = decltype(T::x);
+    static BALLAST_DEVICE real re(T a) { return a.x; }
+    static BALLAST_DEVICE real im(T a) { return a.y; }
+    static BALLAST_DEVICE T of_parts(real re, real im) { return {re, im}; }
     static BALLAST_DEVICE T multiply_add(T a, T b, T c) {
         return {fma(-a.y, b.y, fma(a.x, b.x, c.x)), fma(a.y, b.x, fma(a.x, b.y, c.y))};
     }
@@ -98,6 +106,21 @@ template <class T, class Stored> struct input {
     }
 };
 
+template <class T> struct one_column {
+    matrix<T> m;
+    int j;
+    BALLAST_DEVICE T &operator()(int i) const { return m(i, j); }
+};
+
+// Factors A and reflects B, with a thread for each column of both. Returns this thread's tau.
+template <class T> BALLAST_DEVICE T factor_and_reflect(matrix<T> a, matrix<T> b) {
+    block<T> all;
+    int j = all.lane < a.cols + b.cols ? all.lane : -1;
+    one_column<T> own = {j < a.cols ? a : b, j < a.cols ? j : j - a.cols};
+    all.sync();
+    return reflect_columns<block<T>, T>(a, own, j, a.rows, a.rows < a.cols ? a.rows : a.cols);
+}
+
 // Lets an output alone decide T, so that alpha may be written as 1.
 template <class T> struct same {
     using type = T;
@@ -139,14 +162,11 @@ BALLAST_DEVICE void trsm(triangle half, scalar<T> alpha, matrix<A> a, matrix<T> 
     bool lower = half == triangle::lower || half == triangle::unit_lower;
     bool unit = half == triangle::unit_lower || half == triangle::unit_upper;
     all.sync();
-    for (int j = all.lane; j < b.cols; j += all.lanes)
-        for (int step = 0; step < b.rows; step++) {
-            int i = lower ? step : b.rows - 1 - step, from = lower ? 0 : i + 1, to = from + step;
-            T rhs = team::times(alpha, b(i, j));
-            b(i, j) = team::is_zero(alpha) ? T{}
-                      : unit               ? steps::less_products<team>(rhs, in, i, b, j, from, to)
-                                           : steps::substituted<team>(rhs, in, i, b, j, from, to);
-        }
+    for (int j = all.lane; j < b.cols; j += all.lanes) {
+        for (int i = 0; i < b.rows; i++)
+            b(i, j) = team::is_zero(alpha) ? T{} : team::times(alpha, b(i, j));
+        if (!team::is_zero(alpha)) steps::substitute_column<team>(in, b, j, b.rows, lower, unit);
+    }
     all.sync();
 }
 
@@ -157,10 +177,9 @@ template <class T> BALLAST_DEVICE int getrf(matrix<T> a, int *pivots) {
     steps::block<T> all;
     if (a.rows != a.cols || a.rows > all.lanes) return -1;
     all.sync();
-    int choice = steps::factor<T>(all, a, a.rows, pivots != nullptr), info = 0;
+    int choice = steps::factor<T>(all, a, a.rows, pivots != nullptr);
     if (pivots && all.lane < a.rows) pivots[all.lane] = choice + 1;
-    for (int k = a.rows; k > 0; k--)
-        if (all.is_zero(a(k - 1, k - 1))) info = k;
+    int info = steps::first_zero<steps::block<T>>(a, a.rows);
     all.sync();
     return info;
 }
@@ -179,6 +198,31 @@ BALLAST_DEVICE void getrs(matrix<A> factors, const int *pivots, matrix<T> b) {
     T one = all.one();
     trsm(triangle::unit_lower, one, factors, b);
     trsm(triangle::upper, one, factors, b);
+}
+
+// A = Q R in place, as LAPACK has it, with a tau for each of the first min(rows, cols) columns.
+// Returns 0, or -1 if A has more columns than the block threads.
+template <class T> BALLAST_DEVICE int geqrf(matrix<T> a, T *tau) {
+    steps::block<T> all;
+    if (a.cols > all.lanes) return -1;
+    T own = steps::factor_and_reflect(a, matrix<T>{});
+    if (all.lane < a.rows && all.lane < a.cols) tau[all.lane] = own;
+    all.sync();
+    return 0;
+}
+
+// Puts the X that minimises |A X - B| in B's first rows, and A's factors in A. Returns 0, or the
+// number from 1 of R's first zero on the diagonal; or -1 if A is wider than tall, or if A and B
+// have more columns than the block threads.
+template <class T> BALLAST_DEVICE int gels(matrix<T> a, matrix<T> b) {
+    steps::block<T> all;
+    if (a.rows < a.cols || a.cols + b.cols > all.lanes) return -1;
+    steps::factor_and_reflect(a, b);
+    all.sync();
+    int info = steps::first_zero<steps::block<T>>(a, a.cols);
+    b.rows = a.cols;
+    trsm(triangle::upper, all.one(), a, b);
+    return info;
 }
 
 } // namespace ballast

@@ -1,10 +1,13 @@
 // The steps that device.cuh shares with Ballast's batched kernels. Programs include device.cuh.
 //
 // A matrix is anything that gives an entry for (i, j). A team is the threads that share one, with
-// their arithmetic: multiply_add, negated, quotient and is_zero; and for LU, lane, sync(), and a
-// contest for the pivot: claim, claim_for(value, pivoting) and winner(claim, matrix, k, pivoting).
+// their arithmetic: multiply_add, negated, quotient and is_zero; for QR, the type `real`, re, im,
+// of_parts and sync(); and for LU, lane, sync(), and a contest for the pivot: claim,
+// claim_for(value, pivoting) and winner(claim, matrix, k, pivoting).
 #ifndef BALLAST_DEVICE_STEPS_CUH
 #define BALLAST_DEVICE_STEPS_CUH
+
+#include <math.h>
 
 #define BALLAST_DEVICE __device__ __forceinline__
 
@@ -26,6 +29,103 @@ template <class Team, class T, class Triangle, class Solution>
 BALLAST_DEVICE T substituted(T rhs, const Triangle &a, int i, const Solution &x, int j, int from,
                              int to) {
     return Team::quotient(less_products<Team>(rhs, a, i, x, j, from, to), a(i, i));
+}
+
+// Turns column j of X from a right-hand side into the solution.
+template <class Team, class Triangle, class Solution>
+BALLAST_DEVICE void substitute_column(const Triangle &a, const Solution &x, int j, int order,
+                                      bool lower, bool unit) {
+    for (int step = 0; step < order; step++) {
+        int i = lower ? step : order - 1 - step, from = lower ? 0 : i + 1;
+        auto rest = less_products<Team>(x(i, j), a, i, x, j, from, from + step);
+        x(i, j) = unit ? rest : Team::quotient(rest, a(i, i));
+    }
+}
+
+// The number, from 1, of the first zero on the diagonal; or else 0.
+template <class Team, class Matrix> BALLAST_DEVICE int first_zero(const Matrix &a, int order) {
+    int number = 0;
+    for (int k = order; k > 0; k--)
+        if (Team::is_zero(a(k - 1, k - 1))) number = k;
+    return number;
+}
+
+// I - tau v v^H, whose adjoint takes column k, from its diagonal down, to (beta, 0, ...). The
+// column is read times a power of two, so that no square overflows or vanishes. v is 1, and then
+// the rest of that times `reciprocal`.
+template <class Team, class T> struct reflector {
+    using real = typename Team::real;
+    static constexpr bool IS_COMPLEX = sizeof(T) > sizeof(real);
+    real scale = 1;
+    T beta{}, tau{}, reciprocal{};
+
+    static BALLAST_DEVICE T times(real s, T x) {
+        return Team::of_parts(s * Team::re(x), s * Team::im(x));
+    }
+    static BALLAST_DEVICE T product(T a, T b) { return Team::multiply_add(a, b, T{}); }
+    static BALLAST_DEVICE T conjugate(T x) { return Team::of_parts(Team::re(x), -Team::im(x)); }
+    static BALLAST_DEVICE real larger(real most, T x) {
+        most = fmax(most, fabs(Team::re(x)));
+        return IS_COMPLEX ? fmax(most, fabs(Team::im(x))) : most;
+    }
+    static BALLAST_DEVICE real add_square(real sum, T x) {
+        sum = fma(Team::re(x), Team::re(x), sum);
+        return IS_COMPLEX ? fma(Team::im(x), Team::im(x), sum) : sum;
+    }
+
+    // Finds it, and returns conj(tau) v^H times the column `own`.
+    template <class Matrix, class Column>
+    BALLAST_DEVICE T find(const Matrix &a, int k, const Column &own, int rows) {
+        const int most = sizeof(real) == 4 ? 126 : 1022;
+        real below = 0, squares = 0;
+#pragma unroll 4
+        for (int i = k + 1; i < rows; i++) below = larger(below, a(i, k));
+        int exponent = ilogb(larger(below, a(k, k)));
+        exponent = exponent < -most ? -most : exponent > most ? most : exponent;
+        scale = scalbn(real(1), -exponent);
+        T dot{}, alpha = times(scale, a(k, k));
+#pragma unroll 4
+        for (int i = k + 1; i < rows; i++) {
+            T x = times(scale, a(i, k));
+            squares = add_square(squares, x);
+            dot = Team::multiply_add(conjugate(x), own(i), dot);
+        }
+        beta = a(k, k);
+        tau = reciprocal = T{};
+        if (below == 0 && squares == 0 && Team::im(beta) == 0) return T{};
+        real norm = copysign(sqrt(add_square(squares, alpha)), Team::re(alpha));
+        T divisor = Team::of_parts(Team::re(alpha) + norm, Team::im(alpha));
+        beta = Team::of_parts(scalbn(-norm, exponent), 0);
+        tau = Team::of_parts(Team::re(divisor) / norm, IS_COMPLEX ? Team::im(divisor) / norm : 0);
+        reciprocal = IS_COMPLEX ? times(1 / add_square(0, divisor), conjugate(divisor))
+                                : Team::of_parts(1 / Team::re(divisor), 0);
+        return product(conjugate(tau), Team::multiply_add(conjugate(reciprocal), dot, own(k)));
+    }
+};
+
+// Householder QR of A's first `count` columns, in LAPACK's form. A thread has column j of A, or a
+// later one to reflect, as `own`; or no column, and a j of -1. Each finds every reflector for
+// itself, which spares a barrier. Returns the tau of column j.
+template <class Team, class T, class Matrix, class Column>
+BALLAST_DEVICE T reflect_columns(const Matrix &a, const Column &own, int j, int rows, int count) {
+    using reflection = reflector<Team, T>;
+    reflection h;
+    for (int k = 0; k < count; k++) {
+        T weight = j >= k ? Team::negated(h.find(a, k, own, rows)) : T{};
+        if (j > k && !Team::is_zero(h.tau)) {
+            own(k) = Team::multiply_add(Team::of_parts(1, 0), weight, own(k));
+            weight = reflection::product(weight, h.reciprocal);
+#pragma unroll 4
+            for (int i = k + 1; i < rows; i++)
+                own(i) = Team::multiply_add(reflection::times(h.scale, a(i, k)), weight, own(i));
+        }
+        Team::sync();
+    }
+    if (j < 0 || j >= count) return T{};
+    own(j) = h.beta;
+    for (int i = j + 1; i < rows; i++)
+        own(i) = reflection::product(reflection::times(h.scale, own(i)), h.reciprocal);
+    return h.tau;
 }
 
 // LU in Crout's order, which writes each entry once, with a lane for each row. Returns the row that

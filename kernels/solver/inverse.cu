@@ -143,14 +143,14 @@ template <class T, int ORDER> DEVICE void whole_inverse(const invert_op &op, sli
 #pragma unroll
     for (int r = Held::ROWS - 1, i = held.home(r); r >= 0; r--, i -= WARP) {
         if (i >= n) continue;
-        T fast_divisor = factors.diagonal[i];
-        if (is_zero(fast_divisor)) first_zero = ~i;
+        T divisor = factors.diagonal[i];
+        if (is_zero(divisor)) first_zero = ~i;
 #pragma unroll
         for (int c = 0; c < Held::COLS; c++) {
             if (held.column(c) >= n) continue;
             fits &= is_finite(held.at[c][r]);
             store(inverse + i + factors.targets[held.column(c)] * op.inverse.col_stride,
-                  quotient(held.at[c][r], fast_divisor));
+                  quotient(held.at[c][r], divisor));
         }
     }
     first_zero = largest_among(first_zero, WARP);

@@ -85,11 +85,11 @@ template <class T, int ROWS> struct held_rows {
 
     // Rows that have been pivots compute on, but nothing reads them again.
     DEVICE void eliminate(const panel<T> &a, int k, int chosen, const T *pivot) {
-        T fast_divisor = is_zero(pivot[0]) ? convert<T>(1) : pivot[0], multiplier[ROWS];
+        T divisor = is_zero(pivot[0]) ? convert<T>(1) : pivot[0], multiplier[ROWS];
 #pragma unroll
         for (int r = 0; r < ROWS; r++) {
             place[r] = place[r] == chosen ? k : place[r] == k ? chosen : place[r];
-            multiplier[r] = quotient(place[r] > k ? row[r][0] : fast_divisor, fast_divisor);
+            multiplier[r] = quotient(place[r] > k ? row[r][0] : divisor, divisor);
             if (place[r] > k) store(a.at(home(r), k), multiplier[r]);
         }
 #pragma unroll
@@ -164,12 +164,12 @@ template <class T> DEVICE void lu_panel_streamed(const lu_params &p, slice work)
         __syncthreads();
 
         a.record_pivot(k, chosen, pivot[k]);
-        T fast_divisor = is_zero(pivot[k]) ? convert<T>(1) : pivot[k];
+        T divisor = is_zero(pivot[k]) ? convert<T>(1) : pivot[k];
         for (int i = k + 1 + threadIdx.x; i < a.rows; i += blockDim.x) {
             T row[WIDTH];
 #pragma unroll
             for (int j = 0; j < WIDTH; j++) row[j] = k + j < p.width ? load(a.at(i, k + j)) : T{};
-            T multiplier = quotient(row[0], fast_divisor);
+            T multiplier = quotient(row[0], divisor);
             store(a.at(i, k), multiplier);
 #pragma unroll
             for (int j = 1; j < WIDTH; j++)

@@ -41,23 +41,22 @@ template <class T> DEVICE real_of<T> norm_of(const T *x, int64_t length) {
 }
 
 // I - tau v v^H, whose adjoint takes a column to (beta, 0, ...). v is 1, and then the rest of the
-// column over `fast_divisor`.
+// column over `divisor`.
 template <class T> struct reflector {
-    T beta, tau, fast_divisor;
+    T beta, tau, divisor;
 
-    DEVICE reflector(T alpha, real_of<T> norm_below)
-        : beta(alpha), tau{}, fast_divisor(convert<T>(1)) {
+    DEVICE reflector(T alpha, real_of<T> norm_below) : beta(alpha), tau{}, divisor(convert<T>(1)) {
         if (norm_below == 0 && imaginary_part(alpha) == 0) return;
         real_of<T> norm = hypot(hypot(real_part(alpha), imaginary_part(alpha)), norm_below);
         beta = convert<T>(-copysign(norm, real_part(alpha)));
-        fast_divisor = alpha - beta;
-        tau = quotient(-fast_divisor, beta);
+        divisor = alpha - beta;
+        tau = quotient(-divisor, beta);
     }
 
     DEVICE void store_vector(T *x, int64_t length) const {
 #pragma unroll 4
         for (int64_t i = threadIdx.x; i < length; i += blockDim.x)
-            store(x + i, quotient(load(x + i), fast_divisor));
+            store(x + i, quotient(load(x + i), divisor));
     }
 
     DEVICE void store_scalars(const factor_op &op, int64_t entry, int64_t k) const {

@@ -4,17 +4,15 @@
 
 #include "numbers.cuh"
 
-template <class R> DEVICE R quotient(R x, R fast_divisor) { return x / fast_divisor; }
+template <class R> DEVICE R quotient(R x, R divisor) { return x / divisor; }
 
 // Smith's method, which squares nothing and so keeps the whole exponent range.
-template <class R>
-DEVICE_OUTLINED complex_of<R> quotient(complex_of<R> x, complex_of<R> fast_divisor) {
-    if (fabs(fast_divisor.re) < fabs(fast_divisor.im)) {
+template <class R> DEVICE_OUTLINED complex_of<R> quotient(complex_of<R> x, complex_of<R> divisor) {
+    if (fabs(divisor.re) < fabs(divisor.im)) {
         x = {x.im, -x.re};
-        fast_divisor = {fast_divisor.im, -fast_divisor.re};
+        divisor = {divisor.im, -divisor.re};
     }
-    R ratio = fast_divisor.im / fast_divisor.re,
-      scale = multiply_add(fast_divisor.im, ratio, fast_divisor.re);
+    R ratio = divisor.im / divisor.re, scale = multiply_add(divisor.im, ratio, divisor.re);
     return {multiply_add(x.im, ratio, x.re) / scale, multiply_add(-x.re, ratio, x.im) / scale};
 }
 
@@ -31,7 +29,7 @@ template <class T> DEVICE T times_power_of_two(T x, int exponent) {
 }
 
 // a b / divisor, with the exponents kept apart so that only the result can leave the range.
-template <class T> DEVICE_OUTLINED T product_over(T a, T b, T fast_divisor) {
+template <class T> DEVICE_OUTLINED T product_over(T a, T b, T divisor) {
     int exponent = 0;
     auto fraction = [&](T x, int sign) {
         int own = 0;
@@ -40,30 +38,27 @@ template <class T> DEVICE_OUTLINED T product_over(T a, T b, T fast_divisor) {
         return times_power_of_two(x, -own);
     };
     T product = fraction(a, 1) * fraction(b, 1);
-    T result = quotient(product, fraction(fast_divisor, -1));
+    T result = quotient(product, fraction(divisor, -1));
     return times_power_of_two(result, exponent);
 }
 
-template <class T> DEVICE_OUTLINED T rare_quotient(T x, T fast_divisor) {
-    return quotient(x, fast_divisor);
-}
+template <class T> DEVICE_OUTLINED T rare_quotient(T x, T divisor) { return quotient(x, divisor); }
 
 // Divides those of `values` that are `wanted`. If none is larger than a real divisor of middling
 // size, they share its reciprocal, and a remainder corrects each product to the same quotient.
 template <int COUNT, class T>
-DEVICE void divide(T (&values)[COUNT], const bool (&wanted)[COUNT], T fast_divisor,
-                   bool is_largest) {
+DEVICE void divide(T (&values)[COUNT], const bool (&wanted)[COUNT], T divisor, bool is_largest) {
     if constexpr (!traits<T>::complex)
-        if (is_largest && fabs(fast_divisor) > T(0x1p-60) && fabs(fast_divisor) < T(0x1p60)) {
-            T reciprocal = 1 / fast_divisor;
+        if (is_largest && fabs(divisor) > T(0x1p-60) && fabs(divisor) < T(0x1p60)) {
+            T reciprocal = 1 / divisor;
 #pragma unroll
             for (int e = 0; e < COUNT; e++) {
-                T near = values[e] * reciprocal, remainder = fma(-near, fast_divisor, values[e]);
+                T near = values[e] * reciprocal, remainder = fma(-near, divisor, values[e]);
                 values[e] = wanted[e] ? fma(remainder, reciprocal, near) : values[e];
             }
             return;
         }
 #pragma unroll
     for (int e = 0; e < COUNT; e++)
-        if (wanted[e]) values[e] = rare_quotient(values[e], fast_divisor);
+        if (wanted[e]) values[e] = rare_quotient(values[e], divisor);
 }

@@ -3,13 +3,13 @@
 // short enough, a lane works on it in registers, with the same arithmetic.
 #include "kernel.cuh"
 #include "solver/pivot.cuh"
-#include "solver/quotient.cuh"
 #include "solver/small.h"
+#include "solver/team_arithmetic.cuh"
 
 #include <device_steps.cuh>
 
 // A matrix, and the team of lanes that works on it.
-template <class T> struct small_matrix {
+template <class T> struct small_matrix : team_arithmetic<T> {
     T *entries;
     int order, lanes, lane;
 
@@ -18,10 +18,6 @@ template <class T> struct small_matrix {
         return from_lane(value, threadIdx.x % WARP - lane + member);
     }
 
-    static DEVICE T multiply_add(T a, T b, T c) { return ::multiply_add(a, b, c); }
-    static DEVICE T negated(T a) { return -a; }
-    static DEVICE T quotient(T a, T b) { return ::quotient(a, b); }
-    static DEVICE bool is_zero(T a) { return ::is_zero(a); }
     static DEVICE void sync() { __syncwarp(); }
 
     using claim = ::claim<real_of<T>>;
@@ -108,7 +104,7 @@ template <int N, class T> DEVICE void factor_and_invert(const small_params &p, s
     int64_t entry = block_item(work) * (blockDim.x / lanes) + group;
     // Groups past the end of the batch work on zeros, since the warp must stay together.
     bool present = entry < op.batch && lane < n, inverting = !is_empty(&op.inverse);
-    small_matrix<T> a = {shared_memory<T>() + group * small_elements(&p), n, lanes, lane};
+    small_matrix<T> a = {{}, shared_memory<T>() + group * small_elements(&p), n, lanes, lane};
     T *source = present ? corner<T>(op.a, entry) + lane : nullptr;
     int32_t *pivots = present ? pivots_of(op.pivots, entry) : nullptr;
     auto fetch = [&](int j) { return present && j < n ? load(source + j * op.a.col_stride) : T{}; };

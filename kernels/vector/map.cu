@@ -95,16 +95,15 @@ template <class T> DEVICE void map_any(const map_op &op, const rule<T> &r, const
 }
 
 template <class T> DEVICE void map_entries(const map_params &p, slice work) {
-    constexpr int OWN = MAP_OWN(sizeof(T));
     const map_op &op = p.op;
     int rows_log2 = p.thread_rows_log2, rows = 1 << rows_log2, cols = MAP_THREADS >> rows_log2;
     trail t = {block_item(work), 0, 0, p.down ? rows : 0, p.down ? 0 : cols, 0};
-    t.i = divmod(t.entry, p.tile_rows) * (p.down ? OWN * rows : rows) + threadIdx.x % rows;
-    t.j = divmod(t.entry, p.tile_cols) * (p.down ? cols : OWN * cols) + threadIdx.x / rows;
+    t.i = divmod(t.entry, p.tile_rows) * (p.down ? p.own * rows : rows) + threadIdx.x % rows;
+    t.j = divmod(t.entry, p.tile_cols) * (p.down ? cols : p.own * cols) + threadIdx.x / rows;
     if (t.i >= op.z.rows || t.j >= op.z.cols) return;
     int64_t more = p.down ? (op.z.rows - 1 - t.i) >> rows_log2
                           : (op.z.cols - 1 - t.j) >> (MAP_THREADS_LOG2 - rows_log2);
-    t.count = smaller(more + 1, OWN);
+    t.count = smaller(more + 1, p.own);
 
     rule<T> r(op);
     if (!r.changes) return;

@@ -12,6 +12,7 @@ enum { MAP_THREADS_LOG2 = 8, MAP_THREADS = 1 << MAP_THREADS_LOG2 };
 typedef struct {
     map_op op;
     int thread_rows_log2;
+    int own; /* entries for each thread, up to MAP_OWN */
     bool down;
     int64_t tile_rows, tile_cols; /* how many tiles there are */
 } map_params;

@@ -18,7 +18,8 @@ static const char usage[] =
     "Usage: ballast bench [OPTION]... SUITE[:GROUP]...\n"
     "       ballast bench [OPTION]... [GROUP | CASE]...\n"
     "\n"
-    "The suite \"models\" has the products of real programs, and \"routines\" has every routine.\n"
+    "The suite \"models\" has the products of real programs, \"routines\" has every routine, and\n"
+    "\"shapes\" has products of any type and shape.\n"
     "A case is one argument, such as \"sgemm NT 1000x2000x500\" or a line of a log from\n"
     "BALLAST_LOG=calls. With none, a few are chosen.\n"
     "\n"
@@ -126,7 +127,7 @@ static bool run_cases(benchmark *s, const char *text) {
 static const struct {
     const char *name;
     workload (*call)(uint64_t seed, int index);
-} suites[] = {{"models", model_call}, {"routines", routine_call}};
+} suites[] = {{"models", model_call}, {"routines", routine_call}, {"shapes", shape_call}};
 
 static void run_workload(benchmark *s, const workload *w) {
     replayed r = time_call(&s->for_lines, text_of(&w->line));

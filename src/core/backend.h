@@ -49,6 +49,7 @@ typedef struct backend {
     bool (*epilogue)(call *call, const epilogue_op *op);
     bool (*fused_product)(call *call, const fused_op *op); /* may be NULL */
     bool (*solve)(call *call, const solve_op *op);
+    bool (*solve_system)(call *call, const system_op *op); /* may be NULL */
     bool (*factor)(call *call, const factor_op *op);
     bool (*invert)(call *call, const invert_op *op);
     bool (*interchange)(call *call, const interchange_op *op);

@@ -19,8 +19,8 @@ static int64_t largest_below(const panel *a, int64_t k) {
     return chosen;
 }
 
-static void divide_below(const panel *a, int64_t k, number fast_divisor) {
-    for (int64_t i = k + 1; i < a->rows; i++) put(a, i, k, quotient_of(get(a, i, k), fast_divisor));
+static void divide_below(const panel *a, int64_t k, number divisor) {
+    for (int64_t i = k + 1; i < a->rows; i++) put(a, i, k, quotient_of(get(a, i, k), divisor));
 }
 
 #define SUBTRACT(R, parts)                                                        \
@@ -96,10 +96,10 @@ static number make_reflector(const panel *a, int64_t k) {
     double below = norm_below(a, k);
     if (below == 0 && alpha.im == 0) return (number){0, 0};
     double beta = -copysign(hypot(hypot(alpha.re, alpha.im), below), alpha.re);
-    number fast_divisor = {alpha.re - beta, alpha.im};
-    divide_below(a, k, fast_divisor);
+    number divisor = {alpha.re - beta, alpha.im};
+    divide_below(a, k, divisor);
     put(a, k, k, (number){beta, 0});
-    return quotient_of(fast_divisor, (number){-beta, 0});
+    return quotient_of(divisor, (number){-beta, 0});
 }
 
 static void reflect(const panel *a, int64_t k, number tau, const panel *columns) {

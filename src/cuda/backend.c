@@ -140,6 +140,7 @@ PLANNED(cuda_fused_product, fused_op, plan_fused_product)
 PLANNED(cuda_solve, solve_op, plan_solve)
 PLANNED(cuda_factor, factor_op, plan_factor)
 PLANNED(cuda_invert, invert_op, plan_invert)
+PLANNED(cuda_solve_system, system_op, plan_system)
 PLANNED(cuda_interchange, interchange_op, plan_interchange)
 
 const backend cuda_backend = {.name = "cuda",
@@ -162,4 +163,5 @@ const backend cuda_backend = {.name = "cuda",
                               .solve = cuda_solve,
                               .factor = cuda_factor,
                               .invert = cuda_invert,
+                              .solve_system = cuda_solve_system,
                               .interchange = cuda_interchange};

@@ -45,9 +45,19 @@ static cu_result fill_in(const tma_operand *b) {
                                          steps, 0, swizzle, CU_TENSOR_MAP_L2_PROMOTION_L2_256B, 0);
 }
 
+/* Blocks that start early go wherever the last kernel has left room, and not evenly. That costs
+ * long arithmetic more than the overlap saves. */
+static bool gains_from_overlap(const gpu *gpu, const step *step, unsigned blocks) {
+    const double longest_s = 4 * gpu->seconds_per[LAUNCHES];
+    double flops = blocks * step->cost.flops;
+    return blocks <= MOST_DEPENDENT_BLOCKS &&
+           (step->cost.unit < UNIT_MMA_F16 || step->kernel->blocks_per_sm == 1 ||
+            flops < longest_s * gpu->sms * sm_flops_per_s(gpu, step->cost.unit));
+}
+
 /* Older drivers cannot put a dependent launch in a graph, and a watchdog would time the wait. */
 static bool may_launch_dependent(const gpu_run *run, const step *step, unsigned blocks) {
-    return (step->is_dependent_launch || blocks <= MOST_DEPENDENT_BLOCKS) &&
+    return (step->is_dependent_launch || gains_from_overlap(run->planner.gpu, step, blocks)) &&
            !run->device->gpu.watchdog &&
            (!run->is_captured || driver.version >= DEPENDENT_LAUNCH_IN_GRAPHS);
 }

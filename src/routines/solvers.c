@@ -3,6 +3,7 @@
 #include "routines/checks.h"
 #include "routines/factor.h"
 #include "routines/solve.h"
+#include "routines/watch/probe.h"
 
 /* `length` integers on the device for each entry of the batch. The array may be NULL. */
 static matrix integers_of(call *call, const arguments *args, const array_argument *array,
@@ -71,8 +72,18 @@ typedef struct {
     interchange_op rows; /* of B */
 } lu_system;
 
+/* The probes check each step, so they need the steps apart. */
+static bool solved_in_one_pass(call *call, const system_op *op) {
+    return call->from.handle->backend->solve_system && !is_probed(call) &&
+           OFFER(call, solve_system, op);
+}
+
 static void lu_solve_work(call *call, const void *argument) {
     const lu_system *s = argument;
+    if (solved_in_one_pass(call,
+                           &(system_op){FACTOR_LU, with_op(s->factors, s->trans), s->rows.a,
+                                        s->rows.pivots, s->rows.undo, .batch = s->rows.batch}))
+        return;
     matrix l = with_op(unit_triangle(s->factors, LOWER), s->trans);
     matrix u = with_op(triangle(s->factors, UPPER), s->trans);
     bool as_is = s->trans == AS_IS;
@@ -127,6 +138,9 @@ void ballast_geqrf(call *call, const arguments *args) {
 /* `info` is that of the least-squares problems. The reflectors' factors live in scratch. */
 static void least_squares_work(call *call, const void *argument) {
     const factor_op *all = argument;
+    if (solved_in_one_pass(call, &(system_op){FACTOR_QR, all->a, all->rhs, .info = all->info,
+                                              .batch = all->batch}))
+        return;
     int64_t n = all->count, entries = even_piece(all->batch, room_for(call, all->a.type) / n, 1);
     matrix tau = scratch_matrix(&call->scratch, all->a.type, n, 1, entries);
     for (int64_t entry = 0; entry < all->batch && call->status == SUCCESS; entry += entries) {

@@ -157,6 +157,7 @@ PLANNED(epilogue, epilogue_op)
 PLANNED(solve, solve_op)
 PLANNED(factor, factor_op)
 PLANNED(invert, invert_op)
+PLANNED(system, system_op)
 PLANNED(interchange, interchange_op)
 
 typedef void drawn_work(call *call, generator *g);
@@ -169,6 +170,7 @@ static void plan_on(const sim_device *device, uint64_t seed, drawn_work *work) {
                                      .solve = only_solve,
                                      .factor = only_factor,
                                      .invert = only_invert,
+                                     .solve_system = only_system,
                                      .interchange = only_interchange};
     static gpu facts;
     static handle planning_handle = {.backend = &planning};

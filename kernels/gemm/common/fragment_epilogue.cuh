@@ -79,10 +79,16 @@ template <int ROWS, int COLS> struct fragment_epilogue {
     // If x `holds_integers`, it has their bits.
     DEVICE void write(float (&x)[PIECE_VALUES], bool holds_integers, int row, int col,
                       int staging) {
+        write(x, holds_integers, row, col, staging, [&] { scale(x, row, col); });
+    }
+
+    template <class Scale>
+    DEVICE void write(float (&x)[PIECE_VALUES], bool holds_integers, int row, int col, int staging,
+                      Scale scale_x) {
         if (rows_from(row) <= 0 || cols_from(col) <= 0) return;
         if (holds_integers && !e.is_integer)
             for_each<PIECE_VALUES>([&](int n) { x[n] = float(__float_as_int(x[n])); });
-        if (!e.is_integer) scale(x, row, col);
+        if (!e.is_integer) scale_x();
         e.is_simple ? store_directly(x, row, col) : finish_in_runs(x, row, col, staging);
     }
 

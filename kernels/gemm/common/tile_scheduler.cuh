@@ -13,13 +13,13 @@ DEVICE work_tile tile_of(const tile_schedule &s, uint32_t item) {
               divmod(col, group == s.last_group ? s.last_group_rows : s.group_rows);
     // A group starts where the last one ended, whose columns L2 still holds.
     if (group % 2) col = s.cols - 1 - col;
-    if (s.set != ALL_TILES) {
+    if (s.order) {
         int spare_row = 1 - s.order % 2;
         bool is_folded = row - spare_row < int(col);
         col = is_folded ? s.order - spare_row - col : col;
         row = is_folded ? s.order - 1 - row : row - spare_row;
     }
     int split = divmod(item, s.splits);
-    if (s.set == UPPER_TILES) return {int(col), row, split, int(item)};
+    if (s.is_transposed) return {int(col), row, split, int(item)};
     return {row, int(col), split, int(item)};
 }

@@ -36,8 +36,8 @@ static inline tile_grid stored_tiles(const matrix *c, int64_t height, int64_t wi
 typedef struct {
     fast_divisor tiles, group_tiles, group_rows, last_group_rows, splits;
     int last_group, cols;
-    int order;
-    tile_set set;
+    int order; /* of a folded triangle; else 0 */
+    bool is_transposed;
 } tile_schedule;
 
 static inline tile_schedule tile_schedule_of(tile_grid grid, int64_t group_rows, int64_t splits) {
@@ -49,7 +49,7 @@ static inline tile_schedule tile_schedule_of(tile_grid grid, int64_t group_rows,
                        fast_divisor_of(splits),
                        (int)((grid.rows - 1) / group_rows),
                        (int)grid.cols,
-                       (int)grid.order,
-                       grid.set};
+                       grid.set == ALL_TILES ? 0 : (int)grid.order,
+                       grid.set == UPPER_TILES};
     return s;
 }

@@ -22,6 +22,38 @@ DEVICE bool is_wanted(const product_op &op, direct_place at) {
     return at.entry < op.batch && touches(op.c, at.i, at.j, 1, 1);
 }
 
+// A lane's share of a row of A, in any storage, times a plain column. It skips a triangle's or a
+// band's zeros, and keeps a few loads in flight.
+template <class T>
+DEVICE T sum_stored(const matrix &a, direct_place at, int lanes, const T *b, const matrix &of_b) {
+    int64_t row = a.first_row + at.i, diagonal = row - a.first_col, sides = a.below + a.above;
+    bool has_mirror = a.structure != GENERAL, is_hermitian = a.structure == HERMITIAN;
+    int first = clamp(diagonal - (has_mirror ? sides : a.below), 0, a.cols);
+    int end = clamp(diagonal + (has_mirror ? sides : a.above) + 1, 0, a.cols);
+    const T *base = reinterpret_cast<const T *>(batch_address(&a, at.entry));
+    T sum{};
+#pragma unroll 1
+    for (int k = first + at.lane; k < end; k += DIRECT_TERMS_IN_FLIGHT * lanes) {
+        T x[DIRECT_TERMS_IN_FLIGHT], y[DIRECT_TERMS_IN_FLIGHT];
+        auto k_of = [&](int e) { return min(k + e * lanes, end - 1); };
+        auto is_mirrored = [&](int e) { return !is_stored(&a, row, a.first_col + k_of(e)); };
+        for_each<DIRECT_TERMS_IN_FLIGHT>([&](int e) {
+            int64_t col = a.first_col + k_of(e);
+            bool mirrored = is_mirrored(e);
+            x[e] = load(base + stored_index(&a, mirrored ? col : row, mirrored ? row : col));
+            y[e] = load(b + k_of(e) * of_b.row_stride);
+        });
+        for_each<DIRECT_TERMS_IN_FLIGHT>([&](int e) {
+            T entry = conjugate_if(a.conjugated != (is_hermitian && is_mirrored(e)), x[e]);
+            if (k_of(e) == diagonal && is_hermitian) entry = convert<T>(real_part(entry));
+            if (k_of(e) == diagonal && a.unit_diagonal) entry = convert<T>(1);
+            if (k + e * lanes < end)
+                sum = multiply_add(entry, conjugate_if(of_b.conjugated, y[e]), sum);
+        });
+    }
+    return sum;
+}
+
 template <class T> DEVICE void direct_product(const direct_params &p, slice work) {
     const product_op &op = p.sum.op;
     direct_place at = place_of_thread(p, work);
@@ -35,6 +67,9 @@ template <class T> DEVICE void direct_product(const direct_params &p, slice work
         for (int k = at.lane; k < k_size; k += p.lanes)
             sum = multiply_add(conjugate_if(op.a.conjugated, load(a + k * op.a.col_stride)),
                                conjugate_if(op.b.conjugated, load(b + k * op.b.row_stride)), sum);
+    } else if (k_size > 0 && op.a.type == traits<T>::type && is_plain<T>(op.b)) {
+        const T *b = corner<T>(op.b, at.entry) + at.j * op.b.col_stride;
+        sum = sum_stored(op.a, at, p.lanes, b, op.b);
     } else if (k_size > 0) {
         const char *a = batch_address(&op.a, at.entry), *b = batch_address(&op.b, at.entry);
 #pragma unroll 1

@@ -2,7 +2,7 @@
 
 #include "gemm/common/split_product.h"
 
-enum { DIRECT_THREADS = 256 };
+enum { DIRECT_THREADS = 256, DIRECT_TERMS_IN_FLIGHT = 4 };
 
 #define SUMMED_COLS(bytes) ((bytes) == 4 ? 8 : 4)
 

@@ -5,6 +5,7 @@
 #include "cuda/driver.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { MOST_TRIALS = 20000, TIMES_FORMAT = 1 };
 
@@ -16,7 +17,7 @@ typedef struct {
     price_list old_prices;
     trial trials[MOST_TRIALS];
     int count, drawn;
-    json_t *record;
+    char *calls[MOST_TRIALS];
 } tuning;
 
 static void keep(tuning *t, const char *call, trial result) {
@@ -24,17 +25,16 @@ static void keep(tuning *t, const char *call, trial result) {
         free(result.candidates);
         return;
     }
+    t->calls[t->count] = strdup(call);
     t->trials[t->count++] = result;
     t->form->candidates += result.count;
-    if (t->form->times_to[0])
-        json_array_append_new(t->record,
-                              json_pack("{s:s, s:o}", "call", call, "times", times_of(&result)));
 }
 
-/* Half are products of models. Their seeds lie above any that `ballast bench` takes. */
+/* Half are products of models. The seeds lie above any that `ballast bench` takes. */
 static workload draw_product(uint64_t seed, int index) {
     generator dice = generator_for(seed, index);
-    if (index % 2) return any_product(seed, index);
+    if (index % 8 == 1) return structured_product(seed | 1U << 31, index);
+    if (index % 2) return any_product(seed | 1U << 31, index);
     workload w = {0};
     while (!w.group) w = model_call(draw_bits(&dice) | 1U << 31, (int)draw_between(&dice, 0, 255));
     return w;
@@ -99,10 +99,15 @@ static void recall_and_fit(tuning *t) {
 }
 
 static void save_times(const tuning *t) {
+    json_t *products = json_array();
+    for (int i = 0; i < t->count; i++)
+        json_array_append_new(products, json_pack("{s:s, s:o}", "call", t->calls[i], "times",
+                                                  times_of(&t->trials[i], &t->form->prices)));
     json_t *file = json_pack("{s:i, s:s, s:o}", "format", TIMES_FORMAT, "gpu", t->form->owner.name,
-                             "products", t->record);
+                             "products", products);
     if (json_dump_file(file, t->form->times_to, JSON_COMPACT | JSON_REAL_PRECISION(4)) != 0)
         give_up("cannot write %.300s", t->form->times_to);
+    json_decref(file);
 }
 
 void tune_job(void *shared, const char *text) {
@@ -117,7 +122,7 @@ void tune_job(void *shared, const char *text) {
                                   .sms = gpu_attribute(CU_DEVICE_SM_COUNT)};
     snprintf(form->owner.name, sizeof form->owner.name, "%s", machine.machine);
     form->prices = t->old_prices = find_profile(&form->owner).prices;
-    t->record = json_array();
+
     if (form->times_from[0])
         recall_and_fit(t);
     else
@@ -126,6 +131,9 @@ void tune_job(void *shared, const char *text) {
     form->products = t->count;
     form->before = regret_of(t->trials + t->count - form->checked, form->checked, &t->old_prices);
     form->after = regret_of(t->trials + t->count - form->checked, form->checked, &form->prices);
-    while (t->count > 0) free(t->trials[--t->count].candidates);
+    for (int i = 0; i < t->count; i++) {
+        free(t->trials[i].candidates);
+        free(t->calls[i]);
+    }
     free(t);
 }

@@ -39,6 +39,11 @@ static int quicker_first(const void *a, const void *b) {
     return (x > y) - (x < y);
 }
 
+static int measured_quicker_first(const void *a, const void *b) {
+    double x = ((const timed_candidate *)a)->seconds, y = ((const timed_candidate *)b)->seconds;
+    return (x > y) - (x < y);
+}
+
 static void sort_offers(const price_list *prices) {
     for (candidate *c = offered.all; c < offered.all + offered.count; c++)
         c->seconds = predicted_seconds(prices, c);
@@ -97,6 +102,16 @@ static void time_flight(staged_call *s, timed_candidate *flight, int count, int 
     for (int i = 0; i <= count; i++) destroy_graph(graphs[i]);
 }
 
+/* Among dozens, the quickest time is partly luck. So the leaders, and the two choices, which come
+ * first, are timed afresh and for longer. */
+static void time_finalists(staged_call *s, trial *t, int calls) {
+    enum { CHOICES = 2, FINALISTS = 6 };
+    if (t->count <= CHOICES) return;
+    qsort(t->candidates + CHOICES, (size_t)(t->count - CHOICES), sizeof *t->candidates,
+          measured_quicker_first);
+    time_flight(s, t->candidates, (int)smaller(t->count, FINALISTS), 2 * calls);
+}
+
 trial run_trial(const char *call, const price_list *old_prices, const price_list *new_prices,
                 uint64_t seed) {
     const double graph_s = 60e-6;
@@ -107,20 +122,22 @@ trial run_trial(const char *call, const price_list *old_prices, const price_list
     if (offered.count > 0) pick_candidates(&t, old_prices, new_prices, (generator){seed});
     if (t.count > 0) load_arrays(&s, false);
     int flights = (int)divide_up(t.count, FLIGHT);
+    int calls = t.count ? (int)fmin(ceil(graph_s / offered.all[0].seconds), MOST_CALLS) : 0;
     for (int i = 0; i < flights; i++) {
         int first = t.count * i / flights, end = t.count * (i + 1) / flights;
-        time_flight(&s, t.candidates + first, end - first,
-                    (int)fmin(ceil(graph_s / offered.all[0].seconds), MOST_CALLS));
+        time_flight(&s, t.candidates + first, end - first, calls);
     }
+    time_finalists(&s, &t, calls);
     clear_stage(&s);
     return t;
 }
 
-json_t *times_of(const trial *t) {
+json_t *times_of(const trial *t, const price_list *prices) {
     json_t *times = json_array();
     for (const timed_candidate *c = t->candidates; c < t->candidates + t->count; c++)
-        json_array_append_new(
-            times, json_pack("[s, i, f]", c->counted.family, c->counted.variant, 1e6 * c->seconds));
+        json_array_append_new(times, json_pack("[s, i, f, f]", c->counted.family,
+                                               c->counted.variant, 1e6 * c->seconds,
+                                               1e6 * predicted_seconds(prices, &c->counted)));
     return times;
 }
 

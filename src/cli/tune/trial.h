@@ -22,7 +22,7 @@ trial run_trial(const char *call, const price_list *old_prices, const price_list
                 uint64_t seed);
 
 /* [[family, variant, microseconds], ...] */
-json_t *times_of(const trial *t);
+json_t *times_of(const trial *t, const price_list *prices);
 /* Counts again, and launches nothing. Candidates that are no longer offered are left out. */
 trial recall_trial(const char *call, const json_t *times);
 

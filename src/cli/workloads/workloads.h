@@ -31,3 +31,9 @@ static inline int64_t draw_log_uniform(generator *g, double least, double most) 
 }
 
 #define DRAW_FROM(g, list) ((list)[draw_between(g, 0, sizeof(list) / sizeof *(list) - 1)])
+
+/* The same with a symmetric, triangular or band matrix, each of which is one product. */
+workload structured_product(uint64_t seed, int index);
+
+/* The suite of both. */
+workload shape_call(uint64_t seed, int index);

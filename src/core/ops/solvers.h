@@ -37,6 +37,19 @@ typedef struct {
     matrix tau, rhs;
 } factor_op;
 
+/* B = inv(A) B in one pass, for dense matrices that are not empty. May be declined.
+ *
+ * - LU: A holds the factors, or if `is_transposed`, their transpose or adjoint.
+ * - QR: A is factored first, and B's first rows get the least-squares solution. `info` may be NULL.
+ */
+typedef struct {
+    factor_kind kind;
+    matrix a, b, pivots;
+    bool is_transposed;
+    int32_t *info;
+    int64_t batch;
+} system_op;
+
 /* The inverse of a column-major A, or of the matrix whose LU factors A holds. That of a singular
  * matrix is unspecified. If `inverse` is empty, factors only yield `info`: never declined. */
 typedef struct {

@@ -15,6 +15,7 @@ bool plan_fused_product(planner *planner, const fused_op *op);
 bool plan_solve(planner *planner, const solve_op *op);
 bool plan_factor(planner *planner, const factor_op *op);
 bool plan_invert(planner *planner, const invert_op *op);
+bool plan_system(planner *planner, const system_op *op);
 bool plan_interchange(planner *planner, const interchange_op *op);
 
 /* plan_solve() first offers this each system with one right-hand side. */

@@ -1,7 +1,7 @@
-// A simple epilogue into an aligned D. The tile goes to shared memory in TMA's swizzled boxes, and
-// TMA writes them while the consumer goes on. With a short k this is most of the work, so it is
-// unrolled, and has few branches. C comes through the ring in the same boxes, behind the last
-// values of k, so it is there when the main loop ends.
+// A simple epilogue, into a D with contiguous columns. The tile goes to shared memory in TMA's
+// swizzled boxes, and TMA writes them while the consumer goes on. With a short k this is most of
+// the work, so it is unrolled, and has few branches. C comes through the ring in the same boxes,
+// behind the last values of k, so it is there when the main loop ends.
 #pragma once
 
 #include "gemm/large/wgmma/writer.cuh"
@@ -150,6 +150,35 @@ template <int ROWS, int COLS> struct box_store {
         });
     }
 
+    // What TMA would do, for a D that is not aligned for it. A warp follows eight columns down.
+    template <class Word> DEVICE void copy_out(int first, int end, int size) const {
+        constexpr int OWN = PIECE_COLS * WARP / WARPGROUP, RUN = 128;
+        static_assert(OWN == 8, "the swizzle's period");
+        const output_tile &t = writer.epilogue.tile;
+        int64_t across = writer.epilogue.e.with[EPILOGUE_D].col_stride;
+        writer.sync();
+#pragma unroll 1
+        for (int piece = first; piece < end; piece++) {
+            int top = piece / ACROSS * WGMMA_ROWS, own = writer.warp() * OWN;
+            int left = piece % ACROSS * PIECE_COLS + own;
+            int bytes = min(t.rows - top, WGMMA_ROWS) * size;
+            int from = writer.staging() + (piece - first) * STORED_PIECE_ENTRIES * size + own * RUN;
+            char *to = writer.epilogue.origin + top * size + left * across;
+#pragma unroll 1
+            for (int at = own_lane() * sizeof(Word); at < bytes; at += WARP * sizeof(Word)) {
+                Word words[OWN];
+                for_each<OWN>([&](int n) {
+                    int run = from + (at / RUN * PIECE_COLS + n) * RUN;
+                    words[n] = shared_at<Word>(run + (at % RUN ^ n * 16));
+                });
+                for_each<OWN>([&](int n) {
+                    if (left + n < t.cols)
+                        store(reinterpret_cast<Word *>(to + at + n * across), words[n]);
+                });
+            }
+        }
+    }
+
     // The warps share out the pieces of a round.
     DEVICE void send(int first, int end, int size) const {
         const output_tile &t = writer.epilogue.tile;
@@ -169,8 +198,7 @@ template <int ROWS, int COLS> struct box_store {
         if constexpr (COLS >= FEWEST_STORED_COLS) {
             const epilogue_params &e = writer.epilogue.e;
             for_each<BLOCKS>([&](int block) {
-                writer.epilogue.scale(acc[block], block * WGMMA_ROWS + writer.warp() * PIECE_ROWS,
-                                      0);
+                writer.scale(acc[block], block * WGMMA_ROWS + writer.warp() * PIECE_ROWS, 0);
             });
             int size = stored_size(e);
             bool is_narrow = size == 2, is_swapped = writer.p.is_swapped;
@@ -193,7 +221,12 @@ template <int ROWS, int COLS> struct box_store {
                 else
                     is_swapped ? stage_round<4, true>(acc, first, end)
                                : stage_round<4, false>(acc, first, end);
-                send(first, end, size);
+                if (!writer.p.copied_bytes)
+                    send(first, end, size);
+                else if (writer.p.copied_bytes == 2)
+                    copy_out<uint16_t>(first, end, size);
+                else
+                    copy_out<uint32_t>(first, end, size);
                 __syncwarp();
             }
         }

@@ -237,10 +237,14 @@ struct tile_feed {
         : feed(f), map(map), place(f.offset + half * f.half_bytes), ranks(ranks) {
         int entry = f.is_batch ? tile.entry : 0;
         if (f.mn_major)
-            next = {line, tile.k + half * f.half_runs, entry};
+            next = {inside(line), tile.k + half * f.half_runs, entry};
         else
-            next = {tile.k, line + half * f.half_runs, entry};
+            next = {tile.k, inside(line + half * f.half_runs), entry};
     }
+
+    // TMA loads faster than it makes zeros. So a box that lies wholly past the last line takes the
+    // first ones, whose products nobody stores.
+    DEVICE int inside(int line) const { return line < feed.lines ? line : 0; }
 
     template <bool IS_ONE_BOX> DEVICE void load(const pipeline &ring) const {
         tma_coordinates at = next;
@@ -250,7 +254,7 @@ struct tile_feed {
             !IS_ONE_BOX &&ranks ? tma_load_multicast(to, map, at, ring.full_barrier(), ranks)
                                 : tma_load(to, map, at, ring.full_barrier());
             to += feed.box_bytes;
-            at.inner += feed.box_lines;
+            at.inner = inside(at.inner + feed.box_lines);
         } while (!IS_ONE_BOX && --left > 0);
     }
 

@@ -50,7 +50,7 @@ template <int ROWS, int COLS> DEVICE void wgmma_product(const wgmma_params &p, s
     if (threadIdx.x == 0) {
         prefetch_tensor_map(p.a_map);
         prefetch_tensor_map(p.b_map);
-        if (p.output.stored_pieces) prefetch_tensor_map(p.results.d);
+        if (stores_by_tma(&p.output)) prefetch_tensor_map(p.results.d);
     }
     pipeline ring(p.pipeline, work);
     take_roles<ROWS * COLS / WARPGROUP>(ring, wgmma_roles<ROWS, COLS>{p, ring});

@@ -57,6 +57,7 @@ typedef struct {
     int boxes, box_bytes, box_lines;
     int half_bytes, half_runs;  /* from the first block's half to the second's */
     int inner_step, outer_step; /* from one stage's coordinates to the next's */
+    int lines;                  /* of the operand */
     bool mn_major;
     bool is_batch; /* or else one matrix serves every entry */
 } tma_feed;
@@ -80,12 +81,18 @@ typedef struct {
 /* Places in shared memory are the first consumer's. */
 typedef struct {
     int staging, staging_bytes, terms;
-    int stored_pieces; /* that TMA stores in a round: all, or an even number; 0 for plain stores */
+    int stored_pieces; /* that leave in a round: all, or an even number; 0 for plain stores */
+    int copied_bytes;  /* that a lane stores at a time; 0 if TMA stores the boxes */
     int c_pieces;      /* that a stage has for each consumer */
     fast_divisor layers;
     bool is_swapped, has_transposers;
-    bool overlays_ring; /* the block has one tile, and needs its stages no more */
+    bool has_lane_terms; /* the epilogue's terms are in registers, and not in shared memory */
+    bool overlays_ring;  /* the block has one tile, and needs its stages no more */
 } wgmma_output;
+
+SHARED_INLINE bool stores_by_tma(const wgmma_output *out) {
+    return out->stored_pieces && !out->copied_bytes;
+}
 
 typedef struct {
     tensor_map c, d;

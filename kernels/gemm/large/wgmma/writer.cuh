@@ -3,6 +3,7 @@
 #pragma once
 
 #include "gemm/common/fragment_epilogue.cuh"
+#include "gemm/large/wgmma/lane_terms.cuh"
 #include "gemm/large/wgmma/pipeline.cuh"
 
 template <int ROWS, int COLS> struct tile_writer {
@@ -16,6 +17,7 @@ template <int ROWS, int COLS> struct tile_writer {
     const pipeline &ring;
     int consumer;
     fragment_epilogue<ROWS, COLS> epilogue;
+    lane_terms<BLOCKS> own_terms;
 
     DEVICE tile_writer(const wgmma_output &output, const epilogue_params &e, const pipeline &ring)
         : p(output), ring(ring), consumer(ring.consumer()),
@@ -31,7 +33,17 @@ template <int ROWS, int COLS> struct tile_writer {
     DEVICE void begin(block_tile tile) {
         epilogue.move_to(tile.entry * ring.p.schedule.splits.value + tile.split, tile.row,
                          tile.col);
-        epilogue.template prepare<WARPGROUP>([&] { sync(); });
+        if (!p.has_lane_terms) return epilogue.template prepare<WARPGROUP>([&] { sync(); });
+        int row = tile.row + warp() * PIECE_ROWS + own_lane() / 4;
+        own_terms.fetch(epilogue.e, p.is_swapped, epilogue.tile.entry, row);
+    }
+
+    // For a lane's values of the 16 rows from (row, col).
+    template <int VALUES> DEVICE void scale(float (&x)[VALUES], int row, int col) const {
+        if (p.has_lane_terms)
+            own_terms.scale(epilogue.e, x, row >= WGMMA_ROWS);
+        else
+            epilogue.scale(x, row, col);
     }
 
     DEVICE void await_free_ring() const {
@@ -102,7 +114,8 @@ template <int ROWS, int COLS> struct tile_writer {
     }
 
     DEVICE void write_piece(float (&x)[PIECE_VALUES], bool holds_integers, int row, int col) {
-        epilogue.write(x, holds_integers, row, col, staging() + warp() * PIECE_STAGING_BYTES);
+        epilogue.write(x, holds_integers, row, col, staging() + warp() * PIECE_STAGING_BYTES,
+                       [&] { scale(x, row, col); });
     }
 
     DEVICE void end() const {

@@ -22,11 +22,17 @@
     KIND(L2_BYTES, "l2")     /* of the whole GPU, as are the next two */                         \
     KIND(READ_BYTES, "read") /* from memory */                                                   \
     KIND(WRITTEN_BYTES, "written")                                                               \
-    KIND(REQUESTS, "requests")          /* for a cache line, or a part of one */                 \
+    KIND(REQUESTS, "requests")    /* for a cache line, or a part of one */                       \
+    KIND(ZERO_REQUESTS, "zeros")  /* the same, with those past a matrix's edge at their cost */  \
+    KIND(SLICE_REQUESTS, "slice") /* of the whole GPU, to the busiest slice of L2 */             \
+    KIND(STORE_REQUESTS, "stores")                                                               \
     KIND(SERIAL_INSTRUCTIONS, "serial") /* that one warp runs in a row */                        \
     KIND(ROUND_TRIPS, "trips")          /* to memory, one after another */                       \
     KIND(RESULTS, "results")            /* passes of an entry of C through an epilogue */        \
     KIND(LAST_RESULTS, "tail")          /* those that no other work can overlap */               \
+    KIND(LONE_RESULTS, "lone")          /* those of a block that has its SM to itself */         \
+    KIND(C_RESULTS, "updates")          /* those that read C or another matrix */                \
+    KIND(C_WAVES, "fetches")            /* waves that do so */                                   \
     KIND(WARPS, "warps")                /* that start */                                         \
     KIND(WAVES, "waves")                                                                         \
     KIND(CLUSTER_BYTES, "remote")                                                                \
@@ -50,11 +56,14 @@
     KIND(CLASS_SMALL_K, "small_k")               \
     KIND(CLASS_SMALL_NK, "small_nk")             \
     KIND(CLASS_SMALL_MN, "small_mn")             \
+    KIND(CLASS_LONG_K, "long_k")                 \
     KIND(CLASS_BATCHED, "batched")               \
     KIND(CLASS_DIRECT, "direct")                 \
     KIND(CLASS_GEMV, "gemv")                     \
     KIND(CLASS_GEMV_T, "gemv_t")                 \
     KIND(CLASS_SHORT_COLUMNS, "short_columns")   \
+    KIND(CLASS_SYMV, "symv")                     \
+    KIND(CLASS_GBMV, "gbmv")                     \
     KIND(CLASS_GER, "ger")                       \
     KIND(CLASS_REDUCE, "reduce")                 \
     KIND(CLASS_PASS, "pass")

@@ -100,11 +100,12 @@ static choice best_of_all(const planner *planner, const gemm *g, candidate_liste
                  .prefers_emulation = planner->emulation == EMULATION_ALWAYS,
                  .best.seconds = INFINITY,
                  .best_rank = INFINITY};
+    bool has_zeros_to_skip =
+        (!is_dense(&g->op.a) || !is_dense(&g->op.b)) && smaller(g->op.c.rows, g->op.c.cols) == 1;
     for (; c.family < (int)COUNT_OF(families); c.family++) {
-        bool is_structured = !is_dense(&g->op.a) || !is_dense(&g->op.b);
-        if (families[c.family] == &direct_family && is_structured && isfinite(c.best.seconds))
-            break;
         if (may_serve(families[c.family], g)) families[c.family]->offer(&c, planner, g);
+        if (families[c.family] == &direct_family && has_zeros_to_skip && isfinite(c.best.seconds))
+            break;
     }
     return c.best;
 }

@@ -4,7 +4,7 @@
 
 DIRECT_KERNELS(DECLARE_KERNEL)
 
-enum { THREADS_TO_FILL_SM = 1024, TERMS_IN_FLIGHT = 4, MOST_TERMS_PER_THREAD = 64 };
+enum { THREADS_TO_FILL_SM = 1024, MOST_TERMS_PER_THREAD = 64 };
 
 static int64_t entries_of(const product_op *op) { return op->c.rows * op->c.cols * op->batch; }
 
@@ -14,7 +14,8 @@ static int64_t summed_cols(const product_op *op) { return SUMMED_COLS(element_si
 static int lanes_for(const gpu *gpu, const product_op *op, int64_t terms) {
     int64_t spare = (int64_t)gpu->sms * THREADS_TO_FILL_SM / entries_of(op);
     int lanes = 1;
-    while (lanes < WARP && lanes < spare && (int64_t)lanes * TERMS_IN_FLIGHT < terms) lanes *= 2;
+    while (lanes < WARP && lanes < spare && (int64_t)lanes * DIRECT_TERMS_IN_FLIGHT < terms)
+        lanes *= 2;
     return lanes;
 }
 
@@ -80,12 +81,25 @@ counts reduce_splits_counts(const gpu *gpu, const product_op *op, split_k how) {
                            [LAUNCHES] = 1}};
 }
 
+/* The kernel reads a structured operand quickly, and skips its zeros, only as A. */
+static bool is_turned(const product_op *op) { return is_dense(&op->a) && !is_dense(&op->b); }
+
+static bool walks_storage(const product_op *op) {
+    return !is_dense(&op->a) && op->a.type == op->compute && is_plain(&op->b, op->compute);
+}
+
+static int64_t terms_of(const product_op *op) {
+    int64_t sides = smaller(op->a.below + op->a.above, op->a.cols);
+    return walks_storage(op) ? smaller(op->a.cols, (op->a.structure ? 2 : 1) * sides + 1)
+                             : op->a.cols;
+}
+
 static void offer_direct(chooser *chooser, const planner *planner, const gemm *g) {
     const gpu *gpu = planner->gpu;
-    const product_op *op = &g->op;
-    int lanes = lanes_for(gpu, op, op->a.cols);
-    int64_t terms = divide_up(op->a.cols, lanes);
-    if (terms > MOST_TERMS_PER_THREAD) return;
+    const product_op *op = is_turned(&g->op) ? (product_op[]){transposed_product(&g->op)} : &g->op;
+    int lanes = lanes_for(gpu, op, terms_of(op));
+    int64_t terms = divide_up(terms_of(op), lanes);
+    if (terms > MOST_TERMS_PER_THREAD || op->a.cols > INT32_MAX / 2) return;
     sm_share own = share_of(gpu, (double)entries_of(op) * lanes / DIRECT_THREADS,
                             direct_product.blocks_per_sm);
     double warps = own.blocks * DIRECT_THREADS / WARP, steps = warps * (double)terms;
@@ -93,17 +107,19 @@ static void offer_direct(chooser *chooser, const planner *planner, const gemm *g
     /* The cache lines that a warp's loads touch, for each term. */
     double rows = fmin((double)op->c.rows, (double)WARP / lanes), cols = WARP / rows / lanes;
     double lines = (op->a.row_stride == 1 ? lanes : rows) + (op->b.row_stride == 1 ? cols : lanes);
-    double instructions = is_quick ? 12 : 100;
+    double instructions = is_quick ? 12 : walks_storage(op) ? 50 : 100;
     counts c = {
         CLASS_DIRECT, .plain_unit = unit_for(op->compute),
         .of = {[PLAIN_OPERATIONS] = steps * WARP * real_terms(op),
                [INSTRUCTIONS] = steps * instructions,
                [LOADED_BYTES] = steps * (rows + cols) * lanes * (double)element_size(op->a.type),
-               [READ_BYTES] = input_bytes(op),
+               [READ_BYTES] =
+                   input_bytes(op) * (double)terms_of(op) / (double)larger(1, op->a.cols),
                [REQUESTS] = steps * lines,
                [SERIAL_INSTRUCTIONS] = own.waves * (double)terms * instructions,
-               [ROUND_TRIPS] =
-                   own.waves * (double)(is_quick ? divide_up(terms, TERMS_IN_FLIGHT) : 2 * terms),
+               [ROUND_TRIPS] = own.waves * (double)(is_quick || walks_storage(op)
+                                                        ? divide_up(terms, DIRECT_TERMS_IN_FLIGHT)
+                                                        : 2 * terms),
                [WARPS] = warps,
                [WAVES] = own.waves}};
     offer_split_k(chooser, planner, op, whole_sum(op), &c, 0);
@@ -111,11 +127,11 @@ static void offer_direct(chooser *chooser, const planner *planner, const gemm *g
 
 static void plan_direct(planner *planner, const gemm *g, int variant) {
     (void)variant;
-    const product_op *op = &g->op;
+    const product_op *op = is_turned(&g->op) ? (product_op[]){transposed_product(&g->op)} : &g->op;
     /* unsplit(), but built in place: its copies show in the time of a small call. */
     direct_params params = {.sum = {.op = *op, .splits = 1, .k_size = op->a.cols},
-                            .lanes = lanes_for(planner->gpu, op, op->a.cols)};
-    emit_direct(planner, &direct_product, &params, op->a.cols);
+                            .lanes = lanes_for(planner->gpu, op, terms_of(op))};
+    emit_direct(planner, &direct_product, &params, terms_of(op));
 }
 
 const gemm_family direct_family = {"direct", offer_direct, plan_direct, .fuses = false};

@@ -11,13 +11,14 @@
     FAMILY(gemv)                \
     FAMILY(gemv_t)              \
     FAMILY(short_columns)       \
-    FAMILY(ger)
+    FAMILY(ger)                 \
+    FAMILY(direct)
 
 #define MATRIX_FAMILIES(FAMILY) \
-    FAMILY(direct)              \
     FAMILY(batched)             \
     FAMILY(small_nk)            \
     FAMILY(small_mn)            \
+    FAMILY(long_k)              \
     FAMILY(small_n)             \
     FAMILY(small_k)             \
     FAMILY(mma)                 \

@@ -32,8 +32,12 @@ static uint64_t hash_of_fusion(const gemm *g) {
                    !e->aux_amax << 13 | g->is_transposed << 14 | g->is_part << 17 |
                    has_block_scales(f) << 15 | d_can_hold_sums(e, g->op.compute) << 16;
     uint64_t hash = mixed(0, kind, 0);
-    for (int i = 0; i < EPILOGUE_OPERANDS; i++)
-        if (e->with[i].address) hash = mixed(hash, i, e->with[i].type | e->format[i] << 8);
+    for (int i = 0; i < EPILOGUE_OPERANDS; i++) {
+        const matrix *m = &e->with[i];
+        if (!m->address) continue;
+        hash =
+            mixed(hash, i | !m->row_stride << 8 | !m->col_stride << 9, m->type | e->format[i] << 8);
+    }
     const matrix *c = &e->with[EPILOGUE_C];
     return c->address ? mixed(hash, (int64_t)hash_of(c), e->beta == 0) : hash;
 }

@@ -157,10 +157,10 @@ static void plan_small_k(planner *planner, const gemm *g, int variant) {
     (void)variant;
     product_op op = with_contiguous_columns(&g->op);
     small_k_params p = layout_for(planner->gpu, &op);
-    fast_divisor *const fast_divisors[] = {&p.row_tiles, &p.col_tiles, &p.subtiles_down,
-                                           &p.a.quickest, &p.b.quickest};
-    for (size_t i = 0; i < COUNT_OF(fast_divisors); i++)
-        *fast_divisors[i] = fast_divisor_of(fast_divisors[i]->value);
+    fast_divisor *const divisors[] = {&p.row_tiles, &p.col_tiles, &p.subtiles_down, &p.a.quickest,
+                                      &p.b.quickest};
+    for (size_t i = 0; i < COUNT_OF(divisors); i++)
+        *divisors[i] = fast_divisor_of(divisors[i]->value);
     emit(planner, &(step){.kernel = op.a.type == F16    ? &small_k_f16
                                     : op.a.type == BF16 ? &small_k_bf16
                                                         : &small_k,

@@ -10,7 +10,7 @@ static void offer_gbmv(chooser *chooser, const planner *planner, const gemm *g) 
     product_op op;
     if (!find_column_product(g, &op) || !narrow_band_width(&op.a)) return;
     double width = (double)narrow_band_width(&op.a);
-    counts c = stream_counts(planner->gpu, CLASS_GEMV, &gbmv, &op,
+    counts c = stream_counts(planner->gpu, CLASS_GBMV, &gbmv, &op,
                              (double)(divide_up(op.c.rows, GBMV_THREADS) * op.batch),
                              GBMV_THREADS * width, width / WARP + 1);
     offer_split_k(chooser, planner, &op, whole_sum(&op), &c, 0);

@@ -119,10 +119,14 @@ static void offer_symv(chooser *chooser, const planner *planner, const gemm *g) 
     if (!find_symmetric(g, &p)) return;
     const product_op *op = &p.sum.op;
     double order = (double)divide_up(op->c.rows, GEMV_TILE),
-           tiles = order * fmin(order / 2, (double)(op->a.below + op->a.above) / GEMV_TILE + 1);
-    counts c = stream_counts(planner->gpu, CLASS_GEMV, &symv, op, tiles * (double)op->batch,
-                             GEMV_TILE * GEMV_TILE, 4);
-    offer_split_k(chooser, planner, op, whole_sum(op), &c, 0);
+           tiles =
+               order * fmin((order + 1) / 2, (double)(op->a.below + op->a.above) / GEMV_TILE + 1);
+    double turns = (double)GEMV_TILE / GEMV_WARPS / (double)GEMV_COLS(element_size(op->compute));
+    counts c = stream_counts(planner->gpu, CLASS_SYMV, &symv, op, tiles * (double)op->batch,
+                             GEMV_TILE * GEMV_TILE, turns);
+    split_k how = whole_sum(op);
+    how.splits = splits_that_fit(planner, op, (int64_t)fmin(order, 2 * tiles / order + 1));
+    offer_split_k(chooser, planner, op, how, &c, 0);
 }
 
 static void plan_symv(planner *planner, const gemm *g, int variant) {

@@ -9,6 +9,9 @@ bool plan_whole_lu(planner *planner, const factor_op *op);
 /* The same for the inverse from its factors. */
 bool plan_whole_inverse(planner *planner, const invert_op *op);
 bool plan_qr(planner *planner, const factor_op *op);
+/* These decline all but small matrices. */
+bool plan_small_qr(planner *planner, const factor_op *op);
+bool plan_small_solve(planner *planner, const solve_op *op);
 /* An empty `inverse` asks for the factors. Declines matrices that are not small. */
 bool plan_small_lu(planner *planner, const invert_op *op);
 

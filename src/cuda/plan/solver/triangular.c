@@ -5,6 +5,9 @@
 TRIANGULAR_KERNELS(DECLARE_KERNEL)
 
 bool plan_solve(planner *planner, const solve_op *op) {
+    /* For a few triangles, solve_leaf's registers are quicker than that kernel's shared memory. */
+    bool is_many = op->batch >= planner->gpu->sms || op->b.rows <= LEAF_SIDE / 2;
+    if (is_many && plan_small_solve(planner, op)) return true;
     if (op->b.cols == 1 && plan_vector_solve(planner, op)) return true;
     int64_t n = op->b.rows, size = element_size(op->b.type);
     if (n > LEAF_ROWS) return false;

@@ -15,14 +15,21 @@ bool plan_map(planner *planner, const map_op *op) {
     enum { SQUARE_ROWS_LOG2 = MAP_THREADS_LOG2 / 2, OPERANDS = 4 };
     map_params p = {.op = *op};
     matrix *x = &p.op.x, *y = &p.op.y, *z = &p.op.z;
-    if (runs_across(z)) *x = transposed(*x), *y = transposed(*y), *z = transposed(*z);
+    if (runs_across(z)) {
+        *x = transposed(*x);
+        *y = transposed(*y);
+        *z = transposed(*z);
+    }
 
     /* Threads follow the output, but form a square if an input lies the other way. */
     bool crossed = (uses_x(op->kind) && runs_across(x)) || (uses_y(op->kind) && runs_across(y));
     int most = crossed ? SQUARE_ROWS_LOG2 : MAP_THREADS_LOG2;
     while (p.thread_rows_log2 < most && (int64_t)1 << p.thread_rows_log2 < z->rows)
         p.thread_rows_log2++;
-    int64_t own = MAP_OWN(element_size(op->compute));
+    /* A small operand is quicker spread over all the SMs. */
+    double share = (double)z->rows * (double)z->cols * (double)op->batch /
+                   (planner->gpu->sms * map_entries.blocks_per_sm * MAP_THREADS);
+    int64_t own = p.own = (int)fmin(ceil(fmax(share, 1)), MAP_OWN(element_size(op->compute)));
     int64_t rows = (int64_t)1 << p.thread_rows_log2, cols = MAP_THREADS / rows;
     p.down = z->rows >= 4 * own * rows || z->cols < own * cols;
     p.tile_rows = divide_up(z->rows, p.down ? own * rows : rows);

@@ -67,6 +67,8 @@ bool add_split_k(chooser *chooser, const planner *planner, const gemm *g, split_
     all->of[LAUNCHES] = rounds;
     all->of[WRITTEN_BYTES] = (rounds - 1 + writes) * results;
     all->of[READ_BYTES] += (rounds - 1 + reads) * results;
+    all->of[C_RESULTS] = reads * all->of[RESULTS];
+    all->of[C_WAVES] = reads * all->of[WAVES];
     add_launch(chooser, all);
     if (is_complex(op->compute) && how.structure == GENERAL) add_asymmetry(chooser);
     if (!is_apart) return true;

@@ -76,15 +76,24 @@ int64_t alignment_of(const matrix *runs) {
     return bits & -bits;
 }
 
-int64_t raster_group_rows(int64_t tile_rows, int64_t tile_cols, int64_t at_once) {
-    return larger(1, llround(sqrt((double)(at_once * tile_cols) / (double)tile_rows)));
+tile_schedule raster_of(tile_grid grid, wave_shape tiles, int64_t splits) {
+    /* Neighbouring blocks then share the larger operand, which comes from memory. On an H100 that
+     * is up to a quarter quicker: it seems that they also share a partition of L2. */
+    bool is_tall = grid.set == ALL_TILES && grid.rows * tiles.rows > grid.cols * tiles.cols;
+    double aspect = (double)tiles.cols / (double)tiles.rows;
+    int64_t group = llround(sqrt((double)tiles.at_once * (is_tall ? 1 / aspect : aspect)));
+    if (is_tall) grid = (tile_grid){grid.cols, grid.rows, 0, ALL_TILES};
+    tile_schedule schedule = tile_schedule_of(grid, larger(1, group), splits);
+    schedule.is_transposed |= is_tall;
+    return schedule;
 }
 
 double tiled_read_bytes(const gpu *gpu, const product_op *op, double entries, int64_t splits) {
-    double once = input_bytes(op), m = (double)op->c.rows, n = (double)op->c.cols;
+    double once = input_bytes(op);
+    double m = (double)smaller(op->c.rows, op->c.cols), n = (double)larger(op->c.rows, op->c.cols);
     double k_bytes = (double)(op->a.cols * element_size(op->a.type)),
            kept = (double)gpu->l2_bytes / 2;
-    if (entries >= m * n || fmin(m, n) * k_bytes / (double)splits <= kept / 2) return once;
+    if (entries >= m * n || m * k_bytes / (double)splits <= kept / 2) return once;
     double rows = fmin(m, fmax(sqrt(entries), entries / n)), cols = entries / rows;
     /* A raster group's rows may stay, while the columns pass by. */
     double passes_of_a = rows * k_bytes / (double)splits <= kept / 2 ? 1 : n / cols;

@@ -29,8 +29,8 @@ bool fits_tma(const matrix *runs, int64_t batch);
  * taken to be aligned. */
 int64_t alignment_of(const matrix *runs);
 
-/* The rows of tiles in a raster group, if that many tiles are at work at once. */
-int64_t raster_group_rows(int64_t tile_rows, int64_t tile_cols, int64_t at_once);
+/* The order for tiles of that shape, of which that many are at work at once. */
+tile_schedule raster_of(tile_grid grid, wave_shape tiles, int64_t splits);
 
 /* What memory delivers, given that L2 may not keep an operand from one wave of tiles to the next.
  * `entries` is the area of C that a wave covers. */

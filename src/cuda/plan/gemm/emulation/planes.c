@@ -251,7 +251,7 @@ static void offer_variant(chooser *chooser, const planner *planner, const planes
         epilogue_params e = {.is_simple = true};
         if (plan->has_epilogue && !needs_partials(g, how)) {
             matrix d = describe_results(&e, plan, unsplit(*op));
-            job.stored_size = stored_size_of(&e, &d, sums);
+            job.route = route_to(&e, &d, sums);
         }
         job.epilogue = plan->has_epilogue ? &e : NULL;
         pipeline_layout l;
@@ -368,7 +368,7 @@ static void emit_on_wgmma(planner *planner, const planes_plan *plan, const plane
     pipeline_job job = job_of(plan, &product->planes, sums, false),
                  halves = job_of(plan, &product->planes, sums, true);
     job.epilogue = product->has_epilogue ? &product->epilogue : NULL;
-    job.stored_size = product->has_epilogue ? stored_size_of(&product->epilogue, d, sums) : 0;
+    if (product->has_epilogue) job.route = route_to(&product->epilogue, d, sums);
     pipeline_layout l;
     fit_pipeline(planner->gpu, &s, &job, &l);
     item_cost cost = pipeline_cost(&s, &plan->g->op.c, l.pipeline.tile_stages * 3L / 2, 8);
@@ -398,9 +398,8 @@ static void emit_on_mma(planner *planner, const planes_plan *plan, const planes_
                  .type = F32,
                  .label = product->planes.operands[0].halves ? "fp16x3" : "bf16x6",
                  .params =
-                     &(planes_mma_params){
-                         tile_schedule_of(grid, raster_group_rows(1, 1, planner->gpu->sms), 1),
-                         plan->is_swapped, *product},
+                     &(planes_mma_params){raster_of(grid, (wave_shape){1, 1, planner->gpu->sms}, 1),
+                                          plan->is_swapped, *product},
                  .items = grid.rows * grid.cols * product->sum.op.batch * product->sum.splits,
                  .cost = {12 * entries * k, UNIT_MMA_BF16,
                           2 * PLANES_TILE * k * 8 / 2.5 +

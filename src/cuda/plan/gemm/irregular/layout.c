@@ -181,9 +181,9 @@ irregular_params irregular_round(const irregular_layout *l, const split_product 
     locate_tile(&p.a, &op->a, l->warps * WARP);
     locate_tile(&p.b, &b, l->warps * WARP);
     locate_tile(&p.acc, &p.c, l->warps * WARP);
-    fast_divisor *const fast_divisors[] = {&p.band_tiles, &p.col_tiles,     &p.bands,
-                                           &p.splits,     &p.subtiles_down, &p.slices};
-    for (size_t i = 0; i < COUNT_OF(fast_divisors); i++)
-        *fast_divisors[i] = fast_divisor_of(fast_divisors[i]->value);
+    fast_divisor *const divisors[] = {&p.band_tiles, &p.col_tiles,     &p.bands,
+                                      &p.splits,     &p.subtiles_down, &p.slices};
+    for (size_t i = 0; i < COUNT_OF(divisors); i++)
+        *divisors[i] = fast_divisor_of(divisors[i]->value);
     return p;
 }

@@ -159,6 +159,10 @@ static counts counts_of(const gpu *gpu, const mma_plan *plan, split_k how, doubl
                [ROUND_TRIPS] = own.waves * stages * (1.0 / (t->stages - 1) + stalls),
                [RESULTS] = own.blocks * results,
                [LAST_RESULTS] = own.waves * results * 4 / warps,
+               [LONE_RESULTS] = resident == 1 ? own.blocks * results : 0,
+               [STORE_REQUESTS] = own.blocks * rounds * entries /
+                                  (plan->variant.is_swapped ? 4 : 8) *
+                                  (alignment_of(&op->c) < SECTOR_BYTES ? 2 : 1),
                [WARPS] = own.blocks * rounds * warps,
                [WAVES] = own.waves * rounds}};
 }
@@ -243,9 +247,8 @@ static void emit_mma(planner *planner, const split_product *sum, const void *lay
     const product_op *op = &sum->op;
     operand_pair x = operands_of(plan->g, op, plan->variant.is_swapped);
     tile_grid grid = grid_of(plan);
-    int64_t group =
-        raster_group_rows(t->rows, t->cols, (int64_t)planner->gpu->sms * t->kernel.blocks_per_sm);
-    mma_inputs inputs = {tile_schedule_of(grid, group, sum->splits), operand_of(&x.lines[0]),
+    wave_shape wave = {t->rows, t->cols, (int64_t)planner->gpu->sms * t->kernel.blocks_per_sm};
+    mma_inputs inputs = {raster_of(grid, wave, sum->splits), operand_of(&x.lines[0]),
                          operand_of(&x.lines[1]), op->a.cols, (int)sum->k_size};
     step launch = {
         .kernel = &t->kernel,

@@ -149,12 +149,11 @@ static void emit_simt(planner *planner, const split_product *sum, const void *la
     tile_grid grid = stored_tiles(&op->c, l->rows, l->cols);
     int64_t slots = (int64_t)l->kernel->blocks_per_sm * planner->gpu->sms,
             size = element_size(op->compute);
-    simt_params p = {
-        *sum,
-        tile_schedule_of(grid, raster_group_rows(l->rows, l->cols, slots), sum->splits),
-        l->only,
-        !sum->partials.address && has_epilogue(l->g),
-        {0}};
+    simt_params p = {*sum,
+                     raster_of(grid, (wave_shape){l->rows, l->cols, slots}, sum->splits),
+                     l->only,
+                     !sum->partials.address && has_epilogue(l->g),
+                     {0}};
     if (p.has_epilogue) describe_epilogue(&p.epilogue, l->g, sum);
     emit(planner, &(step){.kernel = l->kernel,
                           .type = op->compute,

@@ -6,7 +6,10 @@
 
 /* A cluster lies within a GPC, and GPCs have unequal, even numbers of SMs. */
 int64_t resident_clusters(const gpu *gpu, int size) {
-    return size <= 2 ? gpu->sms / size : (gpu->sms - gpu->sms / 11) / size;
+    enum { USUAL_GPC = 16 };
+    int64_t usable = gpu->sms - gpu->sms / 11;
+    if (size <= 2) return gpu->sms / size;
+    return smaller(usable / size, divide_up(usable, USUAL_GPC) * (USUAL_GPC / size));
 }
 
 static ptrdiff_t bytes_from_d_to_c(const epilogue_params *e) {
@@ -22,13 +25,15 @@ static bool can_load_c(const epilogue_params *e) {
            c->batch_stride == d->batch_stride && bytes_from_d_to_c(e) % 16 == 0;
 }
 
-int stored_size_of(const epilogue_params *e, const matrix *d, int64_t batch) {
+result_route route_to(const epilogue_params *e, const matrix *d, int64_t batch) {
+    int size = (int)element_size(d->type);
     /* TMA writes 16 bytes at a time, even past a column's end. */
-    bool has_whole_units = d->rows * element_size(d->type) % 16 == 0;
-    return (e->is_simple || can_load_c(e)) && has_whole_units && fits_tma(d, batch) &&
-                   (batch == 1 || d->batch_stride)
-               ? (int)element_size(d->type)
-               : 0;
+    bool suits_tma =
+        d->rows * size % 16 == 0 && fits_tma(d, batch) && (batch == 1 || d->batch_stride);
+    if (suits_tma && (e->is_simple || can_load_c(e))) return (result_route){size, 0};
+    if (!e->is_simple || d->row_stride != 1) return (result_route){0};
+    bool has_pairs = !d->indirect && alignment_of(d) >= 4 && (d->rows | d->batch_stride) % 2 == 0;
+    return (result_route){size, size == 2 && !has_pairs ? 2 : 4};
 }
 
 /* An operand's box, and its part of a stage. A box that overhangs the matrix is slow, so a lone
@@ -66,8 +71,10 @@ static int share_memory(const pipeline_shape *s, const pipeline_job *job, int ro
                         pipeline_layout *l) {
     wgmma_pipeline *p = &l->pipeline;
     wgmma_output *out = &l->output;
-    bool stores = job->stored_size && s->layers == 1 && s->cols >= FEWEST_STORED_COLS;
-    int piece = stores ? STORED_PIECE_ENTRIES * job->stored_size : 0, pieces = pieces_of(s);
+    bool stores = job->route.size && s->layers == 1 && s->cols >= FEWEST_STORED_COLS &&
+                  !(job->route.copied_bytes && s->is_swapped);
+    out->copied_bytes = stores ? job->route.copied_bytes : 0;
+    int piece = stores ? STORED_PIECE_ENTRIES * job->route.size : 0, pieces = pieces_of(s);
     out->staging_bytes =
         job->epilogue && !job->epilogue->is_simple ? WARPGROUP / WARP * PIECE_STAGING_BYTES : 0;
     if (stores && !job->epilogue->is_simple) {
@@ -97,6 +104,19 @@ static int share_memory(const pipeline_shape *s, const pipeline_job *job, int ro
     return p->stages * p->stage_bytes + s->consumers * out->staging_bytes;
 }
 
+/* Whether each lane can hold the terms of its own rows: scalar factors, and a bias along them. */
+static bool suits_lane_terms(const epilogue_params *e, bool is_swapped) {
+    for (int which = 0; which < EPILOGUE_OPERANDS; which++) {
+        const dense_matrix *m = &e->with[which];
+        if (!((e->present & TERM_OPERANDS) >> which & 1)) continue;
+        bool suits = which == EPILOGUE_BIAS ? (is_swapped ? m->row_stride : m->col_stride) == 0
+                                            : FACTOR_OPERANDS >> which & 1 && m->type == F32 &&
+                                                  m->row_stride == 0 && m->col_stride == 0;
+        if (!suits) return false;
+    }
+    return e->present & TERM_OPERANDS && is_simple_but_for(e, 0);
+}
+
 bool fit_pipeline(const gpu *gpu, const pipeline_shape *s, const pipeline_job *job,
                   pipeline_layout *l) {
     operand_boxes a = boxes_of(s, job, 0), b = boxes_of(s, job, 1);
@@ -124,13 +144,14 @@ bool fit_pipeline(const gpu *gpu, const pipeline_shape *s, const pipeline_job *j
         .consumers = s->consumers,
         .is_pingpong = s->is_pingpong,
         .b.offset = a.bytes};
-    bool has_terms = job->epilogue && job->epilogue->present & TERM_OPERANDS;
+    bool has_lane_terms = job->epilogue && suits_lane_terms(job->epilogue, s->is_swapped);
+    bool has_terms = job->epilogue && job->epilogue->present & TERM_OPERANDS && !has_lane_terms;
     int terms =
         has_terms ? s->consumers * TERMS_PER_LINE * (s->rows + s->cols) * (int)sizeof(float) : 0;
     int scales = job->has_block_scales ? (p->tile_rows + p->tile_cols) * (int)sizeof(float) : 0;
     int limit = s->shares_sm ? gpu->shared_per_sm / 2 - RESERVED_SHARED : gpu->shared_per_block;
     int room = limit - BARRIER_BYTES - terms - job->extra_bytes;
-    l->output = (wgmma_output){.is_swapped = s->is_swapped};
+    l->output = (wgmma_output){.is_swapped = s->is_swapped, .has_lane_terms = has_lane_terms};
     int end = BARRIER_BYTES + share_memory(s, job, room, p->stage_bytes + scales, l);
     l->scales_place = scales ? end : 0;
     l->output.terms = end + p->stages * scales + job->extra_bytes;
@@ -141,10 +162,54 @@ bool fit_pipeline(const gpu *gpu, const pipeline_shape *s, const pipeline_job *j
            p->stages >= (l->is_persistent ? 3 : smaller(3, p->tile_stages));
 }
 
-/* A run that does not start on a cache line lies in two. */
-static double requests_per_stage(const matrix *lines, operand_boxes x) {
-    matrix runs = runs_of(lines);
-    return x.boxes * x.box_runs * (alignment_of(&runs) < LINE_BYTES ? 2 : 1);
+/* The cache lines that a run touches, in the mean, if its start is only so aligned. */
+static double lines_per_run(int64_t bytes, int64_t alignment) {
+    alignment &= -alignment;
+    return 1 + (double)(bytes - smaller(bytes, alignment)) / LINE_BYTES;
+}
+
+static double requests_per_stage(const pipeline_shape *s, const pipeline_job *job, int side) {
+    operand_boxes x = boxes_of(s, job, side);
+    matrix runs = runs_of(&job->lines[side]);
+    int64_t size = element_size(runs.type), tile_bytes = (side ? s->cols : block_rows(s)) * size;
+    return x.boxes * x.box_runs *
+           (x.box_lines ? lines_per_run(x.box_lines * size, alignment_of(&runs) | tile_bytes)
+                        : lines_per_run(STAGE_K_BYTES, alignment_of(&runs)));
+}
+
+/* TMA makes zeros for what lies past a matrix more slowly than it loads. These are the runs of them
+ * in a stage of the busiest block, which has a tile on the edge once in `tiles` or more. */
+static double overhang_per_stage(const pipeline_shape *s, const pipeline_job *job, int side,
+                                 double tiles) {
+    operand_boxes x = boxes_of(s, job, side);
+    int64_t lines = job->lines[side].rows, box = x.box_lines ? x.box_lines : x.box_runs;
+    int64_t tile = side ? s->cols : block_rows(s),
+            past = round_up(lines % tile, box) - lines % tile;
+    return (double)past / (double)box * x.box_runs / fmin(tiles, (double)divide_up(lines, tile));
+}
+
+/* A small operand lies in few of L2's slices, and all blocks queue at those. */
+static double requests_per_slice(const pipeline_shape *s, const pipeline_job *job, int side) {
+    enum { SLICE_BYTES = 2 * KIB };
+    const matrix *x = &job->lines[side];
+    return requests_per_stage(s, job, side) /
+           fmax(1, bytes_in(x, is_batch(x, job->batch) ? job->batch : 1) / SLICE_BYTES);
+}
+
+/* For a block's tile of D. Plain stores fill a sector at best. */
+static double store_requests(const pipeline_shape *s, const pipeline_job *job,
+                             const pipeline_layout *l) {
+    const matrix *rows = &job->lines[s->is_swapped], *cols = &job->lines[!s->is_swapped];
+    int64_t size = job->route.size ? job->route.size : element_size(rows->type);
+    int64_t height = s->is_swapped ? s->cols : block_rows(s);
+    double bytes = (double)(smaller(height, rows->rows) * size *
+                            smaller(block_rows(s) * s->cols / height, cols->rows)) /
+                   s->layers;
+    int64_t run = !l->output.stored_pieces ? (s->is_swapped ? 4 : 8) * size
+                  : l->output.copied_bytes ? (int64_t)WARP * l->output.copied_bytes
+                  : s->is_swapped          ? STORED_BOX_COLS(s->cols) * size
+                                           : LINE_BYTES;
+    return bytes / (double)run * lines_per_run(run, (rows->rows | height) * size);
 }
 
 counts pipeline_counts(const gpu *gpu, const pipeline_shape *s, const pipeline_job *job,
@@ -158,9 +223,17 @@ counts pipeline_counts(const gpu *gpu, const pipeline_shape *s, const pipeline_j
     /* Zeros past the end of k cost no loads. */
     double filled = (double)job->split_k / ((double)p->tile_stages * s->layers * p->stage_k);
     double passes = job->epilogue ? epilogue_passes(job->epilogue, p->c_stages > 0) : 3;
-    double results = entries / s->layers * passes;
+    double results = entries / s->layers * (passes - l->output.has_lane_terms);
     if (!l->output.stored_pieces) results += 2 * entries / s->layers;
-    if (l->output.stored_pieces) results *= job->stored_size / 2.0;
+    if (l->output.stored_pieces) results *= job->route.size / 2.0;
+    if (l->output.copied_bytes) results += entries * job->route.size / l->output.copied_bytes;
+    double requests = 0, overhang = 0, hottest = 0;
+    for (int side = 0; side < 2; side++) {
+        requests += requests_per_stage(s, job, side);
+        overhang += overhang_per_stage(s, job, side, tiles / rounds);
+        hottest = fmax(hottest, requests_per_slice(s, job, side));
+    }
+    overhang += (1 - filled) * (a.boxes * a.box_runs + b.boxes * b.box_runs);
     /* Between rounds of the TMA store, a consumer waits for it. */
     double waits =
         l->output.stored_pieces ? (double)divide_up(pieces_of(s), l->output.stored_pieces) : 1;
@@ -178,8 +251,10 @@ counts pipeline_counts(const gpu *gpu, const pipeline_shape *s, const pipeline_j
                [L2_BYTES] =
                    blocks * p->tile_stages * filled *
                    ((double)a.loaded_bytes / a.sharers + (double)b.loaded_bytes / b.sharers),
-               [REQUESTS] = stages * (requests_per_stage(&job->lines[0], a) +
-                                      requests_per_stage(&job->lines[1], b)),
+               [REQUESTS] = stages * requests,
+               [ZERO_REQUESTS] = stages * (requests + 4 * overhang),
+               [SLICE_REQUESTS] = blocks * p->tile_stages * hottest,
+               [STORE_REQUESTS] = tiles * store_requests(s, job, l),
                [SERIAL_INSTRUCTIONS] =
                    waves * p->tile_stages * (30 + 8 * (a.boxes + b.boxes) + 10 * is_multicast),
                [ROUND_TRIPS] = waves * p->tile_stages / (double)larger(1, p->stages - 1),
@@ -220,6 +295,7 @@ static tma_feed feed_of(const pipeline_shape *s, const pipeline_job *job, int si
                       .half_runs = x.box_runs,
                       .inner_step = k_major ? p->stage_k : 0,
                       .outer_step = k_major ? 0 : p->stage_k,
+                      .lines = (int)job->lines[side].rows,
                       .mn_major = !k_major,
                       .is_batch = is_batch(&job->lines[side], job->batch)};
 }
@@ -235,9 +311,9 @@ void complete_pipeline(planner *planner, const pipeline_shape *s, const pipeline
     enum { FEWEST_WAVES = 3, LAUNCHES_REPAID = 80 };
     const gpu *gpu = planner->gpu;
     wgmma_pipeline *p = &l->pipeline;
-    int64_t group = raster_group_rows((int64_t)p->tile_rows * s->cluster_rows,
-                                      (int64_t)s->cols * s->cluster_cols, l->clusters);
-    p->schedule = tile_schedule_of(job->grid, group, job->splits);
+    wave_shape wave = {(int64_t)p->tile_rows * s->cluster_rows, (int64_t)s->cols * s->cluster_cols,
+                       l->clusters};
+    p->schedule = raster_of(job->grid, wave, job->splits);
     p->cluster = fast_divisor_of(cluster_size(s));
     p->a = feed_of(s, job, 0, p);
     p->b = feed_of(s, job, 1, p);
@@ -269,7 +345,7 @@ int result_operands(tma_operand *to, result_maps *maps, const pipeline_shape *s,
                           s->is_swapped ? cols : LINE_BYTES / (int)element_size(d->type),
                           s->is_swapped ? WGMMA_ROWS : cols,
                           false};
-    if (!l->pipeline.c_stages) return l->output.stored_pieces > 0;
+    if (!l->pipeline.c_stages) return stores_by_tma(&l->output);
     to[1] = to[0];
     to[1].map = &maps->c;
     to[1].runs.address = (char *)d->address + bytes_from_d_to_c(job->epilogue);

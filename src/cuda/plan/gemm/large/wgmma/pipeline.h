@@ -14,6 +14,14 @@ typedef struct {
     bool stages_results; /* it gives up a stage, so that more of a tile can leave at once */
 } pipeline_shape;
 
+/* How results can leave in boxes, as box_store.cuh lays them out. All zeros if they cannot. */
+typedef struct {
+    int size;         /* of D's elements */
+    int copied_bytes; /* at a time, by threads, for a D that TMA cannot write; else 0 */
+} result_route;
+
+result_route route_to(const epilogue_params *e, const matrix *d, int64_t batch);
+
 /* What is multiplied. */
 typedef struct {
     matrix lines[2]; /* as they stand in wgmma */
@@ -24,7 +32,7 @@ typedef struct {
     bool has_helpers;
     int extra_bytes;                 /* of shared memory, which lie before the terms */
     const epilogue_params *epilogue; /* NULL if the kernel writes results in its own way */
-    int stored_size;                 /* of D's elements if TMA can store them, or else 0 */
+    result_route route;
 } pipeline_job;
 
 typedef struct {
@@ -44,9 +52,6 @@ static inline int cluster_size(const pipeline_shape *s) {
 
 /* How many clusters of that many blocks have SMs at once. */
 int64_t resident_clusters(const gpu *gpu, int size);
-
-/* 0 if TMA cannot write the epilogue's results to `d`. */
-int stored_size_of(const epilogue_params *e, const matrix *d, int64_t batch);
 
 /* False if it does not fit. It leaves what only a launch needs to complete_pipeline(). */
 bool fit_pipeline(const gpu *gpu, const pipeline_shape *s, const pipeline_job *job,

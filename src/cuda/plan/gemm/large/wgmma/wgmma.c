@@ -31,7 +31,7 @@ typedef struct {
     tensor_kind kind;
     operand_pair operands;
     epilogue_params epilogue, to_partials;
-    int stored_size;
+    result_route route;
 } wgmma_problem;
 
 typedef struct {
@@ -81,10 +81,10 @@ static pipeline_job job_of(const gemm *g, tensor_kind kind, const operand_pair *
 }
 
 /* Helpers that bring block scales arrive at every stage, so C cannot have any. */
-static int stored_size_for(const gemm *g, tensor_kind kind, const epilogue_params *e,
-                           const matrix *d, int64_t batch) {
-    if ((kind == KIND_I8 && !e->is_integer) || (has_scales(g) && !e->is_simple)) return 0;
-    return stored_size_of(e, d, batch);
+static result_route route_for(const gemm *g, tensor_kind kind, const epilogue_params *e,
+                              const matrix *d, int64_t batch) {
+    bool is_plain = (kind == KIND_I8 && !e->is_integer) || (has_scales(g) && !e->is_simple);
+    return is_plain ? (result_route){0} : route_to(e, d, batch);
 }
 
 static void count_kind_of_loop(counts *c, const wgmma_problem *w, const pipeline_shape *s) {
@@ -118,7 +118,7 @@ static void offer_variant(chooser *chooser, const planner *planner, const wgmma_
     job.splits = how.splits;
     job.split_k = split_length(op, how);
     job.epilogue = is_apart ? &w->to_partials : &w->epilogue;
-    job.stored_size = !is_apart ? w->stored_size : op->c.rows % 4 ? 0 : (int)sizeof(float);
+    job.route = is_apart ? (result_route){sizeof(float), op->c.rows % 4 ? 4 : 0} : w->route;
     pipeline_layout l;
     if (!fit_pipeline(planner->gpu, &s, &job, &l)) return;
     /* A later round adds to what is there, with another epilogue. */
@@ -128,7 +128,7 @@ static void offer_variant(chooser *chooser, const planner *planner, const wgmma_
         adding = *job.epilogue;
         adding.is_simple = false;
         job.epilogue = &adding;
-        job.stored_size = 0;
+        job.route = (result_route){0};
         if (!fit_pipeline(planner->gpu, &s, &job, &l)) return;
     }
     if (v.stages_results && l.pipeline.stages > 4) return;
@@ -161,7 +161,7 @@ static void offer_clusters(chooser *chooser, const planner *planner, const wgmma
         v.stages_results = false;
         offer_variant(chooser, planner, w, v);
         v.stages_results = true;
-        if (v.mode == COOPERATIVE && w->stored_size) offer_variant(chooser, planner, w, v);
+        if (v.mode == COOPERATIVE && w->route.size) offer_variant(chooser, planner, w, v);
     }
 }
 
@@ -243,7 +243,7 @@ static void offer_wgmma(chooser *chooser, const planner *planner, const gemm *g)
     if (!suits(planner->gpu, g, &w)) return;
     describe_epilogue(&w.epilogue, g, NULL);
     w.to_partials = (epilogue_params){.is_simple = true};
-    w.stored_size = stored_size_for(g, w.kind, &w.epilogue, &g->op.c, g->op.batch);
+    w.route = route_for(g, w.kind, &w.epilogue, &g->op.c, g->op.batch);
     if ((double)g->op.c.rows * (double)g->op.c.cols * (double)g->op.batch > 0x1p38 ||
         g->op.batch > 1 << 24)
         ask_for_cut(chooser, cut_of_output(g));
@@ -297,10 +297,10 @@ static void emit_wgmma(planner *planner, const split_product *sum, const void *l
     job.splits = sum->splits;
     job.split_k = sum->k_size;
     job.epilogue = &p.epilogue;
-    job.stored_size = stored_size_for(g, plan->kind, &p.epilogue, d, job.batch * job.splits);
+    job.route = route_for(g, plan->kind, &p.epilogue, d, job.batch * job.splits);
     pipeline_layout l;
     if (!fit_pipeline(planner->gpu, &s, &job, &l)) {
-        job.stored_size = 0;
+        job.route = (result_route){0};
         fit_pipeline(planner->gpu, &s, &job, &l);
     }
     int64_t held = planner->scratch->used;

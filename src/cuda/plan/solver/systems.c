@@ -1,0 +1,96 @@
+/* Plans for kernels/solver/systems.cu. */
+#include "solver/systems.h"
+#include "cuda/plan/solver/solvers.h"
+
+SYSTEM_KERNELS(DECLARE_KERNEL)
+
+/* Past these, one thread is too slow for a column. */
+enum { HIGHEST_ORDER = 32, MOST_ROWS = 256, MOST_RIGHT_SIDES = 64 };
+
+static staged_batch staged(const matrix *m, int place, int pitch) {
+    if (!m->address || is_empty(m)) return (staged_batch){0};
+    bool by_rows = m->cols > 1 && (m->rows == 1 || llabs(m->col_stride) < llabs(m->row_stride));
+    matrix runs = by_rows ? transposed(*m) : *m;
+    return (staged_batch){dense_matrix_of(&runs),     fast_divisor_of(runs.rows),
+                          fast_divisor_of(runs.cols), place,
+                          by_rows ? pitch : 1,        by_rows ? 1 : pitch};
+}
+
+/* Completes `p`, whose `team` has only its value. */
+static bool emit_systems(planner *planner, const kernel *kernel, system_params p, const matrix *a,
+                         const matrix *b, const matrix *vector) {
+    enum { BLOCK_BYTES = 28 * KIB };
+    int64_t size = element_size(a->type), cols = a->cols + b->cols;
+    p.rows = (int)a->rows;
+    p.order = (int)a->cols;
+    /* Odd distances keep neighbouring threads in different banks. */
+    p.pitch = p.rows | 1;
+    p.system_elements = (int)(cols * p.pitch + (vector->address ? p.order : 0)) | 1;
+    int64_t bytes = p.system_elements * size;
+    p.systems = (int)clamp(smaller(BLOCK_BYTES / bytes, divide_up(p.batch, planner->gpu->sms)), 1,
+                           SYSTEM_THREADS / p.team.value);
+    int64_t shared_bytes = address_bytes(p.systems) + p.systems * bytes;
+    int64_t steps = a->cols * a->rows, elements = (int64_t)p.systems * p.system_elements;
+    item_cost cost = solver_cost(a->type, (int64_t)SYSTEM_THREADS * 16 * (steps + 8 * a->rows),
+                                 2 * elements * LINE_BYTES, steps / 4 + a->cols + 8);
+    if (shared_bytes > planner->gpu->shared_per_block || !fits_one_item(planner, cost))
+        return false;
+    p.team = fast_divisor_of(p.team.value);
+    p.a = staged(a, 0, p.pitch);
+    p.b = staged(b, p.order * p.pitch, p.pitch);
+    p.vector = staged(vector, (int)cols * p.pitch, p.pitch);
+    emit(planner, &(step){.kernel = kernel,
+                          .type = a->type,
+                          .params = &p,
+                          .items = divide_up(p.batch, p.systems),
+                          .cost = cost,
+                          .shared_bytes = (int)shared_bytes});
+    return true;
+}
+
+static bool plan_substitution(planner *planner, system_params p, const matrix *a, const matrix *b,
+                              const matrix *pivots) {
+    if (a->rows > HIGHEST_ORDER || b->cols > MOST_RIGHT_SIDES) return false;
+    p.team.value = (uint32_t)b->cols;
+    return emit_systems(planner, &small_solve, p, a, b, pivots);
+}
+
+bool plan_small_solve(planner *planner, const solve_op *op) {
+    const matrix *a = &op->a;
+    /* The other half is fetched too, so it must be there. */
+    if (a->row_growth || a->col_growth || a->below + a->above < ALL_DIAGONALS) return false;
+    system_params p = {.batch = op->batch, .alpha = op->alpha};
+    *(is_lower(a) ? &p.lower : &p.upper) = a->unit_diagonal ? UNIT_TRIANGLE : WHOLE_TRIANGLE;
+    return plan_substitution(planner, p, a, &op->b, &(matrix){0});
+}
+
+static bool plan_reflections(planner *planner, system_params p, const matrix *a, const matrix *b,
+                             const matrix *tau) {
+    /* With few systems, a whole block for each is quicker through long columns. */
+    enum { FEW_ROWS = 64, ORDER_TO_SHARE = 48 };
+    int64_t cols = a->cols + b->cols;
+    if (a->rows > (p.batch < 2L * planner->gpu->sms ? FEW_ROWS : MOST_ROWS) ||
+        a->cols > (p.batch < planner->gpu->sms ? ORDER_TO_SHARE : SYSTEM_THREADS) ||
+        cols > SYSTEM_THREADS)
+        return false;
+    p.team.value = (uint32_t)cols;
+    return emit_systems(planner, &small_qr, p, a, b, tau);
+}
+
+bool plan_small_qr(planner *planner, const factor_op *op) {
+    return op->first == 0 && op->count == op->a.cols &&
+           plan_reflections(planner, (system_params){.batch = op->batch}, &op->a, &op->rhs,
+                            &op->tau);
+}
+
+bool plan_system(planner *planner, const system_op *op) {
+    system_params p = {.batch = op->batch, .alpha = constant(1), .info = op->info};
+    if (op->kind == FACTOR_QR) {
+        p.upper = WHOLE_TRIANGLE;
+        return plan_reflections(planner, p, &op->a, &op->b, &(matrix){0});
+    }
+    p.lower = op->is_transposed ? WHOLE_TRIANGLE : UNIT_TRIANGLE;
+    p.upper = op->is_transposed ? UNIT_TRIANGLE : WHOLE_TRIANGLE;
+    p.undoes_pivots = op->is_transposed;
+    return plan_substitution(planner, p, &op->a, &op->b, &op->pivots);
+}
