@@ -102,6 +102,12 @@ static void read_settings(void) {
     at_start.kernel_ceiling = ceilings[(int)read_setting(SET_KERNELS)];
     at_start.emulation = (emulation_policy)read_setting(SET_EMULATION);
     at_start.invariance = (invariance_policy)read_setting(SET_INVARIANCE);
+    /* So small a workspace keeps cuBLAS from splitting k, which is how programs ask it. */
+    if (at_start.invariance == INVARIANCE_AUTO &&
+        is_word(getenv("CUBLAS_WORKSPACE_CONFIG"), ":16:8"))
+        at_start.invariance = INVARIANCE_ON;
+    const char *flags = getenv("CUBLAS_BATCH_INVARIANCE_FLAGS");
+    at_start.asks_for_invariance = flags && strtol(flags, NULL, 0) != 0;
     at_start.scratch_is_stated = stated(SET_SCRATCH) != NULL;
     const char *profile = stated(SET_PROFILE);
     at_start.ignores_profiles = profile && is_word(profile, "off");
@@ -124,6 +130,11 @@ settings current_settings(void) {
     settings now = at_start;
     now.launch_budget_ms = launch_budget_ms;
     return now;
+}
+
+bool grants_invariance(bool is_asked) {
+    os_run_once(&read_once, read_settings);
+    return at_start.invariance == INVARIANCE_AUTO ? is_asked : at_start.invariance == INVARIANCE_ON;
 }
 
 bool set_launch_budget(double milliseconds) {

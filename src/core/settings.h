@@ -20,8 +20,9 @@ typedef struct {
     bool scratch_is_stated;
     int kernel_ceiling; /* as apply_architecture() takes it */
     emulation_policy emulation;
-    invariance_policy invariance;
-    const char *profile; /* NULL for the usual one */
+    invariance_policy invariance; /* ON, too, if CUBLAS_WORKSPACE_CONFIG asks and may */
+    bool asks_for_invariance;     /* CUBLAS_BATCH_INVARIANCE_FLAGS does, for cuBLASLt */
+    const char *profile;          /* NULL for the usual one */
     bool ignores_profiles;
     bool vetoes_tf32; /* NVIDIA_TF32_OVERRIDE is 0 */
     log_level log;
@@ -32,6 +33,9 @@ typedef struct {
 } settings;
 
 settings current_settings(void);
+
+/* Whether a product is to be batch invariant, given whether its own arguments ask for that. */
+bool grants_invariance(bool is_asked);
 
 /* False, changing nothing, unless the value is a positive number. */
 bool set_launch_budget(double milliseconds);

@@ -59,12 +59,16 @@ static inline product_op transposed_product(const product_op *op) {
     return turned;
 }
 
+/* The same view, whose first entry is (0, 0) of the stored matrix. Not for packed storage. */
+static inline matrix from_its_corner(matrix m) {
+    m.offset = stored_index(&m, m.first_row, m.first_col);
+    m.first_row = m.first_col = 0;
+    return m;
+}
+
 /* Keeps one half of the view, with its diagonal. As an output, only that half is written. */
 static inline matrix triangle(matrix m, matrix_half half) {
-    if (!m.row_growth && !m.col_growth) {
-        m.offset = stored_index(&m, m.first_row, m.first_col);
-        m.first_row = m.first_col = 0;
-    }
+    if (!m.row_growth && !m.col_growth) m = from_its_corner(m);
     *(half == LOWER ? &m.above : &m.below) = 0;
     return m;
 }

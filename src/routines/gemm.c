@@ -103,6 +103,7 @@ product_op describe_gemm(call *call, arguments *args) {
     args->alpha.type.value = args->beta.type.value = types.scalars;
     op.compute = types.compute;
     op.precision = allowed_precision(call, args->compute.value);
+    op.is_invariant = grants_invariance(false);
     return op;
 }
 

@@ -48,6 +48,7 @@ TEST(family_kernels_of_every_gpu_are_exact) {
         {"small_n", "small_n_", NATIVE | SIXTEEN_BITS, {900, 8, 300, 1, ANY_ALIGNMENT}},
         {"small_k", "small_k_", NATIVE, {300, 200, 8, 1, ANY_ALIGNMENT}},
         {"small_nk", "small_nk", NATIVE | SIXTEEN_BITS, {3000, 12, 12, 1, ANY_ALIGNMENT}},
+        {"long_k", "long_k", NATIVE, {60, 40, 3000, 1, ANY_ALIGNMENT}},
         {"small_mn", "small_mn", NATIVE | SIXTEEN_BITS, {12, 12, 9000, 1, ANY_ALIGNMENT}}};
     SKIP_UNLESS(target != ON_CPU, "it needs a GPU or the simulator");
     for (size_t i = 0; i < COUNT_OF(cases); i++) try_family(cases[i], rounds(4));
@@ -72,6 +73,8 @@ TEST(family_kernels_on_mma_sync_are_exact) {
 TEST(family_kernels_on_wgmma_are_exact) {
     SKIP_UNLESS(has_wgmma(), "it needs Hopper's kernels");
     try_family((family_case){"wgmma", "wgmma_", NARROW, {520, 400, 300, 1, ALIGNED}}, rounds(24));
+
+    try_family((family_case){"copied", "", NARROW, {700, 500, 300, 1, ANY_ALIGNMENT}}, rounds(4));
     try_family((family_case){"copied", "realign", SIXTEEN_BITS, {300, 300, 250, 1, EVEN_STARTS}},
                rounds(2));
 }

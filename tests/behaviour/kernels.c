@@ -10,8 +10,7 @@ static char launched[4096];
 static void note_kernels(const char *line) {
     const char *kernels = strchr(line, '#');
     size_t length = strlen(launched);
-    if (kernels && strstr(line, "emm"))
-        snprintf(launched + length, sizeof launched - length, "%s", kernels);
+    if (kernels) snprintf(launched + length, sizeof launched - length, "%s", kernels);
 }
 
 void watch_kernels(void) {

@@ -66,6 +66,14 @@ def scaled_product(by_rows):
     return to_host(torch._scaled_mm(a, b, *scales, out_dtype=torch.bfloat16))
 
 
+def block_scaled_product():
+    a, b = (
+        to_device(linear_algebra.random(rows, 512)).to(torch.float8_e4m3fn) for rows in (64, 256)
+    )
+    of_a, of_b = (to_device(linear_algebra.random(*shape) + 2).t() for shape in ((4, 64), (2, 4)))
+    return to_host(torch._scaled_mm(a, b.t(), of_a, of_b, out_dtype=torch.bfloat16))
+
+
 def cases():
     for dtype, tolerance in ((torch.float32, 1e-4), (torch.bfloat16, 2e-2)):
         for as_graph in (False, True):
@@ -76,5 +84,6 @@ def cases():
     yield "_int_mm", 0, lambda: to_host(torch._int_mm(*narrow_operands(torch.int8)))
     for by_rows in (False, True):
         yield f"_scaled_mm by_rows={by_rows}", 1e-2, functools.partial(scaled_product, by_rows)
+    yield "_scaled_mm by blocks", 1e-2, block_scaled_product
     kinds = ("float32", "float64", "complex64")
     yield from linear_algebra.cases(torch.linalg, to_device, to_host, kinds)

@@ -58,9 +58,9 @@ static double wgmma_terms(const step *step) {
     REQUIRE((int64_t)pipe->tile_stages * pipe->stage_k * pipe->layers *
                 pipe->schedule.splits.value >=
             k);
-    REQUIRE((int64_t)(pipe->schedule.tiles.value / (uint32_t)pipe->schedule.cols) *
-                pipe->tile_rows * pipe->cluster_rows >=
-            rows);
+    const tile_schedule *s = &pipe->schedule;
+    int64_t down = s->is_transposed ? (uint32_t)s->cols : s->tiles.value / (uint32_t)s->cols;
+    REQUIRE(down * pipe->tile_rows * pipe->cluster_rows >= rows);
     return (double)p->epilogue.rows * (double)p->epilogue.cols * (double)k *
            entries_in(step, &pipe->schedule);
 }

@@ -33,6 +33,8 @@ template <class T> DEVICE void write_entry(output<T> out, int64_t i, int64_t j, 
     int64_t row = c.first_row + i, col = c.first_col + j;
     if (i >= c.rows || j >= c.cols || !is_stored(&c, row, col)) return;
     if (is_zero(out.alpha) && is_one(out.beta)) return;
+    // Tensor cores' partial sums are made without a look at an alpha on the device.
+    if (is_zero(out.alpha)) sum = T{};
     bool real = c.structure == HERMITIAN && row == col;
     int64_t index = stored_index(&c, row, col);
     T value = scaled(out.alpha, sum);

@@ -9,11 +9,10 @@ cublasStatus_t cublasLtMatmul(cublasLtHandle_t handle, cublasLtMatmulDesc_t comp
                               const void *C, cublasLtMatrixLayout_t Cdesc, void *D,
                               cublasLtMatrixLayout_t Ddesc, const cublasLtMatmulAlgo_t *algo,
                               void *workspace, size_t workspaceSizeInBytes, cudaStream_t stream) {
-    (void)algo;
     return CALL(ballast_lt_matmul, .alpha = UNTYPED(alpha), .a = UNTYPED(A), .b = UNTYPED(B),
                 .beta = UNTYPED(beta), .c = UNTYPED(C), .result = UNTYPED(D),
                 .more = &(lt_arguments){computeDesc, Adesc, Bdesc, Cdesc, Ddesc, workspace,
-                                        workspaceSizeInBytes, stream, NULL});
+                                        workspaceSizeInBytes, stream, .algorithm = algo});
 }
 
 cublasStatus_t cublasLtMatrixTransform(cublasLtHandle_t handle,

@@ -25,7 +25,7 @@ static const self_test cases[] = {{"sgemm NN 16", "direct"},
                                   {"bgemm NN 901x800x9", "small_k"},
                                   {"sgemm NN 2500x6x900", "small_n"},
                                   {"sgemm NN 8 batch=2000", "batched"},
-                                  {"ssyrk T 48x20000", ""},
+                                  {"ssyrk T 48x20000", "long_k"},
                                   {"dgemv N 900", "gemv"},
                                   {"dgemv T 900", "gemv_t"},
                                   {"dgemv T 40x20000", "short_columns"},
@@ -41,7 +41,10 @@ static const self_test cases[] = {{"sgemm NN 16", "direct"},
 
 /* Families that no case reaches. */
 static const char *const calls[] = {
-    "cublasSrotg_v2 pointerMode=1", "cublasSgeqrfBatched m=90 n=40 batchSize=2 lda=90",
+    "cublasSrotg_v2 pointerMode=1",
+    "cublasSgetrsBatched trans=N n=5 nrhs=2 lda=5 ldb=5 batchSize=9",
+    "cublasSgeqrfBatched m=9 n=4 batchSize=20 lda=9",
+    "cublasSgeqrfBatched m=90 n=40 batchSize=2 lda=90",
     "cublasLtMatmul alpha=1 beta=0 computeDesc.COMPUTE_TYPE=68 computeDesc.EPILOGUE=32 "
     "Adesc.ROWS=40 "
     "Adesc.COLS=30 Adesc.LD=40 Bdesc.ROWS=30 Bdesc.COLS=20 Bdesc.LD=30 Ddesc.ROWS=40 Ddesc.COLS=20 "

@@ -48,10 +48,12 @@ static void multiply_by_loops(const product_entry *p, bool has_terms) {
 }
 
 bool cpu_product(call *call, const product_op *op) {
-    const cpu_method *method = blocked_method.suits(op)  ? &blocked_method
-                               : skinny_method.suits(op) ? &skinny_method
-                               : dense_method.suits(op)  ? &dense_method
-                                                         : NULL;
+    /* Only the plain loops sum every entry in the same order. */
+    const cpu_method *method = op->is_invariant           ? NULL
+                               : blocked_method.suits(op) ? &blocked_method
+                               : skinny_method.suits(op)  ? &skinny_method
+                               : dense_method.suits(op)   ? &dense_method
+                                                          : NULL;
     int64_t held = call->scratch.used, bytes = method ? method->prepare(call, op) : 0;
     void *scratch = scratch_take(&call->scratch, larger(bytes, 0));
     call->scratch.used = held;

@@ -29,6 +29,7 @@ void ballast_lt_find_algorithm(call *call, const arguments *args) {
     lt_algorithm algorithm;
     reset_descriptor(LT_ALGORITHM, &algorithm);
     algorithm.workspace_bytes = (int64_t)results[0].workspaceSize;
+    algorithm.invariance = wishes && wishes->reductions == 0 ? INVARIANT_ALGORITHM : 0;
     memcpy(&results[0].algo, &algorithm, sizeof algorithm);
     for (int64_t i = 1; i < args->count.value; i++)
         results[i] = (cublasLtMatmulHeuristicResult_t){.state = CUBLAS_STATUS_NOT_SUPPORTED};

@@ -27,7 +27,8 @@ typedef struct {
     int32_t scale_type, pointer_mode, transa, transb;
 } lt_transform;
 
-/* Of these three, only the workspace matters. The rest only read back. */
+/* Of these three, only the workspace and an empty mask of reductions matter. The rest only read
+ * back. */
 typedef struct {
     int64_t workspace_bytes, implementations;
     int32_t reductions, alignment[4], waves, averages[3];
@@ -43,7 +44,11 @@ typedef struct {
     int32_t id, tile, parts, reduction, swizzle, option, stages;
     int16_t inner_shape, cluster_shape;
     int64_t workspace_bytes; /* that the heuristic asked for */
+    int64_t invariance;      /* INVARIANT_ALGORITHM if it was told not to split k */
 } lt_algorithm;
+
+/* An algorithm that a program saved from NVIDIA's library holds anything, but hardly this. */
+enum { INVARIANT_ALGORITHM = 0x1BA11A57 };
 
 typedef enum {
     LT_LAYOUT,

@@ -26,7 +26,7 @@ typedef struct {
     void *workspace;
     size_t workspace_bytes;
     void *stream;
-    const void *preference;
+    const void *preference, *algorithm;
 } lt_arguments;
 routine ballast_lt_matmul, ballast_lt_transform;
 

@@ -2,6 +2,9 @@
 #include "routines/lt/matmul.h"
 
 #include "routines/gemm.h"
+#include "routines/lt/scales.h"
+
+#include <string.h>
 
 #define ONE_OF(type) ((uint64_t)1 << (type))
 #define FLOAT8 (ONE_OF(CUDA_R_8F_E4M3) | ONE_OF(CUDA_R_8F_E5M2))
@@ -52,13 +55,6 @@ static void check_modes(call *call, const lt_matmul *desc, element_type compute)
                   "TRANSC is %d and FILL_MODE is %d, but they must be "
                   "CUBLAS_OP_N and CUBLAS_FILL_MODE_FULL",
                   desc->transc, desc->fill);
-    const int by_rows = CUBLASLT_MATMUL_MATRIX_SCALE_OUTER_VEC_32F;
-    if ((desc->a_scaling && desc->a_scaling != by_rows) ||
-        (desc->b_scaling && desc->b_scaling != by_rows) || desc->c_scaling || desc->d_scaling ||
-        desc->aux_scaling || desc->d_out_scaling || desc->d_out_scale)
-        call_fail(call, NOT_SUPPORTED,
-                  "a scale mode asks for block scaling, but Ballast takes only one "
-                  "scale for a matrix, or one for each row of op(A) and each column of op(B)");
     if (desc->scalar_strides[0] || desc->scalar_strides[1])
         call_fail(
             call, NOT_SUPPORTED,
@@ -195,40 +191,17 @@ matmul describe_matmul(call *call, const arguments *args) {
     m.epilogue = (epilogue_op){.batch = m.d.batch, .compute = m.compute == F32 ? F32 : F64};
     describe_epilogue(call, &m, desc);
     check_modes(call, desc, m.compute);
+    check_scale_modes(call, &m, desc);
     return m;
 }
 
-static lt_operand floats_at(call *call, const char *name, const void *address, int64_t length) {
-    lt_operand x = vector_operand(call, name, address, (lt_type){F32, AS_TYPED}, length, 0, 1);
-    needs_operand(call, &x);
-    return x;
-}
-
-static void attach_scale(call *call, matmul *m, epilogue_operand which, const char *name,
-                         const void *address, int64_t length) {
-    if (!address) return;
-    lt_operand x = floats_at(call, name, address, length);
-    if (which == EPILOGUE_B_SCALE) x.view = transposed(x.view);
-    attach(&m->epilogue, which, &x);
-}
-
-/* C's scale applies in any FP8 product, and the outputs' only where those are FP8. */
-static void attach_scales(call *call, matmul *m, const lt_matmul *desc) {
-    attach_scale(call, m, EPILOGUE_A_SCALE, "A_SCALE_POINTER", desc->a_scale,
-                 desc->a_scaling ? m->d.view.rows : 1);
-    attach_scale(call, m, EPILOGUE_B_SCALE, "B_SCALE_POINTER", desc->b_scale,
-                 desc->b_scaling ? m->d.view.cols : 1);
-    if (is_float8(m->a.format))
-        attach_scale(call, m, EPILOGUE_C_SCALE, "C_SCALE_POINTER", desc->c_scale, 1);
-    if (is_float8(m->d.format))
-        attach_scale(call, m, EPILOGUE_D_SCALE, "D_SCALE_POINTER", desc->d_scale, 1);
-    if (is_float8(m->aux.format))
-        attach_scale(call, m, EPILOGUE_AUX_SCALE, "EPILOGUE_AUX_SCALE_POINTER", desc->aux_scale, 1);
-    if (desc->amax)
-        m->epilogue.amax = floats_at(call, "AMAX_D_POINTER", desc->amax, 1).view.address;
-    if (desc->aux_amax && m->aux.name && m->epilogue.activation == GELU)
-        m->epilogue.aux_amax =
-            floats_at(call, "EPILOGUE_AUX_AMAX_POINTER", desc->aux_amax, 1).view.address;
+static bool asks_for_invariance(const lt_matmul *desc, const void *given_algorithm) {
+    lt_algorithm algorithm = {0};
+    if (given_algorithm) memcpy(&algorithm, given_algorithm, sizeof algorithm);
+    if (algorithm.invariance == INVARIANT_ALGORITHM) return true;
+    return desc->invariance == CUBLASLT_BATCH_INVARIANCE_UNSET
+               ? current_settings().asks_for_invariance
+               : desc->invariance != CUBLASLT_BATCH_INVARIANCE_DISABLED;
 }
 
 /* D = f(alpha op(A) op(B) + beta C + bias) */
@@ -260,5 +233,6 @@ void ballast_lt_matmul(call *call, const arguments *args) {
         attach(&m.epilogue, EPILOGUE_BIAS, &m.bias);
     if (m.aux.name && needs_operand(call, &m.aux)) attach(&m.epilogue, EPILOGUE_AUX, &m.aux);
     attach_scales(call, &m, desc);
+    m.is_invariant = grants_invariance(asks_for_invariance(desc, given->algorithm));
     call_run(call, matmul_work, &m);
 }

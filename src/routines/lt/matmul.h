@@ -11,8 +11,9 @@ typedef struct {
     element_type compute;
     product_precision precision;
     epilogue_op epilogue; /* all but its X */
+    block_scales block_scales[2];
     bias_gradient gradient;
-    bool has_aux;
+    bool has_aux, is_invariant;
 } matmul;
 
 typedef struct {

@@ -19,7 +19,8 @@ static product_op product_of(const matmul *m) {
                         .c = m->d.view,
                         .batch = m->d.batch,
                         .compute = m->compute,
-                        .precision = m->precision};
+                        .precision = m->precision,
+                        .is_invariant = m->is_invariant};
 }
 
 static void multiply_plainly(call *call, const matmul *m) {
@@ -33,6 +34,11 @@ static void multiply_plainly(call *call, const matmul *m) {
     op.alpha = m->scalars.alpha;
     op.beta = m->scalars.beta;
     product(call, &op);
+}
+
+/* Whether widened operands are summed SCALED_K at a time, whatever room there is. */
+static bool has_steps_of_k(const matmul *m) {
+    return m->block_scales[0].values.address || m->is_invariant;
 }
 
 /* Half precision holds every FP8 value, and has tensor cores on more GPUs. */
@@ -51,6 +57,35 @@ static matrix widened(call *call, matrix bytes, byte_format format, int64_t batc
     return wide;
 }
 
+/* The scales of `count` lines from `first`, for one block of k, as a column. */
+static matrix line_scales(call *call, const block_scales *s, batch_block p, int64_t first,
+                          int64_t count, int64_t k) {
+    int64_t side = (int64_t)1 << s->line_shift, row = first / side;
+    int64_t rows = divide_up(first + count, side) - row;
+    matrix own = block(from_entry(s->values, p.entry), row, k / SCALED_K, rows, 1);
+    if (side == 1) return own;
+    matrix repeated = transposed(from_its_corner(own));
+    matrix each = scratch_matrix(&call->scratch, F32, side, rows, p.entries);
+    repeated.row_stride = 0;
+    repeated.rows = side;
+    copy_entries(call, repeated, each, p.entries);
+    return block(each, first % side, 0, count, 1);
+}
+
+/* FP32 scales would overflow the halves, so each block's sums are scaled as they are added. */
+static void add_scaled_block(call *call, const matmul *m, batch_block p, product_op op, int64_t k) {
+    epilogue_op sum = {
+        .with[EPILOGUE_D] = op.c, .alpha = 1, .beta = 1, .batch = p.entries, .compute = F32};
+    if (k > 0) sum.with[EPILOGUE_C] = op.c;
+    op.c = sum.with[EPILOGUE_X] = scratch_matrix(&call->scratch, F32, p.rows, p.cols, p.entries);
+    product(call, &op);
+    matrix of_a = line_scales(call, &m->block_scales[0], p, p.row, p.rows, k);
+    matrix of_b = line_scales(call, &m->block_scales[1], p, p.col, p.cols, k);
+    attach(&sum, EPILOGUE_A_SCALE, &(lt_operand){.view = from_its_corner(of_a)});
+    attach(&sum, EPILOGUE_B_SCALE, &(lt_operand){.view = transposed(from_its_corner(of_b))});
+    apply_epilogue(call, &sum);
+}
+
 static void sum_panel(call *call, const matmul *m, batch_block p, matrix sums) {
     product_op op = product_of(m);
     matrix a = row_block(from_entry(op.a, p.entry), p.row, p.rows);
@@ -65,12 +100,17 @@ static void sum_panel(call *call, const matmul *m, batch_block p, matrix sums) {
     }
     int64_t held = call->scratch.used;
     int64_t depth = even_piece(a.cols, room_for(call, F16) / ((p.rows + p.cols) * p.entries), 8);
+    if (has_steps_of_k(m)) depth = SCALED_K;
     for (int64_t k = 0; k < a.cols && call->status == SUCCESS; k += depth) {
         int64_t count = smaller(depth, a.cols - k);
         op.a = widened(call, col_block(a, k, count), m->a.format, p.entries);
         op.b = widened(call, row_block(b, k, count), m->b.format, p.entries);
-        op.beta = constant(k > 0);
-        product(call, &op);
+        if (m->block_scales[0].values.address) {
+            add_scaled_block(call, m, p, op, k);
+        } else {
+            op.beta = constant(k > 0);
+            product(call, &op);
+        }
         call->scratch.used = held;
     }
 }
@@ -98,8 +138,10 @@ static batch_block panel_for(const call *call, const matmul *m, bool sums_in_d) 
     const matrix *d = &m->d.view;
     bool widens = is_float8(m->a.format);
     if (sums_in_d && !widens) return (batch_block){0, 0, 0, m->d.batch, d->rows, d->cols};
-    int64_t room = room_for(call, m->compute), side = (int64_t)sqrt((double)room);
-    int64_t longest = widens ? room / LEAST_DEPTH / 2 : room;
+    /* A block's sums, and its scales spread over whole squares, need room too. */
+    int64_t room = room_for(call, m->compute) / (m->block_scales[0].values.address ? 2 : 1);
+    int64_t side = (int64_t)sqrt((double)room);
+    int64_t longest = widens ? room / (has_steps_of_k(m) ? 4 * SCALED_K : 2 * LEAST_DEPTH) : room;
     batch_block p = {
         .rows = even_piece(d->rows, smaller(larger(side, room / d->cols), longest), ALIGNED)};
     p.rows = smaller(p.rows, d->rows);
@@ -129,8 +171,11 @@ static void multiply_and_epilogue(call *call, const matmul *m) {
     for (size_t i = 0; i < COUNT_OF(amaxes); i++)
         if (amaxes[i]) fill(call, column_major(F32, amaxes[i], 1, 1, 1), 0, 1);
     bool has_terms = m->a.view.cols > 0 && m->epilogue.alpha != 0;
-    if (!has_terms || !fused_product(call, &(fused_op){product_of(m), m->a.format, m->b.format,
-                                                       .epilogue = m->epilogue}))
+    if (!has_terms || !fused_product(call, &(fused_op){product_of(m),
+                                                       m->a.format,
+                                                       m->b.format,
+                                                       m->epilogue,
+                                                       {m->block_scales[0], m->block_scales[1]}}))
         multiply_in_panels(call, m);
 }
 

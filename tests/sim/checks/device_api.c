@@ -128,6 +128,55 @@ TEST(systems_are_solved_with_pivoting) {
     }
 }
 
+static void begin_tall(int routine, int seed, double scale) {
+    begin(routine, seed);
+    p.k = (int)draw_between(&dice, 1, p.m < 40 ? p.m : 40);
+    p.n = (int)draw_between(&dice, 1, 9);
+    draw(a, p.m, p.k);
+    draw(c, p.m, p.n);
+    for (int i = 0; i < ELEMENTS; i++) a[i] *= scale;
+}
+
+/* Squares of these entries would overflow or vanish. */
+TEST(reflectors_rebuild_a_matrix_of_any_magnitude) {
+    for (int seed = 0; seed < 12; seed++) {
+        double scale = ldexp(1, (seed % 3 - 1) * (seed % 2 ? 900 : 100));
+        begin_tall(CALL_GEQRF, seed, scale);
+        run();
+        for (int j = 0; j < p.k; j++) {
+            value x[LD] = {0};
+            for (int i = 0; i <= j; i++) x[i] = entry(p.a, i, j) / scale;
+            for (int k = j; k >= 0; k--) {
+                value weight = x[k];
+                for (int i = k + 1; i < p.m; i++) weight += conj(entry(p.a, i, k)) * x[i];
+                weight *= entry(p.b, k, 0);
+                for (int i = k; i < p.m; i++) x[i] -= weight * (i == k ? 1 : entry(p.a, i, k));
+            }
+            for (int i = 0; i < p.m; i++) assert_close(x[i], a[i + j * LD] / scale, 1);
+        }
+    }
+}
+
+TEST(a_least_squares_residual_is_orthogonal_to_a) {
+    for (int seed = 0; seed < 8; seed++) {
+        begin_tall(CALL_GELS, seed, 1);
+        run();
+        assert_int_equal(p.info[seed], 0);
+        for (int e = 0; e < p.k * p.n; e++) {
+            value dot = 0;
+            double size = 1;
+            for (int i = 0; i < p.m; i++)
+                for (int k = 0; k <= p.k; k++) {
+                    value term =
+                        k < p.k ? op_a(i, k) * entry(p.c, k, e / p.k) : -c[i + e / p.k * LD];
+                    dot += conj(op_a(i, e % p.k)) * term;
+                    size += cabs(term) / p.m;
+                }
+            assert_close(dot, 0, size);
+        }
+    }
+}
+
 TEST(every_thread_learns_of_a_zero_pivot_or_a_matrix_too_large) {
     begin(CALL_GETRF, 0);
     p.m = p.k = 5;
@@ -152,6 +201,8 @@ int main(void) {
         cmocka_unit_test(products_are_right_and_read_only_what_they_must),
         cmocka_unit_test(triangles_are_solved_without_their_other_half),
         cmocka_unit_test(systems_are_solved_with_pivoting),
+        cmocka_unit_test(reflectors_rebuild_a_matrix_of_any_magnitude),
+        cmocka_unit_test(a_least_squares_residual_is_orthogonal_to_a),
         cmocka_unit_test(every_thread_learns_of_a_zero_pivot_or_a_matrix_too_large)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -16,7 +16,10 @@ template <class T> DEVICE void call_routine(const device_call_params &p, T alpha
     if (p.routine == p.CALL_GEMM) gemm(alpha, a, by_columns((T *)p.b, p.k, p.n, ld), beta, c);
     if (p.routine == p.CALL_GEMV) gemv(alpha, a, (T *)p.b, beta, (T *)p.c);
     if (p.routine == p.CALL_TRSM) trsm(ballast::triangle(p.half), alpha, a, c);
-    if (p.routine >= p.CALL_GETRF) p.info[threadIdx.x] = getrf(square, p.pivots);
+    if (p.routine == p.CALL_GEQRF) p.info[threadIdx.x] = geqrf(square, (T *)p.b);
+    if (p.routine == p.CALL_GELS) p.info[threadIdx.x] = gels(square, c);
+    if (p.routine == p.CALL_GETRF || p.routine == p.CALL_SOLVE)
+        p.info[threadIdx.x] = getrf(square, p.pivots);
     if (p.routine == p.CALL_SOLVE) getrs(square, p.pivots, c);
 }
 

@@ -24,14 +24,19 @@ typedef struct {
 
 /* The lines that this block has read or written, and the block's number. A scattered access costs a
  * whole line: an H100 takes that long over saxpy with an increment of 128. */
-enum { KNOWN_LINES = 1 << 15 };
-static uint64_t known_lines[KNOWN_LINES], blocks_begun;
+enum { SETS = 1 << 15, WAYS = 4 };
+static uint64_t known_lines[SETS][WAYS], blocks_begun;
 
 static void count_line(const void *address, bool writes) {
     uint64_t line = (uintptr_t)address / LINE_BYTES * 2 + writes;
-    uint64_t *known = &known_lines[(line ^ line >> 15 ^ line >> 30) % KNOWN_LINES];
-    work_done.lines += *known != (line | blocks_begun << 42);
-    *known = line | blocks_begun << 42;
+    uint64_t *set = known_lines[(line ^ line >> 15 ^ line >> 30) % SETS];
+    uint64_t tag = line | blocks_begun << 42;
+    /* Operands that happen to share sets must not evict each other at every access. */
+    for (int way = 0; way < WAYS; way++)
+        if (set[way] == tag) return;
+    memmove(set + 1, set, (WAYS - 1) * sizeof *set);
+    set[0] = tag;
+    work_done.lines++;
 }
 
 static region recent[RECENT_ALLOCATIONS];

@@ -45,8 +45,7 @@ operand_pair operands_of(const gemm *g, const product_op *round, bool is_swapped
 matrix runs_of(const matrix *lines) {
     matrix runs = is_k_major(lines) ? transposed(*lines) : *lines;
     if (runs.cols == 1) {
-        runs.offset = stored_index(&runs, runs.first_row, runs.first_col);
-        runs.first_row = runs.first_col = 0;
+        runs = from_its_corner(runs);
         runs.col_stride = round_up(runs.rows, LINE_BYTES);
     }
     return runs;

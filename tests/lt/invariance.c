@@ -1,0 +1,145 @@
+/* Batch invariance: a block of D, computed alone, has the bits that it has in the whole. */
+#include "core/integer.h"
+#include "lt.h"
+
+#include <stdlib.h>
+
+static const struct {
+    cudaDataType input, output, scalar;
+    cublasComputeType_t compute;
+} kinds[] = {{CUDA_R_16BF, CUDA_R_16BF, CUDA_R_32F, CUBLAS_COMPUTE_32F},
+             {CUDA_R_16F, CUDA_R_32F, CUDA_R_32F, CUBLAS_COMPUTE_32F},
+             {CUDA_R_8F_E4M3, CUDA_R_32F, CUDA_R_32F, CUBLAS_COMPUTE_32F},
+             {CUDA_R_32F, CUDA_R_32F, CUDA_R_32F, CUBLAS_COMPUTE_32F_FAST_TF32},
+             {CUDA_R_32F, CUDA_R_32F, CUDA_R_32F, CUBLAS_COMPUTE_32F},
+             {CUDA_R_64F, CUDA_R_64F, CUDA_R_64F, CUBLAS_COMPUTE_64F},
+             {CUDA_C_32F, CUDA_C_32F, CUDA_C_32F, CUBLAS_COMPUTE_32F},
+             {CUDA_C_64F, CUDA_C_64F, CUDA_C_64F, CUBLAS_COMPUTE_64F}};
+
+typedef enum { BY_ATTRIBUTE, BY_MASK, NOT_ASKED } request;
+
+typedef struct {
+    size_t kind;
+    int k, epilogue;
+    request request;
+    char *a, *b, *bias;
+} layer;
+
+typedef struct {
+    int row, col, rows, cols;
+} region;
+
+static char *random_array(generator *g, cudaDataType type, int64_t count) {
+    enum { PERIOD = 4099 };
+    int size = facts_of(type)->size;
+    char *bytes = malloc((size_t)(larger(count, PERIOD) * size));
+    for (int64_t e = 0; e < PERIOD; e++)
+        encode(type, draw_fraction(g) - 0.5 + I * (draw_fraction(g) - 0.5), bytes + e * size);
+    for (int64_t e = PERIOD * size; e < count * size; e++) bytes[e] = bytes[e - PERIOD * size];
+    char *array = device_copy(bytes, (size_t)(count * size));
+    free(bytes);
+    return array;
+}
+
+static cublasLtMatmulAlgo_t without_reductions(cublasLtMatmulDesc_t desc,
+                                               cublasLtMatrixLayoutOpaque_t *layouts) {
+    cublasLtMatmulPreferenceOpaque_t wishes;
+    cublasLtMatmulHeuristicResult_t found;
+    int count;
+    SUCCEEDS(cublasLtMatmulPreferenceInit(&wishes));
+    SUCCEEDS(cublasLtMatmulPreferenceSetAttribute(
+        &wishes, CUBLASLT_MATMUL_PREF_REDUCTION_SCHEME_MASK, &(uint32_t){0}, sizeof(uint32_t)));
+    SUCCEEDS(cublasLtMatmulAlgoGetHeuristic(LT, desc, &layouts[0], &layouts[1], &layouts[2],
+                                            &layouts[2], &wishes, 1, &found, &count));
+    return found.algo;
+}
+
+/* The caller frees the result. */
+static char *multiply(const layer *l, region r, bool is_captured) {
+    cudaDataType input = kinds[l->kind].input, output = kinds[l->kind].output;
+    int64_t line = (int64_t)l->k * facts_of(input)->size, size = facts_of(output)->size;
+    size_t bytes = (size_t)(size * r.rows * r.cols);
+    cublasLtMatrixLayoutOpaque_t layouts[3];
+    SUCCEEDS(cublasLtMatrixLayoutInit(&layouts[0], input, l->k, r.rows, l->k));
+    SUCCEEDS(cublasLtMatrixLayoutInit(&layouts[1], input, l->k, r.cols, l->k));
+    SUCCEEDS(cublasLtMatrixLayoutInit(&layouts[2], output, r.rows, r.cols, r.rows));
+    cublasLtMatmulDescOpaque_t desc;
+    SUCCEEDS(cublasLtMatmulDescInit(&desc, kinds[l->kind].compute, kinds[l->kind].scalar));
+    SET_MATMUL(&desc, CUBLASLT_MATMUL_DESC_TRANSA, int32_t, CUBLAS_OP_T);
+    SET_MATMUL(&desc, CUBLASLT_MATMUL_DESC_EPILOGUE, int32_t, l->epilogue);
+    SET_MATMUL(&desc, CUBLASLT_MATMUL_DESC_BIAS_DATA_TYPE, int32_t, output);
+    SET_MATMUL(&desc, CUBLASLT_MATMUL_DESC_BIAS_POINTER, char *, l->bias + r.row * size);
+    if (l->request == BY_ATTRIBUTE)
+        SET_MATMUL(&desc, CUBLASLT_MATMUL_DESC_BATCH_INVARIANCE_FLAGS, int32_t,
+                   CUBLASLT_BATCH_INVARIANCE_AUTO);
+    cublasLtMatmulAlgo_t algorithm = without_reductions(&desc, layouts);
+    _Alignas(16) char alpha[16], beta[16] = {0};
+    encode(kinds[l->kind].scalar, 0.7, alpha);
+    char *d = device_bytes(bytes), *result = malloc(bytes);
+    cudaStream_t stream = NULL;
+    if (is_captured) {
+        begin_capture();
+        SUCCEEDS(cublasGetStream_v2(handle, &stream));
+    }
+    SUCCEEDS(cublasLtMatmul(LT, &desc, alpha, l->a + r.row * line, &layouts[0], l->b + r.col * line,
+                            &layouts[1], beta, d, &layouts[2], d, &layouts[2],
+                            l->request == BY_MASK ? &algorithm : NULL, NULL, 0, stream));
+    if (is_captured) end_capture();
+    fetch_bytes(result, d, bytes);
+    return result;
+}
+
+static bool has_the_same_bits(uint64_t seed, request how) {
+    static const int epilogues[] = {CUBLASLT_EPILOGUE_DEFAULT, CUBLASLT_EPILOGUE_BIAS,
+                                    CUBLASLT_EPILOGUE_GELU_BIAS};
+    generator g = {seed};
+    int most = target == ON_GPU ? 4096 : 130;
+    region whole = {0, 0, (int)draw_size(&g, most), (int)draw_size(&g, most) + 1};
+    layer l = {seed % COUNT_OF(kinds),
+               (int)round_up(draw_between(&g, 200, target == ON_GPU ? 9000 : 2500),
+                             one_in(&g, 4) ? 1 : 16),
+               .request = how};
+    cudaDataType input = kinds[l.kind].input, output = kinds[l.kind].output;
+    l.epilogue = epilogues[has_imaginary_part(input) ? 0 : draw_between(&g, 0, 2)];
+    l.a = random_array(&g, input, (int64_t)l.k * whole.rows);
+    l.b = random_array(&g, input, (int64_t)l.k * whole.cols);
+    l.bias = random_array(&g, output, whole.rows);
+    char *all = multiply(&l, whole, false);
+    size_t size = (size_t)facts_of(output)->size;
+    bool is_same = true;
+    for (int turn = 0; turn < 3; turn++) {
+        region r = {.rows = turn ? (int)draw_size(&g, whole.rows) : whole.rows,
+                    .cols = turn ? (int)draw_size(&g, whole.cols) : 1};
+        r.row = (int)draw_between(&g, 0, whole.rows - r.rows);
+        r.col = (int)draw_between(&g, 0, whole.cols - r.cols);
+        char *part = multiply(&l, r, target != ON_CPU && turn == 1);
+        for (size_t j = 0; j < (size_t)r.cols; j++)
+            is_same &= memcmp(part + j * r.rows * size,
+                              all + ((r.col + j) * whole.rows + r.row) * size, r.rows * size) == 0;
+        free(part);
+    }
+    free(all);
+    tidy_up(NULL);
+    return is_same;
+}
+
+TEST(an_entry_has_the_same_bits_in_any_batch_if_that_is_asked) {
+    for (uint64_t seed = 0; seed < (target == ON_GPU ? 120U : 40U); seed++)
+        if (!has_the_same_bits(seed, seed % 3 ? BY_ATTRIBUTE : BY_MASK))
+            fail_msg("seed %d, of %s", (int)seed,
+                     facts_of(kinds[seed % COUNT_OF(kinds)].input)->name);
+}
+
+/* Or else the test above would show nothing. */
+TEST(unasked_the_bits_follow_the_setting) {
+    bool is_same = true;
+    for (uint64_t seed = 0; seed < 24 && is_same; seed++)
+        is_same = has_the_same_bits(seed, NOT_ASKED);
+    assert_true(is_same ==
+                (getenv("BALLAST_BATCH_INVARIANT") || getenv("CUBLAS_WORKSPACE_CONFIG")));
+}
+
+int test_invariance(void) {
+    RUN_TESTS(TIDY_TEST(an_entry_has_the_same_bits_in_any_batch_if_that_is_asked),
+              TIDY_TEST(unasked_the_bits_follow_the_setting));
+}
