@@ -1,7 +1,8 @@
-"""Draws the charts of a benchmark: ballast bench --json table > run.json; charts.py run.json FOLDER."""
+"""Draws the charts of a benchmark: ballast bench --json models > run.json; charts.py run.json FOLDER."""
 
 import argparse
 import json
+import statistics
 import textwrap
 from pathlib import Path
 from typing import Any
@@ -35,6 +36,26 @@ def speed_ups(cases: list[Case], machine: str) -> Figure:
     return figure
 
 
+def groups(cases: list[Case], machine: str) -> Figure:
+    """Gives each group of a suite a row, with a dot for each case."""
+    names = list(dict.fromkeys(case["group"] for case in cases))
+    figure = Figure(figsize=(8, 1.3 + 0.3 * len(names)), layout="constrained")
+    axes = figure.subplots()
+    for row, name in enumerate(names):
+        ratios = [case["ratio"] for case in cases if case["group"] == name]
+        colours = [OURS if ratio >= 1 else PEER for ratio in ratios]
+        axes.scatter(ratios, [row] * len(ratios), s=16, c=colours, alpha=0.6, linewidths=0)
+        axes.plot(statistics.geometric_mean(ratios), row, "k|", markersize=14)
+    axes.set_yticks(range(len(names)), names, parse_math=False)
+    axes.axvline(1, color="black", linewidth=0.8)
+    axes.set_xscale("log", base=2)
+    axes.xaxis.set_major_formatter("{x:g}×")
+    axes.invert_yaxis()
+    axes.set_xlabel("The peer's time over Ballast's, for each case and as a geometric mean")
+    axes.set_title(machine, parse_math=False)
+    return figure
+
+
 def times(cases: list[Case], machine: str) -> Figure:
     cases = sorted(cases, key=lambda case: case["bytes"])
     sizes = [case["bytes"] for case in cases]
@@ -63,7 +84,8 @@ def main() -> None:
         parser.error(f"{arguments.run} has no case that a peer ran too")
     rcParams["svg.fonttype"] = "none"
     arguments.folder.mkdir(parents=True, exist_ok=True)
-    speed_ups(cases, run["machine"]).savefig(arguments.folder / "speed-ups.svg")
+    draw = groups if all("group" in case for case in cases) else speed_ups
+    draw(cases, run["machine"]).savefig(arguments.folder / "speed-ups.svg")
     times(cases, run["machine"]).savefig(arguments.folder / "times.svg")
 
 

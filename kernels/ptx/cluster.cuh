@@ -45,6 +45,11 @@ DEVICE void named_barrier(int id, int threads) {
     asm volatile("bar.sync %0, %1;" ::"r"(id), "r"(threads) : "memory");
 }
 
+// Counts towards it, and goes on.
+DEVICE void arrive_at_named_barrier(int id, int threads) {
+    asm volatile("bar.arrive %0, %1;" ::"r"(id), "r"(threads) : "memory");
+}
+
 // A phase ends when `arrivals` threads, and all the bytes that they expect, have arrived.
 DEVICE void mbarrier_init(int barrier, int arrivals) {
     asm volatile("mbarrier.init.shared::cta.b64 [%0], %1;" ::"r"(barrier), "r"(arrivals)

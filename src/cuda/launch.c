@@ -48,7 +48,7 @@ static cu_result fill_in(const tma_operand *b) {
 /* Blocks that start early go wherever the last kernel has left room, and not evenly. That costs
  * long arithmetic more than the overlap saves. */
 static bool gains_from_overlap(const gpu *gpu, const step *step, unsigned blocks) {
-    const double longest_s = 4 * gpu->seconds_per[LAUNCHES];
+    const double longest_s = 2 * gpu->seconds_per[LAUNCHES];
     double flops = blocks * step->cost.flops;
     return blocks <= MOST_DEPENDENT_BLOCKS &&
            (step->cost.unit < UNIT_MMA_F16 || step->kernel->blocks_per_sm == 1 ||

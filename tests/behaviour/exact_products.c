@@ -36,11 +36,13 @@ TEST(products_of_even_sides_are_exact) {
         run_exact_trial(KINDS * turn + turn % 3, &(shape){378, 8186, 250, 1, EVEN_STARTS});
 }
 
-/* On 132 SMs, these tiles make eight waves and a few more, which can go to a product of their own.
- */
+/* Whatever the tile and the GPU, some of these heights leave a last wave mostly empty. */
 TEST(a_last_partial_wave_of_tiles_is_exact) {
     SKIP_UNLESS(target == ON_GPU, "it needs a GPU");
-    assert_true(run_exact_trial_on("cut", DOUBLES, (shape){4200, 4100, 4000, 1, ANY_ALIGNMENT}));
+    int cuts = 0;
+    for (int m = 2000; m < 3400; m += 130)
+        cuts += run_exact_trial_on("cut", DOUBLES, (shape){m, 2100, 600, 1, ANY_ALIGNMENT});
+    assert_true(cuts > 0);
 }
 
 TEST(products_across_the_cpus_tiles_are_exact) {

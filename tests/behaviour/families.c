@@ -3,6 +3,8 @@
 #include "exact_trial.h"
 #include "kernels.h"
 
+#include <stdlib.h>
+
 typedef struct {
     const char *family, *kernel;
     unsigned kinds; /* a bit for each */
@@ -39,7 +41,11 @@ static void try_family(family_case c, int rounds) {
     if (kinds_run != c.kinds) fail_msg("%s ran kinds %x of %x", c.family, kinds_run, c.kinds);
 }
 
-static int rounds(int on_simulator) { return on_simulator * (target == ON_GPU ? 10 : 1); }
+/* compute-sanitizer sets this variable, and is as slow as the simulator. */
+static int rounds(int on_simulator) {
+    return on_simulator *
+           (target == ON_GPU && !getenv("NV_SANITIZER_INJECTION_PORT_BASE") ? 10 : 1);
+}
 
 TEST(family_kernels_of_every_gpu_are_exact) {
     static const family_case cases[] = {

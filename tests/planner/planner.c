@@ -26,6 +26,7 @@ static struct {
     int64_t steps, widest_step;
     double terms;    /* of the products in the steps */
     uint64_t digest; /* of the steps */
+    double flops[UNIT_COUNT];
     size_t heap;
 } now;
 
@@ -135,6 +136,9 @@ static bool check_step(void *consumer, const step *step) {
     if (counts_terms) now.terms += terms_in(step);
     now.digest = scrambled(now.digest + (uintptr_t)step->kernel +
                            (uint64_t)(step->items * step->shared_bytes));
+    if (!step->most_blocks || step->cost.unit == UNIT_WGMMA)
+        now.flops[step->cost.unit] +=
+            (double)(step->items * larger(1, step->cluster)) * step->cost.flops;
     now.widest_step = larger(now.widest_step, step->items);
     if (++now.steps < MOST_STEPS) return true;
     REQUIRE(mallinfo2().uordblks == now.heap);
@@ -194,6 +198,7 @@ static void plan_on(const sim_device *device, uint64_t seed, drawn_work *work) {
     now.steps = now.widest_step = 0;
     now.terms = 0;
     now.digest = 0;
+    memset(now.flops, 0, sizeof now.flops);
     now.heap = mallinfo2().uordblks;
     work(&call, &g);
     assert_true(now.steps > 0);
@@ -363,6 +368,41 @@ TEST(awkward_shapes_use_the_whole_gpu_in_few_launches) {
     }
 }
 
+static void model_product(call *call, generator *g) {
+    call->scratch = measuring_scratch(512 * MIB);
+    now.planner.emulation = EMULATION_AUTO;
+    product_op op = draw_product(g, cliff);
+    op.compute = cliff.type == I8 ? I32 : arithmetic_type(cliff.type);
+    op.c.type = cliff.type == I8 ? I32 : cliff.type;
+    op.precision = cliff.type == F32 ? REDUCED_PRECISION : FULL_PRECISION;
+    product(call, &op);
+}
+
+TEST(large_products_are_planned_on_the_best_unit) {
+    static const struct {
+        element_type type;
+        arithmetic_unit tensor, plain;
+    } kinds[] = {{F16, UNIT_MMA_F16, UNIT_FP32},  {BF16, UNIT_MMA_BF16, UNIT_FP32},
+                 {F32, UNIT_MMA_TF32, UNIT_FP32}, {I8, UNIT_MMA_I8, UNIT_INTEGER},
+                 {F64, UNIT_MMA_F64, UNIT_FP64},  {C64, UNIT_MMA_F64, UNIT_FP64}};
+    for (uint64_t seed = 0; seed < 60 * SIM_DEVICE_KINDS; seed++) {
+        generator g = {~seed};
+        size_t kind = seed / SIM_DEVICE_KINDS % COUNT_OF(kinds);
+        cliff = (shape){128 * draw_between(&g, 8, 64), 64 * draw_between(&g, 16, 128),
+                        128 * draw_between(&g, 8, 64), 1, kinds[kind].type};
+
+        plan_on(&sim_devices[seed % SIM_DEVICE_KINDS], seed, model_product);
+        const gpu *gpu = now.planner.gpu;
+        const step *step = NULL;
+        arithmetic_unit tensor = kinds[kind].tensor, plain = kinds[kind].plain;
+        if (plain != UNIT_FP64 && has_unit(gpu, UNIT_WGMMA)) tensor = UNIT_WGMMA;
+        double done = gpu->lanes[tensor] > gpu->lanes[plain] ? now.flops[tensor]
+                                                             : now.flops[tensor] + now.flops[plain];
+        /* wgmma's flops are counted as if for 16 bits, which halves those of INT8. */
+        REQUIRE(done >= 0.9 * (double)(cliff.m * cliff.n * cliff.k));
+    }
+}
+
 static void varied_product(call *call, generator *g) {
     product_op op = draw_product(g, cliff);
     if (one_in(g, 4)) op.a.address = (char *)op.a.address + element_size(op.a.type);
@@ -404,6 +444,7 @@ int main(void) {
         PROPERTY(triangular_system),
         PROPERTY(factorisation),
         cmocka_unit_test(a_plan_does_not_depend_on_earlier_ones),
+        cmocka_unit_test(large_products_are_planned_on_the_best_unit),
         cmocka_unit_test(awkward_shapes_use_the_whole_gpu_in_few_launches)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

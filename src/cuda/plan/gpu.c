@@ -96,6 +96,8 @@ static void set_seconds(gpu *g, const architecture *a) {
                                         [C_RESULTS] = 1.0 / 64,
                                         [C_WAVES] = 600,
                                         [WARPS] = 16,
+                                        [STORE_WAITS] = 600,
+                                        [APART_BYTES] = 1.0 / a->l2_rate / g->sms,
                                         [SERIAL_INSTRUCTIONS] = 4,
                                         [ROUND_TRIPS] = 600,
                                         [WAVES] = 1000,

@@ -238,10 +238,10 @@ int sim_barrier(int vote, int source_line) {
     return b->last_votes;
 }
 
-void sim_named_barrier(int id, int threads) {
+void sim_named_barrier(int id, int threads, bool waits) {
     int *waiting = &cluster.blocks[sim_here.rank].at_named[id];
     if (++*waiting < threads) {
-        wait_for_event(waiting);
+        if (waits) wait_for_event(waiting);
     } else {
         *waiting = 0;
         wake_waiters(waiting);

@@ -62,7 +62,7 @@ void sim_land_copies(int pending_groups);
 /* The rest is Hopper's. An address is an offset into the block's shared memory, or one that
  * sim_cluster_address() has mapped to another block's. */
 
-void sim_named_barrier(int id, int threads);
+void sim_named_barrier(int id, int threads, bool waits);
 void sim_cluster_arrive(void);
 void sim_cluster_wait(void);
 uint32_t sim_cluster_address(uint32_t address, int rank);

@@ -116,7 +116,7 @@ struct planes_roles {
         const planes_product &product = p.product;
         ring.init(0, false);
         tile_writer<WGMMA_ROWS, PLANES_TILE> writer(p.output, product.epilogue, ring);
-        ring.await_start();
+        ring.await_start<CONSUMER>();
         int scaled_tiles = 0;
         for (block_tile tile; ring.next_to_consume(tile, WGMMA_ROWS);) {
             product.has_epilogue
@@ -163,13 +163,13 @@ struct planes_roles {
             }
             const tensor_map *maps = v == THREE_PRODUCTS ? p.halves_maps : p.bfloats_maps;
             tile.k = ring.layer() * stages_for(ring.p, v) * ring.p.stage_k;
-            load_tile(ring, maps[0], maps[1], tile, stages_for(ring.p, v));
+            load_tile(ring, maps, maps, tile, stages_for(ring.p, v));
             load_c<WGMMA_ROWS, PLANES_TILE>(ring, p.output, p.product.epilogue, p.results.c, tile);
         }
         ring.await_last_releases();
     }
 
-    DEVICE void help() { ring.await_start(); }
+    DEVICE void help() { ring.await_start<HELPER>(); }
 };
 
 template <class> DEVICE void planes_wgmma(const planes_wgmma_params &p, slice work) {

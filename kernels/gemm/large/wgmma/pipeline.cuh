@@ -19,7 +19,14 @@ struct block_barriers {
 };
 static_assert(sizeof(block_barriers) <= BARRIER_BYTES);
 
-enum { START_BARRIER = 1, BOTH_CONSUMERS_BARRIER, FIRST_CONSUMER_BARRIER };
+enum {
+    PRODUCER_START_BARRIER = 1,
+    HELPERS_START_BARRIER,
+    BOTH_CONSUMERS_BARRIER,
+    FIRST_CONSUMER_BARRIER
+};
+
+enum role { CONSUMER, PRODUCER, HELPER };
 
 #define BARRIER(member, index) (start + int(offsetof(block_barriers, member)) + 8 * (index))
 
@@ -79,10 +86,21 @@ struct pipeline {
         fence_mbarrier_init();
     }
 
-    // Every thread calls this once, before it uses a barrier or global memory.
-    DEVICE void await_start() const {
+    // Every thread calls this once, before it uses a barrier or global memory. Consumers have made
+    // the barriers, so they wait only for each other.
+    template <role ROLE> DEVICE void await_start() const {
+        int consumers = p.consumers * WARPGROUP;
         __syncwarp();
-        named_barrier(START_BARRIER, blockDim.x);
+        if (ROLE == CONSUMER) {
+            arrive_at_named_barrier(PRODUCER_START_BARRIER, consumers + WARP);
+            if (blockDim.x > consumers + WARP)
+                arrive_at_named_barrier(HELPERS_START_BARRIER, consumers + HELPER_THREADS);
+            named_barrier(BOTH_CONSUMERS_BARRIER, consumers);
+        } else if (ROLE == PRODUCER) {
+            named_barrier(PRODUCER_START_BARRIER, consumers + WARP);
+        } else {
+            named_barrier(HELPERS_START_BARRIER, consumers + HELPER_THREADS);
+        }
         if (sharers() > 1) {
             cluster_arrive_relaxed();
             cluster_wait();
@@ -92,7 +110,7 @@ struct pipeline {
 
     // The producer puts that off until it has found its first tile.
     DEVICE void await_first_start() {
-        if (!has_started) await_start();
+        if (!has_started) await_start<PRODUCER>();
         has_started = true;
     }
 
@@ -227,14 +245,17 @@ struct pipeline {
 // One operand's loads for a tile. `ranks` are the blocks that get them, if there are two.
 struct tile_feed {
     const tma_feed &feed;
-    const tensor_map &map;
-    int place;
+    const tensor_map *map;
+    int place, savings;
     tma_coordinates next;
     uint16_t ranks;
 
-    DEVICE tile_feed(const tma_feed &f, const tensor_map &map, int line, block_tile tile, int half,
-                     uint16_t ranks)
-        : feed(f), map(map), place(f.offset + half * f.half_bytes), ranks(ranks) {
+    DEVICE tile_feed(const tma_feed &f, const tensor_map *usual, const tensor_map *edge, int line,
+                     int lines, block_tile tile, int half, uint16_t ranks)
+        : feed(f), map(line + half * f.half_runs == f.edge_line ? edge : usual),
+          place(f.offset + half * f.half_bytes),
+          savings(uint32_t(f.edge_line - line) < uint32_t(lines) ? f.edge_savings : 0),
+          ranks(ranks) {
         int entry = f.is_batch ? tile.entry : 0;
         if (f.mn_major)
             next = {inside(line), tile.k + half * f.half_runs, entry};
@@ -242,8 +263,8 @@ struct tile_feed {
             next = {tile.k, inside(line + half * f.half_runs), entry};
     }
 
-    // TMA loads faster than it makes zeros. So a box that lies wholly past the last line takes the
-    // first ones, whose products nobody stores.
+    // A box that lies wholly past the last line takes the first ones, which is quicker than zeros.
+    // Nobody stores their products.
     DEVICE int inside(int line) const { return line < feed.lines ? line : 0; }
 
     template <bool IS_ONE_BOX> DEVICE void load(const pipeline &ring) const {
@@ -251,8 +272,10 @@ struct tile_feed {
         int to = ring.stage_place() + place, left = feed.boxes;
 #pragma unroll 1
         do {
-            !IS_ONE_BOX &&ranks ? tma_load_multicast(to, map, at, ring.full_barrier(), ranks)
-                                : tma_load(to, map, at, ring.full_barrier());
+            if (!IS_ONE_BOX && ranks)
+                tma_load_multicast(to, *map, at, ring.full_barrier(), ranks);
+            else
+                tma_load(to, *map, at, ring.full_barrier());
             to += feed.box_bytes;
             at.inner = inside(at.inner + feed.box_lines);
         } while (!IS_ONE_BOX && --left > 0);
@@ -268,28 +291,33 @@ struct tile_feed {
 // loop.
 template <bool IS_ONE_BOX>
 DEVICE void load_stages(pipeline &ring, tile_feed a, tile_feed b, int stages) {
+    int bytes = ring.p.loaded_bytes - a.savings - b.savings;
 #pragma unroll 1
     for (; stages > 0; stages--, ring.advance(), a.advance(), b.advance()) {
         ring.await_empty();
         if (elect_one()) {
-            mbarrier_arrive_expect_tx(ring.full_barrier(), ring.p.loaded_bytes);
+            mbarrier_arrive_expect_tx(ring.full_barrier(), bytes);
             a.load<IS_ONE_BOX>(ring);
             b.load<IS_ONE_BOX>(ring);
         }
     }
 }
 
-DEVICE void load_tile(pipeline &ring, const tensor_map &a_map, const tensor_map &b_map,
+DEVICE void load_tile(pipeline &ring, const tensor_map *maps, const tensor_map *edge_maps,
                       block_tile tile, int stages) {
     const wgmma_pipeline &p = ring.p;
     int row = ring.row_in_cluster(), col = ring.col_in_cluster();
     uint16_t same_row = (1 | 1 << p.cluster_rows) << (ring.first_sharer() + row);
     uint16_t same_col = 3 << (ring.rank - row);
-    tile_feed a(p.a, a_map, tile.row, tile, col, p.cluster_cols > 1 ? same_row : 0);
-    tile_feed b(p.b, b_map, tile.col, tile, row, p.cluster_rows > 1 ? same_col : 0);
+    tile_feed a(p.a, maps, edge_maps, tile.row, p.tile_rows, tile, col,
+                p.cluster_cols > 1 ? same_row : 0);
+    tile_feed b(p.b, maps + 1, edge_maps + 1, tile.col, p.tile_cols, tile, row,
+                p.cluster_rows > 1 ? same_col : 0);
     ring.await_first_start();
-    p.a.boxes *p.b.boxes *ring.sharers() == 1 ? load_stages<true>(ring, a, b, stages)
-                                              : load_stages<false>(ring, a, b, stages);
+    if (p.a.boxes * p.b.boxes * ring.sharers() == 1)
+        load_stages<true>(ring, a, b, stages);
+    else
+        load_stages<false>(ring, a, b, stages);
 }
 
 // Gives each warp its role. Consumers with many accumulators take the other warps' registers.

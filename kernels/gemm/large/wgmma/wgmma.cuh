@@ -15,7 +15,7 @@ template <int ROWS, int COLS> struct wgmma_roles {
     DEVICE void consume() {
         ring.init(p.scales_place ? HELPER_THREADS : 0, transposes_b(&p));
         tile_writer<ROWS, COLS> writer(p.output, p.epilogue, ring);
-        ring.await_start();
+        ring.await_start<CONSUMER>();
         for (block_tile tile; ring.next_to_consume(tile, ROWS);) {
             writer.begin(tile);
             float acc[ROWS / WGMMA_ROWS][COLS / 2] = {};
@@ -33,14 +33,14 @@ template <int ROWS, int COLS> struct wgmma_roles {
 
     DEVICE void produce() {
         for (block_tile tile; ring.next_to_load(tile);) {
-            load_tile(ring, p.a_map, p.b_map, tile, p.pipeline.tile_stages);
+            load_tile(ring, p.maps, p.edge_maps, tile, p.pipeline.tile_stages);
             load_c<ROWS, COLS>(ring, p.output, p.epilogue, p.results.c, tile);
         }
         ring.await_last_releases();
     }
 
     DEVICE void help() {
-        ring.await_start();
+        ring.await_start<HELPER>();
         if (transposes_b(&p)) transpose_stages(ring);
         if (p.scales_place) copy_block_scales(ring, p);
     }
@@ -48,8 +48,10 @@ template <int ROWS, int COLS> struct wgmma_roles {
 
 template <int ROWS, int COLS> DEVICE void wgmma_product(const wgmma_params &p, slice work) {
     if (threadIdx.x == 0) {
-        prefetch_tensor_map(p.a_map);
-        prefetch_tensor_map(p.b_map);
+        prefetch_tensor_map(p.maps[0]);
+        prefetch_tensor_map(p.maps[1]);
+        if (p.pipeline.a.edge_savings) prefetch_tensor_map(p.edge_maps[0]);
+        if (p.pipeline.b.edge_savings) prefetch_tensor_map(p.edge_maps[1]);
         if (stores_by_tma(&p.output)) prefetch_tensor_map(p.results.d);
     }
     pipeline ring(p.pipeline, work);

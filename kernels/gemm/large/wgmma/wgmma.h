@@ -58,6 +58,10 @@ typedef struct {
     int half_bytes, half_runs;  /* from the first block's half to the second's */
     int inner_step, outer_step; /* from one stage's coordinates to the next's */
     int lines;                  /* of the operand */
+    /* TMA loads faster than it makes zeros, so a box that would overhang the last line has a
+     * shorter twin. `edge_line` is where that starts, or -1; it leaves the stage's other lines as
+     * they are. */
+    int edge_line, edge_savings;
     bool mn_major;
     bool is_batch; /* or else one matrix serves every entry */
 } tma_feed;
@@ -113,7 +117,7 @@ typedef struct {
     epilogue_params epilogue;
     int last_scale;
     wgmma_scales block_scales[2];
-    tensor_map a_map, b_map;
+    tensor_map maps[2], edge_maps[2];
     result_maps results;
 } wgmma_params;
 

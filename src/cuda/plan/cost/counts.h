@@ -19,8 +19,9 @@
     KIND(INSTRUCTIONS, "instructions") /* a warp's, beside the arithmetic */                     \
     KIND(SHARED_BYTES, "shared")                                                                 \
     KIND(LOADED_BYTES, "loaded")                                                                 \
-    KIND(L2_BYTES, "l2")     /* of the whole GPU, as are the next two */                         \
-    KIND(READ_BYTES, "read") /* from memory */                                                   \
+    KIND(L2_BYTES, "l2")       /* of the whole GPU, as are the next three */                     \
+    KIND(APART_BYTES, "apart") /* those of a large operand that neighbours do not share */       \
+    KIND(READ_BYTES, "read")   /* from memory */                                                 \
     KIND(WRITTEN_BYTES, "written")                                                               \
     KIND(REQUESTS, "requests")    /* for a cache line, or a part of one */                       \
     KIND(ZERO_REQUESTS, "zeros")  /* the same, with those past a matrix's edge at their cost */  \
@@ -34,6 +35,7 @@
     KIND(C_RESULTS, "updates")          /* those that read C or another matrix */                \
     KIND(C_WAVES, "fetches")            /* waves that do so */                                   \
     KIND(WARPS, "warps")                /* that start */                                         \
+    KIND(STORE_WAITS, "drains")         /* for staged results to leave */                        \
     KIND(WAVES, "waves")                                                                         \
     KIND(CLUSTER_BYTES, "remote")                                                                \
     KIND(CLUSTER_WAITS, "clusters")                                                              \

@@ -59,11 +59,12 @@ static int place_stage(const product_op *op, int64_t k_size, small_mn_params *p)
 static item_cost split_cost(const product_op *op, const small_mn_layout *l, int64_t k_size) {
     const small_mn_params *p = &l->params;
     double stages = (double)divide_up(k_size, p->k_size), entries = l->subtiles * p->rows * p->cols;
-    return (item_cost){.flops =
-                           entries * (stages + 1) * p->k_size * multiply_add_flops(op->compute),
-                       .unit = unit_for(op->compute),
-                       .bytes = stages * (p->a.bytes + p->b.bytes) + 2 * entries * SECTOR_BYTES,
-                       .waits = stages + SMALL_MN_STAGES};
+    return (item_cost){
+        .flops = entries * (stages + 1) * p->k_size * multiply_add_flops(op->compute),
+        .unit = unit_for(op->compute),
+        .bytes = stages * (p->a.bytes + p->b.bytes) + block_bytes(&op->a, op->c.rows, k_size) +
+                 block_bytes(&op->b, k_size, op->c.cols) + 2 * entries * SECTOR_BYTES,
+        .waits = stages + SMALL_MN_STAGES};
 }
 
 static small_mn_layout layout_for(const planner *planner, const product_op *op) {

@@ -16,7 +16,8 @@ DEVICE bool elect_one() {
     __syncwarp();
     return sim_lane() == 0;
 }
-DEVICE void named_barrier(int id, int threads) { sim_named_barrier(id, threads); }
+DEVICE void named_barrier(int id, int threads) { sim_named_barrier(id, threads, true); }
+DEVICE void arrive_at_named_barrier(int id, int threads) { sim_named_barrier(id, threads, false); }
 
 DEVICE void mbarrier_init(int barrier, int arrivals) { sim_mbarrier_init(barrier, arrivals); }
 DEVICE void fence_mbarrier_init() {}

@@ -196,9 +196,13 @@ counts pass_counts(const gpu *gpu, const gemm *g, int64_t splits) {
 counts copy_counts(const gpu *gpu, const matrix *from, const matrix *to, int64_t batch) {
     double entries = (double)to->rows * (double)to->cols * (double)batch;
     bool is_quick = is_dense(from) && (from->type == to->type || !is_complex(from->type));
-    return (counts){CLASS_PASS, .of = {[READ_BYTES] = bytes_in(from, batch),
-                                       [WRITTEN_BYTES] = bytes_in(to, batch),
-                                       [RESULTS] = is_quick ? 0 : 8 * entries / gpu->sms,
-                                       [ROUND_TRIPS] = is_quick ? 1 : 8,
-                                       [LAUNCHES] = 1}};
+    return (counts){
+        CLASS_PASS,
+        .of = {[READ_BYTES] = bytes_in(from, batch),
+               [WRITTEN_BYTES] = bytes_in(to, batch),
+               [REQUESTS] =
+                   entries / (double)(from->row_stride == 1 ? from->rows : from->cols) / gpu->sms,
+               [RESULTS] = is_quick ? 0 : 8 * entries / gpu->sms,
+               [ROUND_TRIPS] = is_quick ? 1 : 8,
+               [LAUNCHES] = 1}};
 }

@@ -122,7 +122,7 @@ static void offer_last_wave(chooser *chooser, const planner *planner, const gemm
 
 static void offer_cut(chooser *chooser, const planner *planner, const gemm *g) {
     /* A shorter product cannot repay the second launch, nor the time to price it. */
-    const double worthwhile_s = 20 * planner->gpu->seconds_per[LAUNCHES];
+    const double worthwhile_s = 12 * planner->gpu->seconds_per[LAUNCHES];
     wave_shape waves = best_waves(chooser);
     if (cut_asked_for(chooser) != NO_CUT) offer_pieces(chooser, planner, g, cut_asked_for(chooser));
     if (waves.at_once && !g->is_remainder && g->op.batch == 1 && is_dense(&g->op.c) &&

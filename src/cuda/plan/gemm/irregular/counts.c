@@ -98,6 +98,7 @@ counts irregular_counts(const gpu *gpu, const product_op *op, const irregular_la
                [ROUND_TRIPS] = own.waves * w.stages / fmax(p->stages - 1, 1),
                [RESULTS] = own.blocks * results,
                [LAST_RESULTS] = own.waves * results * SCHEDULERS / l->warps,
+               [LONE_RESULTS] = l->resident == 1 ? own.blocks * results : 0,
                [WARPS] = own.blocks * rounds * l->warps,
                [WAVES] = own.waves * rounds}};
 }

@@ -125,8 +125,10 @@ static counts counts_of(const gpu *gpu, const mma_plan *plan, split_k how, doubl
     int64_t size = element_size(op->a.type),
             resident = resident_blocks(gpu, t->kernel.blocks_per_sm, shared_bytes_of(t));
     double rounds = (double)rounds_of(op, how), length = (double)split_length(op, how);
-    double blocks =
-        stored_share(&op->c, grid) * (double)(grid.rows * grid.cols * op->batch * how.splits);
+    double launched = (double)(grid.rows * grid.cols * op->batch * how.splits);
+    double blocks = stored_share(&op->c, grid) * launched;
+    /* The blocks that a triangle skips fall unevenly on the SMs of a wave. */
+    blocks = fmin(launched, blocks + (blocks < launched) * (double)(gpu->sms * resident) / 2);
     sm_share own = share_of(gpu, blocks, resident);
     double stages = rounds * ceil(length * (double)size / t->k_bytes), entries = t->rows * t->cols;
     double warps = t->warps_down * t->warps_across,
@@ -173,8 +175,8 @@ static void offer_variant(chooser *chooser, const planner *planner, const mma_pl
     counts c = counts_of(planner->gpu, plan, how, passes);
     if (!add_split_k(chooser, planner, plan->g, how, &c)) return;
     const mma_tile *t = tile_of(plan);
-    int64_t at_once = planner->gpu->sms *
-                      resident_blocks(planner->gpu, t->kernel.blocks_per_sm, shared_bytes_of(t));
+    /* An SM's blocks share its tensor cores, so it is the SMs that a wave must fill. */
+    int64_t at_once = planner->gpu->sms;
     if (how.splits == 1)
         add_waves(chooser, plan->variant.is_swapped ? (wave_shape){t->cols, t->rows, at_once}
                                                     : (wave_shape){t->rows, t->cols, at_once});

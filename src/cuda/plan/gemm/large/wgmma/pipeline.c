@@ -7,7 +7,7 @@
 /* A cluster lies within a GPC, and GPCs have unequal, even numbers of SMs. */
 int64_t resident_clusters(const gpu *gpu, int size) {
     enum { USUAL_GPC = 16 };
-    int64_t usable = gpu->sms - gpu->sms / 11;
+    int64_t usable = gpu->sms - gpu->sms / 10;
     if (size <= 2) return gpu->sms / size;
     return smaller(usable / size, divide_up(usable, USUAL_GPC) * (USUAL_GPC / size));
 }
@@ -60,6 +60,11 @@ static operand_boxes boxes_of(const pipeline_shape *s, const pipeline_job *job, 
                            sharers,
                            boxes * box_lines * STAGE_K_BYTES,
                            (lines + box_lines - 1) / box_lines * box_lines * STAGE_K_BYTES};
+}
+
+/* The lines of the box that has a map of its own; 0 if none does. */
+static int edge_lines(const pipeline_job *job, int side, operand_boxes x) {
+    return job->has_edge_maps && !x.box_lines ? (int)(job->lines[side].rows % x.box_runs) : 0;
 }
 
 static int pieces_of(const pipeline_shape *s) {
@@ -185,6 +190,7 @@ static double overhang_per_stage(const pipeline_shape *s, const pipeline_job *jo
     int64_t lines = job->lines[side].rows, box = x.box_lines ? x.box_lines : x.box_runs;
     int64_t tile = side ? s->cols : block_rows(s),
             past = round_up(lines % tile, box) - lines % tile;
+    if (edge_lines(job, side, x)) return 0;
     return (double)past / (double)box * x.box_runs / fmin(tiles, (double)divide_up(lines, tile));
 }
 
@@ -194,6 +200,18 @@ static double requests_per_slice(const pipeline_shape *s, const pipeline_job *jo
     const matrix *x = &job->lines[side];
     return requests_per_stage(s, job, side) /
            fmax(1, bytes_in(x, is_batch(x, job->batch) ? job->batch : 1) / SLICE_BYTES);
+}
+
+/* Neighbouring blocks share the larger operand, as raster_of() says, unless a cluster puts others
+ * between them. The bytes of it in a stage, in that case. */
+static double apart_per_stage(const pipeline_shape *s, const pipeline_job *job) {
+    int side = job->lines[1].rows > job->lines[0].rows;
+    int64_t readers = side ? job->grid.rows : job->grid.cols;
+    bool is_parted = s->layers > 1 || (side ? s->cluster_cols : s->cluster_rows) > 1;
+    operand_boxes x = boxes_of(s, job, side);
+    /* Blocks pair off, so of an odd number one is left out. */
+    double parted = is_parted ? (double)readers - 1 : x.sharers == 1 && readers > 1 && readers % 2;
+    return (double)x.loaded_bytes / x.sharers * parted / (double)readers;
 }
 
 /* For a block's tile of D. Plain stores fill a sector at best. */
@@ -239,11 +257,15 @@ counts pipeline_counts(const gpu *gpu, const pipeline_shape *s, const pipeline_j
         l->output.stored_pieces ? (double)divide_up(pieces_of(s), l->output.stored_pieces) : 1;
     double exposed = s->is_pingpong ? 2 * rounds : waves * (3 - 2 / waits) * (3 - s->consumers);
     if (s->is_pingpong && p->c_stages) exposed += waves / passes;
+    /* GELU's two special functions issue at an eighth of the rate of FP32. */
+    double gelu = job->epilogue && job->epilogue->activation == GELU ? entries / s->layers : 0;
     bool is_multicast = s->cluster_rows * s->cluster_cols > 1;
     return (counts){
         .tensor_unit = UNIT_WGMMA,
         .of = {[TENSOR_OPERATIONS] = stages * terms,
                [MEAN_OPERATIONS] = blocks / gpu->sms * p->tile_stages * terms,
+               [PLAIN_OPERATIONS] = tiles * gelu * 16,
+               [LONE_RESULTS] = (s->is_pingpong ? rounds : waves) * gelu * 2,
                [SHARED_BYTES] =
                    stages * (p->loaded_bytes +
                              p->tile_rows * (1.0 + (double)s->cols / WGMMA_ROWS) * STAGE_K_BYTES),
@@ -251,6 +273,8 @@ counts pipeline_counts(const gpu *gpu, const pipeline_shape *s, const pipeline_j
                [L2_BYTES] =
                    blocks * p->tile_stages * filled *
                    ((double)a.loaded_bytes / a.sharers + (double)b.loaded_bytes / b.sharers),
+               [APART_BYTES] = blocks * p->tile_stages * filled * apart_per_stage(s, job),
+               [STORE_WAITS] = tiles * waits / (1 + s->is_pingpong),
                [REQUESTS] = stages * requests,
                [ZERO_REQUESTS] = stages * (requests + 4 * overhang),
                [SLICE_REQUESTS] = blocks * p->tile_stages * hottest,
@@ -286,7 +310,7 @@ static tma_feed feed_of(const pipeline_shape *s, const pipeline_job *job, int si
                         const wgmma_pipeline *p) {
     operand_boxes x = boxes_of(s, job, side);
     bool k_major = is_k_major(&job->lines[side]);
-    int box_bytes = x.box_lines * STAGE_K_BYTES;
+    int box_bytes = x.box_lines * STAGE_K_BYTES, edge = edge_lines(job, side, x);
     return (tma_feed){.offset = side ? p->b.offset : 0,
                       .boxes = x.boxes,
                       .box_bytes = box_bytes,
@@ -296,6 +320,8 @@ static tma_feed feed_of(const pipeline_shape *s, const pipeline_job *job, int si
                       .inner_step = k_major ? p->stage_k : 0,
                       .outer_step = k_major ? 0 : p->stage_k,
                       .lines = (int)job->lines[side].rows,
+                      .edge_line = edge ? (int)job->lines[side].rows - edge : -1,
+                      .edge_savings = edge ? (x.box_runs - edge) * STAGE_K_BYTES : 0,
                       .mn_major = !k_major,
                       .is_batch = is_batch(&job->lines[side], job->batch)};
 }
@@ -334,6 +360,15 @@ tma_operand loaded_operand(tensor_map *map, const pipeline_shape *s, const pipel
     int length = is_k_major(lines) ? STAGE_K_BYTES / (int)element_size(lines->type) : x.box_lines;
     return (tma_operand){map,    runs_of(lines), is_batch(lines, job->batch) ? job->batch : 1,
                          length, x.box_runs,     true};
+}
+
+int edge_operand(tma_operand *to, tensor_map *map, const pipeline_shape *s, const pipeline_job *job,
+                 int side) {
+    int lines = edge_lines(job, side, boxes_of(s, job, side));
+    if (lines == 0) return 0;
+    *to = loaded_operand(map, s, job, side);
+    to->box_runs = lines;
+    return 1;
 }
 
 int result_operands(tma_operand *to, result_maps *maps, const pipeline_shape *s,

@@ -30,6 +30,7 @@ typedef struct {
     int stage_k_unit; /* a tile has a multiple of this many stages */
     bool has_block_scales;
     bool has_helpers;
+    bool has_edge_maps;
     int extra_bytes;                 /* of shared memory, which lie before the terms */
     const epilogue_params *epilogue; /* NULL if the kernel writes results in its own way */
     result_route route;
@@ -70,6 +71,9 @@ void complete_pipeline(planner *planner, const pipeline_shape *s, const pipeline
 
 tma_operand loaded_operand(tensor_map *map, const pipeline_shape *s, const pipeline_job *job,
                            int side);
+/* That of an operand's last, short box. Returns 1, or 0 if it has none. */
+int edge_operand(tma_operand *to, tensor_map *map, const pipeline_shape *s, const pipeline_job *job,
+                 int side);
 /* Those of D and of C, where TMA moves them. Returns how many. */
 int result_operands(tma_operand *to, result_maps *maps, const pipeline_shape *s,
                     const pipeline_job *job, const pipeline_layout *l, const matrix *d);

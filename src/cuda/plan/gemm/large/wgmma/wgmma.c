@@ -77,6 +77,7 @@ static pipeline_job job_of(const gemm *g, tensor_kind kind, const operand_pair *
                           .grid = grid,
                           .stage_k_unit = 1,
                           .has_block_scales = has_scales(g),
+                          .has_edge_maps = true,
                           .has_helpers = has_scales(g) || transposes(kind, x)};
 }
 
@@ -311,14 +312,18 @@ static void emit_wgmma(planner *planner, const split_product *sum, const void *l
     p.scales_place = l.scales_place;
     if (has_scales(g)) describe_scales(&p, g, &sum->op, s.is_swapped);
     p.output.has_transposers = transposes_b(&p);
-    tma_operand maps[4] = {loaded_operand(&p.a_map, &s, &job, 0),
-                           loaded_operand(&p.b_map, &s, &job, 1)};
+    tma_operand maps[6];
+    int count = 0;
+    for (int side = 0; side < 2; side++) {
+        maps[count++] = loaded_operand(&p.maps[side], &s, &job, side);
+        count += edge_operand(maps + count, &p.edge_maps[side], &s, &job, side);
+    }
     step launch = pipeline_step(&l, cost);
     launch.kernel = &menu[plan->variant.tile].kernel;
     launch.label = kind_name(p.kind);
     launch.params = &p;
     launch.maps = maps;
-    launch.map_count = 2 + result_operands(maps + 2, &p.results, &s, &job, &l, d);
+    launch.map_count = count + result_operands(maps + count, &p.results, &s, &job, &l, d);
     emit(planner, &launch);
     planner->scratch->used = held;
 }
