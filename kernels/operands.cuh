@@ -26,6 +26,7 @@ template <class R> DEVICE void store_part(element_type type, void *base, int64_t
     case F64: return store(static_cast<f64 *>(base) + index, f64(value));
     case I32: return store(static_cast<i32 *>(base) + index, i32(value));
     case I64: return store(static_cast<int64_t *>(base) + index, int64_t(value));
+    case I8: return store(static_cast<int8_t *>(base) + index, saturated_signed_byte(value));
     case U8: return store(static_cast<uint8_t *>(base) + index, saturated_byte(value));
     case F16: return store(static_cast<uint16_t *>(base) + index, float_to_f16(f32(value)));
     default: return store(static_cast<uint16_t *>(base) + index, float_to_bf16(f32(value)));

@@ -36,7 +36,7 @@ static inline void write_part(element_type type, char *address, double value) {
     case F64: memcpy(address, &(part){.f64 = value}, 8); break;
     case I32: memcpy(address, &(part){.i32 = (int32_t)(int64_t)value}, 4); break;
     case I64: memcpy(address, &(part){.i64 = (int64_t)value}, 8); break;
-    case I8: memcpy(address, &(part){.i8 = (int8_t)value}, 1); break;
+    case I8: memcpy(address, &(part){.i8 = saturated_signed_byte(value)}, 1); break;
     case U8: memcpy(address, &(part){.u8 = saturated_byte(value)}, 1); break;
     case F16: memcpy(address, &(part){.f16 = (_Float16)value}, 2); break;
     default: memcpy(address, &(part){.bf16 = float_to_bf16((float)value)}, 2); break;

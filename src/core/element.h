@@ -56,6 +56,13 @@ SHARED_INLINE uint8_t saturated_byte(double value) {
     return value >= 255 ? 255 : value > 0 ? (uint8_t)((int)(2 * value + 1) / 2) : 0;
 }
 
+/* How I8 is stored: to the nearest, with halves going to the even one, and 0 for NaN. */
+SHARED_INLINE int8_t saturated_signed_byte(double value) {
+    const double rounder = 0x1.8p52;
+    if (value != value) return 0;
+    return (int8_t)(value >= 127 ? 127 : value <= -128 ? -128 : (int)(value + rounder - rounder));
+}
+
 /* Holds a value of any element type exactly (I64: up to 2^53). */
 typedef struct {
     double re, im;

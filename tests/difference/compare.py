@@ -25,6 +25,7 @@ UNCOMPARED = [
     r"stride[Cy]=[01] |D=\S*batch2\*0",  # outputs that overlap
     r"^cublasLtMatmul .* alpha=0",
     r"^cublasLtMatrixTransform .*(pointerMode=3|pointers|batch2)",
+    r"^cublasLtMatrixTransform .* C=7:",  # cuBLAS writes only half of a complex-int8 C
     r"Attribute ",
     r"3mEx .*Ctype=(?!4 )",  # cuBLAS does not check that C is complex
     r" lda=-",

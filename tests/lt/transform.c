@@ -98,6 +98,9 @@ TEST(one_byte_outputs_round_to_even_and_saturate) {
         COUNT);
     convert(values, CUDA_R_32F, got, CUDA_R_8I, COUNT);
     assert_memory_equal(got, ((int8_t[]){1, 1, 1, 127, 127, -128, 0, 0, 0, 0, 2, -4}), COUNT);
+    memset(got, 1, sizeof got);
+    convert(values, CUDA_C_32F, got, CUDA_C_8I, COUNT / 2);
+    assert_memory_equal(got, ((int8_t[]){1, 1, 1, 127, 127, -128, 0, 0, 0, 0, 2, -4}), COUNT);
 }
 
 int test_transform(void) {
