@@ -82,18 +82,21 @@ template <class Word> DEVICE void pin(Word &x) { asm volatile("" : "+r"(x)::"mem
     if constexpr (A == wgmma_type::of_a && B == wgmma_type::of_b) \
         ISSUE(n, "k32.f32." #of_a "." #of_b, FLOATS, "%0, %1, add, 1, 1");
 
-#define WGMMA_OF_WIDTH(n)                                                                        \
-    template <wgmma_type A, wgmma_type B, bool A_MN_MAJOR, bool B_MN_MAJOR, class T>             \
-    DEVICE void issue_wgmma(T(&acc)[n / 2], uint64_t a, uint32_t(&w)[4], uint64_t b,             \
-                            int accumulate) {                                                    \
-        ISSUE_MAJORS(n, f16)                                                                     \
-        ISSUE_MAJORS(n, bf16) ISSUE_FP8(n, e4m3, e4m3) ISSUE_FP8(n, e4m3, e5m2)                  \
-            ISSUE_FP8(n, e5m2, e4m3) ISSUE_FP8(n, e5m2, e5m2) if constexpr (A == wgmma_type::s8) \
-                ISSUE(n, "k32.s32.s8.s8", INTEGERS, "%0, %1, add");                              \
-        if constexpr (A == wgmma_type::tf32 && !A_MN_MAJOR)                                      \
-            ISSUE(n, "k8.f32.tf32.tf32", FLOATS, "%0, %1, add, 1, 1");                           \
-        if constexpr (A == wgmma_type::tf32 && A_MN_MAJOR)                                       \
-            ISSUE(n, "k8.f32.tf32.tf32", FLOATS, "{%3, %4, %5, %6}, %1, add, 1, 1");             \
+#define WGMMA_OF_WIDTH(n)                                                                      \
+    template <wgmma_type A, wgmma_type B, bool A_MN_MAJOR, bool B_MN_MAJOR, class T>           \
+    DEVICE void issue_wgmma(T(&acc)[n / 2], uint64_t a, uint32_t(&w)[4], uint64_t b,           \
+                            int accumulate) {                                                  \
+        ISSUE_MAJORS(n, f16)                                                                   \
+        ISSUE_MAJORS(n, bf16)                                                                  \
+        ISSUE_FP8(n, e4m3, e4m3)                                                               \
+        ISSUE_FP8(n, e4m3, e5m2)                                                               \
+        ISSUE_FP8(n, e5m2, e4m3)                                                               \
+        ISSUE_FP8(n, e5m2, e5m2)                                                               \
+        if constexpr (A == wgmma_type::s8) ISSUE(n, "k32.s32.s8.s8", INTEGERS, "%0, %1, add"); \
+        if constexpr (A == wgmma_type::tf32 && !A_MN_MAJOR)                                    \
+            ISSUE(n, "k8.f32.tf32.tf32", FLOATS, "%0, %1, add, 1, 1");                         \
+        if constexpr (A == wgmma_type::tf32 && A_MN_MAJOR)                                     \
+            ISSUE(n, "k8.f32.tf32.tf32", FLOATS, "{%3, %4, %5, %6}, %1, add, 1, 1");           \
     }
 
 enum class wgmma_type { f16, bf16, tf32, s8, e4m3, e5m2 };
