@@ -84,7 +84,7 @@ static void check_gram(const gram_case *c, generator *g) {
     char *a = malloc((size_t)(inputs * size)), *result = malloc((size_t)(outputs * size));
     for (int64_t i = 0; i < inputs; i++) {
         double re = 2 * draw_fraction(g) - 1;
-        encode(c->type, CMPLX(re, 2 * draw_fraction(g) - 1), a + i * size);
+        encode(c->type, re + I * (2 * draw_fraction(g) - 1), a + i * size);
     }
     for (int64_t i = 0; i < outputs; i++)
         encode(c->type, c->beta == 0 ? NAN : old_entry(c, i % n, i / n % n), result + i * size);

@@ -97,7 +97,7 @@ static void set_addresses(trial *t, cublasLtMatmulDesc_t desc, matmul_types type
         SET_MATMUL(EPILOGUE_AUX_POINTER, void *, fresh_array(is_mask ? CUDA_R_8I : types.d));
         SET_MATMUL(EPILOGUE_AUX_LD, int64_t, MOSTLY(t, 8, is_mask ? 128 : LONGEST_SIDE, 0, 1, 8));
         SET_MATMUL(EPILOGUE_AUX_BATCH_STRIDE, int64_t,
-                   MOSTLY(t, 8, (is_mask ? 128 : LONGEST_SIDE) * LONGEST_SIDE, 0));
+                   MOSTLY(t, 8, (is_mask ? 128L : LONGEST_SIDE) * LONGEST_SIDE, 0));
     }
     int odds = is_float8 ? 2 : 40;
     if (one_in(&t->random, odds)) SET_MATMUL(A_SCALE_POINTER, void *, constant_array(0, 2));

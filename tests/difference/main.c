@@ -6,7 +6,6 @@
 #include "core/os/os.h"
 #include "cuda/client.h"
 
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -49,7 +48,7 @@ void *fresh_array(cudaDataType type) {
     generator g = {(uint64_t)array_count};
     for (int i = 0; i < PERIOD; i++) {
         double re = (double)draw_between(&g, -1, 1), im = (double)draw_between(&g, 0, 1);
-        period[i] = CMPLX(re == 0 ? 2 : re, im);
+        period[i] = (re == 0 ? 2 : re) + I * im;
     }
     return filled_array(type, period, PERIOD);
 }
@@ -139,8 +138,9 @@ int main(int argc, char **argv) {
         return CANNOT_START;
     }
     /* cuBLAS complains on stdout. */
-    lines = fdopen(dup(STDOUT_FILENO), "w");
-    dup2(open("/dev/null", O_WRONLY), STDOUT_FILENO);
+    int out = dup(STDOUT_FILENO);
+    lines = out < 0 ? NULL : fdopen(out, "w");
+    if (!lines || !freopen("/dev/null", "w", stdout)) return CANNOT_START;
     seed = mmap(NULL, sizeof *seed, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     int64_t end = strtoll(argv[3], NULL, 10);
     for (*seed = strtoll(argv[2], NULL, 10); *seed < end; ++*seed) {

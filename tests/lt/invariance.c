@@ -31,7 +31,7 @@ typedef struct {
 
 static char *random_array(generator *g, cudaDataType type, int64_t count) {
     enum { PERIOD = 4099 };
-    int size = facts_of(type)->size;
+    int64_t size = facts_of(type)->size;
     char *bytes = malloc((size_t)(larger(count, PERIOD) * size));
     for (int64_t e = 0; e < PERIOD; e++)
         encode(type, draw_fraction(g) - 0.5 + I * (draw_fraction(g) - 0.5), bytes + e * size);

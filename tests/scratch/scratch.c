@@ -23,7 +23,7 @@ static int multiply(cublasHandle_t on, float *c) {
 }
 
 static void assert_is_expected(const float *c) {
-    float *found = malloc(result_bytes());
+    float *found = malloc(result_bytes() + 1);
     fetch_bytes(found, c, result_bytes());
     assert_true(memcmp(found, expected, result_bytes()) == 0);
     free(found);

@@ -39,16 +39,17 @@ static const self_test cases[] = {{"sgemm NN 16", "direct"},
                                   {"saxpy 50000", ""},
                                   {"sdot 50000", ""}};
 
+static const char gelu_product[] =
+    "cublasLtMatmul alpha=1 beta=0 computeDesc.COMPUTE_TYPE=68 computeDesc.EPILOGUE=32 "
+    "Adesc.ROWS=40 Adesc.COLS=30 Adesc.LD=40 Bdesc.ROWS=30 Bdesc.COLS=20 Bdesc.LD=30 "
+    "Ddesc.ROWS=40 Ddesc.COLS=20 Ddesc.LD=40";
+
 /* Families that no case reaches. */
 static const char *const calls[] = {
     "cublasSrotg_v2 pointerMode=1",
     "cublasSgetrsBatched trans=N n=5 nrhs=2 lda=5 ldb=5 batchSize=9",
     "cublasSgeqrfBatched m=9 n=4 batchSize=20 lda=9",
-    "cublasSgeqrfBatched m=90 n=40 batchSize=2 lda=90",
-    "cublasLtMatmul alpha=1 beta=0 computeDesc.COMPUTE_TYPE=68 computeDesc.EPILOGUE=32 "
-    "Adesc.ROWS=40 "
-    "Adesc.COLS=30 Adesc.LD=40 Bdesc.ROWS=30 Bdesc.COLS=20 Bdesc.LD=30 Ddesc.ROWS=40 Ddesc.COLS=20 "
-    "Ddesc.LD=40"};
+    "cublasSgeqrfBatched m=90 n=40 batchSize=2 lda=90", gelu_product};
 
 /* After one failure the rest would only repeat it. */
 static bool record(json_t *report, const char *name, const measurement *m, bool right) {

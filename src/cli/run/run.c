@@ -111,7 +111,7 @@ static FILE *open_receipt(text *name) {
 /* A `ballast run` around this one must hear of the program too. */
 static void pass_on(FILE *receipt, const char *outer) {
     setenv(RECEIPT_VARIABLE, outer, 1);
-    rewind(receipt);
+    if (fseek(receipt, 0, SEEK_SET) != 0) return;
     for (char line[128]; fgets(line, sizeof line, receipt);) {
         line[strcspn(line, "\n")] = '\0';
         sign_receipt(line[0], line + 1);
@@ -129,8 +129,9 @@ int run_command(int argc, char **argv) {
 
     reserve_static_tls(argv[optind]);
 
-    const char *outer_receipt = getenv(RECEIPT_VARIABLE);
-    text name = {0};
+    const char *inherited = getenv(RECEIPT_VARIABLE);
+    text name = {0}, outer_receipt = {0};
+    if (inherited) text_add(&outer_receipt, "%s", inherited);
     FILE *receipt = open_receipt(&name);
     bool started;
     status = run_child(argv + optind, &started);
@@ -138,9 +139,10 @@ int run_command(int argc, char **argv) {
         unlink(text_of(&name));
         if (started && !give_verdict(receipt, argv[optind], with_host_blas) && status == 0)
             status = W_EXITCODE(EXIT_FAILURE, 0);
-        if (outer_receipt) pass_on(receipt, outer_receipt);
+        if (outer_receipt.length) pass_on(receipt, text_of(&outer_receipt));
         fclose(receipt);
     }
     text_free(&name);
+    text_free(&outer_receipt);
     end_like(status);
 }

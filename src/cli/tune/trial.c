@@ -70,7 +70,7 @@ static void pick_candidates(trial *t, const price_list *old_prices, const price_
     sort_offers(new_prices);
     double best = offered.all[0].seconds;
     if (best > longest_s) return;
-    int near = 0, most = (int)clamp((int64_t)(allowance_s / best), 8, MOST_TIMED);
+    int near = 1, most = (int)clamp((int64_t)(allowance_s / best), 8, MOST_TIMED);
     while (near < offered.count && offered.all[near].seconds < farthest_ratio * best) near++;
     take(t, &old_choice);
     for (int i = 0; i < near; i++)

@@ -50,7 +50,8 @@ static char draw_option(drawn_call *c, const parameter *p) {
     if (strcmp(p->name, "diag") == 0 || has(c->name, "gels") || has(c->name, "Uint8") ||
         one_in(&c->dice, 2))
         return p->letters[0];
-    return has(p->name, "trans") && has(c->name, "her") ? 'C' : p->letters[1];
+    if (has(p->name, "trans") && has(c->name, "her")) return 'C';
+    return p->letters[1];
 }
 
 static int64_t draw_integer(drawn_call *c, const char *name) {

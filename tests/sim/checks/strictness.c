@@ -250,7 +250,7 @@ TEST(pools_outlast_their_work_and_streams_take_turns) {
     for (int waits = 0; waits < 2; waits++, start_afresh()) {
         cu_pool pool = new_pool();
         cu_stream other;
-        cu_event done;
+        cu_event done = NULL;
         float *memory;
         SUCCEEDS(cuStreamCreate(&other, 0) || cuEventCreate(&done, 0));
         SUCCEEDS(cuMemAllocFromPoolAsync((void **)&memory, BYTES, pool, other));
@@ -264,7 +264,7 @@ TEST(pools_outlast_their_work_and_streams_take_turns) {
 
 TEST(a_graph_that_allocates_cannot_be_cloned) {
     cu_pool pool = new_pool();
-    cu_graph graph, clone;
+    cu_graph graph = NULL, clone;
     void *memory;
     SUCCEEDS(cuStreamBeginCapture_v2(stream, CU_CAPTURE_MODE_GLOBAL));
     SUCCEEDS(cuMemAllocFromPoolAsync(&memory, BYTES, pool, stream));

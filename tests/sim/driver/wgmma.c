@@ -33,7 +33,7 @@ static float value_of(sim_format format, uint32_t bits) {
         _Float16 half;
     } x = {format == SIM_TF32 ? bits & ~0x1FFFU : bits};
     switch (format) {
-    case SIM_F16: return x.half;
+    case SIM_F16: return (float)x.half; /* NOLINT(bugprone-narrowing-conversions): it widens */
     case SIM_BF16: return bf16_to_float((uint16_t)bits);
     case SIM_TF32: return x.single;
     case SIM_S8: return (int8_t)bits;

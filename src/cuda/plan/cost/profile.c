@@ -28,8 +28,9 @@ price_list datasheet_prices(void) {
 }
 
 static int index_of(const char *word, const char *const *names, int count) {
-    while (count-- > 0 && strcmp(word, names[count]) != 0) continue;
-    return count;
+    for (int i = 0; i < count; i++)
+        if (strcmp(word, names[i]) == 0) return i;
+    return -1;
 }
 
 /* A line's characters, less those that editors add: a byte order mark, UTF-16's zeros, and spaces.
@@ -91,7 +92,9 @@ static void parse(const char *start, size_t bytes, const profile_owner *owner, p
             text_add(problem, "is damaged: it names no GPU");
         else if (number == 2 && owner && strcmp(line + strlen(gpu), text_of(&wanted)) != 0)
             text_add(problem, "is for %s, but this is %s", line + strlen(gpu), text_of(&wanted));
-        else if (number > 2 && !(has_ended = strcmp(line, "end") == 0) && !read_price(line, prices))
+        else if (number > 2 && strcmp(line, "end") == 0)
+            has_ended = true;
+        else if (number > 2 && !read_price(line, prices))
             text_add(problem, "is damaged at \"%.60s\"", line);
     }
     if (!problem->length && !has_ended) text_add(problem, number ? "is cut short" : "is empty");

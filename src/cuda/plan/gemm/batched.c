@@ -127,7 +127,7 @@ static void plan_batched(planner *planner, const gemm *g, int variant) {
                           .params = &p,
                           .items = divide_up(op.batch, entries),
                           .cost = {terms * multiply_add_flops(op.compute), unit_for(op.compute),
-                                   2.0 * shared_bytes, 4},
+                                   2.0 * shared_bytes, .waits = 4},
                           .shared_bytes = shared_bytes});
 }
 

@@ -114,6 +114,11 @@ static bool find_symmetric(const gemm *g, gemv_params *p) {
     return has_contiguous_columns(&p->stored) && a->rows == a->cols && a->first_row == a->first_col;
 }
 
+/* That a block's warps take over so many of a tile's columns. */
+static double turns_for(const product_op *op, int64_t cols) {
+    return (double)divide_up(cols, GEMV_WARPS * GEMV_COLS(element_size(op->compute)));
+}
+
 static void offer_symv(chooser *chooser, const planner *planner, const gemm *g) {
     gemv_params p;
     if (!find_symmetric(g, &p)) return;
@@ -121,9 +126,9 @@ static void offer_symv(chooser *chooser, const planner *planner, const gemm *g) 
     double order = (double)divide_up(op->c.rows, GEMV_TILE),
            tiles =
                order * fmin((order + 1) / 2, (double)(op->a.below + op->a.above) / GEMV_TILE + 1);
-    double turns = (double)GEMV_TILE / GEMV_WARPS / (double)GEMV_COLS(element_size(op->compute));
+
     counts c = stream_counts(planner->gpu, CLASS_SYMV, &symv, op, tiles * (double)op->batch,
-                             GEMV_TILE * GEMV_TILE, turns);
+                             GEMV_TILE * GEMV_TILE, turns_for(op, GEMV_TILE));
     split_k how = whole_sum(op);
     how.splits = splits_that_fit(planner, op, (int64_t)fmin(order, 2 * tiles / order + 1));
     offer_split_k(chooser, planner, op, how, &c, 0);
@@ -168,9 +173,9 @@ static void offer_ger(chooser *chooser, const planner *planner, const gemm *g) {
     if (!has_plain_inputs(&op) || op.c.type != op.compute || !has_contiguous_columns(&op.c) ||
         tiles >= MOST_ITEMS)
         return;
-    counts c = stream_counts(planner->gpu, CLASS_GER, &ger, &op, tiles,
-                             (double)smaller(GEMV_TILE, op.c.rows) * cols,
-                             ceil(cols / GEMV_WARPS / (double)GEMV_COLS(element_size(op.compute))));
+    counts c =
+        stream_counts(planner->gpu, CLASS_GER, &ger, &op, tiles,
+                      (double)smaller(GEMV_TILE, op.c.rows) * cols, turns_for(&op, (int64_t)cols));
     /* It scales B's entries first. */
     if (!known_to_be(op.alpha, 1)) add_asymmetry(chooser);
     offer_split_k(chooser, planner, &op, whole_sum(&op), &c, 0);

@@ -68,7 +68,7 @@ static void plan_short_columns(planner *planner, const gemm *g, int variant) {
     (void)variant;
     gemm column = {0};
     const product_op *op = &column.op;
-    find_column_product(g, &column.op);
+    if (!find_column_product(g, &column.op)) return;
     if (!takes_dots(op)) {
         plan_split_k(planner, &column, split_of(planner, op), emit_combine, NULL);
         return;

@@ -405,7 +405,7 @@ static void emit_on_mma(planner *planner, const planes_plan *plan, const planes_
                           2 * PLANES_TILE * k * 8 / 2.5 +
                               3 * entries *
                                   fmax(SECTOR_BYTES / 2.0, bytes_per_load(&product->sum.op.c)),
-                          k / 32 + 8},
+                          .waits = k / 32 + 8},
                  .shared_bytes = PLANES_MMA_SHARED_BYTES});
 }
 

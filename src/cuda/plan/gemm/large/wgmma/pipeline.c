@@ -76,8 +76,8 @@ static int share_memory(const pipeline_shape *s, const pipeline_job *job, int ro
                         pipeline_layout *l) {
     wgmma_pipeline *p = &l->pipeline;
     wgmma_output *out = &l->output;
-    bool stores = job->route.size && s->layers == 1 && s->cols >= FEWEST_STORED_COLS &&
-                  !(job->route.copied_bytes && s->is_swapped);
+    bool stores = job->epilogue && job->route.size && s->layers == 1 &&
+                  s->cols >= FEWEST_STORED_COLS && !(job->route.copied_bytes && s->is_swapped);
     out->copied_bytes = stores ? job->route.copied_bytes : 0;
     int piece = stores ? STORED_PIECE_ENTRIES * job->route.size : 0, pieces = pieces_of(s);
     out->staging_bytes =
@@ -221,7 +221,7 @@ static double store_requests(const pipeline_shape *s, const pipeline_job *job,
     int64_t size = job->route.size ? job->route.size : element_size(rows->type);
     int64_t height = s->is_swapped ? s->cols : block_rows(s);
     double bytes = (double)(smaller(height, rows->rows) * size *
-                            smaller(block_rows(s) * s->cols / height, cols->rows)) /
+                            smaller(s->is_swapped ? block_rows(s) : s->cols, cols->rows)) /
                    s->layers;
     int64_t run = !l->output.stored_pieces ? (s->is_swapped ? 4 : 8) * size
                   : l->output.copied_bytes ? (int64_t)WARP * l->output.copied_bytes
