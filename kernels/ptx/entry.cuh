@@ -24,11 +24,24 @@
 #define AT_ENTRY overlap_launches()
 #endif
 
-#define ENTRY_POINT(symbol, params, threads, blocks, body)                                        \
-    extern "C" __global__ __launch_bounds__(threads, blocks) void symbol(const IN_PLACE params p, \
-                                                                         const slice work) {      \
-        AT_ENTRY;                                                                                 \
-        body(p, work);                                                                            \
+// ptxas refuses launch bounds that ask for more threads than an SM holds.
+__host__ __device__ constexpr int resident_blocks(int threads, int wanted) {
+#if __CUDA_ARCH__ == 750
+    constexpr int sm_threads = 1024;
+#elif (__CUDA_ARCH__ >= 860 && __CUDA_ARCH__ < 900) || __CUDA_ARCH__ >= 1100
+    constexpr int sm_threads = 1536;
+#else
+    constexpr int sm_threads = 2048;
+#endif
+    return wanted * threads > sm_threads ? sm_threads / threads : wanted;
+}
+
+#define ENTRY_POINT(symbol, params, threads, blocks, body)                              \
+    extern "C" __global__ __launch_bounds__(                                            \
+        threads, resident_blocks(threads, blocks)) void symbol(const IN_PLACE params p, \
+                                                               const slice work) {      \
+        AT_ENTRY;                                                                       \
+        body(p, work);                                                                  \
     }
 
 // A step that starts early calls this before it touches global memory. The launcher does not start
