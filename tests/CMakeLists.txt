@@ -144,6 +144,7 @@ add_executable(test_planner planner/planner.c)
 target_link_libraries(test_planner PRIVATE ballast_internals sim_headers cmocka)
 add_test(NAME planner COMMAND test_planner)
 
+test_on(python-module TARGETS cpu COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/module ${PROJECT_BINARY_DIR})
 if(NOT BALLAST_SANITIZE)
   add_test(NAME packages COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/packages ${PROJECT_BINARY_DIR})
 endif()

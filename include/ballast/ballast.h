@@ -13,6 +13,10 @@ const char *ballast_version(void);
  * valid until the thread's next failure. */
 const char *ballast_last_error(void);
 
+/* How many of this process's calls have computed or copied something. A captured call counts once,
+ * however often its graph runs. */
+unsigned long long ballast_calls_served(void);
+
 /* The back end behind a cublasHandle_t: "cuda" or "cpu". "" for NULL. */
 const char *ballast_backend_name(const void *handle);
 

@@ -2,10 +2,13 @@
 #include "ballast.h"
 #include "core/backend.h"
 #include "core/settings.h"
+#include "core/watch/history.h"
 
 const char *ballast_version(void) { return BALLAST_VERSION; }
 
 const char *ballast_last_error(void) { return last_failure(); }
+
+unsigned long long ballast_calls_served(void) { return calls_remembered(); }
 
 const char *ballast_backend_name(const void *handle) {
     return handle ? ((const struct handle *)handle)->backend->name : "";

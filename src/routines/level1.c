@@ -181,7 +181,7 @@ static void run_rotation(call *call, const arguments *args, bool modified,
     if (on_device) {
         call_run(call, rotation_work, &op);
     } else if (call->status == SUCCESS) {
-        note_work_done();
+        remember_call(call->from.name);
         make_rotation_on_host(&op);
     }
 }

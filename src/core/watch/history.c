@@ -11,7 +11,9 @@ enum { KEPT = 4 };
 static _Atomic(const char *) names[KEPT];
 static _Atomic uint64_t count;
 
-void note_work_done(void) {
+uint64_t calls_remembered(void) { return count; }
+
+static void note_work_done(void) {
     static atomic_bool noted;
     if (!noted && !atomic_exchange(&noted, true)) sign_receipt(RECEIPT_COMPUTED, "");
 }

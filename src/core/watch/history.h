@@ -3,9 +3,10 @@
 
 #include "core/text.h"
 
-/* Tells `ballast run` that Ballast has computed something. remember_call() does it too. */
-void note_work_done(void);
-/* `name` must last as long as the process. */
+#include <stdint.h>
+
+/* The first also tells `ballast run`. `name` must last as long as the process. */
 void remember_call(const char *name);
+uint64_t calls_remembered(void);
 /* Oldest first, separated by commas. */
 void add_latest_calls(text *line);
