@@ -1,4 +1,4 @@
-"""Draws the charts of a benchmark: ballast bench --json models > run.json; charts.py run.json FOLDER."""
+"""Draws the charts of `ballast bench --json` or `ballast compare --json`."""
 
 import argparse
 import json
@@ -12,6 +12,7 @@ from matplotlib.figure import Figure
 
 Case = dict[str, Any]
 OURS, PEER = "#1f6fb2", "#c4572b"
+MOST_CALLS_DRAWN = 20
 
 
 def speed_ups(cases: list[Case], machine: str) -> Figure:
@@ -70,23 +71,51 @@ def times(cases: list[Case], machine: str) -> Figure:
     return figure
 
 
+def shares(calls: list[Case], machine: str, verdict: str) -> Figure:
+    """Shows where a program's time goes, on each library."""
+    calls = calls[:MOST_CALLS_DRAWN]
+    figure = Figure(figsize=(11, 1.8 + 0.45 * len(calls)), layout="constrained")
+    axes = figure.subplots()
+    ours = [100 * call["share"] for call in calls]
+    theirs = [100 * call["share"] * call["ratio"] for call in calls]
+    rows = range(len(calls))
+    axes.barh([row - 0.2 for row in rows], ours, height=0.4, color=OURS, label="Ballast")
+    axes.barh([row + 0.2 for row in rows], theirs, height=0.4, color=PEER, label="cuBLAS")
+    names = [textwrap.fill(call["call"], 70, max_lines=3, placeholder=" …") for call in calls]
+    axes.set_yticks(rows, names, fontsize=7, parse_math=False)
+    axes.invert_yaxis()
+    axes.set_xlabel("Time, in % of that of all the calls on Ballast")
+    axes.legend()
+    figure.suptitle(f"{machine}\n{textwrap.fill(verdict, 120)}", fontsize=10, parse_math=False)
+    return figure
+
+
+def charts_of(run: dict[str, Any]) -> dict[str, Figure]:
+    if "verdict" in run:
+        calls = [call for call in run["calls"] if call["ratio"]]
+        return {"shares": shares(calls, run["machine"], run["verdict"])} if calls else {}
+    cases = [case for case in run["cases"] if case["ratio"] and case["bytes"]]
+    if not cases:
+        return {}
+    draw = groups if all("group" in case for case in cases) else speed_ups
+    return {"speed-ups": draw(cases, run["machine"]), "times": times(cases, run["machine"])}
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("run", type=Path, help="the output of ballast bench --json")
-    parser.add_argument("folder", type=Path, help="gets speed-ups.svg and times.svg")
+    parser.add_argument("run", type=Path, help="the command's output")
+    parser.add_argument("folder", type=Path, help="gets speed-ups.svg and times.svg, or shares.svg")
     arguments = parser.parse_args()
-    try:
-        run = json.loads(arguments.run.read_bytes())
-        cases = [case for case in run["cases"] if case["ratio"] and case["bytes"]]
-    except (OSError, ValueError, KeyError, TypeError) as problem:
-        parser.error(f"{arguments.run} is not the output of ballast bench --json: {problem}")
-    if not cases:
-        parser.error(f"{arguments.run} has no case that a peer ran too")
     rcParams["svg.fonttype"] = "none"
+    try:
+        charts = charts_of(json.loads(arguments.run.read_bytes()))
+    except (OSError, ValueError, KeyError, TypeError) as problem:
+        parser.error(f"{arguments.run} is not the JSON of ballast bench or compare: {problem}")
+    if not charts:
+        parser.error(f"{arguments.run} has no case that a peer ran too")
     arguments.folder.mkdir(parents=True, exist_ok=True)
-    draw = groups if all("group" in case for case in cases) else speed_ups
-    draw(cases, run["machine"]).savefig(arguments.folder / "speed-ups.svg")
-    times(cases, run["machine"]).savefig(arguments.folder / "times.svg")
+    for name, figure in charts.items():
+        figure.savefig(arguments.folder / f"{name}.svg")
 
 
 if __name__ == "__main__":

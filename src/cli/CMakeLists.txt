@@ -1,10 +1,10 @@
 # The command links none of our libraries: each one that it runs is opened in a worker process.
 file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS *.c)
 set(borrowed core/element.c core/settings.c core/text.c cuda/driver.c cuda/plan/cost/profile.c
-    cuda/plan/gpu.c routines/lt/descriptors.c
+    cuda/plan/gpu.c routines/lt/descriptors.c routines/watch/vocabulary.c
     core/os/threads.c core/os/${system}.c core/os/${system}_helper.c core/os/${system}_system.c)
 if(WIN32)
-  list(FILTER cli_sources EXCLUDE REGEX "/cli/(run|doctor/elf)/")
+  list(FILTER cli_sources EXCLUDE REGEX "/cli/(run|compare|doctor/elf)/")
   list(APPEND borrowed core/os/windows_absent.c)
 endif()
 list(TRANSFORM borrowed PREPEND ../)

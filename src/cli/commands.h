@@ -5,6 +5,7 @@
 enum { GO_ON = -1, EXIT_USAGE = 2 };
 
 int run_command(int argc, char **argv);
+int compare_command(int argc, char **argv);
 int doctor_command(int argc, char **argv);
 int demo_command(int argc, char **argv);
 int bench_command(int argc, char **argv);

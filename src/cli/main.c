@@ -10,6 +10,8 @@ static const struct {
     int (*run)(int argc, char **argv);
 } commands[] = {
     {"run", "run an unchanged program on Ballast", run_command},
+    {"compare", "say whether a program would be faster on Ballast, and still right",
+     compare_command},
     {"doctor", "check this machine, or whether a program will run on it", doctor_command},
     {"demo", "run five workloads that go wrong with cuBLAS, and check the answers", demo_command},
     {"bench", "time Ballast beside cuBLAS, cuSOLVER or OpenBLAS", bench_command},

@@ -35,6 +35,10 @@ typedef struct backend {
     /* Waits for the call's stream. False if that fails the call, or a capture forbids it. */
     bool (*settle)(call *call);
 
+    /* How often the graph that the call was captured in has been launched; NULL if it was not
+     * captured. The count lasts as long as the process. May itself be NULL. */
+    const _Atomic int64_t *(*count_launches)(call *call);
+
     /* Implements call_run(). */
     void (*run)(call *call, call_work *work, const void *arguments);
 

@@ -5,7 +5,7 @@
 
 typedef enum { BACKEND_CUDA, BACKEND_CPU, BACKEND_AUTO } backend_choice;
 /* Each level of these two includes those before it. */
-typedef enum { LOG_OFF, LOG_ERROR, LOG_SUMMARY, LOG_CALLS } log_level;
+typedef enum { LOG_OFF, LOG_ERROR, LOG_SUMMARY, LOG_CALLS, LOG_ALL } log_level;
 typedef enum { CHECK_OFF, CHECK_POINTERS, CHECK_RESULTS } check_level;
 typedef enum { OFFLOAD_OFF, OFFLOAD_AUTO, OFFLOAD_ALWAYS } offload_policy;
 

@@ -66,6 +66,14 @@ static bool cuda_settle(call *call) {
     return waited;
 }
 
+static const _Atomic int64_t *cuda_count_launches(call *call) {
+    gpu_run run;
+    if (!begin_run(call, &run)) return NULL;
+    const _Atomic int64_t *launches = graph_launches(&run);
+    end_run(&run);
+    return launches;
+}
+
 static bool any_buffer_is_remote(const call *call) {
     for (int i = 0; i < call->buffer_count; i++) {
         int asked[] = {CU_POINTER_MEMORY_TYPE, CU_POINTER_IS_MANAGED};
@@ -151,6 +159,7 @@ const backend cuda_backend = {.name = "cuda",
                               .release = cuda_release,
                               .locate = cuda_locate,
                               .settle = cuda_settle,
+                              .count_launches = cuda_count_launches,
                               .run = cuda_run,
                               .copy = cuda_copy,
                               .map = cuda_map,

@@ -159,6 +159,7 @@ typedef struct {
     FUNCTION(cuFuncGetAttribute, (int *, int, cu_function))                                        \
     FUNCTION(cuFuncSetAttribute, (cu_function, int, int))                                          \
     FUNCTION(cuLaunchKernelEx, (const cu_launch *, cu_function, void **, void **))                 \
+    FUNCTION(cuLaunchHostFunc, (cu_stream, void (*)(void *), void *))                              \
     FUNCTION(cuTensorMapEncodeTiled,                                                               \
              (void *, int, unsigned, void *, const uint64_t *, const uint64_t *, const unsigned *, \
               const unsigned *, int, int, int, int))                                               \

@@ -26,5 +26,8 @@ bool launch_step(void *run, const step *step);
 
 void transfer(const gpu_run *run, const copy_op *op);
 
+/* Implements the back end's count_launches(). */
+const _Atomic int64_t *graph_launches(const gpu_run *run);
+
 /* Rehearses the work, finds its scratch, and performs it. */
 void perform_with_scratch(gpu_run *run, call_work *work, const void *arguments);

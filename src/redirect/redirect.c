@@ -1,6 +1,7 @@
 /* The loader's audit module behind `ballast run`. It sees each library's name before any search,
  * so it reaches what LD_LIBRARY_PATH and LD_PRELOAD miss: RPATH, and dlopen of a path. */
 #include "cli/run/sonames.h"
+#include "core/watch/census_file.h"
 #include "core/watch/receipt.h"
 
 #include <dlfcn.h>
@@ -30,10 +31,44 @@ static void use_copy(char *face) {
     close(original);
 }
 
+/* Follows the loader's search, up to its cache. False if the name is in none of the folders. */
+static bool find_for(struct link_map *requester, const char *name, char *path) {
+    Dl_serinfo sizes;
+    if (dlinfo(requester, RTLD_DI_SERINFOSIZE, &sizes) != 0) return false;
+    Dl_serinfo *search = malloc(sizes.dls_size);
+    if (!search) return false;
+    search->dls_size = sizes.dls_size;
+    search->dls_cnt = sizes.dls_cnt;
+    bool is_found = false, is_listed = dlinfo(requester, RTLD_DI_SERINFO, search) == 0;
+    const Dl_serpath *folders = search->dls_serpath;
+    for (unsigned i = 0; is_listed && !is_found && i < search->dls_cnt; i++) {
+        char candidate[PATH_MAX];
+        snprintf(candidate, sizeof candidate, "%s/%s", folders[i].dls_name, name);
+        is_found = realpath(candidate, path) != NULL;
+    }
+    free(search);
+    return is_found;
+}
+
+/* `ballast compare` times the library that ours has displaced. */
+static void tell_census(struct link_map *requester, const char *name) {
+    const char *census = getenv(CENSUS_VARIABLE);
+    if (!census) return;
+    char path[PATH_MAX];
+    bool is_found =
+        strchr(name, '/') ? realpath(name, path) != NULL : find_for(requester, name, path);
+    if (is_found && strncmp(path, folder, strlen(folder)) == 0 && path[strlen(folder)] == '/')
+        return;
+    int file = open(census, O_WRONLY | O_APPEND);
+    if (file < 0) return;
+    dprintf(file, "%c %d 0 %s\n", CENSUS_LIBRARY, is_found, is_found ? path : name);
+    close(file);
+}
+
 /* The loader holds its lock around this, and copies the answer. */
 char *la_objsearch(const char *name, uintptr_t *cookie, unsigned flag) { // NOLINT: link.h's types
     static char face[PATH_MAX + sizeof(soname)];
-    (void)cookie;
+
     if (strcmp(name, "libballast.so") == 0) {
         snprintf(face, sizeof face, "%s/../%s", folder, name);
         return face;
@@ -46,6 +81,7 @@ char *la_objsearch(const char *name, uintptr_t *cookie, unsigned flag) { // NOLI
     snprintf(face, sizeof face, "%s/%s", folder, wanted.text);
     bool have = access(face, R_OK) == 0;
     sign_receipt(have ? RECEIPT_REDIRECTED : RECEIPT_NO_FACE, wanted.text);
+    if (have) tell_census((struct link_map *)*cookie, name); // NOLINT: the cookie is its address
     if (have && wanted.is_renamed) use_copy(face);
     return have ? face : (char *)name;
 }

@@ -11,6 +11,7 @@ static int compute(void *library, __typeof__(cublasCreate_v2) *create) {
     float x[] = {3, 4}, norm = 0;
     int major = 0;
     FOUND(cublasGetProperty)(MAJOR_VERSION, &major);
+    FOUND(cublasSetPointerMode_v2)(handle, CUBLAS_POINTER_MODE_HOST);
     FOUND(cublasSnrm2_v2)(handle, 2, x, 1, &norm);
     FOUND(cublasDestroy_v2)(handle);
     return printf("release %d computed %g\n", major, norm);

@@ -70,12 +70,58 @@ char *call_in(char *line) {
     return is_wanted ? call : NULL;
 }
 
-char *next_call(log_reader *reader) {
-    char *call = NULL;
-    while (!call && read_line(reader)) {
-        const char *ours = strstr(reader->line, "ballast: cublas");
-        reader->is_cut_short = reader->lacks_ending && ours && !strchr(ours, '#');
-        call = call_in(reader->line);
+static const char *refuse(log_reader *r, const char *problem) {
+    r->problem = problem;
+    return "";
+}
+
+static const char *own_call(log_reader *r) {
+    const char *ours = strstr(r->line, "ballast: cublas");
+    bool is_cut_short = r->lacks_ending && ours && !strchr(ours, '#');
+    const char *call = call_in(r->line);
+    if (call) r->call_line_number = r->line_number;
+    return call && is_cut_short
+               ? refuse(r, "it has neither its # nor a line ending, so it may be cut short")
+               : call;
+}
+
+/* Once is enough to say so. */
+static const char *lt_record(log_reader *r) {
+    if (r->has_lt_records) return NULL;
+    r->has_lt_records = true;
+    r->call_line_number = r->line_number;
+    return refuse(r, "this is cuBLASLt's own log, which replay cannot read; ballast run "
+                     "--log=calls records the same calls");
+}
+
+const char *next_call(log_reader *r) {
+    static const char unfinished[] = "this record of cuBLAS's has no end, so it may be cut short";
+    r->problem = NULL;
+    while (!r->is_too_long && read_line(r)) {
+        squeeze(r->line);
+        bool was_open = r->record.parameters_left;
+        record_part part = add_to_record(&r->record, r->line);
+        if (part == RECORD_BEGINS || part == RECORD_ENDS)
+            r->call_line_number = r->record_line_number;
+        if (part == RECORD_BEGINS) r->record_line_number = r->line_number;
+        if (part == RECORD_BEGINS && was_open) return refuse(r, unfinished);
+        if (part == RECORD_ENDS) {
+            r->has_cublas_records = true;
+            r->problem = r->record.problem;
+            return text_of(&r->record.call);
+        }
+        if (part != NOT_OF_A_RECORD) continue;
+        bool is_lt = strstr(r->line, "][cublasLt][") && strstr(r->line, "][cublasLtMatmul]");
+        const char *call = is_lt ? lt_record(r) : own_call(r);
+        if (call) return call;
     }
-    return call;
+    if (!r->record.parameters_left) return NULL;
+    r->record.parameters_left = NULL;
+    r->call_line_number = r->record_line_number;
+    return refuse(r, unfinished);
+}
+
+void free_reader(log_reader *reader) {
+    free(reader->line);
+    text_free(&reader->record.call);
 }

@@ -1,24 +1,33 @@
 /* Finds the calls in a log, among whatever else the file holds. */
 #pragma once
 
+#include "cli/replay/cublas_record.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 
 enum { LONGEST_LOG_LINE_MIB = 16 };
 
-/* Starts as zeros, but for the file. The caller frees `line`. */
+/* Starts as zeros, but for the file. */
 typedef struct {
     FILE *file;
+    int64_t call_line_number; /* where the latest call began */
+    const char *problem;      /* that keeps the latest call from being read; or NULL */
+    bool is_too_long;
+    bool has_cublas_records, has_lt_records;
+
     char *line;
-    int64_t line_number;
-    bool lacks_ending;
-    bool is_cut_short; /* it is the library's, but has neither a comment nor an ending */
-    bool after_return, is_too_long;
+    int64_t line_number, record_line_number;
+    bool lacks_ending, after_return;
+    cublas_record record;
 } log_reader;
 
+/* Leaves the file open. */
+void free_reader(log_reader *reader);
+
 /* The next call that computes, as call_in() gives it. NULL at the end, or at a line too long. */
-char *next_call(log_reader *reader);
+const char *next_call(log_reader *reader);
 
 /* The call in a line, or NULL if it has none that computes. The line is rewritten with single
  * spaces and no comment, but for a failure's "# status N". */

@@ -1,5 +1,7 @@
 #include "cli/replay/logged_call.h"
 
+#include "routines/watch/vocabulary.h"
+
 #include <ctype.h>
 #include <errno.h>
 #include <stdarg.h>
@@ -73,15 +75,19 @@ static argument *add_attribute(logged_call *call, const argument *owner, const c
 
 static bool read_one_integer(logged_call *call, const parameter *p, const char *text, int64_t *to) {
     const char *rest = text;
-    return (next_integer(&rest, p, to) && !*rest) ||
-           refuse(call, "%s is \"%.40s\", but must be %s%s", p->name, text,
+    const enumeration *kind = enumeration_of(p->name);
+    if (value_named(kind, text, to) || (next_integer(&rest, p, to) && !*rest)) return true;
+    if (kind)
+        return refuse(call, "%s is \"%.40s\", but must be a name such as %s, or its number",
+                      p->name, text, kind->enumerators->name);
+    return refuse(call, "%s is \"%.40s\", but must be %s%s", p->name, text,
                   p->letters[0]   ? "one of the letters "
                   : p->bytes == 8 ? "a whole number of 64 bits"
                                   : "a whole number of 32 bits",
                   p->letters);
 }
 
-static bool is_scalar_name(const char *name) {
+bool is_scalar_name(const char *name) {
     return strncmp(name, "alpha", 5) == 0 || strncmp(name, "beta", 4) == 0 ||
            strcmp(name, "c") == 0 || strcmp(name, "s") == 0 || strcmp(name, "param") == 0;
 }

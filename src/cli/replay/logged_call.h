@@ -33,6 +33,7 @@ bool parse_call(const char *text, logged_call *call);
 void free_call(logged_call *call);
 
 lt_kind descriptor_kind(const argument *descriptor);
+bool is_scalar_name(const char *name);
 
 /* Each reads the first entry of a list with commas, and moves past it. False if it is none. */
 bool next_integer(const char **list, const parameter *p, int64_t *value);

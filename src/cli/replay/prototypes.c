@@ -1,6 +1,6 @@
 #include "cli/replay/prototypes.h"
 
-#include "core/integer.h"
+#include "routines/watch/vocabulary.h"
 
 #include <ctype.h>
 #include <stdio.h>
@@ -35,17 +35,9 @@ static bool starts_with(const char *text, const char *start) {
     return strncmp(text, start, strlen(start)) == 0;
 }
 
+/* A name that is unknown goes on, to be refused. */
 bool computes(const char *name) {
-    static const char *const idle[] = {"Get",  "Set",      "Create", "Destroy", "Alloc",  "Free",
-                                       "Init", "Shutdown", "Logger", "Xerbla",  "Device", "Max"};
-    const char *rest = name + strlen("cublas");
-    if (starts_with(rest, "Lt"))
-        return !prototype_named(name) || strcmp(rest, "LtMatmul") == 0 ||
-               strcmp(rest, "LtMatrixTransform") == 0;
-    if (starts_with(rest, "Xt")) rest += 2;
-    for (size_t i = 0; i < COUNT_OF(idle); i++)
-        if (starts_with(rest, idle[i])) return false;
-    return true;
+    return is_computation(name) || (starts_with(name, "cublasLt") && !prototype_named(name));
 }
 
 static parameter_kind kind_of(const char *type, const char *name, bool is_pointer) {

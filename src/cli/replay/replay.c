@@ -14,10 +14,9 @@
 static const char usage[] =
     "Usage: ballast replay [--vs[=LIBRARY]] FILE\n"
     "\n"
-    "Reruns each different call of a log from BALLAST_LOG=calls on generated data, checks it and\n"
-    "times it. FILE may be - for standard input. The exit status is 1 if a call fails or is "
-    "wrong,\n"
-    "and 2 if a line is bad.\n"
+    "Reruns each different call of a log on generated data, checks it and times it. The log is\n"
+    "from BALLAST_LOG=calls, or from cuBLAS's CUBLAS_LOGINFO_DBG=1. FILE may be - for standard\n"
+    "input. The exit status is 1 if a call fails or is wrong, and 2 if a line is bad.\n"
     "\n"
     "  --vs[=LIBRARY]  also time NVIDIA's cuBLAS, or another libcublas, and compare the results\n";
 
@@ -51,11 +50,14 @@ static void add_call(call_log *log, const char *text, int64_t line_number) {
 static bool read_log(call_log *log) {
     log_reader reader = {.file = strcmp(log->file, "-") == 0 ? stdin : fopen(log->file, "rb")};
     for (const char *text; reader.file && (text = next_call(&reader));)
-        if (reader.is_cut_short)
-            report_line(log, reader.line_number,
-                        "it has neither its # nor a line ending, so it may be cut short");
+        if (reader.problem)
+            report_line(log, reader.call_line_number, reader.problem);
         else
-            add_call(log, text, reader.line_number);
+            add_call(log, text, reader.call_line_number);
+    if (reader.has_cublas_records)
+        fputs("ballast replay: cuBLAS's log lacks alpha, beta and the workspace, so scalars replay "
+              "as 1; ballast run --log=calls records them\n",
+              stderr);
     bool is_whole = false;
     if (!reader.file || ferror(reader.file))
         fprintf(stderr, "ballast replay: cannot read %s: %s\n", log->file, strerror(errno));
@@ -71,7 +73,7 @@ static bool read_log(call_log *log) {
     else
         is_whole = true;
     if (reader.file) fclose(reader.file);
-    free(reader.line);
+    free_reader(&reader);
     return is_whole;
 }
 

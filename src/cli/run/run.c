@@ -1,4 +1,6 @@
 /* Runs an unchanged program on Ballast. */
+#include "cli/run/run.h"
+
 #include "cli/commands.h"
 #include "cli/home.h"
 #include "cli/run/child.h"
@@ -99,12 +101,11 @@ static bool add_to_loader(const char *variable, const char *file, const char *se
     return !problem;
 }
 
-/* Without one the program still runs, and only the verdict is lost. */
-static FILE *open_receipt(text *name) {
+FILE *open_temporary(text *name) {
     const char *folder = getenv("TMPDIR");
     text_add(name, "%s/ballast-run-XXXXXX", folder && *folder == '/' ? folder : P_tmpdir);
     int file = mkostemp(name->start, O_CLOEXEC);
-    if (file >= 0) setenv(RECEIPT_VARIABLE, text_of(name), 1);
+
     return file < 0 ? NULL : fdopen(file, "r");
 }
 
@@ -118,31 +119,37 @@ static void pass_on(FILE *receipt, const char *outer) {
     }
 }
 
-int run_command(int argc, char **argv) {
-    int status = read_options(argc, argv);
-    if (status != GO_ON) return status;
-    if (!anchor_log_file()) return EXIT_USAGE;
-    if (!add_to_loader("LD_AUDIT", "lib/ballast/redirect.so", ":")) return EXIT_CANNOT_EXECUTE;
+int run_on_ballast(char **program) {
+    if (!anchor_log_file()) return W_EXITCODE(EXIT_USAGE, 0);
     bool with_host_blas = current_settings().host_blas != OFFLOAD_OFF;
-    if (with_host_blas && !add_to_loader("LD_PRELOAD", "lib/ballast/host_blas.so", ": "))
-        return EXIT_CANNOT_EXECUTE;
+    if (!add_to_loader("LD_AUDIT", "lib/ballast/redirect.so", ":") ||
+        (with_host_blas && !add_to_loader("LD_PRELOAD", "lib/ballast/host_blas.so", ": ")))
+        return W_EXITCODE(EXIT_CANNOT_EXECUTE, 0);
 
-    reserve_static_tls(argv[optind]);
+    reserve_static_tls(program[0]);
 
     const char *inherited = getenv(RECEIPT_VARIABLE);
     text name = {0}, outer_receipt = {0};
     if (inherited) text_add(&outer_receipt, "%s", inherited);
-    FILE *receipt = open_receipt(&name);
+    /* Without one the program still runs, and only the verdict is lost. */
+    FILE *receipt = open_temporary(&name);
+    if (receipt) setenv(RECEIPT_VARIABLE, text_of(&name), 1);
     bool started;
-    status = run_child(argv + optind, &started);
+    int status = run_child(program, &started);
     if (receipt) {
         unlink(text_of(&name));
-        if (started && !give_verdict(receipt, argv[optind], with_host_blas) && status == 0)
+        if (started && !give_verdict(receipt, program[0], with_host_blas) && status == 0)
             status = W_EXITCODE(EXIT_FAILURE, 0);
         if (outer_receipt.length) pass_on(receipt, text_of(&outer_receipt));
         fclose(receipt);
     }
     text_free(&name);
     text_free(&outer_receipt);
-    end_like(status);
+    return status;
+}
+
+int run_command(int argc, char **argv) {
+    int status = read_options(argc, argv);
+    if (status != GO_ON) return status;
+    end_like(run_on_ballast(argv + optind));
 }

@@ -1,49 +1,16 @@
 #include "core/watch/summary.h"
 
 #include "core/log.h"
+#include "core/watch/ledger.h"
 
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
-/* Shapes past these are counted under their routine alone, for which the last slots are kept. */
-enum { MOST_SHAPES = 2048, SLOTS = 4096, MOST_ROWS_SHOWN = 40 };
-
-typedef struct {
-    char *key;
-    int64_t calls, untimed;
-    double seconds;
-} row;
+enum { MOST_SHAPES_SHOWN = 40 };
 
 static os_lock lock = OS_LOCK_INIT;
-static row rows[SLOTS];
-static int used;
-static long owner; /* a child of a fork starts afresh */
+static ledger routines = {.most_rows = 1024}, shapes = {.most_rows = 2048};
 
-static row *row_for(const char *key) {
-    uint64_t hash = 0;
-    for (const char *c = key; *c; c++) hash = scrambled(hash + (unsigned char)*c);
-    for (uint64_t i = hash;; i++) {
-        row *r = &rows[i % SLOTS];
-        if (!r->key || strcmp(r->key, key) == 0) return r;
-    }
-}
-
-static void forget(void) {
-    for (int i = 0; i < SLOTS; i++) {
-        free(rows[i].key);
-        rows[i] = (row){0};
-    }
-    used = 0;
-}
-
-static int by_falling_time(const void *one, const void *other) {
-    const row *a = one, *b = other;
-    if (a->seconds != b->seconds) return a->seconds < b->seconds ? 1 : -1;
-    return (a->calls < b->calls) - (a->calls > b->calls);
-}
-
-static void write_row(const row *r, const char *key) {
+static void write_row(const ledger_row *r, const char *key) {
     text line = {0};
     text_add(&line, "%10lld %12.3f  %s", (long long)r->calls, 1e3 * r->seconds, key);
     if (r->untimed)
@@ -52,25 +19,35 @@ static void write_row(const row *r, const char *key) {
     text_free(&line);
 }
 
-static void add_row(row *sum, const row *r) {
-    sum->calls += r->calls;
-    sum->untimed += r->untimed;
-    sum->seconds += r->seconds;
+static void add_row(ledger_row *sum, const ledger_row *r, int sign) {
+    sum->calls += sign * r->calls;
+    sum->untimed += sign * r->untimed;
+    sum->seconds = fmax(0, sum->seconds + sign * r->seconds);
+}
+
+static void write_tables(int routine_count, int shape_count) {
+    ledger_row total = {0};
+    log_line("     calls           ms  routine");
+    for (int i = 0; i < routine_count; i++) {
+        write_row(&routines.rows[i], routines.rows[i].key);
+        add_row(&total, &routines.rows[i], 1);
+    }
+    write_row(&total, "in all");
+    log_line("     calls           ms  shape");
+    for (int i = 0; i < smaller(shape_count, MOST_SHAPES_SHOWN); i++) {
+        write_row(&shapes.rows[i], shapes.rows[i].key);
+        add_row(&total, &shapes.rows[i], -1);
+    }
+    if (total.calls) write_row(&total, "the others");
 }
 
 __attribute__((destructor)) static void write_summary(void) {
-    if (owner != os_process_id()) return;
+    /* The lock of a fork's child may be held by a thread that it does not have. */
+    if (routines.owner != os_process_id()) return;
     os_acquire(&lock);
-    qsort(rows, SLOTS, sizeof *rows, by_falling_time);
-    row total = {0}, rest = {0};
-    log_line("     calls           ms  routine and shape");
-    for (int i = 0; i < used; i++) {
-        add_row(&total, &rows[i]);
-        i < MOST_ROWS_SHOWN ? write_row(&rows[i], rows[i].key) : add_row(&rest, &rows[i]);
-    }
-    if (rest.calls) write_row(&rest, "the others");
-    write_row(&total, "in all");
-    forget();
+    write_tables(close_ledger(&routines), close_ledger(&shapes));
+    clear_ledger(&routines);
+    clear_ledger(&shapes);
     os_release(&lock);
 }
 
@@ -90,20 +67,11 @@ void add_to_summary(const char *routine, const inspection *seen) {
     text key = {0};
     text_add(&key, "%s", routine);
     add_shape(&key, seen);
-    os_acquire(&lock);
-    if (owner != os_process_id()) {
-        forget();
-        owner = os_process_id();
-    }
-    row *r = row_for(text_of(&key));
-    bool crowded = !r->key && used >= MOST_SHAPES;
-    if (crowded) r = row_for(routine);
-    if (!r->key) {
-        r->key = strdup(crowded ? routine : text_of(&key));
-        used += r->key != NULL;
-    }
     bool timed = !isnan(seen->seconds);
-    if (r->key) add_row(r, &(row){NULL, 1, !timed, timed ? seen->seconds : 0});
+    ledger_row call = {.calls = 1, .untimed = !timed, .seconds = timed ? seen->seconds : 0};
+    os_acquire(&lock);
+    ledger_row *rows[] = {row_for(&routines, routine), row_for(&shapes, text_of(&key))};
+    for (size_t i = 0; i < COUNT_OF(rows) && rows[i]; i++) add_row(rows[i], &call, 1);
     os_release(&lock);
     text_free(&key);
 }

@@ -1,5 +1,6 @@
 /* Making descriptors, and setting and reading their attributes. */
 #include "routines/lt/operands.h"
+#include "routines/watch/call_line.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -14,10 +15,10 @@ void note_descriptor(call *call, const char *name, lt_kind kind, const void *des
     if (!call->seen || !descriptor) return;
     for (const lt_attribute *a = lt_schemas[kind].attributes; a->name; a++) {
         int64_t value = attribute_in(descriptor, a);
-        if (value != a->usual && strstr(a->name, lt_schemas[kind].prefix) == a->name)
-            text_add(&call->seen->more_arguments, " %s.%s=%lld", name,
-                     a->name + strlen(lt_schemas[kind].prefix),
-                     a->kind == LT_POINTER ? 1 : (long long)value);
+        if (value == a->usual || strstr(a->name, lt_schemas[kind].prefix) != a->name) continue;
+        text_add(&call->seen->more_arguments, " %s.", name);
+        add_word(&call->seen->more_arguments, a->name + strlen(lt_schemas[kind].prefix),
+                 a->kind == LT_POINTER ? 1 : value);
     }
 }
 

@@ -1,13 +1,21 @@
 #include "routines/watch/call_line.h"
 
 #include "core/backend.h"
+#include "routines/watch/vocabulary.h"
 
 #include <ctype.h>
 #include <math.h>
 #include <string.h>
 
+void add_word(text *line, const char *name, int64_t value) {
+    const char *word = name_in(enumeration_of(name), value);
+    word ? text_add(line, "%s=%s", name, word) : text_add(line, "%s=%lld", name, (long long)value);
+}
+
 static void add_value(text *line, value_argument v) {
-    if (v.name) text_add(line, " %s=%lld", v.name, (long long)v.value);
+    if (!v.name) return;
+    text_add(line, " ");
+    add_word(line, v.name, v.value);
 }
 
 /* `letters` are in the order of the enumerators' values. */
@@ -20,11 +28,18 @@ static void add_option(text *line, value_argument v, const char *letters) {
         add_value(line, v);
 }
 
-static void add_scalars(text *line, const seen_array *a) {
+/* rotm's flags reach -2. */
+static number typical(number x) {
+    bool is_special = x.im == 0 && x.re == rint(x.re) && x.re >= -2 && x.re <= 1;
+    return is_special ? x : (number){0.5, 0};
+}
+
+static void add_scalars(text *line, const seen_array *a, bool are_exact) {
     element_type type = a->view.type;
     int digits = real_type(type) == F64 ? 17 : 10;
     for (int64_t i = 0; i < a->elements; i++) {
         number x = read_element(type, (const char *)a->view.address + i * element_size(type));
+        if (!are_exact) x = typical(x);
         text_add(line, i ? "," : " %s=", a->name);
         text_add(line, x.im == 0 ? "%.*g" : "%.*g%+.*gi", digits, x.re, digits, x.im);
     }
@@ -52,7 +67,7 @@ static void add_layout(text *line, const array_argument *array) {
     add_value(line, array->stride);
 }
 
-static void add_arrays(text *line, inspection *seen, const arguments *args) {
+static void add_arrays(text *line, inspection *seen, const arguments *args, bool are_exact) {
     const array_argument *scalars[] = {&args->alpha, &args->beta};
     const array_argument *arrays[] = {&args->a, &args->b, &args->x,
                                       &args->y, &args->c, &args->result};
@@ -60,7 +75,7 @@ static void add_arrays(text *line, inspection *seen, const arguments *args) {
         if (!scalars[i]->name) continue;
         const seen_array *a = array_named(seen, scalars[i]->name);
         if (!scalars[i]->address) text_add(line, " %s=NULL", scalars[i]->name);
-        if (a && a->on_host) add_scalars(line, a);
+        if (a && a->on_host) add_scalars(line, a, are_exact);
         add_layout(line, scalars[i]);
     }
     for (size_t i = 0; i < COUNT_OF(arrays); i++) {
@@ -84,7 +99,7 @@ static void add_plan(text *line, const call *call) {
     if (!isnan(seen->seconds)) text_add(line, ", %.3f ms", 1e3 * seen->seconds);
 }
 
-void add_call_line(text *line, const call *call, const arguments *args) {
+static void add_call(text *line, const call *call, const arguments *args, bool scalars_are_exact) {
     text_add(line, "%s", call->from.name);
     add_option(line, args->side, "LR");
     add_option(line, args->uplo, "LU");
@@ -93,13 +108,23 @@ void add_call_line(text *line, const call *call, const arguments *args) {
     add_option(line, args->diag, "NU");
     const value_argument sizes[] = {args->m, args->n, args->k, args->kl, args->ku, args->count};
     for (size_t i = 0; i < COUNT_OF(sizes); i++) add_value(line, sizes[i]);
-    add_arrays(line, call->seen, args);
+    add_arrays(line, call->seen, args, scalars_are_exact);
     add_value(line, args->compute);
     add_value(line, args->algo);
     text_add(line, "%s", text_of(&call->seen->more_arguments));
     if (scalars_on_device(&call->modes)) text_add(line, " pointerMode=1");
-    if (call->modes.value[MATH_MODE]) text_add(line, " mathMode=%d", call->modes.value[MATH_MODE]);
+    if (call->modes.value[MATH_MODE])
+        add_value(line,
+                  (value_argument){.name = "mathMode", .value = call->modes.value[MATH_MODE]});
     if (call->modes.workspace)
         text_add(line, " workspaceSize=%lld", (long long)call->modes.workspace_bytes);
+}
+
+void add_call_line(text *line, const call *call, const arguments *args) {
+    add_call(line, call, args, true);
     add_plan(line, call);
+}
+
+void add_typical_call(text *line, const call *call, const arguments *args) {
+    add_call(line, call, args, false);
 }

@@ -6,17 +6,20 @@
 #include "core/watch/receipt.h"
 #include "core/watch/summary.h"
 #include "routines/watch/call_line.h"
+#include "routines/watch/census.h"
 #include "routines/watch/cublas_log.h"
+#include "routines/watch/vocabulary.h"
 
 #include <string.h>
 
-static bool is_profiled, always_watched;
+static bool is_profiled, is_counted, always_watched;
 static inspection *wanted;
 
 static void start(void) {
     settings now = current_settings();
     is_profiled = profiler_is_attached();
-    always_watched = is_profiled || now.log >= LOG_SUMMARY || now.check != CHECK_OFF;
+    is_counted = start_census();
+    always_watched = is_profiled || is_counted || now.log >= LOG_SUMMARY || now.check != CHECK_OFF;
     sign_receipt(RECEIPT_CALLED, "");
 }
 
@@ -30,7 +33,8 @@ void ballast_inspect_calls(inspection *latest) { wanted = latest; }
 
 static void write_logs(const call *call, const arguments *args) {
     bool is_lt = strncmp(call->from.name, "cublasLt", strlen("cublasLt")) == 0;
-    bool to_ours = current_settings().log == LOG_CALLS;
+    bool matters = call->seen->worked || call->status != SUCCESS || is_computation(call->from.name);
+    bool to_ours = current_settings().log >= (matters ? LOG_CALLS : LOG_ALL);
     bool to_theirs = is_lt ? lt_log_is_on() : cublas_log_is_on();
     if (!to_ours && !to_theirs) return;
     text line = {0};
@@ -48,6 +52,7 @@ void run_watched(call *call, routine *routine, const arguments *args) {
     if (is_profiled) end_profiler_range();
     if (!seen.describes_only) {
         write_logs(call, args);
+        if (is_counted) add_to_census(call, args);
         if (seen.worked && current_settings().log >= LOG_SUMMARY)
             add_to_summary(call->from.name, &seen);
     }

@@ -103,6 +103,23 @@ cu_result submit(cu_stream stream, const task *work) {
     return CU_SUCCESS;
 }
 
+typedef struct {
+    task task;
+    void (*function)(void *);
+    void *data;
+} host_task;
+
+static void run_on_host(const task *work) {
+    const host_task *host = (const host_task *)work;
+    host->function(host->data);
+}
+
+cu_result cuLaunchHostFunc(cu_stream stream, void (*function)(void *), void *data) {
+    ENTER(NEEDS_CONTEXT);
+    host_task host = {{run_on_host, sizeof host, NULL}, function, data};
+    return submit(stream, &host.task);
+}
+
 cu_result cuStreamCreate(cu_stream *stream, unsigned flags) {
     ENTER(NEEDS_CONTEXT);
     *stream = zeroed(sizeof **stream);

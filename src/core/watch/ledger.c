@@ -1,0 +1,46 @@
+#include "core/watch/ledger.h"
+
+#include "core/os/os.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* A table that is under half full has short searches. */
+static size_t slots_of(const ledger *book) { return 2 * (size_t)book->most_rows + 1; }
+
+void clear_ledger(ledger *book) {
+    for (size_t i = 0; book->rows && i < slots_of(book); i++) free(book->rows[i].key);
+    free(book->rows);
+    *book = (ledger){.most_rows = book->most_rows};
+}
+
+ledger_row *row_for(ledger *book, const char *key) {
+    if (book->owner != os_process_id()) {
+        clear_ledger(book);
+        book->owner = os_process_id();
+        book->rows = calloc(slots_of(book), sizeof *book->rows);
+    }
+    if (!book->rows) return NULL;
+    uint64_t hash = 0;
+    for (const char *c = key; *c; c++) hash = scrambled(hash + (unsigned char)*c);
+    ledger_row *row;
+    do row = &book->rows[hash++ % slots_of(book)];
+    while (row->key && strcmp(row->key, key) != 0);
+    if (!row->key && book->used < book->most_rows) {
+        row->key = strdup(key);
+        book->used += row->key != NULL;
+    }
+    return row->key ? row : NULL;
+}
+
+static int by_falling_time(const void *one, const void *other) {
+    const ledger_row *a = one, *b = other;
+    if (a->seconds != b->seconds) return a->seconds < b->seconds ? 1 : -1;
+    return (a->calls < b->calls) - (a->calls > b->calls);
+}
+
+int close_ledger(ledger *book) {
+    if (!book->rows || book->owner != os_process_id()) return 0;
+    qsort(book->rows, slots_of(book), sizeof *book->rows, by_falling_time);
+    return book->used;
+}
