@@ -5,11 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A table that is under half full has short searches. */
-static size_t slots_of(const ledger *book) { return 2 * (size_t)book->most_rows + 1; }
-
 void clear_ledger(ledger *book) {
-    for (size_t i = 0; book->rows && i < slots_of(book); i++) free(book->rows[i].key);
+    for (size_t i = 0; i < book->slots; i++) free(book->rows[i].key);
     free(book->rows);
     *book = (ledger){.most_rows = book->most_rows};
 }
@@ -18,13 +15,16 @@ ledger_row *row_for(ledger *book, const char *key) {
     if (book->owner != os_process_id()) {
         clear_ledger(book);
         book->owner = os_process_id();
-        book->rows = calloc(slots_of(book), sizeof *book->rows);
+        /* A table that is at most half full has short searches. */
+        size_t slots = 2 * (size_t)book->most_rows;
+        book->rows = calloc(slots, sizeof *book->rows);
+        book->slots = book->rows ? slots : 0;
     }
-    if (!book->rows) return NULL;
+    if (!book->slots) return NULL;
     uint64_t hash = 0;
     for (const char *c = key; *c; c++) hash = scrambled(hash + (unsigned char)*c);
     ledger_row *row;
-    do row = &book->rows[hash++ % slots_of(book)];
+    do row = &book->rows[hash++ % book->slots];
     while (row->key && strcmp(row->key, key) != 0);
     if (!row->key && book->used < book->most_rows) {
         row->key = strdup(key);
@@ -41,6 +41,6 @@ static int by_falling_time(const void *one, const void *other) {
 
 int close_ledger(ledger *book) {
     if (!book->rows || book->owner != os_process_id()) return 0;
-    qsort(book->rows, slots_of(book), sizeof *book->rows, by_falling_time);
+    qsort(book->rows, book->slots, sizeof *book->rows, by_falling_time);
     return book->used;
 }

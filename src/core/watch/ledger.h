@@ -16,6 +16,7 @@ typedef struct {
     int most_rows, used;
     long owner;
     ledger_row *rows;
+    size_t slots;
 } ledger;
 
 /* NULL if a new row would pass the limit, or memory has run out. */
