@@ -21,6 +21,15 @@ if(WIN32)
   return()
 endif()
 
+file(GLOB lt_sources CONFIGURE_DEPENDS lt/*.c)
+add_executable(test_lt ${lt_sources})
+target_link_libraries(test_lt PRIVATE test_target cublasLt_13)
+
+if(CMAKE_CROSSCOMPILING)
+  add_subdirectory(aarch64)
+  return()
+endif()
+
 set(simulated LD_LIBRARY_PATH=${PROJECT_BINARY_DIR}/sim BALLAST_BACKEND=cuda BALLAST_PROFILE=off)
 # Tests run side by side, and idle OpenBLAS threads spin.
 set(environment_cpu BALLAST_BACKEND=cpu OPENBLAS_NUM_THREADS=1)
@@ -127,10 +136,7 @@ target_link_libraries(test_scratch PRIVATE test_target cublasLt_13)
 test_on(scratch TARGETS sim gpu COMMAND test_scratch)
 set_tests_properties(gpu/scratch PROPERTIES RUN_SERIAL ON)
 
-file(GLOB lt_sources CONFIGURE_DEPENDS lt/*.c)
-add_executable(test_lt ${lt_sources})
-target_link_libraries(test_lt PRIVATE test_target cublasLt_13)
-test_on(lt TARGETS cpu sim-maxwell sim-any gpu COMMAND test_lt)
+test_on(lt  TARGETS cpu sim-maxwell sim-any gpu COMMAND test_lt)
 test_on(invariance TARGETS sim-any-rtx4090 sim-any-t4 COMMAND test_lt an_entry_*)
 test_on(invariance-setting TARGETS sim COMMAND env CUBLAS_WORKSPACE_CONFIG=:16:8 $<TARGET_FILE:test_lt> unasked_*)
 # This trial allows TF32, and its bias gradient draws wgmma if that may round to it.
