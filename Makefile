@@ -5,8 +5,9 @@ JOBS ?= $(shell nproc)
 
 RELEASE = $(abspath build-release)
 WINDOWS = $(abspath $(BUILD)/windows)
+AARCH64 = $(abspath $(BUILD)/aarch64)
 
-.PHONY: all run test install uninstall package release windows test-windows clean
+.PHONY: all run test install uninstall package wheel test-wheel release windows test-windows aarch64 test-aarch64 clean
 
 all:
 	@scripts/install-missing build "$(BUILD)"
@@ -31,10 +32,17 @@ uninstall:
 package: all
 	cd "$(BUILD)" && cpack
 
+wheel: all
+	@scripts/install-missing wheel "$(BUILD)"
+	scripts/make-wheel "$(BUILD)"
+
+test-wheel: wheel
+	tests/package/wheel "$(BUILD)"
+
 # CUDA 12.9 is the last toolkit that builds for GPUs before sm_75, and for drivers before 580.
 release:
 	test -e "$(RELEASE)/cuda" || micromamba create -q -y -p "$(RELEASE)/cuda" -c conda-forge cuda-nvcc=12.9 cuda-nvtx-dev=12.9
-	$(MAKE) package BUILD="$(RELEASE)" OPTIONS="-DBALLAST_NVCC='$(RELEASE)/cuda/bin/nvcc' \
+	$(MAKE) package wheel BUILD="$(RELEASE)" OPTIONS="-DBALLAST_NVCC='$(RELEASE)/cuda/bin/nvcc' \
 	    -DBALLAST_ARCHITECTURES='50;60;70;75;80;86;90a;100;120' \
 	    -DBALLAST_NVCC_FLAGS='-Xfatbin=-compress-all;--compress-mode=speed;-Wno-deprecated-gpu-targets' $(OPTIONS)"
 
@@ -53,6 +61,21 @@ test-windows: windows
 	cmake "$(WINDOWS)" -DBALLAST_TESTS=ON -DOPENBLAS_DLL_FOLDER="$(WINDOWS)/openblas/Library/bin"
 	cmake --build "$(WINDOWS)" -j $(JOBS)
 	@scripts/run-tests "$(WINDOWS)"
+
+# A tarball for Linux on aarch64, with the kernels of $(BUILD).
+aarch64: all
+	@scripts/install-missing aarch64 "$(BUILD)"
+	scripts/aarch64-libraries "$(AARCH64)/libraries"
+	cmake -G Ninja -B "$(AARCH64)" --no-warn-unused-cli --toolchain cmake/aarch64.cmake -DCMAKE_PREFIX_PATH="$(AARCH64)/libraries" \
+	    -DBALLAST_KERNELS_FROM="$(abspath $(BUILD))" $(OPTIONS)
+	cmake --build "$(AARCH64)" -j $(JOBS)
+	cd "$(AARCH64)" && cpack
+
+test-aarch64: aarch64
+	@scripts/install-missing qemu "$(BUILD)"
+	cmake "$(AARCH64)" -DBALLAST_TESTS=ON
+	cmake --build "$(AARCH64)" -j $(JOBS)
+	@scripts/run-tests "$(AARCH64)"
 
 clean:
 	rm -rf "$(BUILD)"
