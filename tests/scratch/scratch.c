@@ -45,10 +45,13 @@ static int64_t free_bytes(void) {
     return (int64_t)available;
 }
 
+static cu_stream made_streams[64];
+static size_t made_stream_count;
+
 static cu_stream new_stream(void) {
-    cu_stream stream;
-    SUCCEEDS(cuda.cuStreamCreate(&stream, CU_STREAM_NON_BLOCKING));
-    return stream;
+    assert_true(made_stream_count < COUNT_OF(made_streams));
+    SUCCEEDS(cuda.cuStreamCreate(&made_streams[made_stream_count], CU_STREAM_NON_BLOCKING));
+    return made_streams[made_stream_count++];
 }
 
 /* The driver holds a little for streams and graphs. */
@@ -162,7 +165,8 @@ static void *work_and_destroy(void *c) {
     int status = cuda.cuDevicePrimaryCtxRetain(&context, 0) || cuda.cuCtxSetCurrent(context) ||
                  cuda.cuStreamCreate(&stream, CU_STREAM_NON_BLOCKING) || cublasCreate(&own) ||
                  cublasSetStream(own, (cudaStream_t)stream) || multiply(own, c) ||
-                 cublasSasum(own, side * depth, a, 1, &sum) || cublasDestroy(own);
+                 cublasSasum(own, side * depth, a, 1, &sum) || cublasDestroy(own) ||
+                 cuda.cuStreamDestroy_v2(stream);
     return status ? NULL : c;
 }
 
@@ -236,6 +240,16 @@ TEST(small_calls_work_with_two_mib_free) {
     while (count > 0) SUCCEEDS(cuda.cuMemFree_v2(taken[--count]));
 }
 
+static int run_scratch_tests(void) {
+    RUN_TESTS(TIDY_TEST(many_streams_share_twice_the_cap_and_it_is_given_back),
+              TIDY_TEST(destroy_waits_and_nothing_grows),
+              TIDY_TEST(graphs_have_the_eager_bits_and_can_be_cloned_with_any_workspace),
+              TIDY_TEST(graphs_with_one_workspace_share_their_scratch),
+              TIDY_TEST(calls_on_one_thread_leave_the_capture_of_another_whole),
+              TIDY_TEST(small_calls_work_with_two_mib_free),
+              TIDY_TEST(an_lt_handle_serves_every_context_of_its_gpu));
+}
+
 int main(void) {
     /* The simulator's products are small, and so is its cap. */
     setenv("BALLAST_SCRATCH_MB", getenv("BALLAST_SIM_DEVICE") ? "4" : "512", 1);
@@ -254,11 +268,7 @@ int main(void) {
     SUCCEEDS(cublasDestroy(handle));
     SUCCEEDS(cublasCreate(&handle));
     free_at_rest = free_bytes();
-    RUN_TESTS(TIDY_TEST(many_streams_share_twice_the_cap_and_it_is_given_back),
-              TIDY_TEST(destroy_waits_and_nothing_grows),
-              TIDY_TEST(graphs_have_the_eager_bits_and_can_be_cloned_with_any_workspace),
-              TIDY_TEST(graphs_with_one_workspace_share_their_scratch),
-              TIDY_TEST(calls_on_one_thread_leave_the_capture_of_another_whole),
-              TIDY_TEST(small_calls_work_with_two_mib_free),
-              TIDY_TEST(an_lt_handle_serves_every_context_of_its_gpu));
+    int failures = run_scratch_tests();
+    while (made_stream_count) SUCCEEDS(cuda.cuStreamDestroy_v2(made_streams[--made_stream_count]));
+    return failures;
 }
