@@ -1,6 +1,7 @@
 /* Properties of plans, for every simulated GPU and for operands of up to 2^40 elements. Nothing is
  * launched, so Hopper's plans are here too. */
 #include "cli/random.h"
+#include "core/text.h"
 #include "cuda/plan/gemm/common/tensor_operands.h"
 #include "cuda/plan/operations.h"
 #include "cuda/plan/slicer.h"
@@ -39,10 +40,6 @@ static struct {
 
 static double terms_of(const product_op *op) {
     return (double)op->c.rows * (double)op->c.cols * (double)op->a.cols * (double)op->batch;
-}
-
-static bool starts_with(const char *text, const char *start) {
-    return strncmp(text, start, strlen(start)) == 0;
 }
 
 static double entries_in(const step *step, const tile_schedule *s) {

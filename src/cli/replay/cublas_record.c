@@ -54,13 +54,14 @@ static void add_integer(cublas_record *r, const parameter *p, const char *value)
     int64_t number;
     char word[32];
     snprintf(word, sizeof word, "%.*s", (int)strcspn(digits, ") "), digits);
-    const char *rest = word, *name = NULL;
-    bool is_number = next_integer(&rest, p, &number);
-    if (is_number) name = name_in(enumeration_of(p->name), number);
-    if (is_number && number >= 0 && number < (int64_t)strlen(p->letters))
-        text_add(&r->call, " %s=%c", p->name, p->letters[number]);
+    const char *rest = word;
+    text_add(&r->call, " ");
+    if (!next_integer(&rest, p, &number) || *rest)
+        text_add(&r->call, "%s=%s", p->name, word);
+    else if (number >= 0 && number < (int64_t)strlen(p->letters))
+        text_add(&r->call, "%s=%c", p->name, p->letters[number]);
     else
-        text_add(&r->call, " %s=%s", p->name, name ? name : word);
+        add_word(&r->call, p->name, number);
 }
 
 static void add_argument(cublas_record *r, const char *value) {
@@ -85,10 +86,9 @@ static void add_math_mode(cublas_record *r, const char *modes) {
         snprintf(name, sizeof name, "%s%s", kind->prefix, e->name);
         if (strstr(modes, name)) mode |= e->value;
     }
-    if (mode && name_in(kind, mode))
-        text_add(&r->call, " mathMode=%s", name_in(kind, mode));
-    else if (mode)
-        text_add(&r->call, " mathMode=%d", mode);
+    if (!mode) return;
+    text_add(&r->call, " ");
+    add_word(&r->call, "mathMode", mode);
 }
 
 record_part add_to_record(cublas_record *record, const char *line) {

@@ -31,10 +31,6 @@ const prototype *prototype_at(int index) {
     return index < (int)COUNT_OF(prototypes) ? &prototypes[index] : NULL;
 }
 
-static bool starts_with(const char *text, const char *start) {
-    return strncmp(text, start, strlen(start)) == 0;
-}
-
 /* A name that is unknown goes on, to be refused. */
 bool computes(const char *name) {
     return is_computation(name) || (starts_with(name, "cublasLt") && !prototype_named(name));

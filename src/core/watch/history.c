@@ -3,7 +3,6 @@
 #include "core/watch/receipt.h"
 
 #include <stdatomic.h>
-#include <stdbool.h>
 #include <stdint.h>
 
 enum { KEPT = 4 };
@@ -13,15 +12,10 @@ static _Atomic uint64_t count;
 
 uint64_t calls_remembered(void) { return count; }
 
-static void note_work_done(void) {
-    static atomic_bool noted;
-    if (!noted && !atomic_exchange(&noted, true)) sign_receipt(RECEIPT_COMPUTED, "");
-}
-
 void remember_call(const char *name) {
     uint64_t number = atomic_fetch_add_explicit(&count, 1, memory_order_relaxed);
     atomic_store_explicit(&names[number % KEPT], name, memory_order_relaxed);
-    note_work_done();
+    if (number == 0) sign_receipt(RECEIPT_COMPUTED, "");
 }
 
 void add_latest_calls(text *line) {

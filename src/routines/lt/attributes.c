@@ -1,6 +1,6 @@
 /* Making descriptors, and setting and reading their attributes. */
 #include "routines/lt/operands.h"
-#include "routines/watch/call_line.h"
+#include "routines/watch/vocabulary.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -7,11 +7,6 @@
 #include <math.h>
 #include <string.h>
 
-void add_word(text *line, const char *name, int64_t value) {
-    const char *word = name_in(enumeration_of(name), value);
-    word ? text_add(line, "%s=%s", name, word) : text_add(line, "%s=%lld", name, (long long)value);
-}
-
 static void add_value(text *line, value_argument v) {
     if (!v.name) return;
     text_add(line, " ");

@@ -9,6 +9,3 @@ void add_call_line(text *line, const call *call, const arguments *args);
 
 /* A line with no plan, that is the same for any scalars but those that may save work. */
 void add_typical_call(text *line, const call *call, const arguments *args);
-
-/* Adds "name=value", with the value's own name if it has one. */
-void add_word(text *line, const char *name, int64_t value);

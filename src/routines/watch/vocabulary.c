@@ -40,10 +40,6 @@ static const enumeration transposes = {"CUBLAS_OP_", (const enumerator[]){
     {"N", CUBLAS_OP_N}, {"T", CUBLAS_OP_T}, {"C", CUBLAS_OP_C}, {0}}};
 /* clang-format on */
 
-static bool starts_with(const char *text, const char *start) {
-    return strncmp(text, start, strlen(start)) == 0;
-}
-
 const enumeration *enumeration_of(const char *argument) {
     size_t length = strlen(argument), suffix = strlen("type");
     if (length >= suffix && strcasecmp(argument + length - suffix, "type") == 0)
@@ -54,11 +50,14 @@ const enumeration *enumeration_of(const char *argument) {
     return starts_with(argument, "TRANS") ? &transposes : NULL;
 }
 
-const char *name_in(const enumeration *kind, int64_t value) {
-    if (!kind) return NULL;
-    const enumerator *e = kind->enumerators;
-    while (e->name && e->value != value) e++;
-    return e->name;
+void add_word(text *line, const char *argument, int64_t value) {
+    const enumeration *kind = enumeration_of(argument);
+    const enumerator *e = kind ? kind->enumerators : NULL;
+    while (e && e->name && e->value != value) e++;
+    if (e && e->name)
+        text_add(line, "%s=%s", argument, e->name);
+    else
+        text_add(line, "%s=%lld", argument, (long long)value);
 }
 
 bool value_named(const enumeration *kind, const char *name, int64_t *value) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/integer.h"
+#include "core/text.h"
 
 typedef struct {
     const char *name; /* as in the headers, less the prefix that its kind shares */
@@ -16,8 +17,8 @@ typedef struct {
 /* Of an argument or an attribute such as "Atype" or "EPILOGUE". NULL if it is a plain number. */
 const enumeration *enumeration_of(const char *argument);
 
-/* NULL if the value has no name, or there is no enumeration. */
-const char *name_in(const enumeration *kind, int64_t value);
+/* Adds "argument=value", with the value's own name if it has one. */
+void add_word(text *line, const char *argument, int64_t value);
 /* Takes a name in any case, with or without its prefix. False if it is none. */
 bool value_named(const enumeration *kind, const char *name, int64_t *value);
 
