@@ -66,12 +66,16 @@ function(kernel_family path)
     set(fatbin ${fatbin_folder}/${module}.fatbin)
     set_property(GLOBAL APPEND PROPERTY BALLAST_SIMULATED_MODULES "${module}|${source}|${type}")
     if(BALLAST_NVCC AND NOT BALLAST_KERNELS_FROM)
+      cmake_path(RELATIVE_PATH fatbin BASE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR} OUTPUT_VARIABLE nearby)
+      # Reading the toolkit's headers takes a small module longer than compiling does. So this skips
+      # libstdc++'s special functions, and the extra pass that nvcc's own -MD would make.
       add_custom_command(
         OUTPUT ${fatbin}
         COMMAND ${BALLAST_NVCC} -fatbin -std=c++17 ${targets} ${BALLAST_NVCC_FLAGS} -DELEMENT=${type}
                 -I${PROJECT_SOURCE_DIR}/kernels -I${PROJECT_SOURCE_DIR}/src -I${PROJECT_SOURCE_DIR}/include/ballast
                 $<$<BOOL:${BALLAST_WERROR}>:--Werror=all-warnings>
-                -MD -MF ${fatbin}.d -o ${fatbin} ${source}
+                -D_GLIBCXX_BITS_SPECFUN_H -Xcompiler=-MD,-MF,${nearby}.d,-MT,${nearby}
+                -o ${fatbin} ${source}
         DEPENDS ${source} DEPFILE ${fatbin}.d COMMENT "Compiling kernels ${module}"
         COMMAND_EXPAND_LISTS VERBATIM)
       list(APPEND fatbins ${fatbin})

@@ -22,7 +22,7 @@ if(WIN32)
 endif()
 
 file(GLOB lt_sources CONFIGURE_DEPENDS lt/*.c)
-add_executable(test_lt ${lt_sources})
+add_executable(test_lt ${lt_sources} behaviour/kernels.c)
 target_link_libraries(test_lt PRIVATE test_target cublasLt_13)
 
 if(CMAKE_CROSSCOMPILING)
@@ -123,11 +123,16 @@ test_on(numeric-band TARGETS sim gpu COMMAND test_numeric "cublas[SZ]gbmv_v2" 2 
 file(GLOB behaviour_sources CONFIGURE_DEPENDS behaviour/*.c)
 add_executable(test_behaviour ${behaviour_sources})
 target_sources(test_behaviour PRIVATE ../src/core/os/threads.c)
-target_link_libraries(test_behaviour PRIVATE test_target)
+target_link_libraries(test_behaviour PRIVATE test_target cublasLt_13)
 test_on(behaviour TARGETS cpu sim sim-h100 gpu gpu-portable COMMAND test_behaviour)
 foreach(generation sm_70 sm_75 sm_86)
   test_on(as-${generation} TARGETS gpu COMMAND env BALLAST_KERNELS=${generation} $<TARGET_FILE:test_behaviour> products_of_small_*)
 endforeach()
+test_on(moduli-in-panels TARGETS sim-h100 gpu gpu-portable
+        COMMAND env BALLAST_SCRATCH_MB=4 $<TARGET_FILE:test_behaviour> *_with_moduli_*)
+test_on(moduli TARGETS sim-any-t4 sim-any-rtx4090 COMMAND test_behaviour *_with_moduli_*)
+test_on(numeric-emulated TARGETS gpu gpu-portable
+        COMMAND env BALLAST_EMULATION=always $<TARGET_FILE:test_numeric> "cublas[SDCZ]@(*mm|*rk|*r2k|trsm|getr)*[!4]" 2 ${some_seeds})
 test_on(threads TARGETS cpu COMMAND env OPENBLAS_NUM_THREADS=2 $<TARGET_FILE:test_behaviour> threads_*)
 test_on(symmetry TARGETS sim-any gpu-any COMMAND test_behaviour gram_*)
 
@@ -138,6 +143,7 @@ set_tests_properties(gpu/scratch PROPERTIES RUN_SERIAL ON)
 
 test_on(lt  TARGETS cpu sim-maxwell sim-any gpu COMMAND test_lt)
 test_on(invariance TARGETS sim-any-rtx4090 sim-any-t4 COMMAND test_lt an_entry_*)
+test_on(groups TARGETS sim-any-a100 gpu-portable COMMAND test_lt groups_*)
 test_on(invariance-setting TARGETS sim COMMAND env CUBLAS_WORKSPACE_CONFIG=:16:8 $<TARGET_FILE:test_lt> unasked_*)
 # This trial allows TF32, and its bias gradient draws wgmma if that may round to it.
 test_on(lt-bias-sums TARGETS sim-any gpu-any COMMAND test_lt 31 31)
@@ -149,6 +155,7 @@ endforeach()
 add_executable(test_planner planner/planner.c)
 target_link_libraries(test_planner PRIVATE ballast_internals sim_headers cmocka)
 add_test(NAME planner COMMAND test_planner)
+set_tests_properties(planner PROPERTIES COST 1)
 
 test_on(python-module TARGETS cpu COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/module ${PROJECT_BINARY_DIR})
 if(NOT BALLAST_SANITIZE)

@@ -61,7 +61,8 @@ typedef enum cudaDataType_t {
     CUDA_C_16BF = 15,
     CUDA_R_64I = 24,
     CUDA_R_8F_E4M3 = 28,
-    CUDA_R_8F_E5M2 = 29
+    CUDA_R_8F_E5M2 = 29,
+    CUDA_R_4F_E2M1 = 33
 } cudaDataType,
     cudaDataType_t;
 

@@ -1,7 +1,7 @@
-// Products with one large operand, which is read once and at memory speed: matrix times vector, and
-// updates of rank one or two. A warp takes GEMV_TILE rows of a few columns at a time. Entries that
-// are not stored join no sum, so a NaN in the vector spreads no further than BLAS lets it.
-#include "gemm/common/output.cuh"
+// A matrix times a vector, where the matrix is read once and at memory speed. A warp takes
+// GEMV_TILE rows of a few columns at a time. Entries that are not stored join no sum, so a NaN in
+// the vector spreads no further than BLAS lets it.
+#include "gemm/common/last_split.cuh"
 #include "gemm/common/tile_scheduler.cuh"
 #include "gemv/gemv.h"
 #include "kernel.cuh"
@@ -40,11 +40,29 @@ DEVICE int64_t band_start(const matrix &a, int64_t i) {
     return larger(0, a.first_row + i - a.below - a.first_col);
 }
 
+// A block's LENGTH entries of y, from `first`, and its split of their sums.
+template <int LENGTH> struct block_share {
+    int64_t entry, first, split;
+
+    // Pinned, so that it can be worked out again after a loop, and not be held through it.
+    DEVICE block_share(const gemv_params &p, slice work) : entry(pinned(block_item(work))) {
+        first = divmod(entry, p.blocks) * LENGTH;
+        split = divmod(entry, p.sum.splits);
+    }
+
+    // `sum` is for entry `own` of the block's, unless that is negative.
+    template <class T> DEVICE void write(const gemv_params &p, int own, T sum) const {
+        if (own >= 0) write_entry(output_of<T>(p.sum, entry, split), first + own, 0, sum);
+        finish_splits<T>(p.sum, p.counted, entry * p.blocks + first / LENGTH, p.blocks, LENGTH);
+    }
+};
+
 // y = S x.
 template <class T> DEVICE void gemv_n(const gemv_params &p, slice work) {
+    using share = block_share<GEMV_TILE>;
     const product_op &op = p.sum.op;
-    int64_t entry = block_item(work), i = divmod(entry, p.blocks) * GEMV_TILE;
-    int64_t split = divmod(entry, p.sum.splits), k = band_start(op.a, i) + split * p.sum.k_size;
+    auto [entry, i, split] = share(p, work);
+    int64_t k = band_start(op.a, i) + split * p.sum.k_size;
     T acc[OWN] = {};
     if (int k_size = k_size_from<T>(op, k, p.sum.k_size)) {
         window<T> w(p.stored, entry, i, k, GEMV_TILE, k_size);
@@ -64,19 +82,17 @@ template <class T> DEVICE void gemv_n(const gemv_params &p, slice work) {
         }
     }
     T total = sum_over_warps(acc);
-    if (threadIdx.x < GEMV_TILE)
-        write_entry(output_of<T>(p.sum, entry, split), i + threadIdx.x, 0, total);
+    share(p, work).write(p, threadIdx.x < GEMV_TILE ? int(threadIdx.x) : -1, total);
 }
 
 // y = S^T x.
 template <class T> DEVICE void gemv_t_structured(const gemv_params &p, slice work) {
     const product_op &op = p.sum.op;
-    int64_t entry = block_item(work);
-    int64_t j = (divmod(entry, p.blocks) * GEMV_WARPS + warp_number()) * COLS<T>;
-    int64_t split = divmod(entry, p.sum.splits), k = band_start(op.a, j) + split * p.sum.k_size;
-    if (j >= op.c.rows) return;
+    using share = block_share<GEMV_WARPS * COLS<T>>;
+    auto [entry, first, split] = share(p, work);
+    int64_t j = first + warp_number() * COLS<T>, k = band_start(op.a, j) + split * p.sum.k_size;
     T acc[COLS<T>] = {}, own{};
-    if (int k_size = k_size_from<T>(op, k, p.sum.k_size)) {
+    if (int k_size = j < op.c.rows ? k_size_from<T>(op, k, p.sum.k_size) : 0) {
         window<T> w(p.stored, entry, k, j, k_size, COLS<T>);
         int end = min(w.rows, COLS<T> + w.lowest);
         vector_reader<T> x(op.b, entry, k, end);
@@ -99,7 +115,7 @@ template <class T> DEVICE void gemv_t_structured(const gemv_params &p, slice wor
         T total = warp_sum(acc[s]);
         if (lane == s) own = total;
     }
-    if (lane < COLS<T>) write_entry(output_of<T>(p.sum, entry, split), j + lane, 0, own);
+    share(p, work).write(p, lane < COLS<T> ? warp_number() * COLS<T> + lane : -1, own);
 }
 
 // The tiles of a band include some past the matrix's edges, which write their parts' zeros.
@@ -139,6 +155,21 @@ DEVICE void sum_both_ways(T (&acc)[OWN], T *col_sums, const window<T> &w, vector
     }
 }
 
+// The tile's two blocks of y are counted at once, by a thread each.
+template <class T> DEVICE void finish_both_ways(const gemv_params &p, work_tile tile) {
+    auto block_of = [&](bool mirror) { return mirror ? tile.col : tile.row; };
+    int own = block_of(threadIdx.x);
+    __syncthreads();
+    bool is_last = threadIdx.x < (tile.row == tile.col ? 1 : 2) && own >= 0 && own < p.blocks &&
+                   arrives_last(p.counted, tile.entry * p.blocks + own);
+#pragma unroll 1
+    for (int mirror = 0; mirror < 2; mirror++) {
+        int64_t first = int64_t(block_of(mirror)) * GEMV_TILE;
+        if (__syncthreads_or(is_last && threadIdx.x == mirror))
+            add_splits<T>(p.sum, tile.entry, first, smaller(p.sum.op.c.rows - first, GEMV_TILE));
+    }
+}
+
 // y = (S + its mirror image) x. Tile (I, J) yields part J of y's block I, and part I of block J.
 template <class T> DEVICE void symv(const gemv_params &p, slice work) {
     const product_op &op = p.sum.op;
@@ -159,53 +190,10 @@ template <class T> DEVICE void symv(const gemv_params &p, slice work) {
     bool mirror = threadIdx.x >= GEMV_TILE;
     int r = threadIdx.x % GEMV_TILE;
     if (inside && (mirror || i == j)) total = total + col_sums[r];
-    if ((mirror && i == j) || (mirror ? j : i) < 0) return;
     int64_t split = ((mirror ? tile.row : tile.col) + p.sum.splits) % p.sum.splits;
-    write_entry(output_of<T>(p.sum, entry, split), (mirror ? j : i) + r, 0, total);
-}
-
-// S = alpha A B + beta S, for a k of one or two.
-template <class T> DEVICE void ger(const gemv_params &p, slice work) {
-    const product_op &op = p.sum.op;
-    work_tile tile = tile_of(p.schedule, block_item(work));
-    int64_t entry = tile.entry, i = int64_t(tile.row) * GEMV_TILE,
-            j = int64_t(tile.col) * GEMV_TILE;
-    T alpha = value_of<T>(op.alpha), beta = value_of<T>(op.beta);
-    if (is_zero(alpha) && is_one(beta)) return;
-
-    window<T> w(p.stored, entry, i, j, GEMV_TILE, GEMV_TILE);
-    T u[2][OWN] = {}, *v = shared_memory<T>(), weight{};
-    int rank = k_size_from<T>(op, 0, 2), k = threadIdx.x / GEMV_TILE,
-        own_col = threadIdx.x % GEMV_TILE;
-#pragma unroll
-    for (int term = 0; term < 2; term++)
-#pragma unroll
-        for (int e = 0; e < OWN; e++)
-            if (term < rank)
-                u[term][e] = vector_reader<T>(op.a, entry, i, w.rows, term)[own_row(e)];
-    if (k < rank && own_col < w.cols)
-        weight = scaled(alpha, entry_of<T>(op.b, batch_address(&op.b, entry), k, j + own_col));
-    v[threadIdx.x] = weight;
-    __syncthreads();
-
-    for (int c = warp_number() * COLS<T>; c < w.cols; c += GEMV_WARPS * COLS<T>) {
-        piece<T, OWN> old[COLS<T>];
-#pragma unroll
-        for (int s = 0; s < COLS<T>; s++) {
-            old[s] = {w, 0, c + s};
-            if (!is_zero(beta)) old[s].fetch(w);
-        }
-#pragma unroll
-        for (int s = 0; s < COLS<T>; s++)
-#pragma unroll
-            for (int e = 0; e < OWN; e++) {
-                T value = is_zero(beta) ? T{} : scaled(beta, old[s].value(w, e, false));
-                value = multiply_add(u[0][e], v[c + s], value);
-                if (rank > 1) value = multiply_add(u[1][e], v[GEMV_TILE + c + s], value);
-                old[s].at[e] = value;
-                if (old[s].has(e)) store(old[s].address + e * WARP, old[s].value(w, e, false));
-            }
-    }
+    if (!(mirror && i == j) && (mirror ? j : i) >= 0)
+        write_entry(output_of<T>(p.sum, entry, split), (mirror ? j : i) + r, 0, total);
+    if (p.counted.blocks) finish_both_ways<T>(p, tile);
 }
 
 GEMV_KERNELS(DEFINE_KERNEL)

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gemm/common/split_product.h"
+#include "gemm/common/last_split.h"
 #include "gemm/common/tile_scheduler.h"
 
 enum { GEMV_THREADS = 256, GEMV_WARPS = GEMV_THREADS / WARP, GEMV_TILE = 128 };
@@ -13,13 +13,13 @@ enum { GEMV_THREADS = 256, GEMV_WARPS = GEMV_THREADS / WARP, GEMV_TILE = 128 };
 typedef struct {
     split_product sum;
     matrix stored;
-    int64_t blocks;         /* gemv: for each split */
-    tile_schedule schedule; /* symv and ger */
+    int64_t blocks; /* gemv: for each split */
+    arrivals counted;
+    tile_schedule schedule; /* symv */
     int64_t band_tiles;     /* symv: tiles beside the diagonal; 0 for all */
 } gemv_params;
 
 #define GEMV_KERNELS(KERNEL)                                      \
     KERNEL(gemv, gemv_n, gemv_params, GEMV_THREADS, 4)            \
     KERNEL(gemv, gemv_t_structured, gemv_params, GEMV_THREADS, 4) \
-    KERNEL(gemv, symv, gemv_params, GEMV_THREADS, 4)              \
-    KERNEL(gemv, ger, gemv_params, GEMV_THREADS, 3)
+    KERNEL(gemv, symv, gemv_params, GEMV_THREADS, 4)

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gemm/common/split_product.h"
+#include "gemm/common/last_split.h"
 
 enum { GEMV_T_THREADS = 128, GEMV_T_WARPS = GEMV_T_THREADS / WARP };
 
@@ -10,8 +10,10 @@ enum { GEMV_T_THREADS = 128, GEMV_T_WARPS = GEMV_T_THREADS / WARP };
 
 typedef struct {
     split_product sum;
-    int warp_cols;  /* whole groups, up to WARP columns */
-    int64_t blocks; /* for each part */
+    int warp_cols;       /* whole groups, up to WARP columns */
+    bool shares_columns; /* a block's warps have the same ones, and take turns along k */
+    int64_t blocks;      /* for each part */
+    arrivals counted;
 } gemv_t_params;
 
 #define GEMV_T_KERNELS(KERNEL) KERNEL(gemv_t, gemv_t, gemv_t_params, GEMV_T_THREADS, 5)

@@ -1,6 +1,6 @@
 // A matrix of many short columns times a vector, at memory speed. Such columns would leave much of
 // a warp idle, so each gets a team of only as many lanes as it needs, which keep their rows.
-#include "gemm/common/output.cuh"
+#include "gemm/common/last_split.cuh"
 #include "gemv/short_columns.h"
 #include "kernel.cuh"
 #include "vector/window.cuh"
@@ -52,12 +52,14 @@ template <class T, int LANES> struct team {
         for (int r = 0; r < SHORT_COLUMNS_OWN_ROWS; r++)
             shared[threadIdx.x / LANES * PITCH + r * LANES + lane()] = acc[r];
         __syncthreads();
-        if (threadIdx.x >= rows) return;
-        T sum{};
-        for (int other = 0; other < SHORT_COLUMNS_THREADS / LANES; other++)
-            sum = sum + shared[other * PITCH + threadIdx.x];
-        write_entry(output_of<T>(p.sum, entry, split), threadIdx.x, 0,
-                    conjugate_if(op.a.conjugated, sum));
+        if (threadIdx.x < rows) {
+            T sum{};
+            for (int other = 0; other < SHORT_COLUMNS_THREADS / LANES; other++)
+                sum = sum + shared[other * PITCH + threadIdx.x];
+            write_entry(output_of<T>(p.sum, entry, split), threadIdx.x, 0,
+                        conjugate_if(op.a.conjugated, sum));
+        }
+        finish_splits<T>(p.sum, p.counted, entry, 1, rows);
     }
 
     // y = S^T x.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gemm/common/split_product.h"
+#include "gemm/common/last_split.h"
 
 enum {
     SHORT_COLUMNS_THREADS = 256,
@@ -20,6 +20,7 @@ typedef struct {
     split_product sum;
     matrix stored;
     int64_t blocks; /* for each entry of the batch */
+    arrivals counted;
 } short_columns_params;
 
 #define SHORT_COLUMNS_KERNELS(KERNEL)                                                      \

@@ -17,10 +17,15 @@ DEVICE void prefetch_tensor_map(const tensor_map &map) {
 
 #define TMA_LOAD "cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes"
 
-// What lies past the matrix arrives as zeros.
-DEVICE void tma_load(int shared, const tensor_map &map, tma_coordinates at, int barrier) {
-    asm volatile(TMA_LOAD " [%0], [%1, {%2, %3, %4}], [%5];" ::"r"(shared), "l"(&map),
-                 "r"(at.inner), "r"(at.outer), "r"(at.entry), "r"(barrier)
+// What lies past the matrix arrives as zeros. L2 drops lines that are `streamed` before others.
+// The usual policy is that of a load with no hint. createpolicy's evict_normal is another, which
+// made an H100 a quarter slower where SMs share their lines.
+DEVICE void tma_load(int shared, const tensor_map &map, tma_coordinates at, int barrier,
+                     bool streamed = false) {
+    constexpr uint64_t USUAL = 0x1000000000000000, EVICT_FIRST = 0x12F0000000000000;
+    asm volatile(TMA_LOAD ".L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], %6;" ::"r"(shared),
+                 "l"(&map), "r"(at.inner), "r"(at.outer), "r"(at.entry), "r"(barrier),
+                 "l"(streamed ? EVICT_FIRST : USUAL)
                  : "memory");
 }
 

@@ -165,4 +165,5 @@ template <class T> DEVICE void inverse_128(const invert_op &op, slice work) {
     if constexpr (WHOLE_FITS(128, sizeof(T))) whole_inverse<T, 128>(op, work);
 }
 
-INVERSE_KERNELS(DEFINE_KERNEL)
+// Floats need only 64 registers, and the careful path must not cost an SM one of its blocks.
+INVERSE_KERNELS(DEFINE_KERNEL, sizeof(ELEMENT) == 4 ? 2 : 1)

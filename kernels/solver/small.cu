@@ -1,36 +1,89 @@
-// Factors, inverts, or does both to matrices of order up to 32, in one pass over global memory.
-// A group of lanes keeps each matrix in shared memory, whose bandwidth is the bound. Where a row is
-// short enough, a lane works on it in registers, with the same arithmetic.
+// Factors, inverts, or does both to matrices of order up to 32, in one pass over global memory. A
+// group of lanes shares each matrix, and a lane keeps a row of it, or a column of the inverse, in
+// registers. Passing rows between the lanes bounds it.
 #include "kernel.cuh"
+#include "solver/divisor.cuh"
 #include "solver/pivot.cuh"
 #include "solver/small.h"
-#include "solver/team_arithmetic.cuh"
 
-#include <device_steps.cuh>
-
-// A matrix, and the team of lanes that works on it.
-template <class T> struct small_matrix : team_arithmetic<T> {
+// A matrix in shared memory, and this thread's place among the N that work on it.
+template <int N, class T> struct small_matrix {
+    static constexpr bool SHIFTS = N * sizeof(T) > LONGEST_UNROLLED_BYTES;
     T *entries;
-    int order, lanes, lane;
+    int order, pitch, lane;
 
-    DEVICE T &operator()(int i, int j) const { return entries[i + j * (lanes + 1)]; }
-    DEVICE int from_member(int value, int member) const {
+    DEVICE T &operator()(int i, int j) const { return entries[i + j * (SHIFTS ? pitch : N + 1)]; }
+    template <class V> DEVICE V from_member(V value, int member) const {
         return from_lane(value, threadIdx.x % WARP - lane + member);
-    }
-
-    static DEVICE void sync() { __syncwarp(); }
-
-    using claim = ::claim<real_of<T>>;
-    DEVICE claim claim_for(T value, bool pivoting) const { return claim_of(value, lane, pivoting); }
-    DEVICE int winner(claim mine, const small_matrix &, int, bool) const {
-        return int(winning_tag(mine, lanes));
     }
 };
 
-using namespace ballast::steps;
+// A row stays with its lane: an exchange only changes its `place`.
+template <int N, class T> struct held_row {
+    T at[N];
+    int place, own_choice; // the second is the row that this lane's step chose
+
+    // Returns the lane, in the warp, that holds the pivot of step k.
+    DEVICE int choose_pivot(const small_matrix<N, T> &a, T candidate, int k, bool pivoting) {
+        bool eligible = (place >= k) & (place < a.order);
+        uint32_t own_tag = eligible ? place * WARP + threadIdx.x % WARP : ~0u;
+        uint32_t tag = winning_tag(claim_of(candidate, own_tag, pivoting & eligible), N);
+        int chosen = tag / WARP;
+        if (a.lane == k) own_choice = chosen;
+        place = place == chosen ? k : place == k ? chosen : place;
+        return tag % WARP;
+    }
+
+    DEVICE void factor_unrolled(const small_matrix<N, T> &a, bool pivoting) {
+#pragma unroll
+        for (int k = 0; k < N; k++) {
+            if (k >= a.order) break;
+            int holder = choose_pivot(a, at[k], k, pivoting);
+            T pivot = from_lane(at[k], holder);
+            bool below = place > k && place < a.order;
+            if (below && !is_zero(pivot)) at[k] = quotient(at[k], pivot);
+#pragma unroll
+            for (int j = k + 1; j < N; j++) {
+                T above = from_lane(at[j], holder);
+                if (below) at[j] = multiply_add(-at[k], above, at[j]);
+            }
+        }
+    }
+
+    // Each step shifts the row by one entry, so all steps have the same code. What is finished goes
+    // to the lane's row of `a`, which also takes the pivot's row to the others.
+    DEVICE void factor_shifted(const small_matrix<N, T> &a, bool pivoting) {
+#pragma unroll 1
+        for (int k = 0; k < a.order; k++) {
+            int holder = choose_pivot(a, at[0], k, pivoting) % N, left = a.order - k;
+            T *above = &a(holder, k);
+            if (place == k) for_first(left, [&](int j) { above[j * a.pitch] = at[j]; });
+            __syncwarp();
+            bool below = place > k && place < a.order;
+            T pivot = *above, multiplier = at[0];
+            if (!is_zero(pivot)) multiplier = prepared_divisor<T>(pivot).divide(multiplier);
+            for_first(left, [&](int j) {
+                if (j > 0) at[j - 1] = multiply_add(-multiplier, above[j * a.pitch], at[j]);
+            });
+            if (below) a(a.lane, k) = multiplier;
+        }
+        __syncwarp();
+        for_first(a.order, [&](int j) { at[j] = a(min(a.lane, a.order - 1), j); });
+        __syncwarp();
+    }
+
+    // For j from 0 to `count`, and up to SHIFTED_AT_ONCE - 1 further.
+    template <class Step> static DEVICE void for_first(int count, Step step) {
+#pragma unroll
+        for (int first = 0; first < N; first += SHIFTED_AT_ONCE) {
+            if (first >= count) break;
+            for_each<SHIFTED_AT_ONCE>([&](int e) { step(first + e); });
+        }
+    }
+};
 
 // The row that P takes this lane's to.
-template <class T> DEVICE int permuted_row(const small_matrix<T> &a, int own_choice) {
+template <int N, class T> DEVICE int permuted_row(const small_matrix<N, T> &a, int own_choice) {
     int row = a.lane;
     for (int k = 0; k < a.order; k++) {
         int chosen = a.from_member(own_choice, k);
@@ -39,133 +92,134 @@ template <class T> DEVICE int permuted_row(const small_matrix<T> &a, int own_cho
     return row;
 }
 
-// Each lane solves for its own column of the identity.
-template <class T>
-DEVICE void invert_staged(const small_matrix<T> &a, int one_at, const small_matrix<T> &x) {
-    int n = a.order, j = a.lane;
-    if (j >= n) return;
-    for (int i = 0; i < n; i++)
-        x(i, j) = less_products<small_matrix<T>>(convert<T>(int(i == one_at)), a, i, x, j, 0, i);
-    for (int i = n - 1; i >= 0; i--)
-        x(i, j) = substituted<small_matrix<T>>(x(i, j), a, i, x, j, i + 1, n);
-}
-
+// Each lane solves for its own column of the identity, and has prepared one entry of the diagonal.
 template <int N, class T>
-DEVICE void invert_held(const small_matrix<T> &a, int one_at, const small_matrix<T> &result) {
-    auto at = [&](int i, int j) { return a.entries[i + j * (N + 1)]; };
+DEVICE void invert_unrolled(const small_matrix<N, T> &a, int one_at, prepared_divisor<T> own,
+                            const small_matrix<N, T> &result) {
     T x[N];
 #pragma unroll
     for (int i = 0; i < N; i++) {
         x[i] = convert<T>(int(i == one_at));
         if (i < a.order)
 #pragma unroll
-            for (int k = 0; k < i; k++) x[i] = multiply_add(-at(i, k), x[k], x[i]);
+            for (int k = 0; k < i; k++) x[i] = multiply_add(-a(i, k), x[k], x[i]);
     }
 #pragma unroll
     for (int i = N - 1; i >= 0; i--) {
-        if (i >= a.order || a.lane >= a.order) continue;
+        if (i >= a.order) continue;
 #pragma unroll
         for (int k = i + 1; k < N; k++)
-            if (k < a.order) x[i] = multiply_add(-at(i, k), x[k], x[i]);
-        result.entries[i + a.lane * (N + 1)] = x[i] = quotient(x[i], at(i, i));
+            if (k < a.order) x[i] = multiply_add(-a(i, k), x[k], x[i]);
+        if constexpr (traits<T>::complex)
+            x[i] = a.from_member(own, i).divide(x[i]);
+        else if (a.lane < a.order)
+            x[i] = quotient(x[i], a(i, i));
+        result(i, a.lane) = x[i];
     }
 }
 
-// A row stays with its lane: an exchange only changes its `place`. Returns as factor() does.
+// The same, shifting as factor_shifted() does: down through L, and then up through U.
 template <int N, class T>
-DEVICE int factor_held(const small_matrix<T> &a, T (&row)[N], int &place, bool pivoting) {
-    int own_choice = a.lane;
-#pragma unroll
-    for (int k = 0; k < N; k++) {
-        if (k >= a.order) break;
-        bool eligible = (place >= k) & (place < a.order);
-        uint32_t own_tag = eligible ? place * WARP + threadIdx.x % WARP : ~0u;
-        uint32_t tag = winning_tag(claim_of(row[k], own_tag, pivoting & eligible), N);
-        int chosen = tag / WARP, holder = tag % WARP;
-        if (a.lane == k) own_choice = chosen;
-        place = place == chosen ? k : place == k ? chosen : place;
-        T pivot = from_lane(row[k], holder);
-        bool below = place > k && place < a.order;
-        if (below && !is_zero(pivot)) row[k] = quotient(row[k], pivot);
-#pragma unroll
-        for (int j = k + 1; j < N; j++) {
-            T above = from_lane(row[j], holder);
-            if (below) row[j] = multiply_add(-row[k], above, row[j]);
-        }
-    }
-    return own_choice;
+DEVICE void invert_shifted(const small_matrix<N, T> &a, int one_at, prepared_divisor<T> own,
+                           const small_matrix<N, T> &result) {
+    using row = held_row<N, T>;
+    int n = a.order;
+    T x[N], *column = &result(0, min(a.lane, n));
+    for_each<N>([&](int i) { x[i] = convert<T>(int(i == one_at)); });
+    // `diagonal` is followed by the rest of its column, in this direction.
+    auto eliminate = [&](int k, int left, int direction, T solved) {
+        const T *diagonal = &a(k, k);
+        if (a.lane < n) column[k] = solved;
+        row::for_first(left, [&](int i) {
+            if (i > 0) x[i - 1] = multiply_add(-diagonal[direction * i], solved, x[i]);
+        });
+    };
+#pragma unroll 1
+    for (int k = 0; k < n; k++) eliminate(k, n - k, 1, x[0]);
+    row::for_first(n, [&](int i) { x[i] = column[max(n - 1 - i, 0)]; });
+#pragma unroll 1
+    for (int k = n - 1; k >= 0; k--)
+        eliminate(k, k > 0 ? k + 1 : 0, -1, a.from_member(own, k).divide(x[0]));
 }
 
-// N is the lanes of a group, or 0 if they work in shared memory.
 template <int N, class T> DEVICE void factor_and_invert(const small_params &p, slice work) {
+    using staged = small_matrix<N, T>;
     const invert_op &op = p.op;
-    int lanes = N ? N : p.lanes, n = int(op.a.rows), lane = threadIdx.x % lanes,
-        group = threadIdx.x / lanes;
-    int64_t entry = block_item(work) * (blockDim.x / lanes) + group;
+    int n = int(op.a.rows), lane = threadIdx.x % N, group = threadIdx.x / N;
+    int64_t entry = block_item(work) * (blockDim.x / N) + group;
     // Groups past the end of the batch work on zeros, since the warp must stay together.
     bool present = entry < op.batch && lane < n, inverting = !is_empty(&op.inverse);
-    small_matrix<T> a = {{}, shared_memory<T>() + group * small_elements(&p), n, lanes, lane};
+    staged a = {shared_memory<T>() + group * (p.elements << inverting), n, p.pitch, lane};
     T *source = present ? corner<T>(op.a, entry) + lane : nullptr;
+    T *target = present && inverting ? corner<T>(op.inverse, entry) + lane : source;
     int32_t *pivots = present ? pivots_of(op.pivots, entry) : nullptr;
-    auto fetch = [&](int j) { return present && j < n ? load(source + j * op.a.col_stride) : T{}; };
 
-    int own_choice = op.factored && pivots ? int(pivot_row(load(pivots + lane), lane, n)) : lane;
-    auto report = [&](bool has_zero, int row) {
-        uint32_t first_zero = ~largest_among(present && has_zero ? ~row : 0, lanes);
-        if (pivots && !inverting) store(pivots + lane, own_choice + 1);
+    held_row<N, T> row;
+    row.place = lane;
+    row.own_choice = op.factored && pivots ? int(pivot_row(load(pivots + lane), lane, n)) : lane;
+    for_each<N>(
+        [&](int j) { row.at[j] = present && j < n ? load(source + j * op.a.col_stride) : T{}; });
+    if (!op.factored) {
+        if constexpr (staged::SHIFTS)
+            row.factor_shifted(a, p.pivoting);
+        else
+            row.factor_unrolled(a, p.pivoting);
+    }
+    auto report = [&](bool has_zero, int place) {
+        uint32_t first_zero = ~largest_among(present && has_zero ? ~place : 0, N);
         if (present && lane == 0) store(op.info + entry, int32_t(first_zero + 1));
     };
-    if constexpr (N > 0) {
-        T row[N];
-        int place = lane;
-#pragma unroll
-        for (int j = 0; j < N; j++) row[j] = fetch(j);
-        if (!op.factored) own_choice = factor_held(a, row, place, p.pivoting);
-        if (N <= TINY_ORDER && !inverting) {
-            bool has_zero = false;
-#pragma unroll
-            for (int j = 0; j < N; j++) {
-                has_zero |= (j == place) & is_zero(row[j]);
-                if (present && j < n) store(source + (place - lane) + j * op.a.col_stride, row[j]);
-            }
-            return report(has_zero, place);
-        }
-#pragma unroll
-        for (int j = 0; j < N; j++) a(place, j) = row[j];
-        __syncwarp();
-    } else {
-#pragma unroll 8
-        for (int j = 0; j < n; j++) a(lane, j) = fetch(j);
-        __syncwarp();
-        if (!op.factored) own_choice = factor<T>(a, a, n, p.pivoting);
+    if (!inverting) {
+        bool has_zero = false;
+        // Pinned, or the loads' offsets and tests would be held in registers until here.
+        T *to = source + (row.place - lane);
+        int64_t stride = pinned(op.a.col_stride);
+        int cols = pinned(present ? n : 0);
+        for_each<N>([&](int j) {
+            has_zero |= (j == row.place) & is_zero(row.at[j]);
+            if (j < cols) store(to + j * stride, row.at[j]);
+        });
+        if (pivots) store(pivots + lane, row.own_choice + 1);
+        return report(has_zero, row.place);
     }
-    report(is_zero(a(lane, lane)), lane);
 
-    small_matrix<T> result = a;
-    if (inverting) {
-        result.entries += small_elements(&p) / 2;
-        if constexpr (N > 0)
-            invert_held<N>(a, permuted_row(a, own_choice), result);
-        else
-            invert_staged(a, permuted_row(a, own_choice), result);
-        __syncwarp();
-    }
+    if constexpr (!staged::SHIFTS)
+        for_each<N>([&](int j) { a(row.place, j) = row.at[j]; });
+    else if (lane < n)
+        row.for_first(n, [&](int j) { a(row.place, j) = row.at[j]; });
+    __syncwarp();
+    T diagonal = lane < n ? a(lane, lane) : convert<T>(1);
+    report(is_zero(diagonal), lane);
+    staged result = a;
+    result.entries += p.elements;
+    int one_at = permuted_row(a, row.own_choice);
+    if constexpr (staged::SHIFTS)
+        invert_shifted(a, one_at, prepared_divisor<T>(diagonal), result);
+    else
+        invert_unrolled(a, one_at, prepared_divisor<T>(diagonal), result);
+    __syncwarp();
     if (!present) return;
-    const matrix &target = inverting ? op.inverse : op.a;
-    T *row = corner<T>(target, entry) + lane;
 #pragma unroll 4
-    for (int j = 0; j < n; j++) store(row + j * target.col_stride, result(lane, j));
+    for (int j = 0; j < n; j++) store(target + j * op.inverse.col_stride, result(lane, j));
+}
+
+// Only the forms that the planner picks for this type are compiled.
+template <bool SHIFTED, class T>
+DEVICE void factor_and_invert_either(const small_params &p, slice work) {
+    if constexpr (small_matrix<16, T>::SHIFTS == SHIFTED)
+        if (p.lanes == 16) return factor_and_invert<16, T>(p, work);
+    if constexpr (small_matrix<WARP, T>::SHIFTS == SHIFTED) factor_and_invert<WARP, T>(p, work);
 }
 
 template <class T> DEVICE void small_lu(const small_params &p, slice work) {
-    constexpr int MOST_HELD = 128 / sizeof(T);
-    if (p.lanes == 16) return factor_and_invert<MOST_HELD >= 16 ? 16 : 0, T>(p, work);
-    factor_and_invert<MOST_HELD >= 32 ? 32 : 0, T>(p, work);
+    factor_and_invert_either<false, T>(p, work);
 }
-
-// These need few registers, so more of them wait for memory together.
-template <class T> DEVICE void tiny_lu(const small_params &p, slice work) {
-    p.lanes == 4 ? factor_and_invert<4, T>(p, work) : factor_and_invert<TINY_ORDER, T>(p, work);
+template <class T> DEVICE void small_lu_shifted(const small_params &p, slice work) {
+    factor_and_invert_either<true, T>(p, work);
+}
+// This needs few registers, so more of them wait for memory together.
+template <class T> DEVICE void small_lu_8(const small_params &p, slice work) {
+    factor_and_invert<FEWEST_LANES, T>(p, work);
 }
 
 SMALL_KERNELS(DEFINE_KERNEL)

@@ -1,7 +1,5 @@
-// Kernels that apply triangular factors. Latency bounds them all.
-// solve_leaf is in leaf.cuh, and exchange_rows applies pivots.
+// Kernels that apply pivots, and look for a zero one. Latency bounds them all.
 #include "kernel.cuh"
-#include "solver/leaf.cuh"
 #include "solver/pivot.cuh"
 #include "solver/triangular.h"
 

@@ -5,9 +5,6 @@
 
 enum { TRIANGULAR_THREADS = 256, COLS_PER_WARP = 4 };
 
-/* A leaf is staged in squares, with a warp for each row of them, and B with an odd pitch. */
-enum { LEAF_SIDE = 16, LEAF_ROWS = LEAF_SIDE * TRIANGULAR_THREADS / WARP, LEAF_PITCH = WARP + 1 };
-
 #define EXCHANGES_AT_ONCE(bytes) ((bytes) == 4 ? 16 : 8)
 
 /* The exchanges of steps `first` to `first + count`. */
@@ -22,10 +19,7 @@ typedef struct {
     int64_t first, end;
 } search_params;
 
-SHARED_INLINE int leaf_squares(int warps) { return warps * (warps + 1) / 2; }
-
 #define TRIANGULAR_KERNELS(KERNEL)                                            \
-    KERNEL(triangular, solve_leaf, solve_op, TRIANGULAR_THREADS, 2)           \
     KERNEL(triangular, exchange_rows, exchange_params, TRIANGULAR_THREADS, 2) \
     KERNEL(triangular, exchange_runs, exchange_params, TRIANGULAR_THREADS, 2) \
     KERNEL(triangular, find_zero_pivot, search_params, TRIANGULAR_THREADS, 2)

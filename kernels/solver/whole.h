@@ -21,6 +21,6 @@ enum { WHOLE_ORDER = 128 };
 /* The factors, their diagonal, and two bytes for each pivot. */
 #define INVERSE_SHARED_BYTES(order, bytes) ((order) * (((order) + 1) * (bytes) + 2))
 
-#define INVERSE_KERNELS(KERNEL)                    \
-    KERNEL(inverse, inverse_64, invert_op, 512, 1) \
+#define INVERSE_KERNELS(KERNEL, blocks_of_64)                 \
+    KERNEL(inverse, inverse_64, invert_op, 512, blocks_of_64) \
     KERNEL(inverse, inverse_128, invert_op, 512, 1)

@@ -1,4 +1,5 @@
 kernel_family(map TYPES f32 f64 c32 c64)
 kernel_family(reduce TYPES f32 f64 c32 c64)
-kernel_family(rotation TYPES f64)
+kernel_family(rotation TYPES f32 f64 c32 c64)
 kernel_family(substitute TYPES f32 f64 c32 c64)
+kernel_family(copy_triangle TYPES f32 f64 c32 c64)

@@ -1,4 +1,5 @@
 // Every operation that goes entry by entry. Memory bounds it.
+#define AWAITS_BY_ITSELF
 #include "core/ops/rotation.h"
 #include "kernel.cuh"
 #include "operands.cuh"
@@ -10,8 +11,8 @@ template <class T> struct rule {
     T a, b, c, d;
     bool reads_x, reads_y, changes;
 
-    DEVICE rule(const map_op &op)
-        : kind(op.kind), a(value_of<T>(op.alpha)), b(value_of<T>(op.beta)), c(a), d(b),
+    DEVICE rule(map_kind kind, const scalar &alpha, const scalar &beta)
+        : kind(kind), a(value_of<T>(alpha)), b(value_of<T>(beta)), c(a), d(b),
           reads_x(uses_x(kind)), reads_y(uses_y(kind)), changes(true) {
         if (kind == MAP_COMBINE) {
             reads_x = !is_zero(a);
@@ -21,6 +22,9 @@ template <class T> struct rule {
             a = -conjugate_if(true, d);
             b = c;
         }
+    }
+
+    DEVICE rule(const map_op &op) : rule(op.kind, op.alpha, op.beta) {
         if (kind == MAP_ROTATE_MODIFIED) {
             double h[4];
             for (int i = 0; i < 4; i++) h[i] = value_of<f64>(op.param[i + 1]);
@@ -57,23 +61,30 @@ template <class T> struct walker {
     DEVICE T *at(int e) const { return first + e * step; }
 };
 
-template <class T> DEVICE void map_plain(const map_op &op, const rule<T> &r, const trail &t) {
-    constexpr int OWN = MAP_OWN(sizeof(T));
-    walker<T> from_x(op.x, t, r.reads_x), from_y(op.y, t, r.reads_y), to(op.z, t, true);
+// Fetches all of a thread's entries before it stores any. An operand gives the address of each.
+template <int OWN, class T, class Operand, class Has>
+DEVICE void apply(const rule<T> &r, const Operand &from_x, const Operand &from_y, const Operand &to,
+                  bool conjugates_x, bool conjugates_y, Has has) {
     T x[OWN], y[OWN];
 #pragma unroll
     for (int e = 0; e < OWN; e++) {
-        x[e] = r.reads_x && e < t.count ? load(from_x.at(e)) : T{};
-        y[e] = r.reads_y && e < t.count ? load(from_y.at(e)) : T{};
+        x[e] = r.reads_x && has(e) ? load(from_x.at(e)) : T{};
+        y[e] = r.reads_y && has(e) ? load(from_y.at(e)) : T{};
     }
 #pragma unroll
     for (int e = 0; e < OWN; e++) {
-        if (e >= t.count) break;
-        x[e] = conjugate_if(op.x.conjugated, x[e]);
-        y[e] = conjugate_if(op.y.conjugated, y[e]);
+        if (!has(e)) break;
+        x[e] = conjugate_if(conjugates_x, x[e]);
+        y[e] = conjugate_if(conjugates_y, y[e]);
         store(to.at(e), r.new_z(x[e], y[e]));
         if (updates_x(r.kind)) store(from_x.at(e), r.new_x(x[e], y[e]));
     }
+}
+
+template <class T> DEVICE void map_plain(const map_op &op, const rule<T> &r, const trail &t) {
+    apply<MAP_OWN(sizeof(T))>(r, walker<T>(op.x, t, r.reads_x), walker<T>(op.y, t, r.reads_y),
+                              walker<T>(op.z, t, true), op.x.conjugated, op.y.conjugated,
+                              [&](int e) { return e < t.count; });
 }
 
 template <class T> DEVICE void map_any(const map_op &op, const rule<T> &r, const trail &t) {
@@ -100,6 +111,7 @@ template <class T> DEVICE void map_entries(const map_params &p, slice work) {
     trail t = {block_item(work), 0, 0, p.down ? rows : 0, p.down ? 0 : cols, 0};
     t.i = divmod(t.entry, p.tile_rows) * (p.down ? p.own * rows : rows) + threadIdx.x % rows;
     t.j = divmod(t.entry, p.tile_cols) * (p.down ? cols : p.own * cols) + threadIdx.x / rows;
+    overlap_launches();
     if (t.i >= op.z.rows || t.j >= op.z.cols) return;
     int64_t more = p.down ? (op.z.rows - 1 - t.i) >> rows_log2
                           : (op.z.cols - 1 - t.j) >> (MAP_THREADS_LOG2 - rows_log2);
@@ -113,6 +125,38 @@ template <class T> DEVICE void map_entries(const map_params &p, slice work) {
         map_plain(op, r, t);
     else
         map_any(op, r, t);
+}
+
+template <class T, int OWN> struct flat_walker {
+    T *first;
+    int offsets[OWN];
+
+    // Pinned, so that the parameters are fetched while the launch before this one ends.
+    DEVICE flat_walker(const flat_operand &m, fast_divisor rows, uint32_t number)
+        : first(pinned(static_cast<T *>(m.first))) {
+        for_each<OWN>([&](int e) {
+            uint32_t col = number + e * MAP_THREADS, row = divmod(col, rows);
+            offsets[e] = row * m.row_stride + col * m.col_stride;
+        });
+        offsets[0] = pinned(offsets[0]);
+    }
+    DEVICE T *at(int e) const { return first + offsets[e]; }
+};
+
+template <class T, int OWN> DEVICE void map_numbered(const flat_map_params &p, slice work) {
+    int own = OWN == 1 ? 1 : p.own;
+    uint32_t number = uint32_t(block_item(work)) * own * MAP_THREADS + threadIdx.x;
+    flat_walker<T, OWN> x(p.x, p.rows, number), y(p.y, p.rows, number), z(p.z, p.rows, number);
+    overlap_launches();
+    apply<OWN>(rule<T>(map_kind(p.kind), p.alpha, p.beta), x, y, z, p.conjugates_x, p.conjugates_y,
+               [&](int e) { return e < own && number + e * MAP_THREADS < p.entries; });
+}
+
+template <class T> DEVICE void map_flat(const flat_map_params &p, slice work) {
+    map_numbered<T, MAP_OWN(sizeof(T))>(p, work);
+}
+template <class T> DEVICE void map_flat_single(const flat_map_params &p, slice work) {
+    map_numbered<T, 1>(p, work);
 }
 
 MAP_KERNELS(DEFINE_KERNEL)

@@ -17,4 +17,23 @@ typedef struct {
     int64_t tile_rows, tile_cols; /* how many tiles there are */
 } map_params;
 
-#define MAP_KERNELS(KERNEL) KERNEL(map, map_entries, map_params, MAP_THREADS, 4)
+typedef struct {
+    void *first;
+    int32_t row_stride, col_stride;
+} flat_operand;
+
+/* One dense matrix of each operand, whose entries are numbered in 31 bits. A small call takes as
+ * long to fetch its parameters as its data, so these are few. */
+typedef struct {
+    flat_operand x, y, z;
+    fast_divisor rows;
+    uint32_t entries;
+    uint8_t kind, own;
+    bool conjugates_x, conjugates_y;
+    scalar alpha, beta;
+} flat_map_params;
+
+#define MAP_KERNELS(KERNEL)                                       \
+    KERNEL(map, map_flat, flat_map_params, MAP_THREADS, 4)        \
+    KERNEL(map, map_flat_single, flat_map_params, MAP_THREADS, 4) \
+    KERNEL(map, map_entries, map_params, MAP_THREADS, 4)

@@ -9,14 +9,14 @@ face_objects(cublasLt lt/*.c)
 # faces(<major> <version> <name>...) links each name's exports as lib/ballast/lib<name>.so.<major>.
 # <version> initialises a face_version.
 function(faces major version)
-  configure_file(version.c.in version_${major}.c @ONLY)
   if(major EQUAL 13)
     set(export EXPORT Ballast)
   endif()
   foreach(name IN LISTS ARGN)
     set(target ${name}_${major})
     configure_file(face.map.in ${target}.map @ONLY)
-    add_library(${target} SHARED version_${major}.c $<TARGET_OBJECTS:${name}_objects>)
+    configure_file(version.c.in ${target}_version.c @ONLY)
+    add_library(${target} SHARED ${target}_version.c $<TARGET_OBJECTS:${name}_objects>)
     target_link_libraries(${target} PUBLIC ballast PRIVATE ballast_headers)
     # The engine keeps the names of recent calls, so a face is never unloaded.
     target_link_options(${target} PRIVATE ${never_unloaded}
@@ -33,12 +33,14 @@ function(faces major version)
     set_property(GLOBAL APPEND PROPERTY BALLAST_FACES ${target})
   endforeach()
   # As with NVIDIA's, a program that links only cuBLAS finds cuBLASLt's names too.
-  if(TARGET cublasLt_${major} AND NOT WIN32)
+  if(TARGET cublas_${major} AND TARGET cublasLt_${major} AND NOT WIN32)
     target_link_libraries(cublas_${major} PRIVATE -Wl,--no-as-needed cublasLt_${major})
   endif()
 endfunction()
 
-faces(13 "13, 1, 0, 130100, 13000" cublas cublasLt)
+# Clients make grouped products on Hopper from cuBLASLt 13.4, and in FP8 from 13.5.
+faces(13 "13, 5, 0, 130500, 13000" cublasLt)
+faces(13 "13, 1, 0, 130100, 13000" cublas)
 faces(12 "12, 9, 1, 120901, 12090" cublas cublasLt)
 faces(11 "11, 11, 3, 111103, 11080" cublas cublasLt)
 if(WIN32)

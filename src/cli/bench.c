@@ -18,8 +18,8 @@ static const char usage[] =
     "Usage: ballast bench [OPTION]... SUITE[:GROUP]...\n"
     "       ballast bench [OPTION]... [GROUP | CASE]...\n"
     "\n"
-    "The suite \"models\" has the products of real programs, \"routines\" has every routine, and\n"
-    "\"shapes\" has products of any type and shape.\n"
+    "The suite \"models\" has the products of real programs, \"routines\" has every routine,\n"
+    "\"shapes\" has products of any type and shape, and \"serving\" has block scales and experts.\n"
     "A case is one argument, such as \"sgemm NT 1000x2000x500\" or a line of a log from\n"
     "BALLAST_LOG=calls. With none, a few are chosen.\n"
     "\n"
@@ -127,7 +127,10 @@ static bool run_cases(benchmark *s, const char *text) {
 static const struct {
     const char *name;
     workload (*call)(uint64_t seed, int index);
-} suites[] = {{"models", model_call}, {"routines", routine_call}, {"shapes", shape_call}};
+} suites[] = {{"models", model_call},
+              {"routines", routine_call},
+              {"shapes", shape_call},
+              {"serving", serving_call}};
 
 static void run_workload(benchmark *s, const workload *w) {
     replayed r = time_call(&s->for_lines, text_of(&w->line));

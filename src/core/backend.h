@@ -4,8 +4,11 @@
 #include "core/call.h"
 #include "core/ops/copy.h"
 #include "core/ops/epilogue.h"
+#include "core/ops/grouped.h"
 #include "core/ops/map.h"
+#include "core/ops/one_pass.h"
 #include "core/ops/product.h"
+#include "core/ops/recode.h"
 #include "core/ops/reduce.h"
 #include "core/ops/rotation.h"
 #include "core/ops/solvers.h"
@@ -20,7 +23,8 @@ typedef struct {
 
 typedef struct backend {
     const char *name;
-    bool multiplies_triangles; /* `product` skips a triangular A's zeros, and lets C be B */
+    bool cuts_triangles;      /* `product` does little work on a triangular A's zeros */
+    bool multiplies_in_place; /* and it lets that product's C be B */
 
     /* A handle's `device`; NULL with the call failed. */
     void *(*open)(call *call);
@@ -52,6 +56,11 @@ typedef struct backend {
     gram_method (*gram_method)(call *call, const product_op *op); /* NULL for the lower half */
     bool (*epilogue)(call *call, const epilogue_op *op);
     bool (*fused_product)(call *call, const fused_op *op); /* may be NULL */
+    bool (*recode)(call *call, const recode_op *op);
+    /* Both may be NULL. The second tells whether a listed group is better off in the list. */
+    bool (*grouped)(call *call, const grouped_op *op);
+    bool (*gains_from_grouping)(call *call, const grouped_op *op, int group);
+    bool (*one_pass_product)(call *call, const one_pass_op *op); /* may be NULL */
     bool (*solve)(call *call, const solve_op *op);
     bool (*solve_system)(call *call, const system_op *op); /* may be NULL */
     bool (*factor)(call *call, const factor_op *op);

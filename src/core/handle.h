@@ -26,6 +26,7 @@ typedef struct {
     void *workspace;
     int64_t workspace_bytes;
     int *mantissa_bit_count;
+    int implied_math; /* bits of the math mode that a call's compute type adds */
     int (*progress)(double share_done, void *data);
     void *progress_data;
     bool follows_context; /* a cuBLASLt call, whose handle stands only for a GPU */

@@ -23,7 +23,8 @@ const setting all_settings[SETTING_COUNT] = {
                      .words = {"all", "portable", "sm_70", "sm_75", "sm_86", "sm_89"}},
     [SET_PROFILE] = {"BALLAST_PROFILE", "profile", "Which prices to choose kernels by",
                      "a file from ballast tune, or off", .usual = 0},
-    [SET_EMULATION] = {"BALLAST_EMULATION", "emulation", "When FP32 may run on narrow tensor cores",
+    [SET_EMULATION] = {"BALLAST_EMULATION", "emulation",
+                       "When FP32 and FP64 may run on narrow tensor cores",
                        "auto, exact, always or off", .words = {"auto", "exact", "always", "off"}},
     [SET_INVARIANCE] = {"BALLAST_BATCH_INVARIANT", "batch-invariant",
                         "When an entry has the same bits in any batch", "auto, on or off",
@@ -61,6 +62,7 @@ bool parse_setting(const setting *s, const char *text, double *value) {
 }
 
 static settings at_start;
+static emulation_settings emulation;
 static _Atomic double launch_budget_ms;
 
 static double read_setting(setting_name name) {
@@ -87,6 +89,13 @@ static bool is_word(const char *text, const char *word) {
            index == 0;
 }
 
+static emulation_wish wish_in(const char *variable) {
+    const char *text = getenv(variable);
+    return is_word(text, "1")   ? EMULATION_ASKED
+           : is_word(text, "0") ? EMULATION_REFUSED
+                                : EMULATION_UNSTATED;
+}
+
 static const char *without_line_ending(const char *path) {
     char *copy = strdup(path);
     if (copy) copy[strcspn(copy, "\r\n")] = '\0';
@@ -99,7 +108,10 @@ static void read_settings(void) {
     at_start.backend_is_stated = stated(SET_BACKEND) != NULL;
     static const int ceilings[] = {0, -1, 70, 75, 86, 89};
     at_start.kernel_ceiling = ceilings[(int)read_setting(SET_KERNELS)];
-    at_start.emulation = (emulation_policy)read_setting(SET_EMULATION);
+    emulation = (emulation_settings){(emulation_policy)read_setting(SET_EMULATION),
+                                     wish_in("CUBLAS_EMULATE_SINGLE_PRECISION"),
+                                     wish_in("CUBLAS_EMULATE_DOUBLE_PRECISION"),
+                                     is_word(getenv("CUBLAS_EMULATION_STRATEGY"), "eager")};
     at_start.invariance = (invariance_policy)read_setting(SET_INVARIANCE);
     /* So small a workspace keeps cuBLAS from splitting k, which is how programs ask it. */
     if (at_start.invariance == INVARIANCE_AUTO &&
@@ -129,6 +141,11 @@ settings current_settings(void) {
     settings now = at_start;
     now.launch_budget_ms = launch_budget_ms;
     return now;
+}
+
+emulation_settings current_emulation(void) {
+    os_run_once(&read_once, read_settings);
+    return emulation;
 }
 
 bool grants_invariance(bool is_asked) {

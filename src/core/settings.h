@@ -10,6 +10,14 @@ typedef enum { CHECK_OFF, CHECK_POINTERS, CHECK_RESULTS } check_level;
 typedef enum { OFFLOAD_OFF, OFFLOAD_AUTO, OFFLOAD_ALWAYS } offload_policy;
 
 typedef enum { EMULATION_AUTO, EMULATION_EXACT, EMULATION_ALWAYS, EMULATION_OFF } emulation_policy;
+typedef enum { EMULATION_UNSTATED, EMULATION_REFUSED, EMULATION_ASKED } emulation_wish;
+
+typedef struct {
+    emulation_policy policy;
+    emulation_wish fp32, fp64; /* CUBLAS_EMULATE_SINGLE_PRECISION, and DOUBLE */
+    bool is_eager;             /* CUBLAS_EMULATION_STRATEGY */
+} emulation_settings;
+
 typedef enum { INVARIANCE_AUTO, INVARIANCE_ON, INVARIANCE_OFF } invariance_policy;
 
 typedef struct {
@@ -18,8 +26,7 @@ typedef struct {
     double launch_budget_ms;
     int64_t scratch_bytes;
     bool scratch_is_stated;
-    int kernel_ceiling; /* as apply_architecture() takes it */
-    emulation_policy emulation;
+    int kernel_ceiling;           /* as apply_architecture() takes it */
     invariance_policy invariance; /* ON, too, if CUBLAS_WORKSPACE_CONFIG asks and may */
     bool asks_for_invariance;     /* CUBLAS_BATCH_INVARIANCE_FLAGS does, for cuBLASLt */
     const char *profile;          /* NULL for the usual one */
@@ -33,6 +40,7 @@ typedef struct {
 } settings;
 
 settings current_settings(void);
+emulation_settings current_emulation(void);
 
 /* Whether a product is to be batch invariant, given whether its own arguments ask for that. */
 bool grants_invariance(bool is_asked);

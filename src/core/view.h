@@ -205,3 +205,12 @@ static inline scalar real_part_of(scalar s) {
 static inline bool known_to_be(scalar s, double value) {
     return !s.address && s.value.re == value && s.value.im == 0;
 }
+
+/* Whether it has trmm's form. Its C may be NaN only where the triangle's stored entries make it so.
+ */
+static inline bool multiplies_triangle(const product_op *op) {
+    const matrix *t = is_dense(&op->a) ? &op->b : &op->a;
+    return is_dense(&op->a) != is_dense(&op->b) && t->structure == GENERAL &&
+           t->below + t->above == ALL_DIAGONALS && op->a.cols > 0 && op->batch == 1 &&
+           known_to_be(op->beta, 0);
+}

@@ -102,7 +102,7 @@ static void cuda_run(call *call, call_work *work, const void *arguments) {
         fewer_sms.sms = target;
     }
     run.planner = (planner){.gpu = has_target ? &fewer_sms : &device->gpu,
-                            .emulation = now.emulation,
+                            .emulation = emulation_rules_for(&call->modes),
                             .scratch = &call->scratch,
                             .consume = launch_step,
                             .consumer = &run};
@@ -119,6 +119,10 @@ static bool cuda_copy(call *call, const copy_op *op) {
 
 static gram_method cuda_gram_method(call *call, const product_op *op) {
     return choose_gram_method(&((gpu_run *)call->run_state)->planner, op);
+}
+
+static bool cuda_gains_from_grouping(call *call, const grouped_op *op, int group) {
+    return gains_from_grouping(&((gpu_run *)call->run_state)->planner, op, group);
 }
 
 static void check_planned(call *call, const planner *planner, int64_t steps_before) {
@@ -145,6 +149,9 @@ PLANNED(cuda_make_rotation, rotation_op, plan_rotation)
 PLANNED(cuda_product, product_op, plan_product)
 PLANNED(cuda_epilogue, epilogue_op, plan_epilogue)
 PLANNED(cuda_fused_product, fused_op, plan_fused_product)
+PLANNED(cuda_recode, recode_op, plan_recode)
+PLANNED(cuda_grouped, grouped_op, plan_grouped)
+PLANNED(cuda_one_pass_product, one_pass_op, plan_one_pass_product)
 PLANNED(cuda_solve, solve_op, plan_solve)
 PLANNED(cuda_factor, factor_op, plan_factor)
 PLANNED(cuda_invert, invert_op, plan_invert)
@@ -152,6 +159,7 @@ PLANNED(cuda_solve_system, system_op, plan_system)
 PLANNED(cuda_interchange, interchange_op, plan_interchange)
 
 const backend cuda_backend = {.name = "cuda",
+                              .cuts_triangles = true,
                               .open = cuda_open,
                               .close = cuda_close,
                               .drain = device_drain,
@@ -169,6 +177,10 @@ const backend cuda_backend = {.name = "cuda",
                               .gram_method = cuda_gram_method,
                               .epilogue = cuda_epilogue,
                               .fused_product = cuda_fused_product,
+                              .recode = cuda_recode,
+                              .grouped = cuda_grouped,
+                              .gains_from_grouping = cuda_gains_from_grouping,
+                              .one_pass_product = cuda_one_pass_product,
                               .solve = cuda_solve,
                               .factor = cuda_factor,
                               .invert = cuda_invert,

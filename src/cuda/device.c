@@ -82,6 +82,7 @@ static cu_result describe(const call *call, device *d) {
     if (result == CU_SUCCESS)
         result = driver.cuDeviceGetName(owner.name, sizeof owner.name, d->ordinal);
     if (result != CU_SUCCESS) return result;
+    g->memory_bytes = (int64_t)memory;
     d->scratch_bytes = scratch_cap_for(memory);
     apply_architecture(g, current_settings().kernel_ceiling);
     narrow_to_context(d);

@@ -38,7 +38,9 @@ static cu_result fill_in(const tma_operand *b) {
                                    : CU_TENSOR_MAP_DATA_TYPE_UINT32;
     const uint64_t sides[] = {(uint64_t)m->rows, (uint64_t)m->cols, (uint64_t)b->batch};
     const uint64_t strides[] = {pitch, b->batch > 1 ? (uint64_t)m->batch_stride * size : pitch};
-    const unsigned box[] = {(unsigned)b->box_length, (unsigned)b->box_runs, 1}, steps[] = {1, 1, 1};
+    const unsigned box[] = {(unsigned)b->box_length, (unsigned)b->box_runs,
+                            1 + (unsigned)b->more_entries};
+    const unsigned steps[] = {1, 1, 1};
     int swizzle = CU_TENSOR_MAP_SWIZZLE_32B + __builtin_ctzll(box[0] * size / 32);
     return driver.cuTensorMapEncodeTiled(b->map, type, COUNT_OF(sides),
                                          entry_address(m, m->address, 0, 0), sides, strides, box,
@@ -50,6 +52,7 @@ static cu_result fill_in(const tma_operand *b) {
 static bool gains_from_overlap(const gpu *gpu, const step *step, unsigned blocks) {
     const double longest_s = 2 * gpu->seconds_per[LAUNCHES];
     double flops = blocks * step->cost.flops;
+    if (step->needs_even_spread && 2 * (int)blocks > gpu->sms) return false;
     return blocks <= MOST_DEPENDENT_BLOCKS &&
            (step->cost.unit < UNIT_MMA_F16 || step->kernel->blocks_per_sm == 1 ||
             flops < longest_s * gpu->sms * sm_flops_per_s(gpu, step->cost.unit));
@@ -80,6 +83,9 @@ bool launch_step(void *consumer, const step *step) {
     cu_function function = loaded.function;
     if (run->reports_progress && run->call->rehearsing)
         run->seconds.planned += launch_seconds(gpu, step, step->items, run->budget.across_pcie);
+    if (run->is_captured && run->call->rehearsing)
+        run->rehearsed_steps = scrambled(scrambled(run->rehearsed_steps + (uintptr_t)function) +
+                                         (uint64_t)step->items);
     if (!function || run->call->rehearsing) return function != NULL;
 
     int64_t per_slice = items_per_slice(gpu, step, run->budget);

@@ -17,7 +17,8 @@ typedef struct {
     bool reports_progress;
     struct {
         double planned, launched, reported;
-    } seconds; /* estimated, and kept only for reporting progress */
+    } seconds;                /* estimated, and kept only for reporting progress */
+    uint64_t rehearsed_steps; /* a hash of them, in a capture */
     planner planner;
 } gpu_run;
 

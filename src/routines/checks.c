@@ -275,7 +275,12 @@ bool complete_product(call *call, const arguments *args, product_arrays arrays, 
     return (has_terms || !known_to_be(op->beta, 1)) && needs(call, args, arrays.c);
 }
 
-static void product_work(call *call, const void *op) { product(call, op); }
+static void product_work(call *call, const void *argument) {
+    const product_op *op = argument;
+    if (real_type(op->compute) == F64) clear_bit_count(call);
+    product(call, op);
+}
+
 static void map_work(call *call, const void *op) { map(call, op); }
 
 void run_product(call *call, const arguments *args, product_arrays arrays, product_op op) {

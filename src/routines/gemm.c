@@ -1,6 +1,7 @@
 /* General products: typed and Ex, single and batched. */
 #include "routines/gemm.h"
 
+#include "core/emulation.h"
 #include "routines/operations.h"
 
 /* cublasComputeType_t's values. */
@@ -20,8 +21,13 @@ enum {
     COMPUTE_64F_EMULATED
 };
 
-product_precision allowed_precision(const call *call, int64_t compute) {
-    if (compute == COMPUTE_16F_PEDANTIC || compute == COMPUTE_32F_PEDANTIC) return NATIVE_PRECISION;
+product_precision allowed_precision(call *call, int64_t compute) {
+    if (compute == COMPUTE_16F_PEDANTIC || compute == COMPUTE_32F_PEDANTIC ||
+        compute == COMPUTE_64F_PEDANTIC)
+        return NATIVE_PRECISION;
+    call->modes.implied_math = compute == COMPUTE_32F_EMULATED   ? BF16X9_MATH
+                               : compute == COMPUTE_64F_EMULATED ? FIXED_POINT_MATH
+                                                                 : 0;
     bool fast = math_mode_of(call) == TF32_MATH || compute == COMPUTE_32F_FAST_TF32 ||
                 compute == COMPUTE_32F_FAST_16F || compute == COMPUTE_32F_FAST_16BF;
     return fast && !current_settings().vetoes_tf32 ? REDUCED_PRECISION : FULL_PRECISION;

@@ -1,5 +1,7 @@
 /* Batches of products in groups, each with its own sizes and scalars. */
+#include "core/group_list.h"
 #include "routines/gemm.h"
+#include "routines/watch/probe.h"
 
 typedef struct {
     const char *name, *entry_name;
@@ -39,14 +41,44 @@ static product_op describe_group(call *call, const grouped_call *g, int64_t grou
     return op;
 }
 
+static void run_list(call *call, grouped_op *list) {
+    if (list->count > 0 && !OFFER(call, grouped, list))
+        for (int group = 0; group < list->count; group++) {
+            product_op op = listed_product(list, group);
+            product(call, &op);
+        }
+    list->count = 0;
+}
+
+/* Leaves the group in the list, or else computes it. */
+static void take_group(call *call, grouped_op *list, const product_op *op) {
+    const backend *backend = call->from.handle->backend;
+    bool is_idle = (op->a.cols == 0 || known_to_be(op->alpha, 0)) && known_to_be(op->beta, 1);
+    int64_t listed = 0;
+    if (backend->grouped && !is_idle && !is_probed(call) && !is_gram(op) && can_be_listed(op))
+        for (; listed < op->batch; listed += MOST_LISTED_ENTRIES) {
+            product_op part = batch_range(op, listed, MOST_LISTED_ENTRIES);
+            while (!add_to_list(list, &part)) run_list(call, list);
+            if (backend->gains_from_grouping(call, list, list->count - 1)) continue;
+            list->count--;
+            break;
+        }
+    if (listed >= op->batch) return;
+    product_op rest = batch_range(op, listed, op->batch);
+    product(call, &rest);
+}
+
 /* A rehearsal checks every group, so a bad one stops the call before any is computed. */
 static void grouped_work(call *call, const void *argument) {
     const grouped_call *g = argument;
+    grouped_op list = {0};
     for (int64_t group = 0, done = 0; group < g->all->count.value && call->status == SUCCESS;
          group++) {
         product_op op = describe_group(call, g, group, &done);
-        product(call, &op);
+        if (math_mode_of(call) == PEDANTIC_MATH) op.precision = NATIVE_PRECISION;
+        if (call->status == SUCCESS) take_group(call, &list, &op);
     }
+    run_list(call, &list);
 }
 
 /* Each group's arrays are checked by its own sizes. The notes that remain cover them all. */

@@ -85,10 +85,12 @@ void ballast_syr(call *call, const arguments *args) {
                 symmetric_update(call, args, &args->x));
 }
 
-/* Lays x, y and x again side by side, so that both terms take one pass over a large A. */
+/* If the back end declines, x, y and x again are laid side by side, so that both terms still take
+ * one pass over a large A. */
 static void rank_two_work(call *call, const void *argument) {
     enum { WORTH_COPYING = 256 };
     const product_op *op = argument;
+    if (one_pass_product(call, op, ADDS_MIRROR_IMAGE)) return;
     int64_t n = op->c.rows;
     bool hermitian = op->c.structure == HERMITIAN;
     /* A Hermitian update's alpha must go into the copies, where a zero would not hide y's NaNs. */

@@ -23,9 +23,23 @@ void product(call *call, const product_op *op) {
     is_probed(call) ? probe_product(call, &offered, offer_product) : offer_product(call, &offered);
 }
 
+void clear_bit_count(call *call) {
+    if (!call->modes.mantissa_bit_count) return;
+    map(call, &(map_op){.kind = MAP_FILL,
+                        .alpha = constant(-1),
+                        .z = column_major(I32, call->modes.mantissa_bit_count, 1, 1, 1),
+                        .batch = 1,
+                        .compute = F32});
+}
+
 bool fused_product(call *call, const fused_op *op) {
     return call->from.handle->backend->fused_product && !is_probed(call) &&
            OFFER(call, fused_product, op);
+}
+
+bool one_pass_product(call *call, const product_op *op, one_pass_kind kind) {
+    return call->from.handle->backend->one_pass_product && !is_probed(call) && op->a.cols > 0 &&
+           !known_to_be(op->alpha, 0) && OFFER(call, one_pass_product, (&(one_pass_op){*op, kind}));
 }
 
 void product_and_mirror_image(call *call, const product_op *op) {

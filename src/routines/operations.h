@@ -29,10 +29,16 @@ static inline int math_mode_of(const call *call) { return call->modes.value[MATH
 /* Takes the quick returns of BLAS, and adds the handle's pedantic mode to the operation's own. */
 void product(call *call, const product_op *op);
 
+/* Tells a caller who counts mantissa bits that no product has been emulated yet. */
+void clear_bit_count(call *call);
+
 /* False if it is declined, as it is when the product's own result is to be probed. */
 bool fused_product(call *call, const fused_op *op);
 
-/* C = alpha A B + its mirror image + beta C, for a symmetric or Hermitian C. */
+/* Likewise. */
+bool one_pass_product(call *call, const product_op *op, one_pass_kind kind);
+
+/* C = alpha A B + its mirror image + beta C in two passes, for a symmetric or Hermitian C. */
 void product_and_mirror_image(call *call, const product_op *op);
 
 static inline void copy_entries(call *call, matrix from, matrix to, int64_t batch) {

@@ -41,16 +41,16 @@ static void run_triangular(call *call, const arguments *args, call_work *work) {
 }
 
 /* C = alpha A B for some rows of A, without the zeros beside them. */
-static void multiply_rows(call *call, const solve_op *op, int64_t row, int64_t col, matrix c) {
+static product_op rows_product(const solve_op *op, int64_t row, int64_t col, matrix c) {
     int64_t first = larger(0, row - op->a.below);
     int64_t depth = smaller(op->a.cols, row + c.rows + op->a.above) - first;
-    product(call, &(product_op){.alpha = op->alpha,
-                                .a = block(op->a, row, first, c.rows, depth),
-                                .b = block(op->b, first, col, depth, c.cols),
-                                .beta = constant(0),
-                                .c = c,
-                                .batch = 1,
-                                .compute = c.type});
+    return (product_op){.alpha = op->alpha,
+                        .a = block(op->a, row, first, c.rows, depth),
+                        .b = block(op->b, first, col, depth, c.cols),
+                        .beta = constant(0),
+                        .c = c,
+                        .batch = 1,
+                        .compute = c.type};
 }
 
 /* Strips of rows skip most of the zeros. In place, each passes through scratch, in the order that
@@ -59,17 +59,16 @@ static void multiply_work(call *call, const void *argument) {
     enum { STRIPS = 8, THINNEST_STRIP = 512, ALIGNED = 128 };
     const triangular_call *t = argument;
     const solve_op *op = &t->system;
-    if (call->from.handle->backend->multiplies_triangles) {
-        multiply_rows(call, op, 0, 0, t->c);
-        return;
-    }
-    int64_t n = t->c.rows, width = t->c.cols;
+    const backend *backend = call->from.handle->backend;
+    bool in_place = t->c.address == op->b.address && !backend->multiplies_in_place;
+    product_op whole = rows_product(op, 0, 0, t->c);
+    if (in_place && one_pass_product(call, &whole, OVERWRITES_B)) return;
+    int64_t n = t->c.rows, width = t->c.cols, room = room_for(call, t->c.type);
+    bool is_one_strip = width == 1 || (backend->cuts_triangles && (!in_place || width <= room / n));
     int64_t height =
-        width == 1 ? n : smaller(n, larger(THINNEST_STRIP, round_up(n / STRIPS, ALIGNED)));
-    bool in_place = t->c.address == op->b.address;
+        is_one_strip ? n : smaller(n, larger(THINNEST_STRIP, round_up(n / STRIPS, ALIGNED)));
     matrix held = {0};
     if (in_place) {
-        int64_t room = room_for(call, t->c.type);
         height = even_piece(n, smaller(height, room), 1);
         width = even_piece(width, room / height, 1);
         held = t->left ? scratch_matrix(&call->scratch, t->c.type, height, width, 1)
@@ -82,7 +81,8 @@ static void multiply_work(call *call, const void *argument) {
             matrix c =
                 block(t->c, row, col, smaller(height, n - row), smaller(width, t->c.cols - col));
             matrix result = in_place ? block(held, 0, 0, c.rows, c.cols) : c;
-            multiply_rows(call, op, row, col, result);
+            product_op rows = rows_product(op, row, col, result);
+            product(call, &rows);
             if (in_place) copy_entries(call, result, c, 1);
         }
 }

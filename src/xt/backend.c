@@ -79,7 +79,8 @@ static gram_method tiled_gram_method(call *call, const product_op *op) {
 }
 
 const backend tiled_backend = {.name = "cuda in tiles",
-                               .multiplies_triangles = true,
+                               .cuts_triangles = true,
+                               .multiplies_in_place = true,
                                .locate = tiled_locate,
                                .settle = tiled_settle,
                                .run = tiled_run,

@@ -101,8 +101,11 @@ static void compute_tile(lane *l, tiling *t, int64_t row, int64_t col) {
     matrix home = block(op->c, row, col, rows, cols);
     scalar beta = op->beta;
     tile sum = output_tile(l, home, !known_to_be(beta, 0));
-    for (int64_t at = first; at < end && !t->has_failed && l->call.status == SUCCESS;
-         at += t->depth) {
+    /* The diagonal's tile comes first, since only a product with no beta leaves out its zeros. */
+    bool backward = t->is_triangular && !t->solves && is_lower(&op->a);
+    for (int64_t done = 0; done < end - first && !t->has_failed && l->call.status == SUCCESS;
+         done += t->depth) {
+        int64_t at = backward ? row - done : first + done;
         int64_t depth = smaller(t->depth, end - at);
         add_term(l, t, block(op->a, row, at, rows, depth), block(op->b, at, col, depth, cols), beta,
                  sum.view);

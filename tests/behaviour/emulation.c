@@ -1,79 +1,264 @@
-/* FP32 on 16-bit tensor cores, on data that its guard must admit, and data that it must refuse. */
-#include "behaviour.h"
+/* FP32 and FP64 on narrow tensor cores, on data that their guards must admit, and must refuse. */
 #include "cli/random.h"
-#include "cuda/plan/cost/steering.h"
-#include "kernels.h"
-
-#include <stdlib.h>
+#include "core/integer.h"
+#include "emulated_trial.h"
 
 typedef enum {
-    UNIFORM,
+    NORMAL,
     LOGNORMAL,
-    SPARSE,
-    TRIANGULAR,
     CANCELLING,
     LINE_SCALED,
+    ALTERNATING,
+    BARELY_ADMITTED,
+    SPARSE,
+    TRIANGULAR,
+    ONE_DOMINANT,
     K_SCALED,
     HIDDEN_GIANT,
-    BARELY_ADMITTED,
+    OUT_OF_RANGE,
     DATA_KINDS
 } data_kind;
 
-enum { LINES = 192, DEPTH = 640 };
+#define EACH_EMULATION(method) \
+    for (const emulation *method = emulations_here(); (method)->kernel; (method)++)
+#define NEEDS_EMULATION() SKIP_UNLESS(emulations_here()->kernel, "it needs tensor cores for INT8")
 
-static double draw_value(generator *g, data_kind kind, bool is_b, int line, int k) {
-    double x = 2 * draw_fraction(g) - 1;
+static bool is_modular(const emulation *method) {
+    return facts_of(method->type)->real == CUDA_R_64F;
+}
+
+static value complex_value(double re, double im) { return __builtin_complex(re, im); }
+
+static double draw_normal(generator *g) {
+    return sqrt(-2 * log(1 - draw_fraction(g))) * cos(6.283185307179586 * draw_fraction(g));
+}
+
+static double draw_value(generator *g, data_kind kind, const emulated_trial *t, bool is_b, int line,
+                         int k) {
+    double x = draw_normal(g), fraction = draw_fraction(g);
     switch (kind) {
-    case LOGNORMAL: return x * exp(6 * (draw_fraction(g) + draw_fraction(g) - 1));
-    case SPARSE: return one_in(g, 20) ? x : 0;
-    case TRIANGULAR: return k <= 3 * line ? x : 0;
-    case CANCELLING: return (is_b || k % 2 ? 1 : -1) * (1 + x * 0x1p-12);
-    case LINE_SCALED: return ldexp(x, line % 90 - 45);
-    case K_SCALED: return ldexp(x, (is_b ? 1 : -1) * (k % 61));
-    /* A's largest entry meets a zero, so the sum is all in what FP16's range would lose. */
+    case LOGNORMAL: return x * exp(draw_normal(g));
+    case LINE_SCALED: return ldexp(x, line % 60 - 30);
+    case ALTERNATING: return (is_b || k % 2 ? 1 : -1) * (1 + x * 0x1p-12);
+    /* Just enough terms are large, and the rest of A is as small as FP16x3's guard lets it be. */
+    case BARELY_ADMITTED: return is_b || k < 70 ? 1 + fraction / 4 : ldexp(1 + fraction, -26);
+    case SPARSE: return one_in(g, 5) ? x : 0;
+    case TRIANGULAR: return k * t->lines < (line + 1) * t->k ? x : 0;
+    case ONE_DOMINANT: return k == t->k / 3 ? ldexp(1 + fraction, 8) : x;
+    case K_SCALED: return ldexp(x, (is_b ? 1 : -1) * (k % 31));
+    /* A's largest entry meets a zero, so the sum is all in what a line's scale would lose. */
     case HIDDEN_GIANT: return k == 7 ? !is_b : is_b ? x : ldexp(x, -42);
-    /* Just enough terms are large, and the rest of A is as small as the guard lets it be. */
-    case BARELY_ADMITTED: return is_b || k < 70 ? 1 + x / 4 : ldexp(1.5 + x / 2, -26);
+    case OUT_OF_RANGE: return ldexp(x, (is_b ? 1 : -1) * (is_modular(&t->method) ? 900 : 110));
     default: return x;
     }
 }
 
-/* In units of roundoff, times the sum of the terms' magnitudes. */
-static double worst_error(data_kind kind) {
-    static float values[2][LINES][DEPTH], sums[LINES][LINES];
-    generator g = {kind};
-    for (int side = 0; side < 2; side++)
-        for (int e = 0; e < LINES * DEPTH; e++)
-            values[side][e / DEPTH][e % DEPTH] =
-                (float)draw_value(&g, kind, side, e / DEPTH, e % DEPTH);
-    float *a = device_copy(values, sizeof values), *c = device_bytes(sizeof sums);
-    ballast_steer(&(steering){.family = "planes", .variant = 0});
-    watch_kernels();
-    SUCCEEDS(cublasSgemm_v2(handle, T, N, LINES, LINES, DEPTH, HOST(1), a, DEPTH,
-                            a + (int64_t)LINES * DEPTH, DEPTH, HOST(0), c, LINES));
-    ballast_steer(NULL);
-    assert_kernel_ran("fp16x3");
-    fetch_bytes(sums, c, sizeof sums);
-    double worst = 0;
-    for (int e = 0; e < LINES * LINES; e++) {
-        double right = 0, size = 0x1p-126;
-        for (int k = 0; k < DEPTH; k++) {
-            double term = (double)values[0][e % LINES][k] * values[1][e / LINES][k];
-            right += term;
-            size += fabs(term);
+static void fill(emulated_trial *t, data_kind kind, uint64_t seed) {
+    generator g = {seed};
+    for (int e = 0; e < 2 * t->lines * t->k; e++) {
+        int side = e % 2, line = e / 2 / t->k, k = e / 2 % t->k;
+        double re = draw_value(&g, kind, t, side, line, k);
+        double im = has_imaginary_part(t->method.type) ? draw_value(&g, kind, t, side, line, k) : 0;
+        value *x = term_at(t, side, line, k);
+        *x = complex_value(re, im);
+        /* The second half of the sum undoes the first. */
+        if (kind == CANCELLING && k >= t->k / 2) *x = x[-t->k / 2] * (side ? 1 : -1) + *x * 0x1p-16;
+    }
+}
+
+/* Plain arithmetic is nearly exact on alternating signs, whose partial sums stay small. */
+TEST(emulations_keep_their_bound_and_beat_plain_arithmetic_on_any_data) {
+    NEEDS_EMULATION();
+    EACH_EMULATION (method)
+        for (data_kind kind = 0; kind < DATA_KINDS; kind++) {
+            int k = target == ON_GPU ? 2048 : is_modular(method) ? 128 : 640;
+            emulated_trial t = begin_trial(*method, target == ON_GPU ? 96 : 24, k, (int)kind);
+            fill(&t, kind, kind);
+            run_emulated(&t, false);
+            trial_errors e = errors_of(&t);
+            /* A chain of native additions has a wider bound, and the norm that it is compared with.
+             */
+            bool is_native = is_modular(method) ? t.bits < 0 : kind == OUT_OF_RANGE;
+            if (e.worst > 1 ||
+                (kind != ALTERNATING && e.norm > e.native_norm * (is_native ? 1.2 : 1)))
+                fail_msg("%s in %s, data of kind %d: %.3g of the bound, and %.3g of the plain norm",
+                         method->family, facts_of(method->type)->name, kind, e.worst,
+                         e.norm / e.native_norm);
+            if (is_modular(method) && (kind <= ALTERNATING || kind >= K_SCALED))
+                assert_int_equal(is_native, kind >= K_SCALED);
+            end_trial(&t);
         }
-        double error = fabs(sums[e / LINES][e % LINES] - right) / size * 0x1p24;
-        if (!(error <= worst)) worst = isnan(error) ? INFINITY : error;
+}
+
+/* What a guard cannot see. Each side has some giants, which meet zeros, and other entries that are
+ * all alike in a line, so that their rounding errors add up. */
+typedef struct {
+    int giants[2], gap[2];
+} trap;
+
+static double error_in_trap(const emulation *method, trap shape, int offset) {
+    emulated_trial t = begin_trial(*method, 20, 128, 3);
+    generator g = {1};
+    for (int e = 0; e < 2 * t.lines; e++) {
+        int side = e % 2;
+        value small =
+            complex_value(2 + draw_fraction(&g), draw_fraction(&g)) * ldexp(1, -shape.gap[side]);
+        for (int k = 0; k < t.k; k++) {
+            int owner = k < shape.giants[0] ? 0 : k >= t.k - shape.giants[1] ? 1 : -1;
+            *term_at(&t, side, e / 2, k) = owner < 0 ? small : owner == side;
+        }
+    }
+    SUCCEEDS(cublasSetMathMode(handle, offset ? CUBLAS_FP64_EMULATED_FIXEDPOINT_MATH : 0));
+    SUCCEEDS(cublasSetFixedPointEmulationMantissaBitOffset(handle, offset));
+    run_emulated(&t, false);
+    SUCCEEDS(cublasSetFixedPointEmulationMantissaBitOffset(handle, 0));
+    double worst = is_modular(method) && t.bits < 0 ? 0 : errors_of(&t).worst;
+    end_trial(&t);
+    return worst;
+}
+
+/* Climbs towards the largest error, as a share of the bound. */
+static double search(const emulation *method, int offset) {
+    int widest = is_modular(method) ? 12 : 44;
+    generator g = {method->type};
+    trap best = {{1, 1}, {widest - 4, 0}};
+    double worst = 0;
+    for (int step = 0; step < (target == ON_GPU ? 300 : 4) && worst <= 1; step++) {
+        trap next = best;
+        int side = one_in(&g, 2);
+        if (step > 0 && one_in(&g, 3))
+            next.giants[side] = (int)draw_size(&g, 48);
+        else if (step > 0)
+            next.gap[side] = (int)draw_between(&g, 0, widest);
+        double error = error_in_trap(method, next, offset);
+        if (error >= worst) best = next;
+        worst = fmax(worst, error);
     }
     return worst;
 }
 
-TEST(emulated_floats_keep_their_bound_on_any_data) {
-    SKIP_UNLESS(usable_capability() >= 80, "it needs Ampere or a later GPU");
-    for (data_kind kind = 0; kind < DATA_KINDS; kind++) {
-        double error = worst_error(kind);
-        if (error > 16) fail_msg("data of kind %d has an error of %.3g units", kind, error);
+TEST(emulations_have_no_input_that_passes_a_guard_and_breaks_its_bound) {
+    NEEDS_EMULATION();
+    EACH_EMULATION (method) {
+        double worst = search(method, 0);
+        print_message("%s in %s: %.2f of the bound\n", method->family, facts_of(method->type)->name,
+                      worst);
+        assert_true(worst > 0 && worst <= 1);
+        /* The search is sharp enough to catch a guard that asks for too little. */
+        if (is_modular(method)) assert_true(search(method, -8) > 1);
     }
 }
 
-int test_emulation(void) { RUN_TESTS(TIDY_TEST(emulated_floats_keep_their_bound_on_any_data)); }
+static void expect_sum(const emulated_trial *t, int i, int j, value right) {
+    value got = sum_at(t, i, j);
+    if (got != right)
+        fail_msg("%s in %s: (%d, %d) is %a%+ai, not %a%+ai", t->method.family,
+                 facts_of(t->method.type)->name, i, j, creal(got), cimag(got), creal(right),
+                 cimag(right));
+}
+
+/* The identity, then a permutation of entries from the subnormals up, and then of a few bits. */
+TEST(emulations_keep_permutations_exact) {
+    enum { ORDER = 128 };
+    NEEDS_EMULATION();
+    EACH_EMULATION (method)
+        for (int round = 0; round < 3; round++) {
+            emulated_trial t = begin_trial(*method, ORDER, ORDER, round);
+            generator g = {1};
+            int lowest = is_modular(method) ? -1070 : -145, step = round ? 37 : 1;
+            fill(&t, NORMAL, 1);
+            for (int e = 0; e < ORDER * ORDER; e++) {
+                if (round == 1) t.sides[0][e] *= ldexp(1, (int)draw_between(&g, lowest, 30));
+                if (round == 2) t.sides[0][e] = rounded(CUDA_C_32F, t.sides[0][e]);
+                t.sides[1][e] = e % ORDER == e / ORDER * step % ORDER;
+            }
+            run_emulated(&t, false);
+            for (int e = 0; e < ORDER * ORDER; e++)
+                expect_sum(&t, e % ORDER, e / ORDER,
+                           *term_at(&t, 0, e % ORDER, e / ORDER * step % ORDER));
+            if (is_modular(method)) assert_int_equal(t.bits > 0, round == 2);
+            end_trial(&t);
+        }
+}
+
+/* Wider integers need more moduli, and their sums are rounded once, to the nearest even. */
+TEST(emulations_keep_integers_exact) {
+    __extension__ typedef __int128 whole;
+    NEEDS_EMULATION();
+    EACH_EMULATION (method)
+        for (int bits = 7; bits <= (is_modular(method) ? 53 : 7);
+             bits += target == ON_GPU ? 1 : 21) {
+            emulated_trial t = begin_trial(*method, 20, 130, bits);
+            generator g = {2};
+            int64_t most = ((int64_t)1 << bits) - 1;
+            for (int e = 0; e < 2 * t.lines * t.k; e++)
+                t.sides[e % 2][e / 2] = complex_value((double)draw_between(&g, -most, most),
+                                                      (double)draw_between(&g, -most, most));
+            run_emulated(&t, false);
+            assert_true(!is_modular(method) || t.bits > 0);
+            for (int e = 0; e < t.lines * t.lines; e++) {
+                whole re = 0, im = 0;
+                for (int k = 0; k < t.k; k++) {
+                    value a = *term_at(&t, 0, e % t.lines, k), b = *term_at(&t, 1, e / t.lines, k);
+                    re += (whole)creal(a) * (whole)creal(b) - (whole)cimag(a) * (whole)cimag(b);
+                    im += (whole)creal(a) * (whole)cimag(b) + (whole)cimag(a) * (whole)creal(b);
+                }
+                expect_sum(&t, e % t.lines, e / t.lines, complex_value((double)re, (double)im));
+            }
+            end_trial(&t);
+        }
+}
+
+/* They lie in the first tile of rows, so that the second is emulated beside it. */
+TEST(emulations_leave_inf_and_nan_in_their_lines) {
+    enum { ORDER = 140, DEPTH = 128, WITH_INF = 3, WITH_NAN = 70, ZEROS = 9 };
+    NEEDS_EMULATION();
+    EACH_EMULATION (method) {
+        emulated_trial t = begin_trial(*method, ORDER, DEPTH, 1);
+        for (int e = 0; e < ORDER * DEPTH; e++) {
+            t.sides[0][e] = 1;
+            t.sides[1][e] = e / DEPTH == ZEROS ? 0 : e / DEPTH % 2 ? -2 : 2;
+        }
+        *term_at(&t, 0, WITH_INF, 40) = INFINITY;
+        *term_at(&t, 0, WITH_NAN, 100) = NAN;
+        run_emulated(&t, false);
+        assert_true(!is_modular(method) || t.bits > 0);
+        for (int e = 0; e < ORDER * ORDER; e++) {
+            int i = e % ORDER, j = e / ORDER;
+            double of_b = creal(*term_at(&t, 1, j, 0)), got = creal(sum_at(&t, i, j));
+            if (i == WITH_NAN || (i == WITH_INF && j == ZEROS))
+                assert_true(isnan(got));
+            else
+                assert_true(got == of_b * (i == WITH_INF ? INFINITY : DEPTH));
+        }
+        end_trial(&t);
+    }
+}
+
+/* One line has a giant, so that some tiles are refused and their mirror images are not. */
+TEST(emulations_keep_gram_matrices_symmetric) {
+    NEEDS_EMULATION();
+    SUCCEEDS(cublasSetEmulationStrategy(handle, CUBLAS_EMULATION_STRATEGY_EAGER));
+    EACH_EMULATION (method) {
+        if (target != ON_GPU && method->type == CUDA_C_64F) continue;
+        emulated_trial t = begin_trial(*method, target == ON_GPU ? 700 : 260, 128, 0);
+        fill(&t, NORMAL, 3);
+        for (int e = 0; e < t.lines * t.k && target != ON_GPU; e++)
+            t.sides[0][e] = rounded(CUDA_C_32F, t.sides[0][e] + complex_value(8, 8));
+        *term_at(&t, 0, 5, 5) = 0x1.23456789p30;
+        run_emulated(&t, true);
+        for (int e = 0; e < t.lines * t.lines; e++)
+            expect_sum(&t, e % t.lines, e / t.lines, sum_at(&t, e / t.lines, e % t.lines));
+        end_trial(&t);
+    }
+    SUCCEEDS(cublasSetEmulationStrategy(handle, CUBLAS_EMULATION_STRATEGY_DEFAULT));
+}
+
+int test_emulation(void) {
+    RUN_TESTS(TIDY_TEST(emulations_keep_their_bound_and_beat_plain_arithmetic_on_any_data),
+              TIDY_TEST(emulations_have_no_input_that_passes_a_guard_and_breaks_its_bound),
+              TIDY_TEST(emulations_keep_permutations_exact),
+              TIDY_TEST(emulations_keep_integers_exact),
+              TIDY_TEST(emulations_leave_inf_and_nan_in_their_lines),
+              TIDY_TEST(emulations_keep_gram_matrices_symmetric));
+}

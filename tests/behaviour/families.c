@@ -1,5 +1,6 @@
 /* Each family of product kernels, whatever the cost model thinks of it. */
 #include "cli/random.h"
+#include "cuda/plan/cost/steering.h"
 #include "exact_trial.h"
 #include "kernels.h"
 
@@ -63,6 +64,8 @@ TEST(family_kernels_of_every_gpu_are_exact) {
 TEST(family_kernels_on_mma_sync_are_exact) {
     SKIP_UNLESS(usable_capability() >= 80, "it needs Ampere or a later GPU");
     try_family((family_case){"mma", "mma_", NARROW, {300, 200, 200, 2, ANY_ALIGNMENT}}, rounds(4));
+    /* Results in aligned runs take a shorter way out. */
+    try_family((family_case){"mma", "mma_", NARROW, {150, 90, 100, 1, ALIGNED}}, rounds(8));
     try_family(
         (family_case){"irregular", "irregular_", SIXTEEN_BITS, {300, 70, 200, 2, ANY_ALIGNMENT}},
         rounds(4));
@@ -70,19 +73,80 @@ TEST(family_kernels_on_mma_sync_are_exact) {
                rounds(12));
     if (!has_fast_fp64()) return;
     try_family(
-        (family_case){"mma_double", "mma_f64", 1 << DOUBLES, {300, 200, 100, 2, ANY_ALIGNMENT}},
-        rounds(4));
+        (family_case){"mma_double", "mma_f64", 1 << DOUBLES, {140, 120, 300, 1, ANY_ALIGNMENT}},
+        rounds(32));
     try_family((family_case){"irregular", "irregular_", NATIVE, {300, 70, 200, 2, ANY_ALIGNMENT}},
                rounds(4));
 }
 
+/* With little scratch, B and C go in panels, and the sum in rounds. */
+TEST(family_kernels_with_moduli_are_exact) {
+    SKIP_UNLESS(has_int8_cores(), "it needs tensor cores for INT8");
+    int most = target == ON_GPU ? 900 : has_wgmma() ? 400 : 140;
+    try_family(
+        (family_case){
+            "modular", "modular_", 1 << DOUBLES, {most / 2, most, most, 1, ANY_ALIGNMENT}},
+        rounds(4));
+    try_family((family_case){"modular", "modular_", 1 << DOUBLES, {40, 40, 100, 3, ALIGNED}},
+               rounds(1));
+}
+
 TEST(family_kernels_on_wgmma_are_exact) {
     SKIP_UNLESS(has_wgmma(), "it needs Hopper's kernels");
-    try_family((family_case){"wgmma", "wgmma_", NARROW, {520, 400, 300, 1, ALIGNED}}, rounds(24));
+    try_family((family_case){"wgmma", "wgmma_", NARROW, {520, 400, 300, 1, ALIGNED}}, rounds(16));
+    /* Narrow tiles can have deep stages, and whole boxes can come in one load. */
+    try_family((family_case){"wgmma", "wgmma_", NARROW, {300, 80, 900, 1, ALIGNED}}, rounds(8));
+    for (uint64_t seed = 0; seed < (uint64_t)rounds(12) * KINDS; seed++)
+        if (NARROW >> seed % KINDS & 1)
+            run_exact_trial_on("wgmma", seed, (shape){320, 192, 200, 1, ALIGNED});
+    for (alignment how = ANY_ALIGNMENT; how <= ALIGNED; how += ALIGNED)
+        try_family((family_case){"inline_planes",
+                                 "inline_planes",
+                                 1 << FLOATS_IN_FULL,
+                                 {260, 200, 300, 1 + !how, how}},
+                   rounds(8));
 
     try_family((family_case){"copied", "", NARROW, {700, 500, 300, 1, ANY_ALIGNMENT}}, rounds(4));
     try_family((family_case){"copied", "realign", SIXTEEN_BITS, {300, 300, 250, 1, EVEN_STARTS}},
                rounds(2));
+}
+
+typedef struct {
+    int leading, stride;
+} spacing;
+
+/* Entry e of C is (e + 1) (i + 1) (j + 1) k, whichever operand the batch shares. */
+static void try_shared_operand(bool shares_a, spacing of_input, spacing of_c) {
+    enum { SIDE = 4, DEPTH = 4, ENTRIES = 6, ROOM = SIDE * SIDE * ENTRIES };
+    float shared[SIDE * SIDE], varied[ROOM] = {0}, wanted[ROOM] = {0}, got[ROOM];
+    for (int n = 0; n < ROOM; n++) {
+        int i = n % SIDE, j = n / SIDE % SIDE, e = n / SIDE / SIDE;
+        shared[i + j * SIDE] = (float)(1 + (shares_a ? i : j));
+        varied[i + j * of_input.leading + e * of_input.stride] =
+            (float)((e + 1) * (1 + (shares_a ? j : i)));
+        wanted[i + j * of_c.leading + e * of_c.stride] =
+            (float)((e + 1) * (i + 1) * (j + 1) * DEPTH);
+    }
+    float *inputs[] = {filled(ROOM, 0), filled(ROOM, 0)}, *c = filled(ROOM, NAN);
+    spacing spacings[] = {of_input, of_input};
+    spacings[!shares_a] = (spacing){SIDE, 0};
+    send_bytes(inputs[!shares_a], shared, sizeof shared);
+    send_bytes(inputs[shares_a], varied, sizeof varied);
+    ballast_steer(&(steering){.family = "rebatched", .variant = ANY_VARIANT});
+    SUCCEEDS(cublasSgemmStridedBatched(handle, N, N, SIDE, SIDE, DEPTH, HOST(1), inputs[0],
+                                       spacings[0].leading, spacings[0].stride, inputs[1],
+                                       spacings[1].leading, spacings[1].stride, HOST(0), c,
+                                       of_c.leading, of_c.stride, ENTRIES));
+    ballast_steer(NULL);
+    fetch_bytes(got, c, sizeof got);
+    assert_memory_equal(got, wanted, sizeof got);
+}
+
+TEST(family_that_rebatches_keeps_each_entry_in_its_place) {
+    static const spacing spacings[] = {{4, 16}, {24, 4}};
+    SKIP_UNLESS(target != ON_CPU, "it needs a GPU or the simulator");
+    for (int way = 0; way < 8; way++)
+        try_shared_operand(way / 4, spacings[way / 2 % 2], spacings[way % 2]);
 }
 
 /* 1 + 3 / 2^12 lies three quarters of the way to the next TF32 number. */
@@ -113,6 +177,8 @@ TEST(floats_are_rounded_to_the_nearest_tf32_if_and_only_if_allowed) {
 int test_families(void) {
     RUN_TESTS(TIDY_TEST(family_kernels_of_every_gpu_are_exact),
               TIDY_TEST(family_kernels_on_mma_sync_are_exact),
+              TIDY_TEST(family_kernels_with_moduli_are_exact),
               TIDY_TEST(family_kernels_on_wgmma_are_exact),
+              TIDY_TEST(family_that_rebatches_keeps_each_entry_in_its_place),
               TIDY_TEST(floats_are_rounded_to_the_nearest_tf32_if_and_only_if_allowed));
 }

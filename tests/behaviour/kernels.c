@@ -24,6 +24,11 @@ void assert_kernel_ran(const char *part_of_name) {
     assert_mentions(launched, part_of_name);
 }
 
+void assert_kernel_never_ran(const char *part_of_name) {
+    assert_kernel_ran("#");
+    if (strstr(launched, part_of_name)) fail_msg("%s ran: %s", part_of_name, launched);
+}
+
 static int attribute(int which) {
     int value = 0;
     if (target != ON_CPU) SUCCEEDS(cuda.cuDeviceGetAttribute(&value, which, 0));
@@ -38,6 +43,17 @@ int usable_capability(void) {
 }
 
 bool has_wgmma(void) { return usable_capability() == 90 && !getenv("BALLAST_KERNELS"); }
+
+/* GeForce 16 has none, and fewer SMs than any Turing that has. */
+bool has_int8_cores(void) {
+    return usable_capability() > 75 ||
+           (usable_capability() == 75 && attribute(CU_DEVICE_SM_COUNT) >= 30);
+}
+
+bool has_planes(void) {
+    int capability = usable_capability();
+    return capability == 80 || capability == 87 || (capability >= 90 && capability < 120);
+}
 
 bool has_fast_fp64(void) {
     int capability = usable_capability();

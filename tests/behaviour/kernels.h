@@ -7,8 +7,12 @@
 void watch_kernels(void);
 /* Ends the watch, and fails unless the name of a kernel had this in it. */
 void assert_kernel_ran(const char *part_of_name);
+void assert_kernel_never_ran(const char *part_of_name);
 
 /* Of the GPU, or the one that BALLAST_KERNELS stands in for; 0 on the CPU. */
 int usable_capability(void);
 bool has_wgmma(void);
 bool has_fast_fp64(void);
+bool has_int8_cores(void);
+/* Whether FP32 can be emulated. */
+bool has_planes(void);

@@ -51,7 +51,49 @@ TEST(inverses_of_middling_order_keep_their_range) {
     }
 }
 
+/* The reciprocal of the first is infinite, and that of the second subnormal. */
+TEST(substitution_divides_by_any_finite_number) {
+    static const float divisors[] = {0x3p-149f, 0x1.8p127f, 3};
+    for (int n = 4; n <= 100; n *= 5)
+        for (size_t i = 0; i < COUNT_OF(divisors); i++) {
+            float *a = identity(n), *x = filled(n, 0);
+            put(a, divisors[i]);
+            put(x, divisors[i]);
+            SUCCEEDS(cublasStrsv(handle, LOWER, N, NON_UNIT, n, a, n, x, 1));
+            EXPECT(x, 1, 0, 0, 0);
+        }
+}
+
+/* A triangle of ones counts the entries of a B of ones, but for the sums that hold B's odd one. */
+static void check_triangle_times(float odd, int n, bool left, bool lower, bool in_place) {
+    int at = n / 2 + 1, line = n / 3;
+    int64_t entries = (int64_t)n * n, along = left ? 1 : n, across = left ? n : 1;
+    float *a = filled(entries, 1), *b = filled(entries, 1),
+          *c = in_place ? b : filled(entries, NAN);
+    put(b + at * along + line * across, odd);
+    SUCCEEDS(cublasStrmm(handle, left ? CUBLAS_SIDE_LEFT : CUBLAS_SIDE_RIGHT,
+                         lower ? CUBLAS_FILL_MODE_LOWER : CUBLAS_FILL_MODE_UPPER, N, NON_UNIT, n, n,
+                         HOST(1), a, n, b, n, c, n));
+    for (int i = 0; i < n; i++) {
+        bool sums_earlier = left == lower, holds_odd = sums_earlier ? i >= at : i <= at;
+        float count = (float)(sums_earlier ? i + 1 : n - i), wanted = holds_odd ? odd : count;
+        float got = float_at(c + i * along + line * across);
+        if (got != wanted && !(isnan(got) && isnan(wanted)))
+            fail_msg("entry %d of %d is %g, not %g", i, n, got, wanted);
+        assert_true(float_at(c + i * along + (line + 1) * across) == count);
+    }
+}
+
+TEST(a_triangle_s_zeros_spread_no_nan) {
+    const int orders[] = {9, 150, target == ON_GPU ? 1100 : 260};
+    for (size_t i = 0; i < COUNT_OF(orders); i++)
+        for (int form = 0; form < 8; form++)
+            check_triangle_times(form % 3 ? INFINITY : NAN, orders[i], form & 1, form & 2,
+                                 form & 4);
+}
+
 int test_range(void) {
-    RUN_TESTS(TIDY_TEST(substitution_divides_last),
+    RUN_TESTS(TIDY_TEST(substitution_divides_by_any_finite_number),
+              TIDY_TEST(a_triangle_s_zeros_spread_no_nan), TIDY_TEST(substitution_divides_last),
               TIDY_TEST(inverses_of_middling_order_keep_their_range));
 }

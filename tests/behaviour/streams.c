@@ -1,7 +1,10 @@
 /* The same bits on any stream, with any budget, and from a graph; with work in flight. */
 #include "behaviour.h"
+#include "cuda/plan/cost/steering.h"
+#include "kernels.h"
 
 #include <cublas_v2.h>
+#include <math.h>
 #include <stdlib.h>
 
 static int n;
@@ -85,9 +88,51 @@ TEST(a_new_stream_drops_the_workspace) {
     free(expected);
 }
 
+enum { TERMS = 20000, SUMS = 7 };
+
+static void long_sums(const float *x, float *sums, int count) {
+    const float *one = scalars, *zero = scalars + 1;
+    SUCCEEDS(cublasSetPointerMode(handle, CUBLAS_POINTER_MODE_DEVICE));
+    SUCCEEDS(cublasSdot(handle, TERMS, x, 1, x + TERMS, 1, sums));
+    if (count == SUMS) {
+        SUCCEEDS(cublasSnrm2(handle, TERMS, x, 1, sums + 1));
+        SUCCEEDS(cublasSgemv(handle, T, TERMS, 1, one, x, TERMS, x + TERMS, 1, zero, sums + 2, 1));
+        ballast_steer(&(steering){.family = "small_mn", .variant = ANY_VARIANT});
+        SUCCEEDS(cublasSgemm(handle, T, N, 2, 2, TERMS, one, x, TERMS, x + TERMS, TERMS, zero,
+                             sums + 3, 2));
+        ballast_steer(NULL);
+    }
+    SUCCEEDS(cublasSetPointerMode(handle, CUBLAS_POINTER_MODE_HOST));
+}
+
+/* More workspaces than there are sets of counters, and each starts as NaNs. */
+TEST(long_sums_end_in_their_launch_with_the_same_bits_in_any_workspace) {
+    enum { WORKSPACES = 300, APART = 64, FLOATS_IN_EACH = 1 << 14 };
+    SKIP_UNLESS(target != ON_CPU, "the CPU has no launches");
+    scalars = FLOATS(1, 0);
+    float *x = random_floats((size_t)3 * TERMS, 2), *sums = filled(SUMS, NAN), expected[SUMS];
+    watch_kernels();
+    long_sums(x, sums, SUMS);
+    assert_kernel_never_ran("reduce_split");
+    fetch_bytes(expected, sums, sizeof expected);
+    assert_true(expected[1] > 0);
+
+    float *workspaces = filled(WORKSPACES * APART + FLOATS_IN_EACH, NAN);
+    for (int64_t i = 0; i <= WORKSPACES; i++) {
+        int count = i % 100 ? 1 : SUMS;
+        send_bytes(sums, (float[SUMS]){0}, sizeof expected);
+        if (count == SUMS) begin_capture();
+        SUCCEEDS(cublasSetWorkspace(handle, workspaces + i * APART, FLOATS_IN_EACH * sizeof *x));
+        long_sums(x, sums, count);
+        if (count == SUMS) end_capture();
+        expect_floats(sums, expected, (size_t)count);
+    }
+}
+
 int test_streams(void) {
     RUN_TESTS(TIDY_TEST(one_handle_moves_between_busy_streams),
               TIDY_TEST(a_graph_outlives_the_handle_that_made_it),
               TIDY_TEST(a_workspace_of_any_size_or_alignment_changes_nothing),
-              TIDY_TEST(a_new_stream_drops_the_workspace));
+              TIDY_TEST(a_new_stream_drops_the_workspace),
+              TIDY_TEST(long_sums_end_in_their_launch_with_the_same_bits_in_any_workspace));
 }

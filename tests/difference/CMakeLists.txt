@@ -1,4 +1,4 @@
-add_executable(test_borderline main.c routines.c lt.c ../support/values.c ../../src/cli/replay/prototypes.c
+add_executable(test_borderline main.c routines.c lt.c encodings.c ../support/values.c ../../src/cli/replay/prototypes.c
                ../../src/routines/watch/vocabulary.c
                ../../src/core/text.c ../../src/core/os/posix.c)
 target_include_directories(test_borderline PRIVATE ${PROJECT_BINARY_DIR}/src/cli)

@@ -19,6 +19,7 @@ void routine_trial(trial *t);
 void matmul_trial(trial *t);
 void transform_trial(trial *t);
 void attribute_trial(trial *t);
+void encoding_trial(trial *t);
 
 /* In the library under test. NULL if it has no such function. */
 void *function_named(const char *name);

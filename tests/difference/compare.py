@@ -46,7 +46,8 @@ def answers_of(program, folder, first, end):
 
 def agree(ours, theirs):
     (our_sum, our_scale), (their_sum, their_scale) = ours.digest, theirs.digest
-    tolerance = 0.05 * max(our_scale, their_scale) + 1e-3
+    share = 0 if ours.arguments.startswith(" exact") else 0.05
+    tolerance = share * max(our_scale, their_scale) + 1e-3
     return not math.isfinite(their_sum) or abs(our_sum - their_sum) <= tolerance
 
 

@@ -117,9 +117,11 @@ static bool start(const char *folder, trial *t) {
 enum { CANNOT_START = 2 };
 
 static int run_trials(const char *folder, int64_t end) {
-    static void (*const kinds[])(trial *) = {routine_trial,   matmul_trial,   routine_trial,
-                                             attribute_trial, routine_trial,  matmul_trial,
-                                             routine_trial,   transform_trial};
+    static void (*const kinds[])(trial *) = {
+        routine_trial, matmul_trial, routine_trial, attribute_trial,
+        routine_trial, matmul_trial, routine_trial, transform_trial,
+        routine_trial, matmul_trial, routine_trial, encoding_trial,
+        routine_trial, matmul_trial, routine_trial, transform_trial};
     trial t = {0};
     if (!start(folder, &t)) return CANNOT_START;
     for (; *seed < end; ++*seed) {

@@ -50,6 +50,10 @@ static int no_image(void) {
 static int full_gpu(void) {
     float *x = ones(1 << 20), sum;
     void *taken;
+    /* This loads the kernel, which takes GPU memory too, and needs no scratch. */
+    SUCCEEDS(cublasSetPointerMode(handle, CUBLAS_POINTER_MODE_DEVICE));
+    SUCCEEDS(cublasSasum(handle, 4, x + 1, 1, x));
+    SUCCEEDS(cublasSetPointerMode(handle, CUBLAS_POINTER_MODE_HOST));
     if (target == ON_SIMULATOR) CONTROLS->memory_bytes = 16 << 20;
     for (size_t bytes = (size_t)1 << 36; bytes > 0; bytes /= 4)
         while (cuda.cuMemAlloc_v2(&taken, bytes) == CU_SUCCESS) continue;

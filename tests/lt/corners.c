@@ -44,7 +44,8 @@ TEST(bad_layouts_are_named) {
         {0, CUBLASLT_MATRIX_LAYOUT_LD, 8, INVALID, -16, "Adesc's ld is -16, but must be 0 or more"},
         {0, CUBLASLT_MATRIX_LAYOUT_ORDER, 4, INVALID, -1, "Adesc's order is -1"},
         {0, CUBLASLT_MATRIX_LAYOUT_BATCH_MODE, 4, INVALID, 3, "Adesc's batch mode is 3"},
-        {1, CUBLASLT_GROUPED_MATRIX_LAYOUT_LD_ARRAY, 8, NOT_SUPPORTED, 256, "Bdesc is grouped"},
+        {1, CUBLASLT_GROUPED_MATRIX_LAYOUT_LD_ARRAY, 8, INVALID, 256,
+         "Bdesc is grouped, so Ddesc must be too"},
         {3, CUBLASLT_MATRIX_LAYOUT_BATCH_COUNT, 4, INVALID, -1, "Ddesc's batch count is -1"},
         {1, CUBLASLT_MATRIX_LAYOUT_ROWS, 8, INVALID, 15,
          "op(B) is 15 x 16, but the other layouts make it 16 x 16"},
@@ -54,9 +55,10 @@ TEST(bad_layouts_are_named) {
          "Adesc's batch count is 0, but the output's is 1"},
         {2, CUBLASLT_MATRIX_LAYOUT_ORDER, 4, INVALID, CUBLASLT_ORDER_ROW,
          "D is C, so they must have the same type and layout"},
-        {0, CUBLASLT_MATRIX_LAYOUT_ORDER, 4, NOT_SUPPORTED, CUBLASLT_ORDER_COL32, "tiled orders"},
-        {1, CUBLASLT_MATRIX_LAYOUT_PLANE_OFFSET, 8, NOT_SUPPORTED, 1024, "plane offset"},
-        {0, CUBLASLT_MATRIX_LAYOUT_TYPE, 4, NOT_SUPPORTED, 33, "no FP4"},
+        {2, CUBLASLT_MATRIX_LAYOUT_ORDER, 4, INVALID, CUBLASLT_ORDER_COL32,
+         "D is C, so they must have the same type and layout"},
+        {0, CUBLASLT_MATRIX_LAYOUT_TYPE, 4, NOT_SUPPORTED, 31, "a type that no routine takes"},
+        {0, CUBLASLT_MATRIX_LAYOUT_TYPE, 4, NOT_SUPPORTED, CUDA_R_4F_E2M1, "do not go together"},
         {3, CUBLASLT_MATRIX_LAYOUT_TYPE, 4, NOT_SUPPORTED, CUDA_R_64F, "do not go together"},
         {3, CUBLASLT_MATRIX_LAYOUT_TYPE, 4, INVALID, 500, "no cudaDataType"}};
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
@@ -84,7 +86,10 @@ TEST(bad_descriptors_are_named) {
         {CUBLASLT_MATMUL_DESC_POINTER_MODE, 5, INVALID, "POINTER_MODE is 5"},
         {CUBLASLT_MATMUL_DESC_TRANSC, CUBLAS_OP_T, NOT_SUPPORTED, "TRANSC is 1"},
         {CUBLASLT_MATMUL_DESC_A_SCALE_MODE, CUBLASLT_MATMUL_MATRIX_SCALE_VEC32_UE8M0, NOT_SUPPORTED,
-         "block scaling"}};
+         "block scaling"},
+        {CUBLASLT_MATMUL_DESC_B_SCALE_MODE, 7, NOT_SUPPORTED, "B_SCALE_MODE is 7"},
+        {CUBLASLT_MATMUL_DESC_D_OUT_SCALE_MODE, CUBLASLT_MATMUL_MATRIX_SCALE_VEC32_UE8M0,
+         NOT_SUPPORTED, "needs FP8 or FP4"}};
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
         plain_call c = make_call(2);
         SET_MATMUL(&c.desc, rows[i].attribute, int32_t, rows[i].value);

@@ -186,7 +186,7 @@ TEST(versions_and_settings_without_effect) {
     size_t capacity = 0;
     SUCCEEDS(cublasLtGetProperty(MINOR_VERSION, &minor) || cublasLtHeuristicsCacheSetCapacity(7) ||
              cublasLtHeuristicsCacheGetCapacity(&capacity));
-    assert_true(minor == 1 && cublasLtGetVersion() == 130100 &&
+    assert_true(minor == 5 && cublasLtGetVersion() == 130500 &&
                 cublasLtGetCudartVersion() == 13000 && capacity == 7);
     assert_true(cublasLtDisableCpuInstructionsSetMask(1) == 0 &&
                 cublasLtDisableCpuInstructionsSetMask(0) == 1);

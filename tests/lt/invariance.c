@@ -76,11 +76,7 @@ static char *multiply(const layer *l, region r, bool is_captured) {
     _Alignas(16) char alpha[16], beta[16] = {0};
     encode(kinds[l->kind].scalar, 0.7, alpha);
     char *d = device_bytes(bytes), *result = malloc(bytes);
-    cudaStream_t stream = NULL;
-    if (is_captured) {
-        begin_capture();
-        SUCCEEDS(cublasGetStream_v2(handle, &stream));
-    }
+    cudaStream_t stream = is_captured ? captured_stream() : NULL;
     SUCCEEDS(cublasLtMatmul(LT, &desc, alpha, l->a + r.row * line, &layouts[0], l->b + r.col * line,
                             &layouts[1], beta, d, &layouts[2], d, &layouts[2],
                             l->request == BY_MASK ? &algorithm : NULL, NULL, 0, stream));

@@ -2,13 +2,14 @@
 #pragma once
 
 #include "cli/random.h"
+#include "core/integer.h"
 #include "target.h"
 #include "values.h"
 
 #include <cublasLt.h>
 
 int test_descriptors(void), test_matmul(void), test_transform(void), test_corners(void),
-    test_block_scales(void), test_invariance(void);
+    test_block_scales(void), test_invariance(void), test_encodings(void), test_groups(void);
 
 /* Later seeds, for a real GPU, are large enough for Hopper's kernels. */
 enum { SMALL_SEEDS = 1500 };
@@ -16,6 +17,14 @@ extern int first_seed, last_seed;
 
 /* The cuBLAS handle, as PyTorch passes it. */
 #define LT ((cublasLtHandle_t)handle)
+
+/* Starts a capture, for end_capture() to run. */
+static inline cudaStream_t captured_stream(void) {
+    cudaStream_t stream;
+    begin_capture();
+    SUCCEEDS(cublasGetStream_v2(handle, &stream));
+    return stream;
+}
 
 #define SET_MATMUL(desc, attribute, Type, ...) \
     SUCCEEDS(cublasLtMatmulDescSetAttribute(desc, attribute, &(Type){__VA_ARGS__}, sizeof(Type)))

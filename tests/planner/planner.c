@@ -1,15 +1,21 @@
 /* Properties of plans, for every simulated GPU and for operands of up to 2^40 elements. Nothing is
  * launched, so Hopper's plans are here too. */
+#include "arrivals.h"
 #include "cli/random.h"
+#include "core/group_list.h"
 #include "core/text.h"
 #include "cuda/plan/gemm/common/tensor_operands.h"
 #include "cuda/plan/operations.h"
 #include "cuda/plan/slicer.h"
 #include "expect.h"
 #include "gemm/emulation/fp32/planes.h"
+#include "gemm/emulation/fp64/modular.h"
+#include "gemm/grouped/grouped.h"
 #include "gemm/irregular/irregular.h"
 #include "gemm/small_mnk/batched.h"
+#include "gemm/small_mnk/direct_dense.h"
 #include "gemm/small_nk/small_nk.h"
+#include "gemv/ger.h"
 #include "routines/factor.h"
 #include "routines/solve.h"
 #include "sim_devices.h"
@@ -28,6 +34,7 @@ static struct {
     double terms;    /* of the products in the steps */
     uint64_t digest; /* of the steps */
     double flops[UNIT_COUNT];
+    int64_t steps_that_skip_zeros;
     size_t heap;
 } now;
 
@@ -64,15 +71,27 @@ static double wgmma_terms(const step *step) {
 }
 
 static double terms_in(const step *step) {
-    static const char *const helpers[] = {"pack_", "repack", "epilogue_pass", "map"};
+    static const char *const helpers[] = {"pack_", "repack", "epilogue_pass", "map", "modular"};
     const char *name = step->kernel->name;
     for (size_t i = 0; i < COUNT_OF(helpers); i++)
         if (starts_with(step->kernel->family, helpers[i])) return 0;
     if ((starts_with(name, "simt") && step->most_blocks) || starts_with(name, "reduce_split"))
         return 0;
+    if (strcmp(name, "choose_moduli") == 0) return 0;
+    if (strcmp(name, "reconstruct") == 0) {
+        const reconstruct_params *p = step->params;
+        const product_op *op = &p->tiles.op;
+        product_op panel = output_block(op, 0, p->panel.first_col, op->c.rows, p->panel.cols);
+        return terms_of(&panel);
+    }
+    if (step->cost.unit == UNIT_MMA_F64 && starts_with(name, "mma_") &&
+        ((const mma_double_params *)step->params)->only.flags)
+        return 0;
     if (starts_with(name, "wgmma")) return wgmma_terms(step);
     if (strcmp(name, "planes_wgmma") == 0)
         return terms_of(&((const planes_wgmma_params *)step->params)->product.sum.op);
+    if (strcmp(name, "inline_planes") == 0)
+        return terms_of(&((const inline_planes_params *)step->params)->product.sum.op);
     if (strcmp(name, "planes_mma") == 0)
         return terms_of(&((const planes_mma_params *)step->params)->product.sum.op);
     if (strncmp(name, "irregular", strlen("irregular")) == 0) {
@@ -84,9 +103,23 @@ static double terms_in(const step *step) {
         int64_t batch = step->items / tiles / p->splits.value;
         return (double)p->c.rows * (double)p->c.cols * (double)p->k * (double)batch;
     }
-    if (strcmp(name, "batched") == 0) {
+    if (starts_with(name, "grouped")) {
+        product_op op = listed_product(&((const grouped_params *)step->params)->op, 0);
+        return terms_of(&op);
+    }
+    if (starts_with(name, "batched")) {
         const batched_params *p = step->params;
         return (double)(p->m * p->n * p->k) * (double)p->batch;
+    }
+    if (starts_with(name, "direct_product")) {
+        const direct_dense_params *p = step->params;
+        REQUIRE(step->items * DENSE_THREADS <= INT32_MAX + 1L);
+        int64_t rows_in_batch = p->groups / p->col_groups.value;
+        return (double)rows_in_batch * p->cols * p->k;
+    }
+    if (strcmp(name, "ger") == 0) {
+        const ger_params *p = step->params;
+        return (double)p->c.rows * (double)p->c.cols * p->terms * entries_in(step, &p->schedule);
     }
     if (strcmp(name, "small_nk") == 0) {
         const small_nk_params *p = step->params;
@@ -122,6 +155,14 @@ static void check_slices(const step *step) {
 
 static bool counts_terms;
 
+static bool skips_zeros(const step *step) {
+    const char *name = step->kernel->name;
+    if (starts_with(name, "mma_") && step->cost.unit == UNIT_MMA_F64)
+        return ((const mma_double_params *)step->params)->triangle.place;
+    return strcmp(name, "planes_wgmma") == 0 &&
+           ((const planes_wgmma_params *)step->params)->triangle.place;
+}
+
 static bool check_step(void *consumer, const step *step) {
     REQUIRE(threads_of(step) <= step->kernel->threads && threads_of(step) % WARP == 0);
     REQUIRE(step->shared_bytes <= now.planner.gpu->shared_per_block);
@@ -136,6 +177,7 @@ static bool check_step(void *consumer, const step *step) {
     if (!step->most_blocks || step->cost.unit == UNIT_WGMMA)
         now.flops[step->cost.unit] +=
             (double)(step->items * larger(1, step->cluster)) * step->cost.flops;
+    now.steps_that_skip_zeros += skips_zeros(step);
     now.widest_step = larger(now.widest_step, step->items);
     if (++now.steps < MOST_STEPS) return true;
     REQUIRE(mallinfo2().uordblks == now.heap);
@@ -181,18 +223,14 @@ static void plan_on(const sim_device *device, uint64_t seed, drawn_work *work) {
     apply_architecture(&facts, one_in(&g, 4) ? PORTABLE_KERNELS : 0);
     call = (struct call){.from.handle = &planning_handle,
                          .scratch = measuring_scratch(one_in(&g, 2) ? LEAST_SCRATCH : 512 * MIB)};
-    now.planner = (planner){&facts,
-                            one_in(&g, 8) ? EMULATION_ALWAYS : EMULATION_AUTO,
-                            &call.scratch,
-                            check_step,
-                            &call,
-                            false,
-                            0};
+    now.planner = (planner){&facts,        {true, true, true, .is_eager = one_in(&g, 8)},
+                            &call.scratch, check_step,
+                            &call,         .counter_set = one_in(&g, 4) ? NO_COUNTER_SET : 0};
     now.budget = (launch_budget){one_in(&g, 2) ? 5e-3 : 0.1, false};
     now.budget.across_pcie = facts.watchdog && now.budget.seconds > 5e-3 && one_in(&g, 2);
     now.device = device->name;
     now.seed = seed;
-    now.steps = now.widest_step = 0;
+    now.steps = now.widest_step = now.steps_that_skip_zeros = 0;
     now.terms = 0;
     now.digest = 0;
     memset(now.flops, 0, sizeof now.flops);
@@ -258,10 +296,34 @@ static void general_product(call *call, generator *g) {
     /* Entries after the first may then be misaligned. */
     if (one_in(g, 4)) op.a.batch_stride += draw_between(g, 1, 7);
     if (one_in(g, 4)) op.b.batch_stride += draw_between(g, 1, 7);
+    op.a.indirect = op.b.indirect = op.c.indirect = op.batch > 1 && one_in(g, 4);
     counts_terms = true;
     product(call, &op);
     counts_terms = false;
     REQUIRE(now.planner.stopped || fabs(now.terms / terms_of(&op) - 1) < 1e-12);
+}
+
+/* An invariant list takes every group whose tiles are short enough. */
+static void groups(call *call, generator *g) {
+    static const element_type types[] = {F32, F64, F16, BF16};
+    element_type type = types[draw_between(g, 0, COUNT_OF(types) - 1)];
+    grouped_op list = {0};
+    for (int64_t left = draw_size(g, 8); left > 0 || list.count == 0; left--) {
+        shape s = {draw_size(g, 1 << 17), draw_size(g, 1 << 17), draw_size(g, 1 << 17),
+                   draw_size(g, 100), type};
+        product_op op = draw_product(g, s);
+        op.a.indirect = op.b.indirect = op.c.indirect = op.is_invariant = true;
+        op.compute = arithmetic_type(type);
+        assert_true(can_be_listed(&op) && add_to_list(&list, &op));
+        list.count -= !gains_from_grouping(&now.planner, &list, list.count - 1);
+    }
+    if (one_in(g, 2)) {
+        list.is_listed = false;
+        list.on_device = (device_groups){.usual_m = (int32_t)draw_size(g, INT32_MAX),
+                                         .usual_n = (int32_t)draw_size(g, 9000) - 1,
+                                         .usual_k = (int32_t)draw_size(g, 9000)};
+    }
+    assert_true(plan_grouped(&now.planner, &list) && call->scratch.peak == 0 && now.steps == 1);
 }
 
 static void product_with_epilogue(call *call, generator *g) {
@@ -367,7 +429,7 @@ TEST(awkward_shapes_use_the_whole_gpu_in_few_launches) {
 
 static void model_product(call *call, generator *g) {
     call->scratch = measuring_scratch(512 * MIB);
-    now.planner.emulation = EMULATION_AUTO;
+    now.planner.emulation.is_eager = false;
     product_op op = draw_product(g, cliff);
     op.compute = cliff.type == I8 ? I32 : arithmetic_type(cliff.type);
     op.c.type = cliff.type == I8 ? I32 : cliff.type;
@@ -395,8 +457,35 @@ TEST(large_products_are_planned_on_the_best_unit) {
         if (plain != UNIT_FP64 && has_unit(gpu, UNIT_WGMMA)) tensor = UNIT_WGMMA;
         double done = gpu->lanes[tensor] > gpu->lanes[plain] ? now.flops[tensor]
                                                              : now.flops[tensor] + now.flops[plain];
+        if (plain == UNIT_FP64) done += (now.flops[UNIT_MMA_I8] + now.flops[UNIT_WGMMA]) / 16;
+        /* Where FP64 is slow, the moduli are many times quicker. */
+        REQUIRE(plain != UNIT_FP64 || gpu->fp64_ratio <= 2 || !has_unit(gpu, UNIT_MMA_I8) ||
+                now.flops[UNIT_MMA_I8] > 0);
         /* wgmma's flops are counted as if for 16 bits, which halves those of INT8. */
         REQUIRE(done >= 0.9 * (double)(cliff.m * cliff.n * cliff.k));
+    }
+}
+
+static void triangle_product(call *call, generator *g) {
+    gpu hopper = sim_gpu(&sim_devices[SIM_H100]);
+    apply_architecture(&hopper, 0);
+    call->scratch = measuring_scratch(512 * MIB);
+    now.planner.gpu = &hopper;
+    now.planner.emulation.is_eager = false;
+    product_op op = draw_product(g, cliff);
+    matrix *square = one_in(g, 2) ? &op.a : &op.b;
+    *square = triangle(*square, one_in(g, 2) ? LOWER : UPPER);
+    op.beta = constant(0);
+    product(call, &op);
+}
+
+TEST(the_tiles_of_a_large_triangle_skip_its_zeros) {
+    for (uint64_t seed = 0; seed < 40; seed++) {
+        generator g = {~seed};
+        int64_t order = draw_between(&g, 1500, 2500);
+        cliff = (shape){order, order, order, 1, (element_type)(F32 + seed % 4)};
+        plan_on(&sim_devices[SIM_H100], seed, triangle_product);
+        assert_true(now.steps_that_skip_zeros > 0);
     }
 }
 
@@ -432,16 +521,20 @@ TEST(a_plan_does_not_depend_on_earlier_ones) {
         #work, holds_for_every_gpu, NULL, NULL, (void *)&(drawn_work *) { work } \
     }
 
-int main(void) {
+/* Takes a pattern for the tests' names. */
+int main(int argc, char **argv) {
+    if (argc > 1) cmocka_set_test_filter(argv[1]);
     const struct CMUnitTest tests[] = {
         PROPERTY(general_product),
         PROPERTY(product_with_epilogue),
+        PROPERTY(groups),
         PROPERTY(structured_product),
         PROPERTY(vector_operation),
         PROPERTY(triangular_system),
         PROPERTY(factorisation),
         cmocka_unit_test(a_plan_does_not_depend_on_earlier_ones),
         cmocka_unit_test(large_products_are_planned_on_the_best_unit),
+        cmocka_unit_test(the_tiles_of_a_large_triangle_skip_its_zeros),
         cmocka_unit_test(awkward_shapes_use_the_whole_gpu_in_few_launches)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -10,6 +10,8 @@ const type_facts *facts_of(cudaDataType type) {
         [CUDA_C_64F] = {"c64", 16, CUDA_R_64F, CUDA_C_64F, 0x1p-53},
         [CUDA_R_16F] = {"f16", 2, CUDA_R_16F, CUDA_R_32F, 0x1p-11},
         [CUDA_R_16BF] = {"bf16", 2, CUDA_R_16BF, CUDA_R_32F, 0x1p-8},
+        [CUDA_C_16F] = {"c16", 4, CUDA_R_16F, CUDA_C_32F, 0x1p-11},
+        [CUDA_C_16BF] = {"cbf16", 4, CUDA_R_16BF, CUDA_C_32F, 0x1p-8},
         [CUDA_R_8F_E4M3] = {"e4m3", 1, CUDA_R_8F_E4M3, CUDA_R_32F, 0x1p-4},
         [CUDA_R_8F_E5M2] = {"e5m2", 1, CUDA_R_8F_E5M2, CUDA_R_32F, 0x1p-3},
         [CUDA_R_8I] = {"i8", 1, CUDA_R_8I, CUDA_R_32F, 0},

@@ -11,6 +11,7 @@ DEVICE work_tile tile_of(const tile_schedule &s, uint32_t item) {
     uint32_t group = divmod(item, s.tiles), col = divmod(group, s.group_tiles);
     int row = group * s.group_rows.value +
               divmod(col, group == s.last_group ? s.last_group_rows : s.group_rows);
+    row = abs(s.first_row - row);
     // A group starts where the last one ended, whose columns L2 still holds.
     if (group % 2) col = s.cols - 1 - col;
     if (s.order) {

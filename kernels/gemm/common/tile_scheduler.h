@@ -38,10 +38,10 @@ typedef struct {
     int last_group, cols;
     int order; /* of a folded triangle; else 0 */
     bool is_transposed;
+    int first_row; /* 0, or the last if rows run upwards */
 } tile_schedule;
 
 static inline tile_schedule tile_schedule_of(tile_grid grid, int64_t group_rows, int64_t splits) {
-    group_rows = even_piece(grid.rows, group_rows, 1);
     tile_schedule s = {fast_divisor_of(grid.rows * grid.cols),
                        fast_divisor_of(group_rows * grid.cols),
                        fast_divisor_of(group_rows),
@@ -50,6 +50,7 @@ static inline tile_schedule tile_schedule_of(tile_grid grid, int64_t group_rows,
                        (int)((grid.rows - 1) / group_rows),
                        (int)grid.cols,
                        grid.set == ALL_TILES ? 0 : (int)grid.order,
-                       grid.set == UPPER_TILES};
+                       grid.set == UPPER_TILES,
+                       0};
     return s;
 }

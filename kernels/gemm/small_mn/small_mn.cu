@@ -1,6 +1,7 @@
 // A small C with a long k, in any layout and alignment. A and B move in whole chunks, and nothing
 // is padded to a tensor core's sides, so the instructions stay in proportion to the bytes.
 #include "gemm/common/formats.cuh"
+#include "gemm/common/last_split.cuh"
 #include "gemm/small_mn/small_mn.h"
 
 // A ring of stages. They are whole chunks deep, so an operand's corner has the same place in each.
@@ -124,11 +125,13 @@ template <class T> DEVICE void small_mn(const small_mn_params &p, slice work) {
     });
     __syncthreads();
     int m = op.c.rows, entries = m * op.c.cols;
-    if (threadIdx.x >= entries) return;
-    T total{};
-    for (int slice = 0; slice < p.slices.value; slice++)
-        total = total + shared_memory<T>()[threadIdx.x + slice * entries];
-    write_entry(output_of<T>(p.sum, entry, split), threadIdx.x % m, threadIdx.x / m, total);
+    if (threadIdx.x < entries) {
+        T total{};
+        for (int slice = 0; slice < p.slices.value; slice++)
+            total = total + shared_memory<T>()[threadIdx.x + slice * entries];
+        write_entry(output_of<T>(p.sum, entry, split), threadIdx.x % m, threadIdx.x / m, total);
+    }
+    finish_splits<T>(p.sum, p.counted, entry, 1, entries);
 }
 
 SMALL_MN_KERNELS(DEFINE_KERNEL)

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "gemm/common/chunk_loader.h"
-#include "gemm/common/split_product.h"
+#include "gemm/common/last_split.h"
 
 enum { SMALL_MN_MOST_THREADS = 512, SMALL_MN_STAGES = 3 };
 
@@ -17,6 +17,7 @@ enum { SMALL_MN_SUBTILE_BYTES = 128 };
 /* A block sums all of C over one split of k. */
 typedef struct {
     split_product sum;
+    arrivals counted;
     int rows, cols; /* of a subtile */
     int k_size;     /* of a stage */
     fast_divisor subtiles_down, slices /* the warps that share a subtile */;

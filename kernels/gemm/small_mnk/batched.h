@@ -9,7 +9,8 @@ typedef struct {
     int row, col;
 } batched_strides;
 
-/* A batch whose matrices have no gaps. Each is one run of a shared_tile. */
+/* A batch whose matrices have no gaps. Each is one run of a shared_tile. If the batch has arrays of
+ * addresses, a tile's `lanes` are a run's elements, and its last bytes take the runs' addresses. */
 typedef struct {
     int64_t batch;
     int entries; /* for a block */
@@ -20,4 +21,6 @@ typedef struct {
     scalar alpha, beta;
 } batched_params;
 
-#define BATCHED_KERNELS(KERNEL) KERNEL(batched, batched, batched_params, BATCHED_THREADS, 4)
+#define BATCHED_KERNELS(KERNEL)                                  \
+    KERNEL(batched, batched, batched_params, BATCHED_THREADS, 4) \
+    KERNEL(batched, batched_indirect, batched_params, BATCHED_THREADS, 4)

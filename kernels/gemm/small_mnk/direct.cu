@@ -1,5 +1,6 @@
 // Kernels that give each entry of C a thread, or a few, and read straight from global memory.
-// direct_product is for products too small to tile, in batches of any size; caches bound it.
+// direct_any is for the small products whose types or structure direct_dense.cu does not take, and
+// direct_in_place for a small triangle times a B that it overwrites. Latency bounds them.
 // reduce_splits and reduce_split_columns finish a split_product.
 #define AWAITS_BY_ITSELF
 #include "gemm/common/output.cuh"
@@ -54,20 +55,13 @@ DEVICE T sum_stored(const matrix &a, direct_place at, int lanes, const T *b, con
     return sum;
 }
 
-template <class T> DEVICE void direct_product(const direct_params &p, slice work) {
+template <class T> DEVICE void direct_any(const direct_params &p, slice work) {
     const product_op &op = p.sum.op;
     direct_place at = place_of_thread(p, work);
     overlap_launches();
     int k_size = is_wanted(op, at) ? k_size_from<T>(op, 0, p.sum.k_size) : 0;
     T sum{};
-    if (k_size > 0 && is_plain<T>(op.a) && is_plain<T>(op.b)) {
-        const T *a = corner<T>(op.a, at.entry) + at.i * op.a.row_stride;
-        const T *b = corner<T>(op.b, at.entry) + at.j * op.b.col_stride;
-#pragma unroll 4
-        for (int k = at.lane; k < k_size; k += p.lanes)
-            sum = multiply_add(conjugate_if(op.a.conjugated, load(a + k * op.a.col_stride)),
-                               conjugate_if(op.b.conjugated, load(b + k * op.b.row_stride)), sum);
-    } else if (k_size > 0 && op.a.type == traits<T>::type && is_plain<T>(op.b)) {
+    if (k_size > 0 && op.a.type == traits<T>::type && is_plain<T>(op.b)) {
         const T *b = corner<T>(op.b, at.entry) + at.j * op.b.col_stride;
         sum = sum_stored(op.a, at, p.lanes, b, op.b);
     } else if (k_size > 0) {
@@ -78,6 +72,21 @@ template <class T> DEVICE void direct_product(const direct_params &p, slice work
     }
     sum = warp_sum(sum, p.lanes);
     if (at.lane == 0 && is_wanted(op, at)) write_entry(output_of<T>(op, at.entry), at.i, at.j, sum);
+}
+
+// A block has a whole column, and reads all of it before it writes any.
+template <class T> DEVICE void direct_in_place(const direct_params &p, slice work) {
+    const product_op &op = p.sum.op;
+    direct_place at = {0, threadIdx.x / p.lanes, block_item(work), int(threadIdx.x % p.lanes)};
+    T *column = pinned(static_cast<T *>(op.b.address) +
+                       stored_index(&op.b, op.b.first_row, op.b.first_col + at.j));
+    bool has_row = at.i < op.a.rows;
+    overlap_launches();
+    T alpha = value_of<T>(op.alpha), sum{};
+    if (has_row && !is_zero(alpha)) sum = sum_stored(op.a, at, p.lanes, column, op.b);
+    sum = warp_sum(sum, p.lanes);
+    __syncthreads();
+    if (has_row && at.lane == 0) store(column + at.i * op.b.row_stride, scaled(alpha, sum));
 }
 
 // Adds the parts in a fixed order and in a wider type. Symmetric partials hold their lower half.

@@ -2,7 +2,7 @@
 
 #include "gemm/common/split_product.h"
 
-enum { DIRECT_THREADS = 256, DIRECT_TERMS_IN_FLIGHT = 4 };
+enum { DIRECT_THREADS = 256, DIRECT_TERMS_IN_FLIGHT = 4, IN_PLACE_THREADS = 1024 };
 
 #define SUMMED_COLS(bytes) ((bytes) == 4 ? 8 : 4)
 
@@ -14,6 +14,7 @@ typedef struct {
 } direct_params;
 
 #define DIRECT_KERNELS(KERNEL)                                             \
-    KERNEL(direct, direct_product, direct_params, DIRECT_THREADS, 4)       \
+    KERNEL(direct, direct_any, direct_params, DIRECT_THREADS, 4)           \
+    KERNEL(direct, direct_in_place, direct_params, IN_PLACE_THREADS, 1)    \
     KERNEL(direct, reduce_split_columns, direct_params, DIRECT_THREADS, 4) \
     KERNEL(direct, reduce_splits, direct_params, DIRECT_THREADS, 4)

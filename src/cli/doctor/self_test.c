@@ -13,6 +13,8 @@ typedef struct {
 static const self_test cases[] = {{"sgemm NN 16", "direct"},
                                   {"sgemm TN 200", "simt"},
                                   {"sgemm NN 384", "planes"},
+                                  {"sgemm NT 200", "inline_planes"},
+                                  {"dgemm NN 100", "modular"},
                                   {"sgemm NT 150x70x200", "irregular"},
                                   {"bgemm NT 150x70x200", "irregular"},
                                   {"dgemm TN 300", "mma_double"},

@@ -28,6 +28,9 @@ typedef struct {
     double scale;
 } filling;
 
+/* It fills a double's mantissa. Shorter numbers would flatter FP64's emulation. */
+static double signed_fraction(uint64_t bits) { return (double)(int64_t)bits * 0x1p-63; }
+
 static void fill_part(void *shared, int part, int64_t first, int64_t end) {
     (void)part;
     const filling *f = shared;
@@ -36,7 +39,7 @@ static void fill_part(void *shared, int part, int64_t first, int64_t end) {
     bool is_whole = real >= I32 && real <= U8 && !is_float8(a->format);
     for (int64_t i = first; i < end; i++) {
         uint64_t bits = scrambled((uint64_t)i * 128 + (unsigned char)a->name[0]);
-        number x = {f->scale * (int32_t)bits * 0x1p-31, f->scale * (int32_t)(bits >> 32) * 0x1p-31};
+        number x = {f->scale * signed_fraction(bits), f->scale * signed_fraction(scrambled(bits))};
         if (is_whole) x = (number){trunc(4 * x.re), trunc(4 * x.im)};
         store(a, f->array->start + i * element_size(a->view.type), x);
     }
@@ -81,6 +84,7 @@ void generate(const host_array *h, const char *routine, const char *stated) {
     if (a->is_scalar || is_pivots(a) || strstr(a->name, "SCALE")) {
         for (int64_t i = 0; i < count; i++) {
             number x = {is_pivots(a) ? (double)(i % a->elements + 1) : 1, 0};
+            if (a->code_of_one) x.re = a->code_of_one;
             if (stated && *stated) next_number(&stated, &x);
             store(a, h->start + i * size, x);
         }

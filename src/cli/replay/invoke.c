@@ -24,6 +24,29 @@ static int64_t stated(const logged_call *call, const argument *owner, const char
     return 0;
 }
 
+static bool lacks_group_sizes(const logged_call *call, const argument *layout) {
+    for (const argument *a = call->arguments; a < call->arguments + call->count; a++)
+        if (a->owner == layout && a->is.kind == INTEGERS) return false;
+    return stated(call, layout, "BATCH_MODE") == LT_GROUPED && !call->logged_status;
+}
+
+/* Frees the host's. */
+static void *moved_to_device(void *list, int64_t bytes) {
+    void *on_device = take_memory(bytes + 1);
+    copy_memory(on_device, list, bytes);
+    wait_for_work();
+    free(list);
+    return on_device;
+}
+
+/* For a call that was captured, whose sizes could not be read. */
+static void *layout_of_empty_groups(const invocation *v, int64_t type, int64_t count) {
+    int64_t bytes = count * (int64_t)sizeof(int64_t);
+    void *zeros = moved_to_device(zeroed((size_t)bytes), bytes), *made = NULL;
+    IN(lt, cublasLtGroupedMatrixLayoutCreate, (void *)&made, type, (int)count, zeros, zeros, zeros);
+    return made;
+}
+
 static void *make_descriptor(const invocation *v, const argument *a) {
     void *made = NULL;
 #define GIVEN(name) stated(v->call, a, #name)
@@ -31,6 +54,8 @@ static void *make_descriptor(const invocation *v, const argument *a) {
         IN(lt, cublasLtMatmulDescCreate, (void *)&made, GIVEN(COMPUTE_TYPE), GIVEN(SCALE_TYPE));
     else if (descriptor_kind(a) == LT_TRANSFORM)
         IN(lt, cublasLtMatrixTransformDescCreate, (void *)&made, GIVEN(SCALE_TYPE));
+    else if (lacks_group_sizes(v->call, a))
+        made = layout_of_empty_groups(v, GIVEN(TYPE), larger(1, GIVEN(BATCH_COUNT)));
     else if (a->text)
         IN(lt, cublasLtMatrixLayoutCreate, (void *)&made, GIVEN(TYPE), (uint64_t)GIVEN(ROWS),
            (uint64_t)GIVEN(COLS), GIVEN(LD));
@@ -53,19 +78,26 @@ static void pass_attribute(const invocation *v, int index) {
     if (strcmp(a->is.name, "EMULATION_DESCRIPTOR") == 0) return;
     int (*set)(void *, int, const void *, size_t) =
         descriptor_function(v, a->owner, "SetAttribute");
-    const void *value = a->is.kind == ARRAY ? (const void *)&v->address[index] : &a->integer;
+    const void *value = a->is.kind == INTEGER ? (const void *)&a->integer : &v->address[index];
     require_success(v, set(v->address[a->owner - v->call->arguments], a->attribute->id, value,
                            (size_t)a->is.bytes));
 }
 
-static void *make_list(const argument *a) {
+static void *make_list(const argument *a, int bytes) {
     if (!a->text) return NULL;
-    char *list = zeroed(strlen(a->text) * (size_t)a->is.bytes), *to = list;
+    char *list = zeroed(strlen(a->text) * (size_t)bytes), *to = list;
     int64_t value;
-    for (const char *rest = a->text; *rest && next_integer(&rest, &a->is, &value);
-         to += a->is.bytes)
-        write_integer(to, a->is.bytes, value);
+    for (const char *rest = a->text; *rest && next_integer(&rest, &a->is, &value); to += bytes)
+        write_integer(to, bytes, value);
     return list;
+}
+
+/* A grouped layout's sizes go to the device. */
+static void *make_size_array(const logged_call *call, const argument *a) {
+    bool is_leading = strcmp(a->is.name, "LD_ARRAY") == 0;
+    const char *width = is_leading ? "LD_ARRAY_INTEGER_WIDTH" : "ROWS_COLS_ARRAY_INTEGER_WIDTH";
+    int bytes = stated(call, a->owner, width) ? 8 : 4;
+    return moved_to_device(make_list(a, bytes), (int64_t)strlen(a->text) * bytes);
 }
 
 void pass_attributes(const invocation *v) {
@@ -120,7 +152,8 @@ void begin_invocation(invocation *v) {
     }
     for (int i = 0; i < call->count; i++) {
         const argument *a = &call->arguments[i];
-        if (a->is.kind == INTEGERS) v->address[i] = make_list(a);
+        if (a->is.kind == INTEGERS)
+            v->address[i] = a->owner ? make_size_array(call, a) : make_list(a, a->is.bytes);
         if (a->is.kind == DESCRIPTOR) v->address[i] = make_descriptor(v, a);
     }
 }
@@ -128,7 +161,7 @@ void begin_invocation(invocation *v) {
 void end_invocation(const invocation *v) {
     for (int i = 0; i < v->call->count; i++) {
         const argument *a = &v->call->arguments[i];
-        if (a->is.kind == INTEGERS) free(v->address[i]);
+        if (a->is.kind == INTEGERS && !a->owner) free(v->address[i]);
         if (a->is.kind == DESCRIPTOR && v->address[i])
             ((int (*)(void *))descriptor_function(v, a, "Destroy"))(v->address[i]);
     }

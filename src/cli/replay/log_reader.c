@@ -1,5 +1,6 @@
 #include "cli/replay/log_reader.h"
 
+#include "cli/replay/lt_record.h"
 #include "cli/replay/prototypes.h"
 #include "core/integer.h"
 
@@ -85,13 +86,25 @@ static const char *own_call(log_reader *r) {
                : call;
 }
 
-/* Once is enough to say so. */
-static const char *lt_record(log_reader *r) {
-    if (r->has_lt_records) return NULL;
-    r->has_lt_records = true;
+static const char *lt_call(log_reader *r, lt_line_kind kind) {
+    if (kind == LT_REMARK) {
+        if (!r->lt_remark_line_number) r->lt_remark_line_number = r->line_number;
+        return NULL;
+    }
+    r->has_lt_traces = true;
+    if (kind == LT_INNER_TRACE && r->has_cublas_records) return NULL;
     r->call_line_number = r->line_number;
-    return refuse(r, "this is cuBLASLt's own log, which replay cannot read; ballast run "
-                     "--log=calls records the same calls");
+    return translate_lt_trace(r->line, &r->lt_call)
+               ? text_of(&r->lt_call)
+               : refuse(r, "this trace of cuBLASLt's has no stream, so it may be cut short");
+}
+
+static const char *check_lt_had_traces(log_reader *r) {
+    if (r->has_lt_traces || !r->lt_remark_line_number) return NULL;
+    r->call_line_number = r->lt_remark_line_number;
+    r->lt_remark_line_number = 0;
+    return refuse(r, "this log of cuBLASLt's lacks the calls' sizes; CUBLASLT_LOG_LEVEL=2 records "
+                     "them for calls that succeed, and ballast run --log=calls for all");
 }
 
 const char *next_call(log_reader *r) {
@@ -111,11 +124,11 @@ const char *next_call(log_reader *r) {
             return text_of(&r->record.call);
         }
         if (part != NOT_OF_A_RECORD) continue;
-        bool is_lt = strstr(r->line, "][cublasLt][") && strstr(r->line, "][cublasLtMatmul]");
-        const char *call = is_lt ? lt_record(r) : own_call(r);
+        lt_line_kind kind = lt_line_kind_of(r->line);
+        const char *call = kind == NOT_OF_LT ? own_call(r) : lt_call(r, kind);
         if (call) return call;
     }
-    if (!r->record.parameters_left) return NULL;
+    if (!r->record.parameters_left) return check_lt_had_traces(r);
     r->record.parameters_left = NULL;
     r->call_line_number = r->record_line_number;
     return refuse(r, unfinished);
@@ -124,4 +137,5 @@ const char *next_call(log_reader *r) {
 void free_reader(log_reader *reader) {
     free(reader->line);
     text_free(&reader->record.call);
+    text_free(&reader->lt_call);
 }

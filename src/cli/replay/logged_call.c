@@ -54,18 +54,22 @@ static argument *argument_named(logged_call *call, const char *name, const argum
     return NULL;
 }
 
-lt_kind descriptor_kind(const argument *descriptor) {
-    char first = descriptor->is.name[0];
-    return first == 'c' ? LT_MATMUL : first == 't' ? LT_TRANSFORM : LT_LAYOUT;
+lt_kind descriptor_kind_named(const char *name) {
+    return name[0] == 'c' ? LT_MATMUL : name[0] == 't' ? LT_TRANSFORM : LT_LAYOUT;
 }
 
 static argument *add_attribute(logged_call *call, const argument *owner, const char *name) {
     argument *a = argument_named(call, name, owner);
     const lt_schema *schema = &lt_schemas[descriptor_kind(owner)];
     for (const lt_attribute *row = schema->attributes; !a && row->name; row++) {
-        if (strcmp(row->name + strlen(schema->prefix), name) != 0) continue;
+        const char *logged = logged_name(descriptor_kind(owner), row);
+        if (!logged || strcmp(logged, name) != 0) continue;
         a = &call->arguments[call->count++];
-        *a = (argument){{"", row->kind == LT_POINTER ? ARRAY : INTEGER, row->bytes, "", true},
+        *a = (argument){{"",
+                         row->kind == LT_POINTER       ? ARRAY
+                         : row->kind == LT_GROUP_ARRAY ? INTEGERS
+                                                       : INTEGER,
+                         row->bytes, "", true},
                         .owner = owner,
                         .attribute = row};
         snprintf(a->is.name, sizeof a->is.name, "%s", name);
@@ -148,14 +152,15 @@ static bool read_word(logged_call *call, char *key) {
 }
 
 static bool check_complete(logged_call *call, const argument *a) {
-    const argument *groups = argument_named(call, "group_count", NULL);
+    const char *counter = a->owner ? "BATCH_COUNT" : "group_count";
+    const argument *groups = argument_named(call, counter, a->owner);
     if (a->is.kind == INTEGERS && (a->text || !call->logged_status)) {
         const char *rest = a->text ? a->text : "";
         int64_t count = 0, value;
         while (*rest && next_integer(&rest, &a->is, &value)) count++;
-        if (*rest || count != larger(0, groups->integer))
-            return refuse(call, "%s must have group_count whole numbers, with commas between",
-                          a->is.name);
+        if (*rest || count != (groups ? larger(0, groups->integer) : 1))
+            return refuse(call, "%s must have %s whole numbers, with commas between", a->is.name,
+                          counter);
     }
     if (a->same_as && a->same_as->same_as)
         return refuse(call, "%s is %s, so no array can be %s", a->same_as->is.name,

@@ -32,7 +32,10 @@ typedef struct {
 bool parse_call(const char *text, logged_call *call);
 void free_call(logged_call *call);
 
-lt_kind descriptor_kind(const argument *descriptor);
+lt_kind descriptor_kind_named(const char *name);
+static inline lt_kind descriptor_kind(const argument *descriptor) {
+    return descriptor_kind_named(descriptor->is.name);
+}
 bool is_scalar_name(const char *name);
 
 /* Each reads the first entry of a list with commas, and moves past it. False if it is none. */

@@ -58,6 +58,11 @@ static bool read_log(call_log *log) {
         fputs("ballast replay: cuBLAS's log lacks alpha, beta and the workspace, so scalars replay "
               "as 1; ballast run --log=calls records them\n",
               stderr);
+    if (reader.has_lt_traces)
+        fputs(
+            "ballast replay: cuBLASLt's log lacks alpha, and any beta but 0, so those replay as 1; "
+            "ballast run --log=calls records them\n",
+            stderr);
     bool is_whole = false;
     if (!reader.file || ferror(reader.file))
         fprintf(stderr, "ballast replay: cannot read %s: %s\n", log->file, strerror(errno));
@@ -94,7 +99,7 @@ static int64_t replay_all(const call_log *log, crew *c) {
         printf("%8lld %8lld", json_integer_value(json_array_get(row, 0)), count);
         print_time(r.ours.ms);
         if (c->with_peer) print_time(r.peer.ms);
-        printf("  %-11s  %.400s\n", failed ? "FAILED" : r.check, text);
+        printf("  %-11s  %.1000s\n", failed ? "FAILED" : r.check, text);
         if (failed) printf("    Ballast: %s\n", r.ours.problem);
         if (r.peer.problem[0]) printf("    peer: %s\n", r.peer.problem);
         fflush(stdout);

@@ -34,6 +34,7 @@ static void keep(tuning *t, const char *call, trial result) {
 static workload draw_product(uint64_t seed, int index) {
     generator dice = generator_for(seed, index);
     if (index % 8 == 1) return structured_product(seed | 1U << 31, index);
+    if (index % 32 == 3) return block_scaled_product(seed | 1U << 31, index);
     if (index % 2) return any_product(seed | 1U << 31, index);
     workload w = {0};
     while (!w.group) w = model_call(draw_bits(&dice) | 1U << 31, (int)draw_between(&dice, 0, 255));

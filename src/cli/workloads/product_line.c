@@ -29,6 +29,8 @@ static const struct {
     [TENSOR_SCALES] = {"", "computeDesc.A_SCALE_POINTER=1 computeDesc.B_SCALE_POINTER=1"},
     [ROW_SCALES] = {" by row", "computeDesc.A_SCALE_POINTER=1 computeDesc.B_SCALE_POINTER=1 "
                                "computeDesc.A_SCALE_MODE=3 computeDesc.B_SCALE_MODE=3"},
+    [BLOCK_SCALES] = {" by block", "computeDesc.A_SCALE_POINTER=1 computeDesc.B_SCALE_POINTER=1 "
+                                   "computeDesc.A_SCALE_MODE=5 computeDesc.B_SCALE_MODE=4"},
 };
 
 typedef struct {

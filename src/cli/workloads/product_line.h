@@ -22,7 +22,8 @@ typedef enum {
     BIAS_AND_GELU,
     BIAS_AND_RELU,
     TENSOR_SCALES,
-    ROW_SCALES
+    ROW_SCALES,
+    BLOCK_SCALES
 } product_extra;
 
 typedef struct {

@@ -12,6 +12,7 @@ typedef struct {
 
 /* Each gives the call at `index`, or one with no group past the last. The caller frees it. */
 workload model_call(uint64_t seed, int index);
+workload serving_call(uint64_t seed, int index);
 workload routine_call(uint64_t seed, int index);
 /* Products of any shape, type and alignment, without end. */
 workload any_product(uint64_t seed, int index);
@@ -34,6 +35,9 @@ static inline int64_t draw_log_uniform(generator *g, double least, double most) 
 
 /* The same with a symmetric, triangular or band matrix, each of which is one product. */
 workload structured_product(uint64_t seed, int index);
+
+/* An FP8 layer of a language model, with FP32 block scales. */
+workload block_scaled_product(uint64_t seed, int index);
 
 /* The suite of both. */
 workload shape_call(uint64_t seed, int index);

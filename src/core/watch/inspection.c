@@ -44,12 +44,15 @@ void note_launches(call *call, const char *kernel, const char *type, int64_t lau
     }
 }
 
-bool check_before_work(call *call) {
+bool inspections_wait(void) {
     settings now = current_settings();
-    if (call->seen->describes_only || (now.check == CHECK_OFF && now.log < LOG_SUMMARY))
-        return false;
+    return now.check != CHECK_OFF || now.log >= LOG_SUMMARY;
+}
+
+bool check_before_work(call *call) {
+    if (call->seen->describes_only || !inspections_wait()) return false;
     bool waited = call->from.handle->backend->settle(call);
-    if (waited && now.check != CHECK_OFF) check_arrays(call);
+    if (waited && current_settings().check != CHECK_OFF) check_arrays(call);
     return waited;
 }
 

@@ -10,7 +10,8 @@ typedef struct {
     char name[32];
     matrix view;
     byte_format format;
-    int64_t elements; /* that one matrix spans, from its address */
+    uint8_t code_of_one; /* if it holds one-byte scales */
+    int64_t elements;    /* that one matrix spans, from its address */
     int64_t batch;
     bool is_scalar; /* alpha and its like, which the line shows if they are on the host */
     bool on_host;
@@ -42,6 +43,8 @@ void note_launches(call *call, const char *kernel, const char *type, int64_t lau
 /* NULL if there is no such note. */
 seen_array *array_named(inspection *seen, const char *name);
 
+/* Whether the settings let an inspection wait for the device. */
+bool inspections_wait(void);
 /* Where the settings ask for it, waits for earlier work and checks the arrays. True if it waited.
  */
 bool check_before_work(call *call);

@@ -47,6 +47,39 @@ static void multiply_by_loops(const product_entry *p, bool has_terms) {
     }
 }
 
+static bool is_nan(number x) { return isnan(x.re) || isnan(x.im); }
+
+/* It stops once nothing can change the sum. */
+static number sum_of_stored_terms(const product_entry *p, int64_t i, int64_t j) {
+    const product_op *op = p->op;
+    matrix rows = transposed(op->a);
+    row_span of_a = stored_rows(&rows, i), of_b = stored_rows(&op->b, j);
+    number sum = {0, 0};
+    for (int64_t k = larger(of_a.first, of_b.first); k < smaller(of_a.end, of_b.end); k++) {
+        sum = sum_of(sum, product_of(entry_of(&op->a, p->a, i, k), entry_of(&op->b, p->b, k, j)));
+        if (isnan(sum.re) && (isnan(sum.im) || !is_complex(op->compute))) break;
+    }
+    return sum;
+}
+
+/* The methods multiply a triangle's zeros too, which turns an Inf or a NaN of B into NaNs where
+ * BLAS has none. */
+static void mend_nans(const product_entry *p) {
+    const matrix *c = &p->op->c;
+
+    for (int64_t j = 0; j < c->cols; j++)
+        for (int64_t first = 0; first < c->rows; first += RUN) {
+            number values[RUN];
+            int64_t count = smaller(RUN, c->rows - first);
+            read_run(c, p->c, first, j, count, values);
+            for (int64_t i = first; i < first + count; i++) {
+                if (!is_nan(values[i - first])) continue;
+                number sum = sum_of_stored_terms(p, i, j);
+                epilogue_run(p, i, j, 1, &sum);
+            }
+        }
+}
+
 bool cpu_product(call *call, const product_op *op) {
     /* Only the plain loops sum every entry in the same order. */
     const cpu_method *method = op->is_invariant           ? NULL
@@ -72,6 +105,7 @@ bool cpu_product(call *call, const product_op *op) {
             method->multiply(&p, scratch);
         else
             multiply_by_loops(&p, has_terms);
+        if (has_terms && method && multiplies_triangle(op)) mend_nans(&p);
     }
     return true;
 }

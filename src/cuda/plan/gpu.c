@@ -97,6 +97,7 @@ static void set_seconds(gpu *g, const architecture *a) {
                                         [C_WAVES] = 600,
                                         [WARPS] = 16,
                                         [STORE_WAITS] = 600,
+                                        [GPC_BYTES] = 1.0 / a->l2_rate / g->sms,
                                         [APART_BYTES] = 1.0 / a->l2_rate / g->sms,
                                         [SERIAL_INSTRUCTIONS] = 4,
                                         [ROUND_TRIPS] = 600,

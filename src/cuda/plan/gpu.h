@@ -32,6 +32,7 @@ typedef struct {
     int shared_per_sm;
     int64_t l2_bytes;
     bool watchdog;
+    int64_t memory_bytes;
 
     /* apply_architecture() adds these. */
     const char *architecture;

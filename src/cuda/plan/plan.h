@@ -3,6 +3,7 @@
  * memory, and launching, measuring and testing all see the same one. */
 #pragma once
 
+#include "core/emulation.h"
 #include "core/scratch.h"
 #include "core/settings.h"
 #include "cuda/plan/gpu.h"
@@ -63,6 +64,7 @@ typedef struct {
     int64_t batch;
     int box_length, box_runs; /* a run of the box is the span of its swizzle */
     bool rounds_to_tf32;      /* if it has floats */
+    int more_entries;         /* of the batch, in the box */
 } tma_operand;
 
 /* One kernel over independent work items. The slicer cuts it into launches; how it does so must
@@ -79,6 +81,7 @@ typedef struct {
     int64_t most_blocks;      /* for kernels that loop over their items; 0 for a block each */
     int cluster;              /* if over 1, that many blocks stand for each block above */
     bool is_dependent_launch; /* however many its blocks */
+    bool needs_even_spread;   /* its blocks keep an SM busy, and must not crowd onto a few */
     int map_count;
     const tma_operand *maps;
 } step;
@@ -89,13 +92,15 @@ static inline int threads_of(const step *step) {
 
 typedef struct planner {
     const gpu *gpu;
-    emulation_policy emulation;
+    emulation_rules emulation;
     scratch *scratch;
     /* Returns false to stop the plan. */
     bool (*consume)(void *consumer, const step *step);
     void *consumer;
     bool stopped; /* long loops test this */
     int64_t steps;
+    int counter_set;      /* see kernels/arrivals.h; the plan's bits do not depend on it */
+    bool counts_arrivals; /* some step so far does, and so wants a set */
 } planner;
 
 static inline void emit(planner *planner, const step *step) {

@@ -98,42 +98,41 @@ static cu_result map_more(arena *a, size_t bytes) {
     return result;
 }
 
-static cu_result grow(const gpu_run *run, arena *a, int64_t bytes, bool past_cap) {
+static cu_result grow(const gpu_run *run, arena *a, int64_t bytes, int64_t most_held) {
     int64_t more = round_up(bytes, SCRATCH_PAGE) - a->mapped;
     if (more <= 0) return CU_SUCCESS;
     free_arenas_but(a, a->ordinal);
-    if (bytes > a->reserved ||
-        (!past_cap && bytes_in_arenas(a->ordinal) + more > scratch_cap(run->device)))
+    if (bytes > a->reserved || bytes_in_arenas(a->ordinal) + more > most_held)
         return CU_OUT_OF_MEMORY;
     if (more > scratch_cap(run->device) / 8) free_idle_blocks(run->device, 0);
     return map_more(a, (size_t)more);
 }
 
 /* The driver calls this when a graph, its copies and its launches are all gone. */
-static void drop_reference(void *referred) {
-    arena *a = referred;
-    if (--a->graphs == 0) wake_janitor();
+static void drop_reference(void *graphs) {
+    if (--*(atomic_int *)graphs == 0) wake_janitor();
 }
 
-static cu_result tie_to_graph(arena *a, cu_graph graph) {
+cu_result tie_to_graph(atomic_int *graphs, cu_graph graph) {
     cu_user_object reference;
-    cu_result result = driver.cuUserObjectCreate(&reference, a, drop_reference, 1,
+    cu_result result = driver.cuUserObjectCreate(&reference, graphs, drop_reference, 1,
                                                  CU_USER_OBJECT_NO_DESTRUCTOR_SYNC);
     if (result != CU_SUCCESS) return result;
-    a->graphs++;
+    ++*graphs;
     result = driver.cuGraphRetainUserObject(graph, reference, 1, CU_GRAPH_USER_OBJECT_MOVE);
     if (result != CU_SUCCESS) driver.cuUserObjectRelease(reference, 1);
     return result;
 }
 
-static cu_result claim(const gpu_run *run, const arena *wanted, cu_graph graph, bool past_cap,
+static cu_result claim(const gpu_run *run, const arena *wanted, cu_graph graph, int64_t most_held,
                        void **memory) {
     arena *a = arena_for(wanted);
     cu_result result = a ? CU_SUCCESS : add_arena(run->device, &a);
-    if (result == CU_SUCCESS) result = grow(run, a, wanted->mapped, past_cap);
+    if (result == CU_SUCCESS) result = grow(run, a, wanted->mapped, most_held);
     if (result != CU_SUCCESS) return result;
     if (a->graphs == 0) a->workspace = wanted->workspace;
-    if (a->graphs == 0 || a->capture_id != wanted->capture_id) result = tie_to_graph(a, graph);
+    if (a->graphs == 0 || a->capture_id != wanted->capture_id)
+        result = tie_to_graph(&a->graphs, graph);
     if (result != CU_SUCCESS) return result;
     a->capture_id = wanted->capture_id;
     a->stream = wanted->stream;
@@ -147,7 +146,7 @@ static const void *identity_of(cu_stream stream) {
     return stream == CU_STREAM_PER_THREAD ? &of_this_thread : (const void *)stream;
 }
 
-cu_result take_from_arena(const gpu_run *run, int64_t bytes, bool past_cap, void **memory) {
+cu_result take_from_arena(const gpu_run *run, int64_t bytes, int64_t most_held, void **memory) {
     const handle_modes *modes = &run->call->modes;
     arena wanted = {.mapped = bytes,
                     .ordinal = run->device->ordinal,
@@ -159,7 +158,7 @@ cu_result take_from_arena(const gpu_run *run, int64_t bytes, bool past_cap, void
                                                         &graph, NULL, NULL);
     if (result != CU_SUCCESS) return result;
     os_acquire(&scratch_lock);
-    result = claim(run, &wanted, graph, past_cap, memory);
+    result = claim(run, &wanted, graph, most_held, memory);
     os_release(&scratch_lock);
     if (result != CU_SUCCESS) wake_janitor();
     return result;

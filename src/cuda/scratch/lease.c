@@ -1,4 +1,5 @@
 /* Where a call's scratch comes from, and what it does when there is too little. */
+#include "arrivals.h"
 #include "cuda/scratch/stores.h"
 
 typedef enum { WORKSPACE, BLOCK, ARENA, GRAPH_NODE, PLAIN_MEMORY, HOST_MEMORY } source;
@@ -10,10 +11,15 @@ typedef struct {
 } lease;
 
 /* Past the arenas' cap, a caller who gave no workspace gets an allocation node, as from cuBLAS. */
-static cu_result lease_for_graph(const gpu_run *run, int64_t bytes, bool last_try, lease *lease) {
+static cu_result lease_for_graph(const gpu_run *run, int64_t bytes, bool last_try, bool is_repeat,
+                                 lease *lease) {
+    /* By default that is a quarter of the GPU, which is what JAX leaves free. */
+    enum { CAPS_FOR_REPEATS = 8 };
     bool has_workspace = run->call->modes.workspace && run->call->modes.workspace_bytes > 0;
+    double caps = has_workspace && last_try ? INFINITY : is_repeat ? CAPS_FOR_REPEATS : 1;
+    int64_t most_held = (int64_t)fmin(caps * (double)scratch_cap(run->device), 0x1p62);
     lease->source = ARENA;
-    cu_result result = take_from_arena(run, bytes, has_workspace && last_try, &lease->memory);
+    cu_result result = take_from_arena(run, bytes, most_held, &lease->memory);
     if (result == CU_SUCCESS || result == CU_CAPTURE_UNSUPPORTED) return result;
     if ((has_workspace && !last_try) || !run->device->has_pools) return CU_OUT_OF_MEMORY;
     lease->source = GRAPH_NODE;
@@ -84,23 +90,37 @@ void perform_with_scratch(gpu_run *run, call_work *work, const void *arguments) 
     int64_t least = larger(workspace, LEAST_SCRATCH);
     int64_t limit = larger(run->device->scratch_bytes, least);
     int64_t wanted = rehearse(run, work, arguments, limit);
-    int64_t need = wanted;
+    bool keeps_its_limit = run->is_captured && workspace > 0 && wanted > least;
+    uint64_t identity = scrambled(run->rehearsed_steps + (uint64_t)wanted) + (uint64_t)least;
+    int64_t earlier = keeps_its_limit ? earlier_limit(identity) : 0, need = wanted;
+    if (earlier && earlier < limit) {
+        limit = earlier;
+        need = rehearse(run, work, arguments, limit);
+    }
     while (need > workspace && call->status == SUCCESS) {
         lease found = {0};
-        cu_result result = (run->is_captured ? lease_for_graph
-                                             : lease_for_stream)(run, need, need <= least, &found);
+        cu_result result = run->is_captured
+                               ? lease_for_graph(run, need, need <= least, earlier, &found)
+                               : lease_for_stream(run, need, need <= least, &found);
         if (result == CU_SUCCESS) {
             held = found;
             break;
         }
-        if (result == CU_OUT_OF_MEMORY && need > least)
-            need = rehearse(run, work, arguments, larger(least, need / 4));
-        else
+        if (result != CU_OUT_OF_MEMORY || need <= least) {
             driver_allocated(call, result, need, "get scratch memory");
+            break;
+        }
+        limit = larger(least, need / 4);
+        need = rehearse(run, work, arguments, limit);
     }
     if (call->status != SUCCESS) return;
+    if (keeps_its_limit) remember_limit(run, identity, limit);
     warn_of_shortage(run, held, need, wanted);
     run->budget.across_pcie |= held.source == HOST_MEMORY;
+    run->planner.counter_set = need > 0 && run->planner.counts_arrivals
+                                   ? counter_set_for(held.memory, run->is_captured)
+                                   : NO_COUNTER_SET;
     call_perform(call, work, arguments, held.memory);
+    if (call->status != SUCCESS) retire_counter_set(run->planner.counter_set);
     driver_did(call, give_back(run, held), EXECUTION_FAILED, "release scratch memory");
 }

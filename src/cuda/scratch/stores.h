@@ -1,5 +1,6 @@
-/* The device memory that Ballast holds for scratch. Graphs may hold up to the scratch cap, and
- * eager calls the rest of twice the cap. One lock guards all of it. */
+/* The device memory that Ballast holds for scratch. Graphs may hold up to the scratch cap, or
+ * more for calls that they repeat, and eager calls the rest of twice the cap. One lock guards all
+ * of it. */
 #pragma once
 
 #include "core/settings.h"
@@ -34,11 +35,28 @@ bool free_blocks_of_dead_context(device *device);
 
 /* arenas.c: for captured calls. The memory lasts as long as the graph, or any copy of it. */
 
-cu_result take_from_arena(const gpu_run *run, int64_t bytes, bool past_cap, void **memory);
+/* Fails if the device's arenas would then hold more than `most_held`. */
+cu_result take_from_arena(const gpu_run *run, int64_t bytes, int64_t most_held, void **memory);
+
+/* Counts the graph in `graphs` until it, its copies and its launches are all gone. */
+cu_result tie_to_graph(atomic_int *graphs, cu_graph graph);
 
 /* These two need the lock. */
 int64_t bytes_in_arenas(cu_device ordinal);
 void free_unused_arenas(cu_device ordinal);
+
+/* precedents.c: the scratch limit that a captured call was planned for. */
+
+/* 0 if no graph holds such a call. */
+int64_t earlier_limit(uint64_t call);
+void remember_limit(const gpu_run *run, uint64_t call, int64_t limit);
+
+/* counter_sets.c */
+
+/* The set of the calls whose scratch starts there; NO_COUNTER_SET if all are taken. */
+int counter_set_for(const void *scratch, bool is_captured);
+/* After a call that stopped halfway, and may have left its counters above zero. */
+void retire_counter_set(int set);
 
 /* janitor.c */
 

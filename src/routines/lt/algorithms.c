@@ -30,6 +30,7 @@ void ballast_lt_find_algorithm(call *call, const arguments *args) {
     reset_descriptor(LT_ALGORITHM, &algorithm);
     algorithm.workspace_bytes = (int64_t)results[0].workspaceSize;
     algorithm.invariance = wishes && wishes->reductions == 0 ? INVARIANT_ALGORITHM : 0;
+    if (wishes) memcpy(algorithm.averages, wishes->averages, sizeof algorithm.averages);
     memcpy(&results[0].algo, &algorithm, sizeof algorithm);
     for (int64_t i = 1; i < args->count.value; i++)
         results[i] = (cublasLtMatmulHeuristicResult_t){.state = CUBLAS_STATUS_NOT_SUPPORTED};
@@ -41,8 +42,7 @@ void ballast_lt_check_algorithm(call *call, const arguments *args) {
         describe_matmul(call, args);
     if (call->status != SUCCESS) return;
     cublasLtMatmulHeuristicResult_t *result = (void *)args->result.address;
-    lt_algorithm checked;
-    memcpy(&checked, args->y.address, sizeof checked);
+    lt_algorithm checked = algorithm_at(args->y.address);
     /* An algorithm that a program saved from NVIDIA's library holds anything. */
     int64_t bytes = larger(0, smaller(checked.workspace_bytes, AMPLE_WORKSPACE));
     *result = (cublasLtMatmulHeuristicResult_t){

@@ -15,9 +15,9 @@ void note_descriptor(call *call, const char *name, lt_kind kind, const void *des
     if (!call->seen || !descriptor) return;
     for (const lt_attribute *a = lt_schemas[kind].attributes; a->name; a++) {
         int64_t value = attribute_in(descriptor, a);
-        if (value == a->usual || strstr(a->name, lt_schemas[kind].prefix) != a->name) continue;
+        if (value == a->usual || !logged_name(kind, a)) continue;
         text_add(&call->seen->more_arguments, " %s.", name);
-        add_word(&call->seen->more_arguments, a->name + strlen(lt_schemas[kind].prefix),
+        add_word(&call->seen->more_arguments, logged_name(kind, a),
                  a->kind == LT_POINTER ? 1 : value);
     }
 }

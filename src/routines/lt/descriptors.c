@@ -7,6 +7,12 @@ _Static_assert(sizeof(lt_matmul) <= 184, "cuBLAS 11's descriptor is this small")
 _Static_assert(sizeof(lt_layout) <= 64 && sizeof(lt_preference) <= 64 && sizeof(lt_algorithm) <= 64,
                "callers set aside this much");
 
+/* Those of a grouped layout have a word more before the prefix's own. */
+const char *logged_name(lt_kind kind, const lt_attribute *a) {
+    const char *own = lt_schemas[kind].prefix + strlen("CUBLASLT"), *found = strstr(a->name, own);
+    return found ? found + strlen(own) : NULL;
+}
+
 int64_t read_integer(const void *address, int bytes) {
     int64_t value = 0, sign = bytes < 8 ? (int64_t)1 << (8 * bytes - 1) : 0;
     memcpy(&value, address, (size_t)bytes);
@@ -186,7 +192,7 @@ static const lt_attribute capability[] = {
     FIXED(CUBLASLT_ALGO_CAP_MIN_ALIGNMENT_D_BYTES, 4, 1),
     FIXED(CUBLASLT_ALGO_CAP_POINTER_ARRAY_BATCH_SUPPORT, 4, 1),
     FIXED(CUBLASLT_ALGO_CAP_FLOATING_POINT_EMULATION_SUPPORT, 4, 0),
-    FIXED(CUBLASLT_ALGO_CAP_POINTER_ARRAY_GROUPED_SUPPORT, 4, 0),
+    FIXED(CUBLASLT_ALGO_CAP_POINTER_ARRAY_GROUPED_SUPPORT, 4, 1),
     {0}};
 /* clang-format on */
 

@@ -27,8 +27,8 @@ typedef struct {
     int32_t scale_type, pointer_mode, transa, transb;
 } lt_transform;
 
-/* Of these three, only the workspace and an empty mask of reductions matter. The rest only read
- * back. */
+/* Of these three, only the workspace, the averages and an empty mask of reductions matter. The rest
+ * only read back. */
 typedef struct {
     int64_t workspace_bytes, implementations;
     int32_t reductions, alignment[4], waves, averages[3];
@@ -45,6 +45,7 @@ typedef struct {
     int16_t inner_shape, cluster_shape;
     int64_t workspace_bytes; /* that the heuristic asked for */
     int64_t invariance;      /* INVARIANT_ALGORITHM if it was told not to split k */
+    int32_t averages[3];     /* of the preference: a group's k, and its D's rows and columns */
 } lt_algorithm;
 
 /* An algorithm that a program saved from NVIDIA's library holds anything, but hardly this. */
@@ -86,6 +87,9 @@ typedef struct {
 } lt_schema;
 
 extern const lt_schema lt_schemas[LT_KINDS];
+
+/* What a log calls an attribute: its name without the prefix. NULL if it is not logged. */
+const char *logged_name(lt_kind kind, const lt_attribute *a);
 
 int64_t read_integer(const void *address, int bytes);
 void write_integer(void *address, int bytes, int64_t value);

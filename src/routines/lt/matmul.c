@@ -2,6 +2,7 @@
 #include "routines/lt/matmul.h"
 
 #include "routines/gemm.h"
+#include "routines/lt/groups.h"
 #include "routines/lt/scales.h"
 
 #include <string.h>
@@ -21,11 +22,14 @@ static const struct {
     {ONE_OF(CUDA_R_16BF), ONE_OF(CUDA_R_16BF) | ONE_OF(CUDA_R_32F), F32, F32, CUDA_R_32F},
     {ONE_OF(CUDA_R_16F), ONE_OF(CUDA_R_16F), F16, F32, CUDA_R_16F},
     {FLOAT8, FLOAT8 | UP_TO_32F, F32, F32, CUDA_R_32F},
+    {ONE_OF(CUDA_R_4F_E2M1), ONE_OF(CUDA_R_4F_E2M1) | UP_TO_32F, F32, F32, CUDA_R_32F},
     {ONE_OF(CUDA_R_8I), ONE_OF(CUDA_R_32F), F32, F32, CUDA_R_32F},
     {ONE_OF(CUDA_R_8I), ONE_OF(CUDA_R_32I), I32, I32, CUDA_R_32I},
     {ONE_OF(CUDA_R_8I), ONE_OF(CUDA_R_8I), I32, I32, CUDA_R_32F},
     {ONE_OF(CUDA_R_64F), ONE_OF(CUDA_R_64F), F64, F64, CUDA_R_64F},
     {ONE_OF(CUDA_C_32F), ONE_OF(CUDA_C_32F), F32, C32, CUDA_C_32F},
+    {ONE_OF(CUDA_C_16F), ONE_OF(CUDA_C_16F) | ONE_OF(CUDA_C_32F), F32, C32, CUDA_C_32F},
+    {ONE_OF(CUDA_C_16BF), ONE_OF(CUDA_C_16BF) | ONE_OF(CUDA_C_32F), F32, C32, CUDA_C_32F},
     {ONE_OF(CUDA_C_8I), ONE_OF(CUDA_C_32F), F32, C32, CUDA_C_32F},
     {ONE_OF(CUDA_C_64F), ONE_OF(CUDA_C_64F), F64, C64, CUDA_C_64F}};
 
@@ -49,13 +53,14 @@ element_type check_matmul_types(call *call, matmul_types t) {
     return F32;
 }
 
-static void check_modes(call *call, const lt_matmul *desc, element_type compute) {
+static void check_modes(call *call, const matmul *m, const lt_matmul *desc) {
+    element_type compute = m->compute;
     if (desc->transc != CUBLAS_OP_N || desc->fill != CUBLAS_FILL_MODE_FULL)
         call_fail(call, NOT_SUPPORTED,
                   "TRANSC is %d and FILL_MODE is %d, but they must be "
                   "CUBLAS_OP_N and CUBLAS_FILL_MODE_FULL",
                   desc->transc, desc->fill);
-    if (desc->scalar_strides[0] || desc->scalar_strides[1])
+    if ((desc->scalar_strides[0] || desc->scalar_strides[1]) && !m->d.is_grouped)
         call_fail(
             call, NOT_SUPPORTED,
             "ALPHA_BATCH_STRIDE or BETA_BATCH_STRIDE is not 0, but they are for grouped layouts");
@@ -103,14 +108,17 @@ static lt_type real_type_or(call *call, value_argument stated, lt_type usual) {
 static lt_operand bias_of(call *call, const matmul *m, const lt_matmul *desc) {
     element_type usual = m->d.view.type;
     if (m->d.format == SIGNED_BYTE) usual = F32;
-    if (is_float8(m->a.format) && usual != F16)
-        usual = m->d.format && m->c.view.type == F16 ? F16 : BF16;
+    if (is_narrow(&m->a) && usual != F16)
+        usual = is_narrow(&m->d) && m->c.view.type == F16 ? F16 : BF16;
     lt_type type =
         real_type_or(call, named("BIAS_DATA_TYPE", desc->bias_type), (lt_type){usual, AS_TYPED});
     const lt_operand *summed = m->gradient == SUMS_OF_D ? &m->d : &m->a;
-    if (m->gradient && (m->compute == I32 || summed->format || type.format))
+    if (m->gradient && (m->compute == I32 || summed->format || is_narrow(summed) || type.format))
         call_fail(call, NOT_SUPPORTED,
                   "the epilogue gives a bias gradient, which one-byte types lack");
+    if (m->gradient && (m->gradient == SUMS_OF_B ? &m->b : summed)->encoding.order)
+        call_fail(call, NOT_SUPPORTED,
+                  "the epilogue gives a bias gradient, which tiled orders lack");
     return vector_operand(call, "BIAS_POINTER", desc->bias, type,
                           m->gradient == SUMS_OF_B ? m->d.view.cols : m->d.view.rows,
                           desc->bias_stride, m->d.batch);
@@ -122,6 +130,9 @@ static lt_operand aux_of(call *call, const matmul *m, const lt_matmul *desc) {
     lt_type type = is_mask ? (lt_type){U8, BIT_MASK}
                            : real_type_or(call, named("EPILOGUE_AUX_DATA_TYPE", desc->aux_type),
                                           (lt_type){m->d.view.type, m->d.format});
+    if (type.type == U8 && !type.format)
+        call_fail(call, NOT_SUPPORTED,
+                  "D is FP4, so EPILOGUE_AUX_DATA_TYPE must name another type");
     if (desc->aux_leading < rows || (double)desc->aux_leading * (double)cols > 0x1p50)
         call_fail(call, INVALID_VALUE,
                   "EPILOGUE_AUX_LD is %lld, but must be at least D's %lld rows, "
@@ -156,7 +167,7 @@ static void describe_epilogue(call *call, matmul *m, const lt_matmul *desc) {
     m->has_aux = epilogues[row].has_aux;
 }
 
-matmul describe_matmul(call *call, const arguments *args) {
+matmul read_matmul(call *call, const arguments *args) {
     const lt_arguments *given = args->more;
     const lt_matmul *desc = given->desc;
     /* C's layout may be left out along with C. */
@@ -166,7 +177,6 @@ matmul describe_matmul(call *call, const arguments *args) {
         call_needs(call, "the matmul descriptor", NULL);
         return m;
     }
-    note_descriptor(call, "computeDesc", LT_MATMUL, desc);
     m.a = operand_of(call, "A", args->a.address, a,
                      transposition_of(call, named("TRANSA", desc->transa)));
     m.b = operand_of(call, "B", args->b.address, b,
@@ -176,32 +186,86 @@ matmul describe_matmul(call *call, const arguments *args) {
     if (call->status != SUCCESS) return m;
 
     int64_t rows = m.d.view.rows, cols = m.d.view.cols, depth = m.a.view.cols;
-    check_shape(call, &m.a, rows, depth, m.d.batch);
-    check_shape(call, &m.b, depth, cols, m.d.batch);
-    check_shape(call, &m.c, rows, cols, m.d.batch);
     m.compute = check_matmul_types(
         call, (matmul_types){named("the compute type", desc->compute),
                              named("the scale type", desc->scale_type), named("A's type", a->type),
                              named("B's type", b->type), named("C's type", c->type),
                              named("D's type", d->type)});
-    m.precision = !is_float8(m.a.format) ? allowed_precision(call, desc->compute)
-                  : desc->fast_sums      ? REDUCED_PRECISION
-                                         : FULL_PRECISION;
+    check_grouped_matmul(call, &m, desc);
+    check_shape(call, &m.a, rows, depth, m.d.batch);
+    check_shape(call, &m.b, depth, cols, m.d.batch);
+    check_shape(call, &m.c, rows, cols, m.d.batch);
+    m.precision = !is_narrow(&m.a)  ? allowed_precision(call, desc->compute)
+                  : desc->fast_sums ? REDUCED_PRECISION
+                                    : FULL_PRECISION;
     /* FP64 holds any 32-bit sum. */
     m.epilogue = (epilogue_op){.batch = m.d.batch, .compute = m.compute == F32 ? F32 : F64};
     describe_epilogue(call, &m, desc);
-    check_modes(call, desc, m.compute);
+    check_modes(call, &m, desc);
     check_scale_modes(call, &m, desc);
     return m;
 }
 
-static bool asks_for_invariance(const lt_matmul *desc, const void *given_algorithm) {
+matmul describe_matmul(call *call, const arguments *args) {
+    const lt_arguments *given = args->more;
+    if (given->desc) {
+        note_descriptor(call, "computeDesc", LT_MATMUL, given->desc);
+        note_layout(call, "A", given->a);
+        note_layout(call, "B", given->b);
+        note_layout(call, "D", given->d);
+        note_layout(call, "C", given->c ? given->c : given->d);
+    }
+    return read_matmul(call, args);
+}
+
+lt_algorithm algorithm_at(const void *address) {
     lt_algorithm algorithm = {0};
-    if (given_algorithm) memcpy(&algorithm, given_algorithm, sizeof algorithm);
-    if (algorithm.invariance == INVARIANT_ALGORITHM) return true;
+    if (address) memcpy(&algorithm, address, sizeof algorithm);
+    return algorithm;
+}
+
+static bool asks_for_invariance(const lt_matmul *desc, const void *algorithm) {
+    if (algorithm_at(algorithm).invariance == INVARIANT_ALGORITHM) return true;
     return desc->invariance == CUBLASLT_BATCH_INVARIANCE_UNSET
                ? current_settings().asks_for_invariance
                : desc->invariance != CUBLASLT_BATCH_INVARIANCE_DISABLED;
+}
+
+bool complete_matmul(call *call, const arguments *args, matmul *m) {
+    const lt_arguments *given = args->more;
+    const lt_matmul *desc = given->desc;
+    if (call->status != SUCCESS || is_empty(&m->d.view) || m->d.batch == 0) return false;
+    check_output(call, &m->d, given->d);
+    if (m->has_aux) m->aux = aux_of(call, m, desc);
+    if (m->gradient && m->d.batch > 1 && desc->bias_stride == 0)
+        call_fail(call, INVALID_VALUE,
+                  "BIAS_BATCH_STRIDE is 0, but each entry of the batch has its own gradient");
+    attach(&m->epilogue, EPILOGUE_D, &m->d);
+    m->scalars =
+        read_scalars(call, args, desc->pointer_mode, (value_argument){.value = desc->scale_type},
+                     desc->alpha_stride, &m->epilogue);
+    needs_operand(call, &m->d);
+    bool has_terms = m->a.view.cols > 0 && !known_to_be(m->scalars.alpha, 0);
+    if (has_terms || (m->a.view.cols > 0 && m->gradient == SUMS_OF_A)) needs_operand(call, &m->a);
+    if (has_terms || (m->a.view.cols > 0 && m->gradient == SUMS_OF_B)) needs_operand(call, &m->b);
+    if (!known_to_be(m->scalars.beta, 0) && needs_operand(call, &m->c)) {
+        check_in_place(call, &m->c, &m->d);
+        attach(&m->epilogue, EPILOGUE_C, &m->c);
+    }
+    if (m->bias.name && needs_operand(call, &m->bias) && !m->gradient)
+        attach(&m->epilogue, EPILOGUE_BIAS, &m->bias);
+    if (m->aux.name && needs_operand(call, &m->aux)) attach(&m->epilogue, EPILOGUE_AUX, &m->aux);
+    attach_scales(call, m, desc);
+    m->is_invariant = grants_invariance(asks_for_invariance(desc, given->algorithm));
+    return call->status == SUCCESS;
+}
+
+static void use_emulation(handle_modes *modes, const lt_emulation *e) {
+    modes->value[EMULATION_STRATEGY] = e->strategy;
+    modes->value[MANTISSA_CONTROL] = e->mantissa_control;
+    modes->value[MAX_MANTISSA_BITS] = e->most_bits;
+    modes->value[MANTISSA_BIT_OFFSET] = e->bit_offset;
+    modes->mantissa_bit_count = e->bit_count;
 }
 
 /* D = f(alpha op(A) op(B) + beta C + bias) */
@@ -210,29 +274,10 @@ void ballast_lt_matmul(call *call, const arguments *args) {
     const lt_matmul *desc = given->desc;
     use_lt_modes(call, given);
     if (desc) call->modes.value[SM_COUNT_TARGET] = desc->sm_target;
+    if (desc && desc->emulation) use_emulation(&call->modes, desc->emulation);
     matmul m = describe_matmul(call, args);
-    if (call->status != SUCCESS || is_empty(&m.d.view) || m.d.batch == 0) return;
-    check_apart(call, &m.d, given->d);
-    if (m.has_aux) m.aux = aux_of(call, &m, desc);
-    if (m.gradient && m.d.batch > 1 && desc->bias_stride == 0)
-        call_fail(call, INVALID_VALUE,
-                  "BIAS_BATCH_STRIDE is 0, but each entry of the batch has its own gradient");
-    attach(&m.epilogue, EPILOGUE_D, &m.d);
-    m.scalars =
-        read_scalars(call, args, desc->pointer_mode, (value_argument){.value = desc->scale_type},
-                     desc->alpha_stride, &m.epilogue);
-    needs_operand(call, &m.d);
-    bool has_terms = m.a.view.cols > 0 && !known_to_be(m.scalars.alpha, 0);
-    if (has_terms || (m.a.view.cols > 0 && m.gradient == SUMS_OF_A)) needs_operand(call, &m.a);
-    if (has_terms || (m.a.view.cols > 0 && m.gradient == SUMS_OF_B)) needs_operand(call, &m.b);
-    if (!known_to_be(m.scalars.beta, 0) && needs_operand(call, &m.c)) {
-        check_in_place(call, &m.c, &m.d);
-        attach(&m.epilogue, EPILOGUE_C, &m.c);
-    }
-    if (m.bias.name && needs_operand(call, &m.bias) && !m.gradient)
-        attach(&m.epilogue, EPILOGUE_BIAS, &m.bias);
-    if (m.aux.name && needs_operand(call, &m.aux)) attach(&m.epilogue, EPILOGUE_AUX, &m.aux);
-    attach_scales(call, &m, desc);
-    m.is_invariant = grants_invariance(asks_for_invariance(desc, given->algorithm));
-    call_run(call, matmul_work, &m);
+    if (call->status == SUCCESS && m.d.is_grouped)
+        run_grouped_matmul(call, args, &m);
+    else if (complete_matmul(call, args, &m))
+        call_run(call, matmul_work, &m);
 }

@@ -26,4 +26,12 @@ element_type check_matmul_types(call *call, matmul_types types);
 /* Checks the descriptors, but for the addresses and strides that programs set last of all. */
 matmul describe_matmul(call *call, const arguments *args);
 
+/* The same without a word to the log; and the rest of the checks, which is false if there is
+ * nothing to do. */
+matmul read_matmul(call *call, const arguments *args);
+bool complete_matmul(call *call, const arguments *args, matmul *m);
+
+/* The caller's may be NULL, or not aligned. */
+lt_algorithm algorithm_at(const void *address);
+
 call_work matmul_work;

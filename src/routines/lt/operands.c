@@ -3,10 +3,7 @@
 lt_type lt_type_of(call *call, value_argument data_type) {
     if (data_type.value == CUDA_R_8F_E4M3) return (lt_type){U8, E4M3};
     if (data_type.value == CUDA_R_8F_E5M2) return (lt_type){U8, E5M2};
-    if (data_type.value > CUDA_R_8F_E5M2 && data_type.value <= LAST_DATA_TYPE)
-        call_fail(call, NOT_SUPPORTED,
-                  "%s is %s, but Ballast has no FP4, FP6 or block-scaled types", data_type.name,
-                  shown(data_type).text);
+    if (data_type.value == CUDA_R_4F_E2M1) return (lt_type){U8, AS_TYPED};
     element_type type = type_of(call, data_type);
     return (lt_type){type, type == I8 ? SIGNED_BYTE : AS_TYPED};
 }
@@ -25,43 +22,85 @@ static const layout_names *names_of(const char *operand) {
     return &all[operand[0] - 'A'];
 }
 
-static bool is_plain_layout(call *call, const layout_names *names, const lt_layout *layout) {
-    const char *name = names->layout;
+/* An address means nothing in another process. So the planes of a logged layout are never further
+ * apart than they need be, and a grouped one's sizes are logged when they are read. */
+void note_layout(call *call, const char *name, const lt_layout *layout) {
+    if (!call->seen || !layout) return;
+    lt_layout logged = *layout;
+    if (layout->batch_mode == LT_GROUPED) logged.rows = logged.cols = logged.leading = 0;
+    double side = fmax((double)logged.rows, (double)logged.cols);
+    double reach = (fabs((double)logged.leading) + 1) * side +
+                   fabs((double)logged.batch_stride) * logged.batch;
+    int64_t plane_bytes = (int64_t)fmin(fabs(reach) + 1, 0x1p50) * (int64_t)sizeof(double);
+    if (logged.plane_offset < 0 || logged.plane_offset > plane_bytes)
+        logged.plane_offset = plane_bytes;
+    note_descriptor(call, names_of(name)->layout, LT_LAYOUT, &logged);
+}
+
+static bool is_known_layout(call *call, const layout_names *names, const lt_layout *layout) {
     if (!is_between(call, named(names->order, layout->order), 0, CUBLASLT_ORDER_COL32_2R_4R4) ||
         !is_between(call, named(names->mode, layout->batch_mode), 0, LT_GROUPED))
         return false;
-    if (layout->batch_mode == LT_GROUPED)
-        return call_fail(call, NOT_SUPPORTED,
-                         "%s is grouped, but Ballast takes groups only through "
-                         "cublasGemmGroupedBatchedEx",
-                         name);
+    if (layout->batch_mode != LT_GROUPED) return true;
     if (layout->order > CUBLASLT_ORDER_ROW)
-        return call_fail(call, NOT_SUPPORTED,
-                         "%s's order is %d, but Ballast takes only CUBLASLT_ORDER_COL and "
-                         "CUBLASLT_ORDER_ROW, and none of the tiled orders",
-                         name, layout->order);
-    return layout->plane_offset == 0 ||
-           call_fail(call, NOT_SUPPORTED,
-                     "%s has a plane offset, but Ballast takes complex numbers "
-                     "only with their parts side by side",
-                     name);
+        return call_fail(call, NOT_SUPPORTED, "%s is grouped, so its order cannot be a tiled one",
+                         names->layout);
+    return (uint32_t)(layout->size_width | layout->leading_width) <= CUBLASLT_INTEGER_WIDTH_64 ||
+           call_fail(call, INVALID_VALUE,
+                     "%s's integer widths are %d and %d, but each must be a cublasLtIntegerWidth_t",
+                     names->layout, layout->size_width, layout->leading_width);
+}
+
+/* Its storage is checked as a matrix with a column for each 32 of its own. */
+static matrix tiled_matrix_of(call *call, const arguments *batch, const array_argument *array,
+                              tile_order order, int64_t rows, int64_t cols) {
+    int64_t least = TILE_ORDER_COLS * round_up(rows, rows_per_tile(order));
+    if (array->step.value < least && cols > TILE_ORDER_COLS)
+        call_fail(call, INVALID_VALUE, "%s is %s, but its tiled order needs %lld for %lld rows",
+                  array->step.name, shown(array->step).text, (long long)least, (long long)rows);
+    matrix m = overlapping_matrix_of(call, batch, array, least, divide_up(cols, TILE_ORDER_COLS));
+    m.rows = rows;
+    m.cols = cols;
+    return m;
+}
+
+/* Notes count whole elements. The planes may be in two allocations, so only a replay has both. */
+static void note_encoding(call *call, const lt_operand *x) {
+    seen_array *noted = call->seen ? array_named(call->seen, x->name) : NULL;
+    if (noted && x->encoding.is_fp4) {
+        noted->elements = divide_up(noted->elements, 2);
+        noted->view.batch_stride = divide_up(noted->view.batch_stride, 2);
+    }
+    if (!noted || !x->encoding.plane_bytes) return;
+    noted->view.type = real_type(x->view.type);
+    if (call->seen->describes_only && noted->elements > 0)
+        noted->elements += x->encoding.plane_bytes / element_size(noted->view.type);
+}
+
+static void check_planes(call *call, const char *name, const lt_operand *x) {
+    int64_t bytes = x->encoding.plane_bytes, size = element_size(real_type(x->view.type));
+    if (bytes % size || (bytes < 0 && call->seen && call->seen->describes_only))
+        call_fail(call, INVALID_VALUE,
+                  "%s's plane offset is %lld, but must be a multiple of %d bytes, and in a log "
+                  "positive",
+                  name, (long long)bytes, (int)size);
 }
 
 lt_operand operand_of(call *call, const char *name, const void *address, const lt_layout *layout,
                       transposition op) {
     const layout_names *names = names_of(name);
-    lt_operand x = {name, column_major(F32, NULL, 0, 0, 1), AS_TYPED, 0};
-    note_descriptor(call, names->layout, LT_LAYOUT, layout);
+    lt_operand x = {.name = name, .view = column_major(F32, NULL, 0, 0, 1)};
     if (!layout) call_needs(call, names->layout, NULL);
-    if (!layout || !is_plain_layout(call, names, layout)) return x;
+    if (!layout || !is_known_layout(call, names, layout)) return x;
 
-    int64_t rows = size_of(call, named(names->rows, layout->rows));
-    int64_t cols = size_of(call, named(names->cols, layout->cols));
-    bool by_rows = layout->order == CUBLASLT_ORDER_ROW;
+    x.is_grouped = layout->batch_mode == LT_GROUPED;
+    int64_t rows = x.is_grouped ? 0 : size_of(call, named(names->rows, layout->rows));
+    int64_t cols = x.is_grouped ? 0 : size_of(call, named(names->cols, layout->cols));
     value_argument type = named(names->type, layout->type);
     x.format = lt_type_of(call, type).format;
     x.batch = size_of(call, named(names->count, layout->batch));
-    if (is_float8(x.format)) type.value = TYPE_R_8U;
+    x.encoding.is_fp4 = layout->type == CUDA_R_4F_E2M1;
+    if (is_narrow(&x)) type.value = TYPE_R_8U;
 
     arguments batch = {.count = named(names->count, x.batch), .pointer_batch = layout->batch_mode};
     array_argument typed = {name,
@@ -69,14 +108,28 @@ lt_operand operand_of(call *call, const char *name, const void *address, const l
                             type,
                             named(names->leading, layout->leading),
                             {.value = layout->batch_stride}};
-    x.view = by_rows ? transposed(overlapping_matrix_of(call, &batch, &typed, cols, rows))
-                     : overlapping_matrix_of(call, &batch, &typed, rows, cols);
+    if (layout->order == CUBLASLT_ORDER_COL) {
+        x.view = overlapping_matrix_of(call, &batch, &typed, rows, cols);
+    } else if (layout->order == CUBLASLT_ORDER_ROW) {
+        x.view = transposed(overlapping_matrix_of(call, &batch, &typed, cols, rows));
+    } else {
+        x.encoding.order = COL32 + (layout->order - CUBLASLT_ORDER_COL32);
+        x.view = tiled_matrix_of(call, &batch, &typed, x.encoding.order, rows, cols);
+    }
+    if (is_complex(x.view.type)) x.encoding.plane_bytes = layout->plane_offset;
+    check_planes(call, names->layout, &x);
+    note_encoding(call, &x);
     x.view = with_op(x.view, op);
     return x;
 }
 
-void check_apart(call *call, const lt_operand *x, const lt_layout *layout) {
-    if (call->status != SUCCESS) return;
+void check_output(call *call, const lt_operand *x, const lt_layout *layout) {
+    if (x->encoding.is_fp4 && (layout->order != CUBLASLT_ORDER_COL || x->view.batch_stride % 2 ||
+                               (x->view.cols > 1 && layout->leading % 2)))
+        call_fail(call, NOT_SUPPORTED,
+                  "%s is FP4, so it must lie by columns, with an even ld and batch stride",
+                  x->name);
+    if (call->status != SUCCESS || x->encoding.order) return;
     bool by_rows = layout->order == CUBLASLT_ORDER_ROW;
     int64_t run = by_rows ? layout->cols : layout->rows;
     if (layout->leading < run && (by_rows ? layout->rows : layout->cols) > 1)
@@ -98,7 +151,8 @@ void check_shape(call *call, const lt_operand *x, int64_t rows, int64_t cols, in
 
 lt_operand vector_operand(call *call, const char *name, const void *address, lt_type type,
                           int64_t length, int64_t stride, int64_t batch) {
-    lt_operand x = {name, column_major(type.type, address, length, 1, 0), type.format, batch};
+    lt_operand x = {name, column_major(type.type, address, length, 1, 0), type.format,
+                    .batch = batch};
     if (fabs((double)stride) * (double)(batch - 1) > 0x1p50)
         call_fail(call, INVALID_VALUE, "by its batch stride, %s has over 2^50 elements", name);
     else if (batch > 1)
@@ -112,6 +166,8 @@ void check_in_place(call *call, const lt_operand *input, const lt_operand *outpu
     bool moves = (z->rows > 1 && x->row_stride != z->row_stride) ||
                  (z->cols > 1 && x->col_stride != z->col_stride) ||
                  x->batch_stride != z->batch_stride || x->indirect != z->indirect;
+    moves |= input->encoding.order != output->encoding.order ||
+             input->encoding.plane_bytes != output->encoding.plane_bytes;
     bool changes_type = x->type != z->type || input->format != output->format;
     if (x->address == z->address && (moves || changes_type))
         call_fail(call, INVALID_VALUE, "%s is %s, so they must have the same type and layout",
@@ -121,7 +177,8 @@ void check_in_place(call *call, const lt_operand *input, const lt_operand *outpu
 bool needs_operand(call *call, const lt_operand *x) {
     if (call->seen && array_named(call->seen, x->name))
         array_named(call->seen, x->name)->format = x->format;
-    return needs_aligned(call, x->name, x->view.address, x->view.type, x->view.indirect);
+    element_type type = x->encoding.plane_bytes ? real_type(x->view.type) : x->view.type;
+    return needs_aligned(call, x->name, x->view.address, type, x->view.indirect);
 }
 
 void attach(epilogue_op *op, epilogue_operand which, const lt_operand *x) {

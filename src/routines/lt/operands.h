@@ -8,12 +8,21 @@ void reset_descriptor(lt_kind kind, void *descriptor);
 /* Adds the attributes that differ from their defaults to the call's line. */
 void note_descriptor(call *call, const char *name, lt_kind kind, const void *descriptor);
 
+/* The same for the layout of operand "A", "B", "C" or "D". */
+void note_layout(call *call, const char *name, const lt_layout *layout);
+
 typedef struct {
     const char *name; /* NULL if there is no such operand */
     matrix view;
     byte_format format;
     int64_t batch;
+    matrix_encoding encoding;
+    bool is_grouped;
 } lt_operand;
+
+static inline bool is_narrow(const lt_operand *x) {
+    return is_float8(x->format) || x->encoding.is_fp4;
+}
 
 typedef struct {
     element_type type;
@@ -31,8 +40,9 @@ static inline value_argument named(const char *name, int64_t value) {
 lt_operand operand_of(call *call, const char *name, const void *address, const lt_layout *layout,
                       transposition op);
 
-/* Fails the call if an operand's columns overlap. It must not be transposed since its layout. */
-void check_apart(call *call, const lt_operand *x, const lt_layout *layout);
+/* Fails the call if an operand's columns overlap or share a byte. It must not be transposed since
+ * its layout. */
+void check_output(call *call, const lt_operand *x, const lt_layout *layout);
 
 /* Fails the call unless the operand has these sizes, and a batch of 1 or at least this. */
 void check_shape(call *call, const lt_operand *x, int64_t rows, int64_t cols, int64_t batch);

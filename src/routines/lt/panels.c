@@ -1,14 +1,26 @@
 /* cublasLtMatmul's work. A plain one is a product, and any other is offered whole. If that is
  * declined, the sums are kept at full width, in D if it has that and else a panel at a time in
- * scratch, and `epilogue` takes them from there. */
+ * scratch, and `epilogue` takes them from there. Encoded operands always go that way. */
 #include "routines/lt/matmul.h"
+#include "routines/lt/recoding.h"
 
+static bool reads_c(const matmul *m) { return m->epilogue.with[EPILOGUE_C].address != NULL; }
+static bool adds_other_type(const matmul *m) {
+    return reads_c(m) && m->c.view.type != m->d.view.type;
+}
+static bool decodes_c(const matmul *m) { return reads_c(m) && is_encoded(&m->c.encoding); }
+static bool decodes_inputs(const matmul *m) {
+    return is_encoded(&m->a.encoding) || is_encoded(&m->b.encoding);
+}
+static bool recodes_outputs(const matmul *m) { return decodes_c(m) || is_encoded(&m->d.encoding); }
+
+/* `epilogue` takes no complex numbers, but those never need it. */
 static bool is_plain(const matmul *m) {
     const epilogue_op *f = &m->epilogue;
-    bool adds_other_type = f->with[EPILOGUE_C].address && m->c.view.type != m->d.view.type;
     return !f->activation && !f->with[EPILOGUE_BIAS].address &&
            !f->with[EPILOGUE_A_SCALE].address && !f->with[EPILOGUE_B_SCALE].address && !f->amax &&
-           !m->scalars.are_vectors && !is_float8(m->a.format) && !m->d.format && !adds_other_type;
+           !m->scalars.are_vectors && !is_narrow(&m->a) && !m->d.format &&
+           (!adds_other_type(m) || is_complex(m->compute));
 }
 
 static product_op product_of(const matmul *m) {
@@ -23,13 +35,17 @@ static product_op product_of(const matmul *m) {
                         .is_invariant = m->is_invariant};
 }
 
+static void convert(call *call, const matmul *m, matrix from, matrix to, int64_t batch) {
+    map(call, &(map_op){.kind = MAP_COPY,
+                        .x = from,
+                        .z = to,
+                        .batch = batch,
+                        .compute = m->compute == I32 ? F64 : m->compute});
+}
+
 static void multiply_plainly(call *call, const matmul *m) {
-    if (m->epilogue.with[EPILOGUE_C].address && m->c.view.address != m->d.view.address)
-        map(call, &(map_op){.kind = MAP_COPY,
-                            .x = m->c.view,
-                            .z = m->d.view,
-                            .batch = m->d.batch,
-                            .compute = m->compute == I32 ? F64 : m->compute});
+    if (reads_c(m) && m->c.view.address != m->d.view.address)
+        convert(call, m, m->c.view, m->d.view, m->d.batch);
     product_op op = product_of(m);
     op.alpha = m->scalars.alpha;
     op.beta = m->scalars.beta;
@@ -41,7 +57,19 @@ static bool has_steps_of_k(const matmul *m) {
     return m->block_scales[0].values.address || m->is_invariant;
 }
 
-/* Half precision holds every FP8 value, and has tensor cores on more GPUs. */
+/* Half precision holds every FP8 value, and NVFP4's with their scales, and has tensor cores on more
+ * GPUs. Other scales need bfloat16's range. */
+static element_type input_type(const matmul *m) {
+    scale_format of_a = m->a.encoding.scheme.format, of_b = m->b.encoding.scheme.format;
+    if (!is_narrow(&m->a)) return is_complex(m->compute) ? m->compute : m->a.view.type;
+    return of_a == NO_SCALES || (of_a == UE4M3 && of_b == UE4M3 && m->a.encoding.is_fp4) ? F16
+                                                                                         : BF16;
+}
+
+static matrix block_of(matrix m, batch_block b) {
+    return block(from_entry(m, b.entry), b.row, b.col, b.rows, b.cols);
+}
+
 static matrix widened(call *call, matrix bytes, byte_format format, int64_t batch) {
     if (!bytes.indirect && bytes.batch_stride == 0) batch = 1;
     bool by_rows = bytes.row_stride != 1;
@@ -55,6 +83,13 @@ static matrix widened(call *call, matrix bytes, byte_format format, int64_t batc
                                         .batch = batch,
                                         .compute = F32});
     return wide;
+}
+
+/* A block of B, or of A transposed, as a product takes it. */
+static matrix input_block(call *call, const matmul *m, const lt_operand *x, batch_block b) {
+    if (is_encoded(&x->encoding)) return decoded_block(call, x, input_type(m), b);
+    matrix part = block_of(x->view, b);
+    return is_float8(x->format) ? widened(call, part, x->format, b.entries) : part;
 }
 
 /* The scales of `count` lines from `first`, for one block of k, as a column. */
@@ -86,60 +121,89 @@ static void add_scaled_block(call *call, const matmul *m, batch_block p, product
     apply_epilogue(call, &sum);
 }
 
-static void sum_panel(call *call, const matmul *m, batch_block p, matrix sums) {
+/* sums = alpha A B + beta sums */
+static void sum_panel(call *call, const matmul *m, batch_block p, matrix sums, scalar alpha,
+                      scalar beta) {
     product_op op = product_of(m);
-    matrix a = row_block(from_entry(op.a, p.entry), p.row, p.rows);
-    matrix b = col_block(from_entry(op.b, p.entry), p.col, p.cols);
-    op.a = a;
-    op.b = b;
+    op.alpha = alpha;
+    op.beta = beta;
     op.c = sums;
     op.batch = p.entries;
-    if (!is_float8(m->a.format)) {
-        product(call, &op);
-        return;
+    lt_operand a_lines = m->a;
+    a_lines.view = transposed(m->a.view);
+    int64_t held = call->scratch.used, k_size = m->a.view.cols, depth = k_size;
+    if (is_narrow(&m->a) || decodes_inputs(m)) {
+        int64_t most = room_for(call, input_type(m)) / ((p.rows + p.cols) * p.entries);
+        depth = has_steps_of_k(m) ? SCALED_K : even_piece(k_size, most, 16);
     }
-    int64_t held = call->scratch.used;
-    int64_t depth = even_piece(a.cols, room_for(call, F16) / ((p.rows + p.cols) * p.entries), 8);
-    if (has_steps_of_k(m)) depth = SCALED_K;
-    for (int64_t k = 0; k < a.cols && call->status == SUCCESS; k += depth) {
-        int64_t count = smaller(depth, a.cols - k);
-        op.a = widened(call, col_block(a, k, count), m->a.format, p.entries);
-        op.b = widened(call, row_block(b, k, count), m->b.format, p.entries);
-        if (m->block_scales[0].values.address) {
-            add_scaled_block(call, m, p, op, k);
-        } else {
-            op.beta = constant(k > 0);
-            product(call, &op);
-        }
+    for (int64_t k = 0; k < k_size && call->status == SUCCESS; k += depth) {
+        int64_t count = smaller(depth, k_size - k);
+        op.a = transposed(input_block(call, m, &a_lines,
+                                      (batch_block){p.entry, k, p.row, p.entries, count, p.rows}));
+        op.b =
+            input_block(call, m, &m->b, (batch_block){p.entry, k, p.col, p.entries, count, p.cols});
+        m->block_scales[0].values.address ? add_scaled_block(call, m, p, op, k)
+                                          : product(call, &op);
+        op.beta = constant(!m->block_scales[0].values.address);
         call->scratch.used = held;
     }
 }
 
-static void multiply_panel(call *call, const matmul *m, batch_block p, bool sums_in_d) {
-    int64_t held = call->scratch.used;
-    epilogue_op op = epilogue_block(m->epilogue, p);
-    if (m->a.view.cols > 0 && op.alpha != 0) {
-        bool by_rows = m->d.view.row_stride != 1;
-        op.with[EPILOGUE_X] =
-            sums_in_d ? op.with[EPILOGUE_D]
-            : by_rows
-                ? transposed(scratch_matrix(&call->scratch, m->compute, p.cols, p.rows, p.entries))
-                : scratch_matrix(&call->scratch, m->compute, p.rows, p.cols, p.entries);
-        sum_panel(call, m, p, op.with[EPILOGUE_X]);
-    }
-    apply_epilogue(call, &op);
-    call->scratch.used = held;
+static bool has_terms(const matmul *m) {
+    return m->a.view.cols > 0 && !known_to_be(m->scalars.alpha, 0);
 }
 
-/* Panels are near square, and start on a mask's bytes. FP8's must also leave room to widen a good
- * stretch of k beside them. */
-static batch_block panel_for(const call *call, const matmul *m, bool sums_in_d) {
+static bool has_sums_in_d(const matmul *m) {
+    return !is_plain(m) && !is_encoded(&m->d.encoding) && d_can_hold_sums(&m->epilogue, m->compute);
+}
+
+static void multiply_plain_panel(call *call, const void *argument, batch_block p) {
+    const matmul *m = argument;
+    matrix sums = decodes_c(m) ? decoded_block(call, &m->c, m->compute, p)
+                               : room_for_block(call, &m->d, m->compute, p);
+    if (reads_c(m) && !decodes_c(m)) convert(call, m, block_of(m->c.view, p), sums, p.entries);
+    if (has_terms(m))
+        sum_panel(call, m, p, sums, m->scalars.alpha, m->scalars.beta);
+    else
+        product(call, &(product_op){constant(0), m->scalars.beta, col_block(sums, 0, 0),
+                                    row_block(sums, 0, 0), sums, p.entries, .compute = m->compute});
+    if (is_encoded(&m->d.encoding))
+        encode_block(call, &m->d, sums, p);
+    else
+        convert(call, m, sums, block_of(m->d.view, p), p.entries);
+}
+
+static void multiply_panel(call *call, const void *argument, batch_block p) {
+    const matmul *m = argument;
+    epilogue_op op = epilogue_block(m->epilogue, p);
+    if (has_terms(m)) {
+        op.with[EPILOGUE_X] =
+            has_sums_in_d(m) ? op.with[EPILOGUE_D] : room_for_block(call, &m->d, m->compute, p);
+        sum_panel(call, m, p, op.with[EPILOGUE_X], constant(1), constant(0));
+    }
+    if (decodes_c(m)) {
+        op.with[EPILOGUE_C] = decoded_block(call, &m->c, op.compute, p);
+        op.format[EPILOGUE_C] = AS_TYPED;
+    }
+    if (is_encoded(&m->d.encoding)) {
+        op.with[EPILOGUE_D] = room_for_block(call, &m->d, op.compute, p);
+        op.format[EPILOGUE_D] = AS_TYPED;
+    }
+    apply_epilogue(call, &op);
+    if (is_encoded(&m->d.encoding)) encode_block(call, &m->d, op.with[EPILOGUE_D], p);
+}
+
+/* Panels are near square, and start on a mask's bytes and on blocks of scales. Where the inputs are
+ * widened, they must also leave room for a good stretch of k beside them. */
+static batch_block panel_for(const call *call, const matmul *m) {
     enum { ALIGNED = 128, LEAST_DEPTH = 32 };
     const matrix *d = &m->d.view;
-    bool widens = is_float8(m->a.format);
-    if (sums_in_d && !widens) return (batch_block){0, 0, 0, m->d.batch, d->rows, d->cols};
-    /* A block's sums, and its scales spread over whole squares, need room too. */
-    int64_t room = room_for(call, m->compute) / (m->block_scales[0].values.address ? 2 : 1);
+    bool widens = is_narrow(&m->a) || decodes_inputs(m);
+    if (has_sums_in_d(m) && !widens && !decodes_c(m))
+        return (batch_block){0, 0, 0, m->d.batch, d->rows, d->cols};
+    /* A block's sums, and its scales spread over whole squares, need room too; as do C and D. */
+    int64_t shares = recodes_outputs(m) ? 3 : m->block_scales[0].values.address ? 2 : 1;
+    int64_t room = room_for(call, m->compute) / shares;
     int64_t side = (int64_t)sqrt((double)room);
     int64_t longest = widens ? room / (has_steps_of_k(m) ? 4 * SCALED_K : 2 * LEAST_DEPTH) : room;
     batch_block p = {
@@ -151,32 +215,17 @@ static batch_block panel_for(const call *call, const matmul *m, bool sums_in_d) 
     return p;
 }
 
-static void multiply_in_panels(call *call, const matmul *m) {
-    const matrix *d = &m->d.view;
-    bool sums_in_d = d_can_hold_sums(&m->epilogue, m->compute);
-    batch_block most = panel_for(call, m, sums_in_d);
-    for (int64_t entry = 0; entry < m->d.batch && call->status == SUCCESS; entry += most.entries)
-        for (int64_t col = 0; col < d->cols && call->status == SUCCESS; col += most.cols)
-            for (int64_t row = 0; row < d->rows && call->status == SUCCESS; row += most.rows)
-                multiply_panel(call, m,
-                               (batch_block){entry, row, col,
-                                             smaller(most.entries, m->d.batch - entry),
-                                             smaller(most.rows, d->rows - row),
-                                             smaller(most.cols, d->cols - col)},
-                               sums_in_d);
-}
-
 static void multiply_and_epilogue(call *call, const matmul *m) {
     float *const amaxes[] = {m->epilogue.amax, m->epilogue.aux_amax};
     for (size_t i = 0; i < COUNT_OF(amaxes); i++)
         if (amaxes[i]) fill(call, column_major(F32, amaxes[i], 1, 1, 1), 0, 1);
-    bool has_terms = m->a.view.cols > 0 && m->epilogue.alpha != 0;
-    if (!has_terms || !fused_product(call, &(fused_op){product_of(m),
-                                                       m->a.format,
-                                                       m->b.format,
-                                                       m->epilogue,
-                                                       {m->block_scales[0], m->block_scales[1]}}))
-        multiply_in_panels(call, m);
+    fused_op whole = {product_of(m),
+                      m->a.format,
+                      m->b.format,
+                      m->epilogue,
+                      {m->block_scales[0], m->block_scales[1]}};
+    if (!has_terms(m) || decodes_inputs(m) || recodes_outputs(m) || !fused_product(call, &whole))
+        for_each_panel(call, &m->d, panel_for(call, m), multiply_panel, m);
 }
 
 static void sum_rows(call *call, const matmul *m) {
@@ -193,6 +242,12 @@ static void sum_rows(call *call, const matmul *m) {
 
 void matmul_work(call *call, const void *argument) {
     const matmul *m = argument;
-    is_plain(m) ? multiply_plainly(call, m) : multiply_and_epilogue(call, m);
+    clear_bit_count(call);
+    if (!is_plain(m))
+        multiply_and_epilogue(call, m);
+    else if (decodes_inputs(m) || recodes_outputs(m) || adds_other_type(m))
+        for_each_panel(call, &m->d, panel_for(call, m), multiply_plain_panel, m);
+    else
+        multiply_plainly(call, m);
     if (m->gradient) sum_rows(call, m);
 }

@@ -1,18 +1,19 @@
 /* cublasLtMatrixTransform: C = alpha op(A) + beta op(B), across orders and types. */
-#include "routines/lt/operands.h"
+#include "routines/lt/recoding.h"
 
-static void epilogue_work(call *call, const void *op) { apply_epilogue(call, op); }
+typedef struct {
+    lt_operand a, b, c;
+    lt_scalars scalars;
+    epilogue_op op; /* whose X, C and D they are */
+} transform;
 
 static bool is_wide(element_type type) { return real_type(type) == F64 || type == I32; }
 
 /* An input whose scalar is zero needs no layout, and any that it has is only logged. */
 static lt_operand input_of(call *call, const array_argument *array, const lt_layout *layout,
                            value_argument trans, scalar factor, const lt_operand *c) {
-    if (known_to_be(factor, 0)) {
-        note_descriptor(call, array->name[0] == 'A' ? "Adesc" : "Bdesc", LT_LAYOUT, layout);
-        return (lt_operand){.view =
-                                column_major(c->view.type, NULL, c->view.rows, c->view.cols, 0)};
-    }
+    note_layout(call, array->name, layout);
+    if (known_to_be(factor, 0)) return (lt_operand){.view.type = c->view.type};
     lt_operand x =
         operand_of(call, array->name, array->address, layout, transposition_of(call, trans));
     check_shape(call, &x, c->view.rows, c->view.cols, c->batch);
@@ -24,50 +25,76 @@ static matrix times_factors(call *call, const epilogue_op *op, epilogue_operand 
                             epilogue_operand by) {
     matrix m = op->with[x];
     if (!op->with[by].address) return m;
-    matrix scaled = scratch_matrix(&call->scratch, op->compute, m.rows, m.cols, 1);
+    matrix scaled = scratch_matrix(&call->scratch, op->compute, m.rows, m.cols, op->batch);
     map(call, &(map_op){.kind = MAP_MULTIPLY,
                         .x = m,
                         .y = op->with[by],
                         .z = scaled,
-                        .batch = 1,
+                        .batch = op->batch,
                         .compute = op->compute});
     return scaled;
 }
 
-/* `epilogue` takes only real numbers, so complex terms with vectors of factors go through scratch.
- */
-typedef struct {
-    epilogue_op op;
-    scalar host_beta;
-} complex_transform;
-
-static void combine_panel(call *call, const complex_transform *t, batch_block where) {
-    epilogue_op op = epilogue_block(t->op, where);
-    int64_t held = call->scratch.used;
+/* It transposes in squares. `epilogue` takes only real numbers, so complex terms come here too, and
+ * go through scratch if they have vectors of factors. */
+static void combine(call *call, const transform *t, const epilogue_op *op) {
+    bool are_vectors = t->scalars.are_vectors;
     map_op sum = {.kind = MAP_COMBINE,
-                  .alpha = constant(1),
-                  .beta = op.with[EPILOGUE_BETA].address ? constant(1) : t->host_beta,
-                  .z = op.with[EPILOGUE_D],
-                  .batch = 1,
-                  .compute = op.compute};
-    sum.x = times_factors(call, &op, EPILOGUE_X, EPILOGUE_ALPHA);
-    sum.y =
-        op.with[EPILOGUE_C].address ? times_factors(call, &op, EPILOGUE_C, EPILOGUE_BETA) : sum.x;
+                  .alpha = are_vectors ? constant(1) : t->scalars.alpha,
+                  .beta = are_vectors && op->with[EPILOGUE_BETA].address ? constant(1)
+                                                                         : t->scalars.beta,
+                  .z = op->with[EPILOGUE_D],
+                  .batch = op->batch,
+                  .compute = op->compute};
+    sum.x = sum.y = sum.z;
+    if (t->a.name)
+        sum.x = are_vectors ? times_factors(call, op, EPILOGUE_X, EPILOGUE_ALPHA)
+                            : op->with[EPILOGUE_X];
+    if (t->b.name)
+        sum.y =
+            are_vectors ? times_factors(call, op, EPILOGUE_C, EPILOGUE_BETA) : op->with[EPILOGUE_C];
     map(call, &sum);
-    call->scratch.used = held;
 }
 
-static void complex_work(call *call, const void *argument) {
-    const complex_transform *t = argument;
-    const matrix *c = &t->op.with[EPILOGUE_D];
-    int64_t room = room_for(call, t->op.compute) / 2;
-    int64_t rows = smaller(c->rows, room), cols = room / rows;
-    for (int64_t entry = 0; entry < t->op.batch && call->status == SUCCESS; entry++)
-        for (int64_t col = 0; col < c->cols; col += cols)
-            for (int64_t row = 0; row < c->rows; row += rows)
-                combine_panel(call, t,
-                              (batch_block){entry, row, col, 1, smaller(rows, c->rows - row),
-                                            smaller(cols, c->cols - col)});
+static element_type scratch_type(const transform *t, const lt_operand *x) {
+    return is_complex(x->view.type) ? t->op.compute : real_type(t->op.compute);
+}
+
+static void transform_panel(call *call, const void *argument, batch_block p) {
+    const transform *t = argument;
+    epilogue_op op = epilogue_block(t->op, p);
+    const lt_operand *const operands[] = {&t->a, &t->b, &t->c};
+    const epilogue_operand places[] = {EPILOGUE_X, EPILOGUE_C, EPILOGUE_D};
+    bool has_formats = false;
+    for (size_t i = 0; i < COUNT_OF(operands); i++) {
+        const lt_operand *x = operands[i];
+        if (is_encoded(&x->encoding)) {
+            op.with[places[i]] =
+                (x == &t->c ? room_for_block : decoded_block)(call, x, scratch_type(t, x), p);
+            op.format[places[i]] = AS_TYPED;
+        }
+        has_formats |= op.format[places[i]] != AS_TYPED;
+    }
+    if (!is_complex(op.compute) && (has_formats || t->scalars.are_vectors))
+        apply_epilogue(call, &op);
+    else
+        combine(call, t, &op);
+    if (is_encoded(&t->c.encoding)) encode_block(call, &t->c, op.with[EPILOGUE_D], p);
+}
+
+static void transform_work(call *call, const void *argument) {
+    enum { MOST_COPIES = 5, ALIGNED = 128 };
+    const transform *t = argument;
+    const matrix *c = &t->c.view;
+    batch_block most = {.entries = t->c.batch, .rows = c->rows, .cols = c->cols};
+    if (is_encoded(&t->a.encoding) || is_encoded(&t->b.encoding) || is_encoded(&t->c.encoding) ||
+        (is_complex(t->op.compute) && t->scalars.are_vectors)) {
+        int64_t room = room_for(call, t->op.compute) / MOST_COPIES;
+        most.rows = smaller(c->rows, round_down(room, ALIGNED));
+        most.cols = smaller(c->cols, room / most.rows);
+        most.entries = room / (most.rows * most.cols);
+    }
+    for_each_panel(call, &t->c, most, transform_panel, t);
 }
 
 void ballast_lt_transform(call *call, const arguments *args) {
@@ -76,11 +103,14 @@ void ballast_lt_transform(call *call, const arguments *args) {
     use_lt_modes(call, given);
     if (!call_needs(call, "transformDesc", desc)) return;
     note_descriptor(call, "transformDesc", LT_TRANSFORM, desc);
+    note_layout(call, "C", given->c);
     lt_operand c = operand_of(call, "C", args->c.address, given->c, AS_IS);
+    if (c.is_grouped)
+        call_fail(call, NOT_SUPPORTED, "Cdesc is grouped, which is only for products");
     value_argument scale_type = named("the scale type", desc->scale_type);
     element_type scale = type_of(call, scale_type);
     if (call->status != SUCCESS || is_empty(&c.view) || c.batch == 0) return;
-    check_apart(call, &c, given->c);
+    check_output(call, &c, given->c);
     needs_operand(call, &c);
 
     /* As in geam, a scalar that is missing is zero. */
@@ -105,21 +135,8 @@ void ballast_lt_transform(call *call, const arguments *args) {
         complex |= is_complex(types[i]);
         has_int64 |= types[i] == I64;
     }
-    bool has_float8 = is_float8(a.format) || is_float8(b.format) || is_float8(c.format);
-    if (has_int64 || (complex && has_float8))
+    if (has_int64 || (complex && (is_narrow(&a) || is_narrow(&b) || is_narrow(&c))))
         call_fail(call, NOT_SUPPORTED, "no type may be int64, and FP8 does not go with complex");
     op.compute = complex ? (wide ? C64 : C32) : wide ? F64 : F32;
-    if (complex && s.are_vectors)
-        call_run(call, complex_work, &(complex_transform){op, s.beta});
-    else if (s.are_vectors || (!complex && (a.format || b.format || c.format)))
-        call_run(call, epilogue_work, &op);
-    else /* It transposes in squares. */
-        run_map(call, &(map_op){.kind = MAP_COMBINE,
-                                .alpha = s.alpha,
-                                .x = a.view,
-                                .beta = s.beta,
-                                .y = b.view,
-                                .z = c.view,
-                                .batch = c.batch,
-                                .compute = op.compute});
+    call_run(call, transform_work, &(transform){a, b, c, s, op});
 }

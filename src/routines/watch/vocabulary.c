@@ -8,7 +8,7 @@
 #define TYPE(name) {#name, CUDA_##name}
 static const enumeration types = {"CUDA_", (const enumerator[]){
     TYPE(R_32F), TYPE(R_64F), TYPE(R_16F), TYPE(R_16BF), TYPE(R_8F_E4M3), TYPE(R_8F_E5M2),
-    TYPE(C_32F), TYPE(C_64F), TYPE(C_16F), TYPE(C_16BF),
+    TYPE(R_4F_E2M1), TYPE(C_32F), TYPE(C_64F), TYPE(C_16F), TYPE(C_16BF),
     TYPE(R_8I), TYPE(R_8U), TYPE(R_32I), TYPE(R_32U), TYPE(R_64I),
     TYPE(C_8I), TYPE(C_8U), TYPE(C_32I), TYPE(C_32U), {0}}};
 
@@ -36,7 +36,21 @@ static const enumeration epilogues = {"CUBLASLT_EPILOGUE_", (const enumerator[])
 static const enumeration orders = {"CUBLASLT_ORDER_", (const enumerator[]){
     ORDER(COL), ORDER(ROW), ORDER(COL32), ORDER(COL4_4R2_8C), ORDER(COL32_2R_4R4), {0}}};
 
-static const enumeration transposes = {"CUBLAS_OP_", (const enumerator[]){
+#define POINTER_MODE(name) {#name, CUBLASLT_POINTER_MODE_##name}
+static const enumeration pointer_modes = {"CUBLASLT_POINTER_MODE_", (const enumerator[]){
+    POINTER_MODE(HOST), POINTER_MODE(DEVICE), POINTER_MODE(DEVICE_VECTOR),
+    POINTER_MODE(ALPHA_DEVICE_VECTOR_BETA_ZERO), POINTER_MODE(ALPHA_DEVICE_VECTOR_BETA_HOST), {0}}};
+
+#define SCALE(name) {#name, CUBLASLT_MATMUL_MATRIX_SCALE_##name}
+static const enumeration scale_modes = {"CUBLASLT_MATMUL_MATRIX_SCALE_", (const enumerator[]){
+    SCALE(SCALAR_32F), SCALE(OUTER_VEC_32F), SCALE(VEC128_32F), SCALE(BLK128x128_32F),
+    SCALE(VEC16_UE4M3), SCALE(VEC32_UE8M0), {0}}};
+
+#define BATCH_MODE(name) {#name, CUBLASLT_BATCH_MODE_##name}
+static const enumeration batch_modes = {"CUBLASLT_BATCH_MODE_", (const enumerator[]){
+    BATCH_MODE(STRIDED), BATCH_MODE(POINTER_ARRAY), BATCH_MODE(GROUPED), {0}}};
+
+static const enumeration transposes =  {"CUBLAS_OP_", (const enumerator[]){
     {"N", CUBLAS_OP_N}, {"T", CUBLAS_OP_T}, {"C", CUBLAS_OP_C}, {0}}};
 /* clang-format on */
 
@@ -47,6 +61,9 @@ const enumeration *enumeration_of(const char *argument) {
     if (strcmp(argument, "mathMode") == 0) return &math_modes;
     if (strcmp(argument, "EPILOGUE") == 0) return &epilogues;
     if (strcmp(argument, "ORDER") == 0) return &orders;
+    if (strcmp(argument, "POINTER_MODE") == 0) return &pointer_modes;
+    if (strcmp(argument, "BATCH_MODE") == 0) return &batch_modes;
+    if (strstr(argument, "_SCALE_MODE")) return &scale_modes;
     return starts_with(argument, "TRANS") ? &transposes : NULL;
 }
 
@@ -62,7 +79,9 @@ void add_word(text *line, const char *argument, int64_t value) {
 
 bool value_named(const enumeration *kind, const char *name, int64_t *value) {
     if (!kind) return false;
-    if (strncasecmp(name, kind->prefix, strlen(kind->prefix)) == 0) name += strlen(kind->prefix);
+    const char *words = kind->prefix;
+    while (strncasecmp(name, words, strlen(words)) != 0) words = strchr(words, '_') + 1;
+    name += strlen(words);
     const enumerator *e = kind->enumerators;
     while (e->name && strcasecmp(e->name, name) != 0) e++;
     if (e->name) *value = e->value;

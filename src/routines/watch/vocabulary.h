@@ -19,7 +19,7 @@ const enumeration *enumeration_of(const char *argument);
 
 /* Adds "argument=value", with the value's own name if it has one. */
 void add_word(text *line, const char *argument, int64_t value);
-/* Takes a name in any case, with or without its prefix. False if it is none. */
+/* Takes a name in any case, after any number of its prefix's last words. False if it is none. */
 bool value_named(const enumeration *kind, const char *name, int64_t *value);
 
 /* False for the functions that only set up, copy or ask. */

@@ -38,6 +38,55 @@ TEST(variables_choose_the_back_end_or_are_refused_by_name) {
     for (size_t i = 0; i < COUNT_OF(rows); i++) SUCCEEDS(in_child(create_in, &rows[i]));
 }
 
+typedef struct {
+    const char *variables[2][2];
+    cudaDataType type;
+    const char *kernel; /* NULL for native arithmetic */
+} emulation_case;
+
+static char last_line[1000];
+static void keep_line(const char *line) { snprintf(last_line, sizeof last_line, "%s", line); }
+
+static int multiply_in(const void *argument) {
+    enum { ORDER = 4, DEPTH = 128 };
+    static const double zeros[2 * ORDER * DEPTH], one = 1;
+    const emulation_case *e = argument;
+    setenv("BALLAST_SIM_DEVICE", "h100", 1);
+    setenv("BALLAST_KERNELS", "all", 1);
+    for (int i = 0; i < 2 && e->variables[i][0]; i++)
+        setenv(e->variables[i][0], e->variables[i][1], 1);
+    cublasHandle_t handle = make_handle();
+    double *a = NULL, *c = NULL;
+    SUCCEEDS(cuMemAlloc_v2((void **)&a, sizeof zeros) || cuMemAlloc_v2((void **)&c, sizeof zeros));
+    SUCCEEDS(cublasSetVector(2 * ORDER * DEPTH, sizeof *zeros, zeros, 1, a, 1));
+    SUCCEEDS(cublasSetLoggerCallback(keep_line));
+    SUCCEEDS(cublasGemmEx(
+        handle, CUBLAS_OP_N, CUBLAS_OP_N, ORDER, ORDER, DEPTH,
+        e->type == CUDA_R_64F ? (const void *)&one : (const float[]){1, 0}, a, e->type, ORDER,
+        a + (ptrdiff_t)ORDER * DEPTH, e->type, DEPTH, zeros, c, e->type, ORDER,
+        e->type == CUDA_R_64F ? CUBLAS_COMPUTE_64F : CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT));
+    assert_mentions(last_line, e->kernel ? e->kernel : "# cuda");
+    SUCCEEDS(cublasDestroy(handle));
+    return !e->kernel && strstr(last_line, "pack_");
+}
+
+TEST(variables_choose_the_emulation) {
+#define EAGER {"CUBLAS_EMULATION_STRATEGY", "eager"}
+    static const emulation_case rows[] = {
+        {{{"CUBLAS_EMULATION_STRATEGY", "performant"}}, CUDA_R_64F, NULL},
+        {{EAGER}, CUDA_R_64F, "modular"},
+        {{{"BALLAST_EMULATION", "always"}}, CUDA_R_64F, "modular"},
+        {{EAGER, {"CUBLAS_EMULATE_DOUBLE_PRECISION", "0"}}, CUDA_R_64F, NULL},
+        {{EAGER, {"BALLAST_EMULATION", "exact"}}, CUDA_R_64F, NULL},
+        {{EAGER, {"CUBLAS_EMULATE_DOUBLE_PRECISION", "0"}}, CUDA_C_32F, "fp16x3"},
+        {{EAGER, {"BALLAST_EMULATION", "exact"}}, CUDA_C_32F, "bf16x6"},
+        {{EAGER, {"CUBLAS_EMULATE_SINGLE_PRECISION", "1"}}, CUDA_C_32F, "bf16x6"},
+        {{EAGER, {"CUBLAS_EMULATE_SINGLE_PRECISION", "0"}}, CUDA_C_32F, NULL},
+        {{EAGER, {"BALLAST_EMULATION", "off"}}, CUDA_C_32F, NULL}};
+#undef EAGER
+    for (size_t i = 0; i < COUNT_OF(rows); i++) SUCCEEDS(in_child(multiply_in, &rows[i]));
+}
+
 static int fail_once(const void *log_file) {
     setenv("BALLAST_BACKEND", "cpu", 1);
     setenv("BALLAST_LOG", "error", 1);
@@ -87,6 +136,7 @@ TEST(the_cpu_back_end_works_across_a_fork_and_never_starts_cuda) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(variables_choose_the_back_end_or_are_refused_by_name),
+        cmocka_unit_test(variables_choose_the_emulation),
         cmocka_unit_test(variables_send_failures_and_calls_to_a_file),
         cmocka_unit_test(the_cpu_back_end_works_across_a_fork_and_never_starts_cuda)};
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -23,9 +23,14 @@ static double block_seconds(const sim_device *device, const block_work *work) {
     return fmax(cycles / (1e3 * device->clock_khz), bytes * device->sms / sim_bytes_per_s(device));
 }
 
-void sim_needs_capability(int capability) {
+__attribute__((visibility("default"))) int sim_capability(void);
+int sim_capability(void) {
     const sim_device *device = device_at(current->device);
-    if (10 * device->major + device->minor < capability || !device->tensor_lanes)
+    return 10 * device->major + device->minor;
+}
+
+void sim_needs_capability(int capability) {
+    if (sim_capability() < capability || !device_at(current->device)->tensor_lanes)
         trap(CU_LAUNCH_FAILED, "needs the tensor cores of sm_%d", capability);
 }
 

@@ -27,7 +27,7 @@ static tma_copy loads[MOST_PENDING], stores[MOST_PENDING];
 static int load_count, store_count;
 
 static bool is_encodable(const tensor *t) {
-    bool fits = (uintptr_t)t->address % UNIT_BYTES == 0 && t->box[2] == 1;
+    bool fits = (uintptr_t)t->address % UNIT_BYTES == 0;
     for (int i = 0; i < RANK; i++)
         fits &= t->sides[i] - 1 <= UINT32_MAX && t->box[i] - 1 < LONGEST_BOX_SIDE &&
                 (i == 0 || (t->strides[i - 1] % UNIT_BYTES == 0 && t->strides[i - 1] >> 40 == 0));
@@ -64,7 +64,7 @@ uint32_t swizzled(uint32_t address, int swizzle_bytes) {
                          : address;
 }
 
-static int box_bytes(const tensor *t) { return (int)(t->box[0] * t->box[1]) * t->size; }
+static int box_bytes(const tensor *t) { return (int)(t->box[0] * t->box[1] * t->box[2]) * t->size; }
 
 static void round_to_tf32(uint32_t words[4]) {
     for (int i = 0; i < 4; i++)
@@ -79,10 +79,12 @@ static void act_on_box(const tma_copy *copy, tma_action action) {
     int run_bytes = (int)t->box[0] * t->size;
     for (int offset = 0; offset < box_bytes(t); offset += UNIT_BYTES) {
         int64_t start = (int64_t)copy->at[0] * t->size + offset % run_bytes;
-        uint64_t run = (uint64_t)copy->at[1] + (uint64_t)(offset / run_bytes);
-        bool exists = run < t->sides[1] && (uint64_t)copy->at[2] < t->sides[2];
+        unsigned runs = (unsigned)(offset / run_bytes);
+        uint64_t run = (uint64_t)copy->at[1] + runs % t->box[1];
+        uint64_t entry = (uint64_t)copy->at[2] + runs / t->box[1];
+        bool exists = run < t->sides[1] && entry < t->sides[2];
         size_t present = exists ? clamp((int64_t)t->sides[0] * t->size - start, 0, UNIT_BYTES) : 0;
-        char *global = t->address + start + run * t->strides[0] + copy->at[2] * t->strides[1];
+        char *global = t->address + start + run * t->strides[0] + entry * t->strides[1];
         void *shared =
             sim_cluster_memory(swizzled(copy->shared + offset, t->swizzle_bytes), UNIT_BYTES);
         if (action != STORE) memset(shared, action == CHECK ? NAN_BYTE : 0, UNIT_BYTES);

@@ -63,5 +63,6 @@ static inline gpu sim_gpu(const sim_device *device) {
                  .shared_per_block = device->shared_per_block,
                  .shared_per_sm = device->shared_per_sm,
                  .l2_bytes = device->l2_kib * KIB,
-                 .watchdog = device->watchdog};
+                 .watchdog = device->watchdog,
+                 .memory_bytes = device->memory_gib * KIB * MIB};
 }

@@ -1,35 +1,34 @@
 // Which arithmetic a tile gets.
 #pragma once
 
+#include "gemm/emulation/fp32/bfloats.cuh"
 #include "gemm/emulation/fp32/planes.h"
 #include "kernel.cuh"
 #include "operands.cuh"
 
-// BF16x6 scales by this, which lifts the last bit of the smallest subnormal into BF16's normal
-// range.
-constexpr int BFLOAT_SCALE_LOG2 = 24;
-constexpr float BFLOAT_SCALE = 1 << BFLOAT_SCALE_LOG2;
 // FP16x3's low plane is scaled by this, which keeps it from underflow.
 constexpr float LOW_SCALE = 1 << 11;
 
-enum verdict { NOT_STORED, NATIVE, THREE_PRODUCTS, SIX_PRODUCTS };
+enum verdict { NOT_STORED = -1, NATIVE, THREE_PRODUCTS, SIX_PRODUCTS };
 
 DEVICE int k_of_sum(const planes_layout &p, uint32_t sum) {
     return clamp(p.k - int64_t(divmod(sum, p.splits)) * p.split_k, 0, p.split_k);
 }
 
-// Over the groups from `first` to `end`, of which each of THREADS threads reads some. Every lane
-// gets its warp's.
-template <int THREADS>
-DEVICE line_counts worst_counts(const packed_planes &x, int sum, int first, int end) {
-    line_counts worst = {};
-#pragma unroll 4
-    for (int group = first + threadIdx.x % THREADS; group < min(end, x.groups); group += THREADS) {
-        auto both = load(reinterpret_cast<const bundle<int32_t, 2> *>(x.counts) +
-                         int64_t(sum) * x.groups + group);
-        worst = {max(worst.small, both.at[0]), max(worst.tiny, both.at[1])};
-    }
-    return {int(warp_max(worst.small)), int(warp_max(worst.tiny))};
+DEVICE line_counts counts_at(const packed_planes &x, int sum, int group) {
+    return load(x.counts + int64_t(sum) * x.groups + group);
+}
+
+// A warp's lanes share out the groups of up to a strip of lines.
+DEVICE line_counts lane_counts(const packed_planes &x, int sum, int first, int lines) {
+    static_assert(PLANES_STRIP <= WARP * GROUP_LINES);
+    int own = threadIdx.x % WARP * GROUP_LINES;
+    return own < min(lines, x.lines - first) ? counts_at(x, sum, (first + own) / GROUP_LINES)
+                                             : line_counts{};
+}
+
+DEVICE line_counts warp_worst(line_counts own) {
+    return {int(warp_max(own.small)), int(warp_max(own.tiny))};
 }
 
 // At least `large` terms of each entry are large on both sides. They make |A||B| large enough to
@@ -53,11 +52,10 @@ DEVICE int bfloat_bound(const planes_layout &p, const packed_planes &x, int sum,
 DEVICE verdict judge(const planes_layout &p, int sum, int row, int rows, int col, int cols) {
     const packed_planes &a = p.operands[0], &b = p.operands[1];
     if (is_zero(value_of<c32>(p.alpha))) return NATIVE;
-    if (a.halves &&
-        admits(worst_counts<WARP>(a, sum, row / COUNTED_LINES, (row + rows) / COUNTED_LINES),
-               worst_counts<WARP>(b, sum, col / COUNTED_LINES, (col + cols) / COUNTED_LINES),
-               k_of_sum(p, sum)))
-        return THREE_PRODUCTS;
+    if (a.halves) {
+        line_counts of_a = lane_counts(a, sum, row, rows), of_b = lane_counts(b, sum, col, cols);
+        if (admits(warp_worst(of_a), warp_worst(of_b), k_of_sum(p, sum))) return THREE_PRODUCTS;
+    }
     int log_a = bfloat_bound(p, a, sum, row), log_b = bfloat_bound(p, b, sum, col);
     bool may_overflow = max(log_a, log_b) > 126 || log_a + log_b + PLANES_MOST_K_LOG2 > 126;
     return may_overflow ? NATIVE : SIX_PRODUCTS;

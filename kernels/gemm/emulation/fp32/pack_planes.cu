@@ -1,89 +1,36 @@
 // Splits operands into planes. This also absorbs transposes, conjugation, alignment and structure.
 // Memory bounds it.
 #include "gemm/emulation/fp32/guard.cuh"
+#include "gemm/emulation/lines.cuh"
 
 using packed_run = bundle<uint32_t, PACK_RUN / 2>;
 
-// A thread's runs of one line, in one sum. Neighbouring lanes follow the direction that is closer
-// together in memory, and fill whole sectors either way.
-template <class T> struct line_reader {
+// A thread's runs of one line, in one sum.
+template <class T> struct line_reader : group_place {
     static constexpr int REALS = traits<T>::complex ? 2 : 1, COUNT = PACK_RUN / REALS;
     const matrix &m;
-    bool is_doubled, k_major;
-    int own_line, own_k, k_size;
+    bool is_doubled;
+    int k_size;
     uint32_t entry;
     int64_t first_k;
 
     DEVICE line_reader(const pack_params &p, bool is_b, uint32_t sum)
-        : m(p.sources[is_b]), is_doubled(traits<T>::complex && is_b),
-          k_major(llabs(m.col_stride) < llabs(m.row_stride)),
-          own_line(k_major ? threadIdx.x / WARP : threadIdx.x % COUNTED_LINES),
-          own_k((k_major ? threadIdx.x % WARP : threadIdx.x / COUNTED_LINES) * PACK_RUN),
+        : group_place(p.sources[is_b]), m(p.sources[is_b]), is_doubled(traits<T>::complex && is_b),
           k_size(k_of_sum(p.planes, sum)), entry(sum),
           first_k(int64_t(divmod(entry, p.planes.splits)) * p.planes.split_k) {}
 
-    DEVICE void read_entries(T (&run)[COUNT], int64_t i, int64_t j, int count) const {
-        if (!is_plain<T>(m)) {
-            T held[COUNT] = {}; // in local memory, which keeps this path's code small
-#pragma unroll 1
-            for (int e = 0; e < count; e++)
-                held[e] = entry_of<T>(m, batch_address(&m, entry), i, j + e);
-            return for_each<COUNT>([&](int e) { run[e] = held[e]; });
-        }
-        using half_run = bundle<T, COUNT / 2>;
-        const T *first = corner<T>(m, entry) + i * m.row_stride + j * m.col_stride;
-        if (count == COUNT && m.col_stride == 1 && uintptr_t(first) % sizeof(half_run) == 0) {
-            const half_run *halves = reinterpret_cast<const half_run *>(first);
-            half_run loaded[2] = {load(halves), load(halves + 1)};
-            memcpy(run, loaded, sizeof run);
-        } else {
-            for_each<COUNT>(
-                [&](int e) { run[e] = e < count ? load(first + e * m.col_stride) : T{}; });
-        }
-        for_each<COUNT>([&](int e) { run[e] = conjugate_if(m.conjugated, run[e]); });
-    }
-
-    // With zeros past the edges.
-    DEVICE void read(float (&x)[PACK_RUN], int line, int k) const {
-        T run[COUNT];
+    // Runs that are a turn apart, with zeros past the edges.
+    template <int AHEAD> DEVICE void read(float (&x)[AHEAD][PACK_RUN], int line, int k) const {
+        T runs[AHEAD][COUNT];
         int i = line >> int(is_doubled);
-        read_entries(run, i, (first_k + k) / REALS,
-                     i < m.rows ? min(max(k_size - k, 0), PACK_RUN) / REALS : 0);
+        read_runs<PACK_TURN_K / REALS>(runs, m, entry, i, (first_k + k) / REALS,
+                                       i < m.rows ? max(k_size - k, 0) / REALS : 0);
         if constexpr (traits<T>::complex)
-            for_each<COUNT>([&](int e) {
-                if (is_doubled)
-                    run[e] = line % 2 ? T{run[e].im, run[e].re} : T{run[e].re, -run[e].im};
+            for_each<AHEAD * COUNT>([&](int e) {
+                T &z = runs[e / COUNT][e % COUNT];
+                if (is_doubled) z = line % 2 ? T{z.im, z.re} : T{z.re, -z.im};
             });
-        memcpy(x, run, sizeof x);
-    }
-
-    // Calls `use(x, k)` for the runs from `first` to `end`, with several on their way.
-    template <int AHEAD, class Use> DEVICE void sweep(int line, int first, int end, Use use) const {
-#pragma unroll 1
-        for (int k = first + own_k; k < end; k += AHEAD * PACK_TURN_K) {
-            float x[AHEAD][PACK_RUN];
-            for_each<AHEAD>([&](int n) {
-                if (k + n * PACK_TURN_K < end) read(x[n], line, k + n * PACK_TURN_K);
-            });
-            for_each<AHEAD>([&](int n) {
-                if (k + n * PACK_TURN_K < end) use(x[n], k + n * PACK_TURN_K);
-            });
-        }
-    }
-
-    // Every thread gets the values of its line's threads, combined.
-    template <class Combine>
-    DEVICE uint32_t over_line(uint32_t value, uint32_t *shared, Combine combine) const {
-        for (int mask = WARP / 2; mask >= (k_major ? 1 : COUNTED_LINES); mask /= 2)
-            value = combine(value, from_lane_xor(value, mask));
-        if (k_major) return value;
-        if (threadIdx.x % WARP < COUNTED_LINES)
-            shared[threadIdx.x / WARP * COUNTED_LINES + own_line] = value;
-        __syncthreads();
-        value = shared[own_line];
-        for (int warp = 1; warp < PACK_THREADS / WARP; warp++)
-            value = combine(value, shared[warp * COUNTED_LINES + own_line]);
-        return value;
+        memcpy(x, runs, sizeof x);
     }
 };
 
@@ -93,22 +40,14 @@ DEVICE packed_run *plane_run(char *line, int k, int slots, int plane) {
 }
 
 DEVICE uint32_t magnitude_bits(float x) { return __float_as_uint(x) & 0x7FFFFFFF; }
-DEVICE float power_of_two(int exponent) { return __int_as_float((127 + exponent) << 23); }
 
-// Every thread gets the block's largest.
-DEVICE uint32_t block_max(uint32_t value, uint32_t *shared) {
-    value = warp_max(value);
-    if (threadIdx.x % WARP == 0) shared[threadIdx.x / WARP] = value;
-    __syncthreads();
-    return warp_max(shared[threadIdx.x % (PACK_THREADS / WARP)]);
-}
-
-// A block takes COUNTED_LINES lines. One sweep finds each one's largest magnitude, which a power of
-// two then brings to [2^14, 2^15). The next splits and counts.
+// A block takes a group of lines. One sweep finds each one's largest magnitude, which a power of
+// two then brings to [2^14, 2^15). The next splits and counts. It goes backwards, from what the
+// registers and then L2 still hold.
 template <class T> DEVICE void pack_halves(const pack_params &p, slice work) {
     // Unscaling stays within FP32's range for lines whose largest exponent lies between these.
     constexpr int LOWEST = -99, HIGHEST = 88, TOP = 14;
-    constexpr int SLOTS = PACK_THREADS / WARP * COUNTED_LINES;
+    constexpr int SLOTS = group_place::SLOTS, AHEAD = PACK_HELD_K / PACK_TURN_K;
     static_assert(PLANES_MOST_K_LOG2 < 16, "two counts share a word");
     if (is_zero(value_of<T>(p.planes.alpha))) return;
     int64_t sum = block_item(work);
@@ -117,12 +56,19 @@ template <class T> DEVICE void pack_halves(const pack_params &p, slice work) {
     sum -= is_b ? p.items_of_a : 0;
     int group = divmod(sum, out.groups);
     line_reader<T> reader(p, is_b, sum);
-    int line = group * COUNTED_LINES + reader.own_line;
+    int line = group * GROUP_LINES + reader.own_line;
     uint32_t *shared = shared_memory<uint32_t>(), largest = 0, counts = 0;
 
-    reader.template sweep<3>(line, 0, reader.k_size, [&](const float(&x)[PACK_RUN], int) {
-        for_each<PACK_RUN>([&](int e) { largest = max(largest, magnitude_bits(x[e])); });
-    });
+    float held[AHEAD][PACK_RUN];
+    int first = 0;
+#pragma unroll 1
+    for (;; first += PACK_HELD_K) {
+        reader.read(held, line, first + reader.own_k);
+        for_each<AHEAD * PACK_RUN>([&](int e) {
+            largest = max(largest, magnitude_bits(held[e / PACK_RUN][e % PACK_RUN]));
+        });
+        if (first + PACK_HELD_K >= p.planes.split_k) break;
+    }
     largest = reader.over_line(largest, shared, [](uint32_t a, uint32_t b) { return max(a, b); });
     int exponent = int(largest >> 23) - 127;
     bool is_in_range = exponent >= LOWEST && exponent <= HIGHEST;
@@ -130,14 +76,15 @@ template <class T> DEVICE void pack_halves(const pack_params &p, slice work) {
     float scale = power_of_two(TOP - exponent);
     uint32_t least_large = largest - (12 << 23), least_whole = (127 + exponent - TOP - 13) << 23;
 
-    char *to = out.halves + (sum * out.groups * COUNTED_LINES + line) * p.planes.halves_pitch;
-    reader.template sweep<3>(line, 0, p.planes.split_k, [&](const float(&x)[PACK_RUN], int k) {
+    char *to = out.halves + (sum * out.groups * GROUP_LINES + line) * p.planes.halves_pitch;
+    auto split = [&](const float(&x)[PACK_RUN], int k) {
+        if (k >= p.planes.split_k) return;
         packed_run high, low;
         for_each<PACK_RUN / 2>([&](int e) {
-            float first = x[2 * e] * scale, second = x[2 * e + 1] * scale;
-            high.at[e] = f16_pair(first, second);
-            low.at[e] = f16_pair((first - f16_to_float(high.at[e])) * LOW_SCALE,
-                                 (second - f16_to_float(high.at[e] >> 16)) * LOW_SCALE);
+            float even = x[2 * e] * scale, odd = x[2 * e + 1] * scale;
+            high.at[e] = f16_pair(even, odd);
+            low.at[e] = f16_pair((even - f16_to_float(high.at[e])) * LOW_SCALE,
+                                 (odd - f16_to_float(high.at[e] >> 16)) * LOW_SCALE);
         });
         for_each<PACK_RUN>([&](int e) {
             uint32_t size = magnitude_bits(x[e]);
@@ -145,16 +92,21 @@ template <class T> DEVICE void pack_halves(const pack_params &p, slice work) {
         });
         store(plane_run(to, k, 2, 0), high);
         store(plane_run(to, k, 2, 1), low);
-    });
+    };
+#pragma unroll 1
+    for (;;) {
+        for_each<AHEAD>([&](int n) { split(held[n], first + reader.own_k + n * PACK_TURN_K); });
+        if ((first -= PACK_HELD_K) < 0) break;
+        reader.read(held, line, first + reader.own_k);
+    }
     counts = reader.over_line(counts, shared + SLOTS, [](uint32_t a, uint32_t b) { return a + b; });
     // A line of zeros gives exact zeros. Inf and NaN are out of range.
     uint32_t small = largest == 0 ? 0 : reader.k_size - (is_in_range ? counts & 0xFFFF : 0);
     if (reader.own_k == 0)
-        store(out.factors + sum * out.groups * COUNTED_LINES + line, power_of_two(exponent - TOP));
-    bundle<int32_t, 2> worst = {int(block_max(small, shared + 2 * SLOTS)),
-                                int(block_max(counts >> 16, shared + 3 * SLOTS))};
-    if (threadIdx.x == 0)
-        store(reinterpret_cast<decltype(&worst)>(out.counts) + sum * out.groups + group, worst);
+        store(out.factors + sum * out.groups * GROUP_LINES + line, power_of_two(exponent - TOP));
+    line_counts worst = {int(block_max(small, shared + 2 * SLOTS)),
+                         int(block_max(counts >> 16, shared + 3 * SLOTS))};
+    if (threadIdx.x == 0) store(out.counts + sum * out.groups + group, worst);
 }
 
 // x = (high + middle + low) / BFLOAT_SCALE exactly. The low plane meets only the other operand's
@@ -164,25 +116,25 @@ DEVICE void split_bfloats(packed_run (&planes)[3], int pair, float x, float y) {
     constexpr float STAND_IN = 0x1p-126f;
     float rest_x = isfinite(x) ? x * BFLOAT_SCALE : copysignf(STAND_IN, x);
     float rest_y = isfinite(y) ? y * BFLOAT_SCALE : copysignf(STAND_IN, y);
-    for_each<2>([&](int plane) {
-        uint32_t both = planes[plane].at[pair] = bf16_pair(rest_x, rest_y);
-        rest_x -= __uint_as_float(both << 16);
-        rest_y -= __uint_as_float(both & 0xFFFF0000);
-    });
+    for_each<2>([&](int plane) { planes[plane].at[pair] = take_bfloats(rest_x, rest_y); });
     planes[2].at[pair] = bf16_pair(isfinite(x) ? rest_x : x, isfinite(y) ? rest_y : y);
 }
 
 // Whether the guard admits every tile of the strip, even against the other operand's worst lines.
 DEVICE bool needs_no_bfloats(const planes_layout &p, bool is_b, int sum, int strip) {
-    constexpr int GROUPS = PLANES_STRIP / COUNTED_LINES;
     if (!p.operands[0].halves) return false;
-    line_counts own =
-        worst_counts<WARP>(p.operands[is_b], sum, strip * GROUPS, (strip + 1) * GROUPS);
-    line_counts other = worst_counts<PACK_THREADS>(p.operands[!is_b], sum, 0, INT32_MAX);
+    line_counts own = lane_counts(p.operands[is_b], sum, strip * PLANES_STRIP, PLANES_STRIP),
+                other = {};
+    const packed_planes &rest = p.operands[!is_b];
+#pragma unroll 4
+    for (int group = threadIdx.x; group < rest.groups; group += PACK_THREADS) {
+        line_counts next = counts_at(rest, sum, group);
+        other = {max(other.small, next.small), max(other.tiny, next.tiny)};
+    }
     uint32_t *shared = shared_memory<uint32_t>();
     other = {int(block_max(other.small, shared + WARP)),
              int(block_max(other.tiny, shared + 2 * WARP))};
-    return admits(own, other, k_of_sum(p, sum));
+    return admits(warp_worst(own), other, k_of_sum(p, sum));
 }
 
 // A block takes a chunk of k of one strip. Blocks are few, since most calls need nothing of them.
@@ -209,18 +161,18 @@ template <class T> DEVICE void pack_bfloats(const pack_params &p, slice work) {
     for (int k = first + own_k; k < end; k += 4 * PACK_RUN)
 #pragma unroll 1
         for (int line = strip * PLANES_STRIP + own_line; line < lines; line += AHEAD * TURN_LINES) {
-            float x[AHEAD][PACK_RUN];
-            for_each<AHEAD>([&](int n) { reader.read(x[n], line + n * TURN_LINES, k); });
+            float held[AHEAD][1][PACK_RUN];
+            for_each<AHEAD>([&](int n) { reader.read(held[n], line + n * TURN_LINES, k); });
             for_each<AHEAD>([&](int n) {
+                const float *x = held[n][0];
                 if (line + n * TURN_LINES >= lines) return;
-                char *to =
-                    out.bfloats + (sum * out.groups * COUNTED_LINES + line + n * TURN_LINES) *
-                                      planes.bfloats_pitch;
+                char *to = out.bfloats + (sum * out.groups * GROUP_LINES + line + n * TURN_LINES) *
+                                             planes.bfloats_pitch;
                 packed_run runs[3];
                 for_each<PACK_RUN / 2>(
-                    [&](int e) { split_bfloats(runs, e, x[n][2 * e], x[n][2 * e + 1]); });
+                    [&](int e) { split_bfloats(runs, e, x[2 * e], x[2 * e + 1]); });
                 for_each<PACK_RUN>([&](int e) {
-                    largest = max(largest, isfinite(x[n][e]) ? magnitude_bits(x[n][e]) : 0);
+                    largest = max(largest, isfinite(x[e]) ? magnitude_bits(x[e]) : 0);
                 });
                 for_each<3>([&](int plane) {
                     store(plane_run(to, k, planes.bfloat_slots, plane), runs[plane]);

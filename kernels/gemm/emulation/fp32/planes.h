@@ -12,6 +12,8 @@
 
 #include "gemm/common/split_product.h"
 #include "gemm/common/tile_flags.h"
+#include "gemm/common/triangular_operand.h"
+#include "gemm/emulation/lines.h"
 #include "gemm/large/mma_sync/mma_sync.h"
 #include "gemm/large/wgmma/wgmma.h"
 
@@ -19,18 +21,16 @@ enum {
     PLANE_K = 16,       /* a line holds this many values of one plane, and then of the next */
     PLANES_TILE = 128,  /* the side of a block's tile */
     PLANES_STRIP = 256, /* the most lines of an operand in a cluster's tile */
-    COUNTED_LINES = 8,  /* that share a line_counts */
     PLANES_MOST_K_LOG2 = 14,
-    PACK_THREADS = 256,
-    PACK_RUN = 8, /* of k, for a thread */
-    PACK_TURN_K = PACK_THREADS / COUNTED_LINES * PACK_RUN,
+    PACK_HELD_K = 4 * PACK_TURN_K, /* of a line, in its threads' registers */
     FEWEST_LARGE_TERMS = 64
 };
 
-/* The most in any of the lines. Entries under 2^-12 of their line's largest are "small", and those
- * that FP16's range cuts short are also "tiny". */
+/* The most in any line of a group. Entries under 2^-12 of their line's largest are "small", and
+ * those that FP16's range cuts short are also "tiny". */
 typedef struct {
-    int32_t small, tiny;
+    alignas(8) int32_t small;
+    int32_t tiny;
 } line_counts;
 
 /* A, or B transposed. Each array has a part for each "sum", which is a split of a batch entry. */
@@ -39,7 +39,7 @@ typedef struct {
     float *factors;         /* undo the scaling of each line's halves */
     line_counts *counts;
     uint32_t *exponents;       /* the largest finite one in each strip's chunks of k */
-    int lines, groups, strips; /* groups of COUNTED_LINES */
+    int lines, groups, strips; /* groups of GROUP_LINES */
 } packed_planes;
 
 typedef struct {
@@ -72,6 +72,7 @@ typedef struct {
     wgmma_pipeline pipeline; /* with the stages of FP16x3 */
     wgmma_output output;
     planes_product product;
+    triangular_operand triangle;
     tensor_map halves_maps[2], bfloats_maps[2];
     result_maps results;
 } planes_wgmma_params;
@@ -82,16 +83,30 @@ typedef struct {
     planes_product product;
 } planes_mma_params;
 
+typedef struct {
+    wgmma_pipeline pipeline;
+    mma_operand operands[2];
+    bool has_whole_quads; /* each run is a multiple of four values, and so is its stride */
+    wgmma_output output;
+    planes_product product; /* which has no packed planes */
+    result_maps results;
+} inline_planes_params;
+
 enum {
+    INLINE_STAGE_K = 2 * PLANE_K,
+    INLINE_STAGE_BYTES = 2 * 3 * PLANES_TILE * INLINE_STAGE_K * 2,
+    INLINE_ALARM_BYTES = 4 * MOST_STAGES,
     PLANES_FACTOR_BYTES = 2 * 2 * PLANES_TILE * sizeof(float), /* two tiles' for each consumer */
     PLANES_MMA_THREADS = 256,
     PLANES_MMA_SHARED_BYTES = 128 * KIB
 };
 
 #define PACK_KERNELS(KERNEL)                                       \
-    KERNEL(pack_planes, pack_halves, pack_params, PACK_THREADS, 3) \
+    KERNEL(pack_planes, pack_halves, pack_params, PACK_THREADS, 4) \
     KERNEL(pack_planes, pack_bfloats, pack_params, PACK_THREADS, 4)
 #define PLANES_WGMMA_KERNELS(KERNEL) \
     KERNEL(planes_wgmma, planes_wgmma, planes_wgmma_params, WGMMA_THREADS, 1)
+#define INLINE_PLANES_KERNELS(KERNEL) \
+    KERNEL(inline_planes, inline_planes, inline_planes_params, WGMMA_THREADS, 1)
 #define PLANES_MMA_KERNELS(KERNEL) \
     KERNEL(planes_mma, planes_mma, planes_mma_params, PLANES_MMA_THREADS, 1)

@@ -46,20 +46,27 @@ template <class> DEVICE void planes_mma(const planes_mma_params &p, slice work) 
     if (v < THREE_PRODUCTS) return;
 
     bool is_three = v == THREE_PRODUCTS;
-    int64_t pitch = is_three ? planes.halves_pitch : planes.bfloats_pitch;
+    // The masks change nothing, but show the compiler that every chunk is whole and aligned. The
+    // main loop has no registers for the other cases.
+    int64_t pitch = (is_three ? planes.halves_pitch : planes.bfloats_pitch) & -CHUNK_BYTES;
     auto view = [&](const packed_planes &x, int line) {
-        return operand_view{(is_three ? x.halves : x.bfloats) +
-                                (int64_t(sum) * x.groups * COUNTED_LINES + line) * pitch,
-                            pitch, x.lines - line, true};
+        uintptr_t first = uintptr_t(is_three ? x.halves : x.bfloats) +
+                          (int64_t(sum) * x.groups * GROUP_LINES + line) * pitch;
+        return operand_view{reinterpret_cast<const char *>(first & -uintptr_t(CHUNK_BYTES)), pitch,
+                            x.lines - line, true};
     };
     narrow_product<halves_tile> sums = {view(planes.operands[0], row),
                                         view(planes.operands[1], col),
-                                        planes.split_k * (is_three ? 2 : 4)};
+                                        (planes.split_k & -PLANE_K) * (is_three ? 2 : 4)};
     if (is_three)
         sums.template sum<planes_instruction<mma_type::f16, 2, 2>>();
     else
         sums.template sum<planes_instruction<mma_type::bf16, 3, 4>, bfloats_tile>();
 
+    tile = tile_of(p.schedule, opaque(block_item(work))); // which is cheaper than keeping it
+    sum = tile.entry;
+    row = tile.row * PLANES_TILE;
+    col = tile.col * PLANES_TILE;
     int own_row = row + halves_tile::warp_row(), own_col = col + halves_tile::warp_col();
     auto factor = [&](int side, int line) {
         return is_three ? factor_of(planes.operands[side], sum, line) : 1 / BFLOAT_SCALE;

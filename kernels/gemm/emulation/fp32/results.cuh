@@ -19,7 +19,7 @@ DEVICE verdict judge_and_flag(const planes_product &p, int sum, int row, int row
 }
 
 DEVICE float factor_of(const packed_planes &x, int sum, int line) {
-    return load(x.factors + int64_t(sum) * x.groups * COUNTED_LINES + min(line, x.lines - 1));
+    return load(x.factors + int64_t(sum) * x.groups * GROUP_LINES + min(line, x.lines - 1));
 }
 
 // The piece is at (row, col) in real numbers. Neighbouring values are the parts of a complex T.

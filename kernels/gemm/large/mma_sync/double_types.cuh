@@ -1,70 +1,146 @@
 // FP64 products on the tensor cores of GPUs that have fast ones. They round as ordinary
-// multiply-adds do. A complex product is four real ones on the same blocks.
+// multiply-adds do.
 #pragma once
 
 #include "gemm/common/output.cuh"
 #include "gemm/large/mma_sync/mma_sync.cuh"
 
-template <class T> struct double_mma {
+#include <numeric>
+
+template <class T> struct double_operands {
     static constexpr int SIZE = sizeof(T), STEP_K = 4;
     static constexpr bool COPIES_ASYNC = true, READS_MN_MAJOR = true;
-    // The instruction needs a sum's real parts side by side, and its imaginary ones.
-    struct sums {
-        double re[BLOCK_VALUES], im[traits<T>::complex ? BLOCK_VALUES : 1];
-        DEVICE T operator[](int e) const {
-            return from_parts<T>(re[e], im[traits<T>::complex ? e : 0]);
-        }
-    };
-    using block = T[2];
 
     template <class Layout, bool> static DEVICE int lane_place() {
         return Layout::place(threadIdx.x % WARP / 4, threadIdx.x % 4);
     }
+};
 
-    template <class, bool, class Place>
-    static DEVICE void read(block &x, Place place_of, bool conjugated) {
+template <class T> struct double_mma;
+
+template <> struct double_mma<f64> : double_operands<f64> {
+    using sums = double[2][4];
+    using block = double[2];
+
+    template <class, bool, class Place> static DEVICE void read(block &x, Place place_of, bool) {
+        for_each<2>([&](int n) { x[n] = shared_at<double>(place_of(8 * n, 0)); });
+    }
+
+    static DEVICE void multiply(sums &acc, const block &a, const block &b) {
+        for_each<2>([&](int col) { mma_f64(acc[col], a[0], a[1], b[col]); });
+    }
+
+    // At row 8 r and column 8 (s / 2) + s % 2 from the lane's first.
+    static DEVICE f64 sum_at(const sums &acc, int r, int s) { return acc[s / 2][2 * r + s % 2]; }
+};
+
+// An entry of A stands as the real matrix (re, -im; im, re), and one of B as the column (re; im).
+// Only B can be conjugated, which changes the signs of that matrix's second column.
+template <> struct double_mma<c64> : double_operands<c64> {
+    using sums = double[2][2][4];
+    using block = double[2][4];
+
+    template <class, bool IS_B, class Place>
+    static DEVICE void read(block &x, Place place_of, bool b_is_conjugated) {
         for_each<2>([&](int n) {
-            x[n] = shared_at<T>(place_of(8 * n, 0));
-            if constexpr (traits<T>::complex) x[n].im = negated_if(conjugated, x[n].im);
+            c64 z = shared_at<c64>(place_of(8 * n, 0));
+            x[n][0] = z.re;
+            x[n][1] = z.im;
+            if constexpr (!IS_B) {
+                x[n][2] = negated_if(!b_is_conjugated, z.im);
+                x[n][3] = negated_if(b_is_conjugated, z.re);
+            }
         });
     }
 
     static DEVICE void multiply(sums &acc, const block &a, const block &b) {
-        for_each<2>([&](int col) {
-            mma_f64(acc.re + 4 * col, real_part(a[0]), real_part(a[1]), real_part(b[col]));
-            if constexpr (traits<T>::complex)
-                mma_f64(acc.im + 4 * col, a[0].re, a[1].re, b[col].im);
-        });
-        if constexpr (traits<T>::complex)
-            for_each<2>([&](int col) {
-                mma_f64(acc.re + 4 * col, a[0].im, a[1].im, negated_if(true, b[col].im));
-                mma_f64(acc.im + 4 * col, a[0].im, a[1].im, b[col].re);
-            });
+        for_each<4>(
+            [&](int n) { mma_f64(acc[n / 2][n % 2], a[n / 2], {b[n % 2][0], b[n % 2][1]}); });
+    }
+
+    static DEVICE c64 sum_at(const sums &acc, int r, int s) {
+        return {acc[r][s / 2][s % 2], acc[r][s / 2][2 + s % 2]};
     }
 };
 
-template <class Tile, class T = ELEMENT>
-DEVICE void multiply_doubles(const mma_double_params &p, slice work) {
-    const mma_inputs &in = p.inputs;
-    const product_op &op = p.sum.op;
-    work_tile tile = tile_of(in.schedule, block_item(work));
-    int64_t i = int64_t(tile.row) * Tile::ROWS, j = int64_t(tile.col) * Tile::COLS;
-    int64_t k = int64_t(tile.split) * in.split_k;
-    if (!touches(op.c, i, j, Tile::ROWS, Tile::COLS) || !is_flagged(p.only, tile.entry, i, j))
-        return;
+// A lane's ROWS x COLS results. Slices share out the four columns that a lane has of each block.
+template <class T, class Tile> struct double_results {
+    static constexpr int SHARE = 4 / Tile::SLICES;
+    static constexpr int ROWS = 2 * Tile::DOWN, COLS = SHARE * Tile::ACROSS;
+    static_assert(Tile::SLICES == 1 || Tile::SLICES * Tile::ROWS * Tile::COLS * sizeof(T) <=
+                                           Tile::STAGES * Tile::STAGE_BYTES);
+    T at[ROWS][COLS];
 
-    warp_accumulators<double_mma<T>, Tile> acc = {};
-    prefetch_output<Tile::THREADS>(output_of<T>(p.sum, tile.entry, tile.split), i, j, Tile::ROWS,
-                                   Tile::COLS);
-    if (int k_size = k_size_from<T>(op, k, in.split_k))
-        sum_tile<double_mma<T>, Tile>(acc, view_of(in.a, tile.entry, i, k),
-                                      view_of(in.b, tile.entry, j, k), k_size);
-    tile = tile_of(in.schedule, opaque(block_item(work))); // which is cheaper than keeping it
-    constexpr int LOADS = 128 / sizeof(T) / (2 * Tile::DOWN);
-    write_block<2 * Tile::DOWN, 4 * Tile::ACROSS, (LOADS < 4 ? LOADS : 4)>(
-        output_of<T>(p.sum, tile.entry, tile.split),
-        int64_t(tile.row) * Tile::ROWS + Tile::warp_row() + threadIdx.x % WARP / 4,
-        int64_t(tile.col) * Tile::COLS + Tile::warp_col() + threadIdx.x % 4 * 2,
-        [](int r) { return 8 * r; }, [](int s) { return s / 2 * 8 + s % 2; },
-        [&](int r, int s) { return acc[r / 2][s / 4][s / 2 % 2 * 4 + r % 2 * 2 + s % 2]; });
+    static DEVICE int col_of(int s) { return s / 2 * 8 + s % 2; }
+
+    template <class Sum> DEVICE void gather(Sum sum_at) {
+        if constexpr (Tile::SLICES == 1) {
+            for_each<ROWS * COLS>(
+                [&](int e) { at[e % ROWS][e / ROWS] = sum_at(e % ROWS, e / ROWS); });
+        } else {
+            T *own = shared_memory<T>() + threadIdx.x % Tile::SLICE_THREADS;
+            auto place = [](int slice, int r, int s) {
+                return (s * ROWS + r) * Tile::THREADS + slice * Tile::SLICE_THREADS;
+            };
+            __syncthreads();
+            for_each<ROWS * 4 * Tile::ACROSS>([&](int e) {
+                own[place(Tile::slice(), e % ROWS, e / ROWS)] = sum_at(e % ROWS, e / ROWS);
+            });
+            __syncthreads();
+            own += place(0, 0, Tile::slice() * SHARE);
+            for_each<ROWS * COLS>([&](int e) {
+                int r = e % ROWS, s = e / ROWS;
+                for_each<Tile::SLICES>([&](int slice) {
+                    T part = own[place(slice, r, s / SHARE * 4 + s % SHARE)];
+                    at[r][s] = slice ? at[r][s] + part : part;
+                });
+            });
+        }
+    }
+
+    // The columns of C that are fetched together, in about 32 registers.
+    static constexpr int LOADS = std::gcd(COLS, ROWS > 4 ? 2 : 128 / int(sizeof(T)) / ROWS);
+
+    DEVICE void write(output<T> out, int64_t i, int64_t j) const {
+        write_block<ROWS, COLS, LOADS>(
+            out, i + Tile::warp_row() + threadIdx.x % WARP / 4,
+            j + Tile::warp_col() + threadIdx.x % 4 * 2 + col_of(Tile::slice() * SHARE),
+            [](int r) { return 8 * r; }, [](int s) { return col_of(s / SHARE * 4 + s % SHARE); },
+            [&](int r, int s) { return at[r][s]; });
+    }
+};
+
+template <class Tile, class T>
+DEVICE void multiply_doubles(const mma_double_params &p, slice work) {
+    using Instruction = double_mma<T>;
+    const product_op &op = p.sum.op;
+    block_inputs<Tile> at(p.inputs, work);
+    if (p.triangle.place) at.skip_zeros(p.triangle, sizeof(T));
+    int is_touched = pinned(int(touches(op.c, at.row(), at.col(), Tile::ROWS, Tile::COLS)));
+    overlap_launches();
+    if (!is_touched || !is_flagged(p.only, at.tile.entry, at.row(), at.col())) return;
+
+    // conj(a) b is the conjugate of a conj(b).
+    at.a.conjugated = at.a.conjugated != at.b.conjugated;
+    warp_accumulators<Instruction, Tile> acc = {};
+    prefetch_output<Tile::THREADS>(output_of<T>(p.sum, at.tile.entry, at.tile.split), at.row(),
+                                   at.col(), Tile::ROWS, Tile::COLS);
+    if (!is_zero(value_of<T>(op.alpha))) sum_tile<Instruction, Tile>(acc, at.a, at.b, at.k_size);
+    at.recall_tile(p.inputs, work, sizeof acc / 4);
+
+    double_results<T, Tile> results;
+    results.gather([&](int r, int s) {
+        T sum = Instruction::sum_at(acc[r / 2][s / 4], r % 2, s % 4);
+        if constexpr (traits<T>::complex)
+            if (p.inputs.a.matrix.conjugated) sum.im = 0 - sum.im;
+        return sum;
+    });
+    results.write(output_of<T>(p.sum, at.tile.entry, at.tile.split), at.row(), at.col());
 }
+
+#define DEFINE_DOUBLE_TILE(type, module, rows, cols, k_bytes, stages, down, across, blocks, \
+                           slices)                                                          \
+    ENTRY_POINT(                                                                            \
+        module##_##rows##x##cols##x##k_bytes##_##type, mma_double_params,                   \
+        down *across *slices *WARP, blocks,                                                 \
+        (multiply_doubles<mma_tile<rows, cols, k_bytes, stages, down, across, slices>, type>))

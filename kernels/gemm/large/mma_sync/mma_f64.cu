@@ -1,4 +1,5 @@
+#define AWAITS_BY_ITSELF
 #include "gemm/large/mma_sync/double_types.cuh"
 
-#define DEFINE_TILE(...) DEFINE_MMA_TILE(__VA_ARGS__, f64, mma_double_params, multiply_doubles)
+#define DEFINE_TILE(...) DEFINE_DOUBLE_TILE(f64, __VA_ARGS__)
 MMA_F64_TILES(DEFINE_TILE)

@@ -1,4 +1,5 @@
 // FP8, from Ada on.
+#define AWAITS_BY_ITSELF
 #include "gemm/large/mma_sync/narrow_types.cuh"
 
 struct kinds {

@@ -1,4 +1,5 @@
 // K-major FP16 on Volta, which has no ldmatrix, and whose instruction has a layout of its own.
+#define AWAITS_BY_ITSELF
 #include "gemm/large/mma_sync/narrow_types.cuh"
 
 // The four quad pairs take the quarters of a block. Their lines are chosen so that each lane ends

@@ -1,4 +1,5 @@
 // FP16, BF16, TF32 and INT8, from Ampere on.
+#define AWAITS_BY_ITSELF
 #include "gemm/large/mma_sync/narrow_types.cuh"
 
 struct kinds {

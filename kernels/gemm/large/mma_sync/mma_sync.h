@@ -5,6 +5,7 @@
 #include "gemm/common/tensor_kind.h"
 #include "gemm/common/tile_flags.h"
 #include "gemm/common/tile_scheduler.h"
+#include "gemm/common/triangular_operand.h"
 
 /* The menus, as TILE(module, rows, cols, bytes of k in a stage, stages, warps down, warps across,
  * blocks that the registers must allow). They fit 163, 99 and 64 KiB of shared memory. A warp's
@@ -18,9 +19,9 @@
     TILE(mma_sm80, 64, 64, 128, 4, 2, 2, 3)   \
     TILE(mma_sm80, 64, 32, 256, 4, 4, 1, 2)   \
     TILE(mma_sm80, 32, 16, 256, 6, 2, 1, 4)
-#define MMA_FP8_TILES(TILE)                  \
-    TILE(mma_fp8, 128, 128, 128, 3, 2, 4, 1) \
-    TILE(mma_fp8, 64, 64, 128, 4, 2, 2, 3)   \
+#define MMA_FP8_TILES(TILE)                 \
+    TILE(mma_fp8, 128, 128, 64, 5, 2, 4, 1) \
+    TILE(mma_fp8, 64, 64, 128, 4, 2, 2, 3)  \
     TILE(mma_fp8, 32, 16, 256, 6, 2, 1, 4)
 #define MMA_SM75_TILES(TILE)                 \
     TILE(mma_sm75, 128, 256, 64, 2, 2, 4, 1) \
@@ -30,17 +31,23 @@
 #define MMA_SM70_TILES(TILE)                 \
     TILE(mma_sm70, 128, 128, 64, 2, 2, 4, 1) \
     TILE(mma_sm70, 64, 32, 128, 2, 4, 1, 3)
-#define MMA_F64_TILES(TILE)                  \
-    TILE(mma_f64, 128, 128, 256, 3, 2, 4, 1) \
-    TILE(mma_f64, 128, 64, 128, 3, 2, 2, 2)  \
-    TILE(mma_f64, 64, 64, 128, 4, 2, 2, 3)   \
-    TILE(mma_f64, 64, 32, 128, 4, 2, 2, 4)   \
-    TILE(mma_f64, 32, 32, 256, 3, 2, 2, 4)
-#define MMA_C64_TILES(TILE)                \
-    TILE(mma_c64, 64, 64, 256, 3, 2, 2, 2) \
-    TILE(mma_c64, 64, 32, 128, 4, 2, 2, 3) \
-    TILE(mma_c64, 32, 32, 256, 3, 2, 2, 4) \
-    TILE(mma_c64, 32, 16, 256, 4, 2, 1, 4)
+/* These rows end with a count of slices: sets of warps that take a stage's steps in turn. They give
+ * a small tile's warps more arithmetic for each read, and a warp for every tensor core. */
+#define MMA_F64_TILES(TILE)                    \
+    TILE(mma_f64, 128, 64, 128, 3, 2, 2, 2, 1) \
+    TILE(mma_f64, 96, 96, 128, 4, 2, 2, 2, 1)  \
+    TILE(mma_f64, 64, 64, 128, 4, 2, 2, 3, 1)  \
+    TILE(mma_f64, 64, 32, 128, 4, 2, 2, 4, 1)  \
+    TILE(mma_f64, 32, 32, 128, 4, 2, 2, 5, 1)  \
+    TILE(mma_f64, 48, 48, 256, 4, 1, 1, 2, 4)  \
+    TILE(mma_f64, 32, 32, 256, 4, 1, 1, 3, 4)  \
+    TILE(mma_f64, 32, 16, 512, 3, 1, 1, 3, 4)
+#define MMA_C64_TILES(TILE)                   \
+    TILE(mma_c64, 64, 64, 256, 3, 2, 2, 2, 1) \
+    TILE(mma_c64, 64, 32, 128, 4, 4, 1, 3, 1) \
+    TILE(mma_c64, 32, 64, 128, 4, 2, 2, 3, 1) \
+    TILE(mma_c64, 32, 32, 256, 4, 2, 1, 3, 2) \
+    TILE(mma_c64, 16, 16, 512, 4, 1, 1, 3, 4)
 
 /* A, or B transposed. */
 typedef struct {
@@ -60,6 +67,7 @@ typedef struct {
     mma_inputs inputs;
     tensor_kind kind;
     int e5m2_operands; /* none, B, or both */
+    bool writes_runs;  /* D is alpha times the sums, in aligned runs of four along B's lines */
     bool is_swapped;   /* A's lines are D's columns */
     epilogue_params epilogue;
 } mma_params;
@@ -68,4 +76,5 @@ typedef struct {
     mma_inputs inputs;
     split_product sum;
     tile_flags only; /* if there are flags, the other tiles are skipped */
+    triangular_operand triangle;
 } mma_double_params;

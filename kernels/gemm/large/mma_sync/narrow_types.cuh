@@ -59,6 +59,17 @@ template <mma_type A, mma_type B = A> struct ampere_mma : ldmatrix_fed<A> {
     }
 };
 
+template <mma_type TYPE> struct turing_mma : ldmatrix_fed<TYPE, 2> {
+    static constexpr bool COPIES_ASYNC = false;
+
+    template <class T>
+    static DEVICE void multiply(T (&acc)[BLOCK_VALUES], const uint32_t (&a)[2],
+                                const uint32_t (&b)[2]) {
+        mma_turing(acc, a[0], a[1], b[0]);
+        mma_turing(acc + 4, a[0], a[1], b[1]);
+    }
+};
+
 template <class Tile> struct narrow_product {
     static constexpr int VALUES = Tile::ACROSS * BLOCK_VALUES; // in a row of blocks
     static constexpr int ACROSS = (VALUES + PIECE_VALUES - 1) / PIECE_VALUES,
@@ -96,6 +107,52 @@ template <class Tile> struct narrow_product {
         }
     }
 
+    // The quickest way out, for mma_params::writes_runs. A lane stores 8 bytes at a time, and four
+    // lanes fill a sector.
+    DEVICE void write_runs(const epilogue_params &e, int64_t entry, int64_t row,
+                           int64_t col) const {
+        using run = bundle<uint32_t, 2>;
+        const dense_matrix &d = e.with[EPILOGUE_D];
+        int t = threadIdx.x % 4;
+        row += Tile::warp_row() + threadIdx.x % WARP / 4;
+        col += Tile::warp_col() + (is_16bit(d) ? t / 2 * 4 + t % 2 * 8 : 2 * t);
+        int rows = smaller(e.cols - row, Tile::ROWS), cols = smaller(e.rows - col, Tile::COLS);
+        char *to = address_in(d, entry, col, row);
+        // Calls `use(first column, x, present columns)`, where a lane has x[0], x[1], x[4] and
+        // x[5].
+        auto for_each_block = [&](auto use) {
+            for_each<2 * Tile::DOWN>([&](int r) {
+                int present = opaque(8 * r < rows ? cols : 0);
+                for_each<Tile::ACROSS>([&](int s) {
+                    use(s * BLOCK_SIDE, acc[r / 2] + s * BLOCK_VALUES + r % 2 * 2, present);
+                });
+                to += 8 * d.col_stride;
+            });
+        };
+        // Neighbours trade pairs, so that each has four values in a row.
+        auto write_halves = [&](auto pair_of) {
+            for_each_block([&](int s, const float *x, int present) {
+                uint32_t early = pair_of(e.alpha * x[0], e.alpha * x[1]),
+                         late = pair_of(e.alpha * x[4], e.alpha * x[5]);
+                uint32_t other = from_lane_xor(t % 2 ? early : late, 1);
+                if (s < present)
+                    store(reinterpret_cast<run *>(to + s * sizeof(uint16_t)),
+                          run{t % 2 ? other : early, t % 2 ? late : other});
+            });
+        };
+        if (d.type == BF16) return write_halves([](float x, float y) { return bf16_pair(x, y); });
+        if (d.type == F16) return write_halves([](float x, float y) { return f16_pair(x, y); });
+        // Integers come only with an alpha of 1, and keep their bits.
+        auto bits = [&](float x) { return __float_as_uint(e.alpha == 1 ? x : e.alpha * x); };
+        for_each_block([&](int s, const float *x, int present) {
+            for_each<2>([&](int half) {
+                if (s + 8 * half < present)
+                    store(reinterpret_cast<run *>(to + (s + 8 * half) * sizeof(float)),
+                          run{bits(x[4 * half]), bits(x[4 * half + 1])});
+            });
+        });
+    }
+
     // The epilogue has the stages' memory. `holds_integers` tells what the accumulators are.
     DEVICE void write(const epilogue_params &e, bool is_swapped, bool holds_integers, int64_t entry,
                       int64_t row, int64_t col) const {
@@ -119,17 +176,14 @@ struct kinds;
 template <class Tile, class Kinds = kinds>
 DEVICE void multiply_narrow(const mma_params &p, slice work) {
     const mma_inputs &in = p.inputs;
-    work_tile tile = tile_of(in.schedule, block_item(work));
-    int64_t row = int64_t(tile.row) * Tile::ROWS, col = int64_t(tile.col) * Tile::COLS;
-    int64_t k = int64_t(tile.split) * in.split_k;
-    narrow_product<Tile> product = {view_of(in.a, tile.entry, row, k),
-                                    view_of(in.b, tile.entry, col, k),
-                                    int(clamp(in.k - k, 0, in.split_k))};
+    block_inputs<Tile> at(in, work);
+    overlap_launches();
+    narrow_product<Tile> product = {at.a, at.b, at.k_size};
     Kinds::sum(p, product);
-    tile = tile_of(in.schedule, opaque(block_item(work))); // which is cheaper than keeping it
-    product.write(p.epilogue, p.is_swapped, p.kind == KIND_I8,
-                  tile.entry * in.schedule.splits.value + tile.split,
-                  int64_t(tile.row) * Tile::ROWS, int64_t(tile.col) * Tile::COLS);
+    at.recall_tile(in, work, Tile::DOWN * Tile::ACROSS * BLOCK_VALUES);
+    int entry = at.tile.entry * in.schedule.splits.value + at.tile.split;
+    if (p.writes_runs) return product.write_runs(p.epilogue, entry, at.row(), at.col());
+    product.write(p.epilogue, p.is_swapped, p.kind == KIND_I8, entry, at.row(), at.col());
 }
 
 #define DEFINE_TILE(...) DEFINE_MMA_TILE(__VA_ARGS__, f32, mma_params, multiply_narrow)

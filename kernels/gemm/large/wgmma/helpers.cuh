@@ -27,11 +27,12 @@ DEVICE void transpose_half_box(int box, int half) {
 
 DEVICE void transpose_stages(pipeline &ring) {
     const tma_feed &b = ring.p.b;
+    int boxes = (min(ring.p.tile_cols, b.lines) + WARP - 1) / WARP;
     for (block_tile tile; ring.next_tile(tile);) {
 #pragma unroll 1
         for (int left = ring.p.tile_stages; left > -ring.p.c_stages; left--, ring.advance()) {
             ring.await_full();
-            int halves = left > 0 ? 2 * b.boxes : 0;
+            int halves = left > 0 ? 2 * boxes : 0;
 #pragma unroll 1
             for (int half = own_helper() / WARP; half < halves; half += HELPER_THREADS / WARP)
                 transpose_half_box(ring.stage_place() + b.offset + half / 2 * b.box_bytes,
@@ -42,27 +43,49 @@ DEVICE void transpose_stages(pipeline &ring) {
     }
 }
 
+// A helper's share of the scales of a tile's rows, or of its columns. Its instructions for a slab
+// must not outlast the arithmetic, so it finds its addresses once for each tile.
+template <int MOST_LINES> struct scale_feed {
+    static constexpr int OWN = (MOST_LINES + HELPER_THREADS - 1) / HELPER_THREADS;
+    const wgmma_scales &s;
+    const char *next;
+    uint32_t offsets[OWN];
+
+    DEVICE scale_feed(const wgmma_scales &s, block_tile tile, int first_line)
+        : s(s), next(address_in(s.scales, tile.entry, 0, tile.k / STAGE_K_BYTES)) {
+        for_each<OWN>([&](int n) {
+            int line = min(first_line + own_helper() + n * HELPER_THREADS, s.lines - 1);
+            offsets[n] = uint32_t(line >> s.line_shift) * uint32_t(s.scales.row_stride);
+        });
+    }
+
+    DEVICE void copy_slab(float *to, int lines, bool exists) {
+        for_each<OWN>([&](int n) {
+            if (own_helper() + n * HELPER_THREADS < lines)
+                copy_async(to + n * HELPER_THREADS,
+                           reinterpret_cast<const float *>(next + offsets[n]), exists);
+        });
+        next += s.scales.col_stride;
+    }
+};
+
 // Brings the scale of each of the tile's rows and then columns. They are too short for TMA.
-DEVICE void copy_block_scales(pipeline &ring, const wgmma_params &p) {
-    int rows = ring.p.tile_rows, lines = rows + ring.p.tile_cols;
+template <int COLS> DEVICE void copy_block_scales(pipeline &ring, const wgmma_params &p) {
+    int rows = ring.p.tile_rows, slabs = ring.p.stage_k / STAGE_K_BYTES;
     for (block_tile tile; ring.next_tile(tile);) {
-        int first = tile.k / STAGE_K_BYTES;
+        scale_feed<2 * WGMMA_ROWS> of_rows(p.block_scales[0], tile, tile.row);
+        scale_feed<COLS> of_cols(p.block_scales[1], tile, tile.col);
+        int slabs_left = p.last_scale - tile.k / STAGE_K_BYTES;
 #pragma unroll 1
-        for (int k = first; k < first + ring.p.tile_stages; k++, ring.advance()) {
+        for (int left = ring.p.tile_stages; left > 0; left--, ring.advance()) {
             ring.await_empty();
-            float *to = &shared_at<float>(ring.start + p.scales_place) + ring.stage * lines;
-            for_each<2>([&](int side) {
-                const wgmma_scales &s = p.block_scales[side];
-                const char *from = address_in(s.scales, tile.entry, 0, min(k, p.last_scale));
+            float *to = &shared_at<float>(ring.start + p.scales_place) +
+                        ring.stage * slabs * (rows + COLS) + own_helper();
 #pragma unroll 1
-                for (int own = own_helper(); own < (side ? lines - rows : rows);
-                     own += HELPER_THREADS) {
-                    int line = min((side ? tile.col : tile.row) + own, s.lines - 1) >> s.line_shift;
-                    copy_async(to + side * rows + own,
-                               reinterpret_cast<const float *>(from + line * s.scales.row_stride),
-                               k <= p.last_scale);
-                }
-            });
+            for (int slab = 0; slab < slabs; slab++, slabs_left--, to += rows + COLS) {
+                of_rows.copy_slab(to, rows, slabs_left >= 0);
+                of_cols.copy_slab(to + rows, COLS, slabs_left >= 0);
+            }
             mbarrier_arrive_after_copies(ring.full_barrier());
         }
     }

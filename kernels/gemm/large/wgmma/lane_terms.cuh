@@ -12,16 +12,21 @@ template <int BLOCKS> struct lane_terms {
     float factors[FACTORS] = {};
     uint32_t bias_bits[BLOCKS][2] = {};
 
+    // Looking for an array of pointers would make each load wait for the one before.
+    static DEVICE const char *start_of(const dense_matrix &m, int64_t entry) {
+        return m.address + m.offset + entry * m.batch_stride;
+    }
+
     DEVICE void fetch(const epilogue_params &e, bool is_swapped, int64_t entry, int row) {
         for_each<FACTORS>([&](int n) {
             const dense_matrix &m = e.with[EPILOGUE_ALPHA + n];
             factors[n] = has(e, EPILOGUE_ALPHA + n)
-                             ? load(reinterpret_cast<const f32 *>(address_in(m, entry, 0, 0)))
+                             ? load(reinterpret_cast<const f32 *>(start_of(m, entry)))
                              : 1;
         });
         if (!has(e, EPILOGUE_BIAS)) return;
         const dense_matrix &m = e.with[EPILOGUE_BIAS];
-        const char *first = address_in(m, entry, 0, 0);
+        const char *first = start_of(m, entry);
         int last = int(is_swapped ? e.cols : e.rows) - 1;
         auto read_as = [&](auto zero) {
             for_each<2 * BLOCKS>([&](int n) {

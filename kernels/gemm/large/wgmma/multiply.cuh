@@ -16,7 +16,7 @@ template <int RUN_BYTES = STAGE_K_BYTES> DEVICE uint64_t descriptor_at(int place
            uint64_t(8 * RUN_BYTES) >> 4 << 32 | SWIZZLE << 62;
 }
 // An address never carries out of its field, so this is one 32-bit addition.
-DEVICE uint64_t advanced(uint64_t descriptor, int bytes) {
+DEVICE uint64_t advanced(uint64_t descriptor, uint32_t bytes) {
     return descriptor >> 32 << 32 | uint32_t(uint32_t(descriptor) + bytes / 16);
 }
 
@@ -27,12 +27,25 @@ template <class T, int COUNT> DEVICE void pin_all(T (&acc)[COUNT]) {
 template <int ROWS, int COLS> struct tile_multiplier {
     static constexpr int BLOCKS = ROWS / WGMMA_ROWS, COUNT = COLS / 2;
     static_assert(ROWS % WGMMA_ROWS == 0 && COLS % 8 == 0 && COLS <= 256, "wgmma's shapes");
+    static constexpr bool MAY_BE_DEEP = BLOCKS == 1 && COLS <= MOST_DEEP_COLS;
     const wgmma_params &p;
     pipeline &ring;
     int first_row = ring.consumer_row(ROWS);
 
     DEVICE int a_place() const { return ring.stage_place() + first_row * STAGE_K_BYTES; }
-    DEVICE int b_place() const { return ring.stage_place() + ring.p.b.offset; }
+
+    // The main loop's instructions delay a narrow tile's arithmetic, so these take one each.
+    DEVICE uint64_t in_this_stage(uint64_t in_first) const {
+        return in_first >> 32 << 32 |
+               uint32_t(in_first) + ring.stage * (uint32_t(ring.p.stage_bytes) / 16);
+    }
+    DEVICE uint64_t a_descriptor() const {
+        return in_this_stage(descriptor_at(ring.start + BARRIER_BYTES + first_row * STAGE_K_BYTES));
+    }
+    template <int RUN_BYTES = STAGE_K_BYTES> DEVICE uint64_t b_descriptor() const {
+        return in_this_stage(
+            descriptor_at<RUN_BYTES>(ring.start + BARRIER_BYTES + ring.p.b.offset));
+    }
 
     // `start(accumulate)` issues a stage, and returns once the stage before it is finished. That
     // one is released a stage late, which keeps the tensor cores busy.
@@ -59,15 +72,20 @@ template <int ROWS, int COLS> struct tile_multiplier {
         constexpr int A_STEP = A_MN_MAJOR ? STEP_BYTES / 2 * STAGE_K_BYTES : STEP_BYTES;
         constexpr int B_STEP = B_MN_MAJOR ? STEP_BYTES / 2 * B_RUN : STEP_BYTES;
         sum_in_cores(acc, [&](bool accumulate) {
-            uint64_t a = descriptor_at(a_place()), b = descriptor_at<B_RUN>(b_place());
-            wgmma_fence();
-            for_each<STEPS * BLOCKS>([&](int e) {
-                int step = e / BLOCKS, block = e % BLOCKS;
-                wgmma<A, B, A_MN_MAJOR, B_MN_MAJOR>(
-                    acc[block], advanced(a, block * ROW_BLOCK_BYTES + step * A_STEP),
-                    advanced(b, step * B_STEP), accumulate || step > 0);
-            });
-            wgmma_commit();
+            auto multiply_slab = [&](int slab, bool adds) {
+                uint64_t a = advanced(a_descriptor(), slab),
+                         b = advanced(b_descriptor<B_RUN>(), slab);
+                wgmma_fence();
+                for_each<STEPS * BLOCKS>([&](int e) {
+                    int step = e / BLOCKS, block = e % BLOCKS;
+                    wgmma<A, B, A_MN_MAJOR, B_MN_MAJOR>(
+                        acc[block], advanced(a, block * ROW_BLOCK_BYTES + step * A_STEP),
+                        advanced(b, step * B_STEP), adds || step > 0);
+                });
+                wgmma_commit();
+            };
+            multiply_slab(0, accumulate);
+            if (MAY_BE_DEEP && ring.p.second_slab) multiply_slab(ring.p.second_slab, true);
             wgmma_wait<1>();
         });
     }
@@ -90,7 +108,7 @@ template <int ROWS, int COLS> struct tile_multiplier {
         int own = row / 32 * BOX_BYTES + k * STAGE_K_BYTES + (row % 32 * 4 ^ k * 16);
         sum_in_cores(acc, [&](bool accumulate) {
             if (ring.p.b.mn_major) ring.await_transposed();
-            uint64_t b = descriptor_at(b_place());
+            uint64_t b = b_descriptor();
             for_each<2>([&](int half) {
                 uint32_t a[OWN][4];
                 auto step_of = [&](int e) { return half * STEPS / 2 + e / BLOCKS; };
@@ -118,25 +136,49 @@ template <int ROWS, int COLS> struct tile_multiplier {
     }
 
     template <wgmma_type A, wgmma_type B, int PART>
-    DEVICE void multiply_part(float (&part)[PART], int col) const {
-        uint64_t a = descriptor_at(a_place());
-        uint64_t b = descriptor_at(b_place() + col * STAGE_K_BYTES);
+    DEVICE void start_part(float (&part)[PART], int slab, int col) const {
+        uint64_t a = advanced(a_descriptor(), slab);
+        uint64_t b = advanced(advanced(b_descriptor(), slab), col * STAGE_K_BYTES);
+        pin_all(part);
         wgmma_fence();
         for_each<STEPS>([&](int step) {
             wgmma<A, B>(part, advanced(a, step * STEP_BYTES), advanced(b, step * STEP_BYTES),
                         step > 0);
         });
         wgmma_commit();
-        wgmma_wait<0>();
-        pin_all(part);
     }
 
+    // Those of a slab of the ring: of the lane's first row, and of the tile's first column.
+    DEVICE const float *slab_scales(int slab) const {
+        return &shared_at<float>(ring.start + p.scales_place) + slab * (ring.p.tile_rows + COLS);
+    }
+    DEVICE const float *row_scales(int slab) const {
+        return slab_scales(slab) + first_row + ring.warp % 4 * 16 + own_lane() / 4;
+    }
+    DEVICE const float *col_scales(int slab) const { return slab_scales(slab) + ring.p.tile_rows; }
+
+    // Where the columns' scales are for squares, a run of columns that no square's edge can cut has
+    // one factor for each row. The scales are read while the tensor cores work.
     template <int PART>
-    DEVICE void add_scaled(float *acc, const float (&part)[PART], int col) const {
-        const float *scales =
-            &shared_at<float>(ring.start + p.scales_place) + ring.stage * (ring.p.tile_rows + COLS);
-        const float *rows = scales + first_row + ring.warp % 4 * 16 + own_lane() / 4;
-        const float *cols = scales + ring.p.tile_rows + col + own_lane() % 4 * 2;
+    DEVICE void await_and_add_by_squares(float *acc, float (&part)[PART], int col) const {
+        constexpr int RUN = COLS_OF_ONE_SCALE(2 * PART), RUNS = 2 * PART / RUN;
+        const float rows[] = {row_scales(ring.stage)[0], row_scales(ring.stage)[8]};
+        float cols[RUNS];
+        for_each<RUNS>([&](int n) { cols[n] = col_scales(ring.stage)[col + n * RUN]; });
+        wgmma_wait<0>();
+        pin_all(part);
+        if (col + 2 * PART == COLS) ring.release(ring.stage);
+        for_each<PART>([&](int e) {
+            acc[e] = multiply_add(rows[e / 2 % 2] * cols[2 * e / RUN], part[e], acc[e]);
+        });
+    }
+
+    // With the scales of that slab, if there are any.
+    template <int PART>
+    DEVICE void add_part(float *acc, float (&part)[PART], int slab, int col) const {
+        pin_all(part);
+        if (!p.scales_place) return for_each<PART>([&](int e) { acc[e] += part[e]; });
+        const float *rows = row_scales(slab), *cols = col_scales(slab) + col + own_lane() % 4 * 2;
         for_each<PART / 4>([&](int group) {
             auto pair = *reinterpret_cast<const bundle<float, 2> *>(cols + 8 * group);
             for_each<4>([&](int n) {
@@ -144,35 +186,60 @@ template <int ROWS, int COLS> struct tile_multiplier {
                 acc[e] = multiply_add(rows[n / 2 * 8] * pair.at[n % 2], part[e], acc[e]);
             });
         });
+        __syncwarp();
     }
 
-    // FP8's tensor cores keep only 13 bits of a sum, so ordinary additions carry it between stages:
-    // the "promotion" of DeepSeek-V3, arXiv:2412.19437. One consumer adds while the other
-    // multiplies.
-    DEVICE void sum_promoted(float (&acc)[BLOCKS][COUNT]) {
-        using type = wgmma_type;
-        constexpr int PARTS = COUNT <= 96 ? 1 : 2, PART = COUNT / PARTS;
-        static_assert(BLOCKS == 1, "a taller tile has no registers to spare");
+    // One slab's sums are added while the tensor cores make the other's.
+    template <wgmma_type A, wgmma_type B> DEVICE void promote_by_turns(float (&acc)[COUNT]) {
+        float first[COUNT] = {}, second[COUNT] = {};
 #pragma unroll 1
         for (int left = ring.p.tile_stages; left > 0; left--, ring.advance()) {
             ring.await_full();
+            start_part<A, B>(first, 0, 0);
+            start_part<A, B>(second, ring.p.second_slab, 0);
+            wgmma_wait<1>();
+            add_part(acc, first, 2 * ring.stage, 0);
+            wgmma_wait<0>();
+            if (!p.scales_place) ring.release(ring.stage);
+            add_part(acc, second, 2 * ring.stage + 1, 0);
+            if (p.scales_place) ring.release(ring.stage);
+        }
+    }
+
+    // One consumer adds while the other multiplies.
+    template <wgmma_type A, wgmma_type B> DEVICE void promote(float (&acc)[COUNT]) {
+        constexpr int PARTS = COUNT <= 96 ? 1 : 2, PART = COUNT / PARTS;
+        float part[PART] = {};
+        int left = ring.p.tile_stages;
+#pragma unroll 1
+        for (; left > 0 && HAS_SQUARES_LOOP(COLS) && p.cols_have_squares; left--, ring.advance()) {
+            ring.await_full();
             for_each<PARTS>([&](int n) {
-                int col = n * 2 * PART;
-                float part[PART], *total = acc[0] + col / 2;
-                if (p.e5m2_operands == 0)
-                    multiply_part<type::e4m3, type::e4m3>(part, col);
-                else if (p.e5m2_operands == 1)
-                    multiply_part<type::e4m3, type::e5m2>(part, col);
-                else
-                    multiply_part<type::e5m2, type::e5m2>(part, col);
-                if (p.scales_place) {
-                    add_scaled(total, part, col);
-                    __syncwarp();
-                }
-                if (n == PARTS - 1) ring.release(ring.stage);
-                if (!p.scales_place) for_each<PART>([&](int e) { total[e] += part[e]; });
+                start_part<A, B>(part, 0, n * 2 * PART);
+                await_and_add_by_squares(acc + n * PART, part, n * 2 * PART);
             });
         }
+#pragma unroll 1
+        for (; left > 0; left--, ring.advance()) {
+            ring.await_full();
+            for_each<PARTS>([&](int n) {
+                start_part<A, B>(part, 0, n * 2 * PART);
+                wgmma_wait<0>();
+                if (n == PARTS - 1 && !p.scales_place) ring.release(ring.stage);
+                add_part(acc + n * PART, part, ring.stage, n * 2 * PART);
+            });
+            if (p.scales_place) ring.release(ring.stage);
+        }
+    }
+
+    // FP8's tensor cores keep only 13 bits of a sum, so ordinary additions carry it between slabs:
+    // the "promotion" of DeepSeek-V3, arXiv:2412.19437. A taller tile has no registers for that.
+    template <wgmma_type A, wgmma_type B> DEVICE void sum_float8(float (&acc)[BLOCKS][COUNT]) {
+        if (BLOCKS > 1 || p.kind == KIND_FP8_FAST) return sum_from_shared<A, B>(acc);
+        if (COLS <= MOST_DEEP_COLS && ring.p.second_slab)
+            promote_by_turns<A, B>(acc[0]);
+        else
+            promote<A, B>(acc[0]);
         ring.end_main_loop();
     }
 
@@ -192,13 +259,10 @@ template <int ROWS, int COLS> struct tile_multiplier {
         case KIND_TF32:
             return ring.p.a.mn_major ? sum_from_registers(acc) : sum_from_shared<type::tf32>(acc);
         case KIND_I8: return sum_integers(acc);
-        case KIND_FP8:
-            if constexpr (BLOCKS == 1) sum_promoted(acc);
-            return;
         default:
-            return p.e5m2_operands == 0   ? sum_from_shared<type::e4m3>(acc)
-                   : p.e5m2_operands == 1 ? sum_from_shared<type::e4m3, type::e5m2>(acc)
-                                          : sum_from_shared<type::e5m2>(acc);
+            return p.e5m2_operands == 0   ? sum_float8<type::e4m3, type::e4m3>(acc)
+                   : p.e5m2_operands == 1 ? sum_float8<type::e4m3, type::e5m2>(acc)
+                                          : sum_float8<type::e5m2, type::e5m2>(acc);
         }
     }
 };

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "gemm/common/tile_scheduler.cuh"
+#include "gemm/large/wgmma/tickets.cuh"
 #include "gemm/large/wgmma/wgmma.h"
 #include "ptx/wgmma.cuh"
 
@@ -48,10 +49,13 @@ struct pipeline {
     int warp = own_warp();
     int stage = 0, lap = 0;
     bool has_started = false;
-    int number = -1; // of the tile, among the block's
+    int number = -1;     // of the tile, among the block's
+    uint32_t list;       // that its tickets come from
+    int first_empty = 0; // the barriers of the producer that this lane tells, if there is one
 
     DEVICE pipeline(const wgmma_pipeline &params, slice work)
-        : p(params), work(work), cluster(blockIdx.x), rank(divmod(cluster, params.cluster)) {}
+        : p(params), work(work), cluster(blockIdx.x), rank(divmod(cluster, params.cluster)),
+          list(cluster) {}
 
     DEVICE int sharers() const { return p.cluster_rows * p.cluster_cols; }
     DEVICE int row_in_cluster() const { return rank & (p.cluster_rows - 1); }
@@ -71,12 +75,15 @@ struct pipeline {
 
     // A warp starts one barrier at a time, so the consumers share them out while the producer finds
     // its first tile. `fillers` threads arrive at a stage beside the producer.
-    DEVICE void init(int fillers, bool transposes) const {
+    DEVICE void init(int fillers, bool transposes) {
+        if (own_lane() < p.waiting_producers)
+            first_empty = cluster_address(BARRIER(empty, 0), first_sharer() + own_lane());
         if (!elect_one()) return;
 #pragma unroll 1
         for (int s = warp; s < p.stages; s += consumer_warps()) {
             mbarrier_init(BARRIER(full, s), 1 + fillers);
-            mbarrier_init(BARRIER(empty, s), warps_per_tile() * sharers());
+            if (p.waiting_producers)
+                mbarrier_init(BARRIER(empty, s), warps_per_tile() * p.waiting_producers);
             if (transposes) mbarrier_init(BARRIER(transposed, s), HELPER_THREADS);
         }
         if (p.is_pingpong && warp < 2) mbarrier_init(BARRIER(turn, warp), WARPGROUP / WARP);
@@ -140,9 +147,7 @@ struct pipeline {
 
     // A consumer warp tells every producer that writes to the stage.
     DEVICE void release(int used) const {
-        if (own_lane() < sharers())
-            mbarrier_arrive_remote(
-                cluster_address(BARRIER(empty, used), first_sharer() + own_lane()));
+        if (first_empty) mbarrier_arrive_remote(first_empty + 8 * used);
     }
 
     // In ping-pong, one consumer has the tensor cores while the other writes its results.
@@ -169,20 +174,24 @@ struct pipeline {
         return start + int(offsetof(block_barriers, tickets)) + 4 * (n % MAILBOXES);
     }
 
+    DEVICE uint32_t later_item() const {
+        return number * clusters() + (p.zigzags && number % 2 ? clusters() - 1 - cluster : cluster);
+    }
+
     // The cluster's item for this tile, which may be past the end.
     DEVICE uint32_t item() const {
-        if (!p.tickets) return uint32_t(work.first) + cluster + (number ? number * clusters() : 0);
+        if (!p.tickets) return uint32_t(work.first) + (number ? later_item() : cluster);
         mbarrier_wait(BARRIER(mail, number % MAILBOXES), number / MAILBOXES % 2);
         return __shfl_sync(~0u, shared_at<uint32_t>(ticket_place(number)), 0);
     }
 
-    // Tickets keep a block that starts late, because another kernel holds its SM, from delaying the
-    // end by its whole share. Each cluster draws one too many, and the last resets the counter.
-    DEVICE void deal(int n, bool draws) const {
+    // The first producer tells the whole cluster its `n`th item.
+    DEVICE void deal(int n, bool draws) {
         if (!p.tickets || rank > 0) return;
+        uint32_t first = work.first, item = work.end;
+        if (draws)
+            item = first + ticket_lists{p.tickets, clusters(), item - first}.draw(list, cluster);
         if (elect_one()) {
-            uint32_t first = work.first, item = work.end;
-            if (draws) item = first + draw_ticket(p.tickets, item - first + clusters() - 1);
             // st.async faults in a launch that has no clusters.
             int receivers = p.cluster.value > 1 ? p.cluster.value : 0;
             if (receivers == 0) {
@@ -257,7 +266,9 @@ struct tile_feed {
           savings(uint32_t(f.edge_line - line) < uint32_t(lines) ? f.edge_savings : 0),
           ranks(ranks) {
         int entry = f.is_batch ? tile.entry : 0;
-        if (f.mn_major)
+        if (f.stack_shift)
+            next = {0, tile.k, inside(line) >> f.stack_shift};
+        else if (f.mn_major)
             next = {inside(line), tile.k + half * f.half_runs, entry};
         else
             next = {tile.k, inside(line + half * f.half_runs), entry};
@@ -267,15 +278,16 @@ struct tile_feed {
     // Nobody stores their products.
     DEVICE int inside(int line) const { return line < feed.lines ? line : 0; }
 
-    template <bool IS_ONE_BOX> DEVICE void load(const pipeline &ring) const {
+    template <bool IS_ONE_BOX> DEVICE void load(const pipeline &ring, int slab) const {
         tma_coordinates at = next;
-        int to = ring.stage_place() + place, left = feed.boxes;
+        int to = ring.stage_place() + place + slab, left = feed.boxes;
+        if (slab) at = {at.inner + feed.inner_step / 2, at.outer + feed.outer_step / 2, at.entry};
 #pragma unroll 1
         do {
             if (!IS_ONE_BOX && ranks)
                 tma_load_multicast(to, *map, at, ring.full_barrier(), ranks);
             else
-                tma_load(to, *map, at, ring.full_barrier());
+                tma_load(to, *map, at, ring.full_barrier(), feed.is_streamed);
             to += feed.box_bytes;
             at.inner = inside(at.inner + feed.box_lines);
         } while (!IS_ONE_BOX && --left > 0);
@@ -291,14 +303,18 @@ struct tile_feed {
 // loop.
 template <bool IS_ONE_BOX>
 DEVICE void load_stages(pipeline &ring, tile_feed a, tile_feed b, int stages) {
-    int bytes = ring.p.loaded_bytes - a.savings - b.savings;
+    int bytes = ring.p.loaded_bytes - a.savings - b.savings, second_slab = ring.p.second_slab;
 #pragma unroll 1
     for (; stages > 0; stages--, ring.advance(), a.advance(), b.advance()) {
         ring.await_empty();
         if (elect_one()) {
             mbarrier_arrive_expect_tx(ring.full_barrier(), bytes);
-            a.load<IS_ONE_BOX>(ring);
-            b.load<IS_ONE_BOX>(ring);
+            a.load<IS_ONE_BOX>(ring, 0);
+            b.load<IS_ONE_BOX>(ring, 0);
+            if (second_slab) {
+                a.load<IS_ONE_BOX>(ring, second_slab);
+                b.load<IS_ONE_BOX>(ring, second_slab);
+            }
         }
     }
 }
@@ -325,7 +341,7 @@ template <int ACCUMULATORS, class Roles> DEVICE void take_roles(pipeline &ring, 
     constexpr bool IS_HEAVY = ACCUMULATORS > MOST_LIGHT_ACCUMULATORS;
     constexpr int MANY = 232, FEW = 40;
     static_assert((2 * MANY + FEW) * WARPGROUP <= 65536 / WGMMA_THREADS / 8 * 8 * WGMMA_THREADS);
-    launch_dependents();
+    if (ring.p.admits_next_launch) launch_dependents();
     if (ring.is_consumer()) {
         if constexpr (IS_HEAVY) raise_registers_to<MANY>();
         roles.consume();

@@ -20,6 +20,10 @@ template <int ROWS, int COLS> struct wgmma_roles {
             writer.begin(tile);
             float acc[ROWS / WGMMA_ROWS][COLS / 2] = {};
             tile_multiplier<ROWS, COLS>{p, ring}.sum(acc);
+            if (COLS <= PIECE_COLS && p.output.is_direct) {
+                writer.write_directly(acc[0]);
+                continue;
+            }
             if (p.output.stored_pieces) {
                 box_store<ROWS, COLS>{writer, ring, p.results.d}.write(acc);
                 continue;
@@ -42,7 +46,7 @@ template <int ROWS, int COLS> struct wgmma_roles {
     DEVICE void help() {
         ring.await_start<HELPER>();
         if (transposes_b(&p)) transpose_stages(ring);
-        if (p.scales_place) copy_block_scales(ring, p);
+        if (ROWS == WGMMA_ROWS && p.scales_place) copy_block_scales<COLS>(ring, p);
     }
 };
 

@@ -14,7 +14,10 @@ enum {
     HELPER_THREADS = 3 * WARP,    /* the producer's other warps */
     MOST_LIGHT_ACCUMULATORS = 64, /* more need the registers of a whole producer warpgroup */
     STORED_PIECE_ENTRIES = WGMMA_ROWS * PIECE_COLS,
-    FEWEST_STORED_COLS = 16
+    FEWEST_STORED_COLS = 16,
+    /* A stage's barriers take longer than a narrower tile's arithmetic, so those tiles can have
+     * "deep" stages, of two slabs of STAGE_K_BYTES. */
+    MOST_DEEP_COLS = 80
 };
 
 /* A consumer warpgroup's tile, as TILE(module, rows, cols). */
@@ -36,19 +39,17 @@ enum {
     TILE(wgmma_wide, 64, 208)  \
     TILE(wgmma_wide, 64, 224)  \
     TILE(wgmma_wide, 64, 256)
-#define WGMMA_TALL_TILES(TILE) \
-    TILE(wgmma_tall, 128, 64)  \
-    TILE(wgmma_tall, 128, 96)  \
-    TILE(wgmma_tall, 128, 112) \
-    TILE(wgmma_tall, 128, 128) \
-    TILE(wgmma_tall, 128, 144) \
-    TILE(wgmma_tall, 128, 160)
+#define WGMMA_TALL_TILES(TILE) TILE(wgmma_tall, 128, 128)
 
 /* An MN-major tile is a row of boxes, each one swizzle span wide. */
 #define MN_MAJOR_BOX_LINES(lines, element_bytes) \
     ((element_bytes) == 4 ? 32 : (lines) <= 16 ? 16 : ((lines) + 31) / 32 % 2 ? 32 : 64)
 /* The columns in a box of the TMA store. */
 #define STORED_BOX_COLS(cols) ((cols) % PIECE_COLS ? FEWEST_STORED_COLS : PIECE_COLS)
+
+/* Block scales for squares cost almost nothing in these tiles, whose columns share them in runs. */
+#define HAS_SQUARES_LOOP(cols) ((cols) >= 96 && (cols) % 32 == 0)
+#define COLS_OF_ONE_SCALE(cols) ((cols) & -(cols))
 
 /* How TMA fills an operand's part of a stage. If two blocks of a cluster share the operand, each
  * loads half of every box for both. */
@@ -64,6 +65,9 @@ typedef struct {
     int edge_line, edge_savings;
     bool mn_major;
     bool is_batch; /* or else one matrix serves every entry */
+    /* If not 0, the map has 2^stack_shift lines to an entry, and one load brings all the boxes. */
+    uint8_t stack_shift;
+    bool is_streamed; /* nothing needs it again, so L2 may drop it first */
 } tma_feed;
 
 /* A work item is a cluster's tile. Its blocks stand in rows and columns, which share operands, and
@@ -74,11 +78,17 @@ typedef struct {
     int cluster_rows, cluster_cols, layers; /* rows and columns are 1 or 2 */
     int tile_rows, tile_cols;               /* of a block */
     int stages, stage_bytes, loaded_bytes, stage_k;
+    int second_slab; /* its place in a deep stage; else 0 */
     int tile_stages; /* those past the end of k are zeros */
     int c_stages;    /* that follow them, with the tile of C */
     int consumers;
-    bool is_pingpong;  /* the consumers take tiles in turn, and do not share each */
-    uint32_t *tickets; /* a zeroed counter that deals out the items; NULL for a fixed deal */
+    int waiting_producers;   /* for a stage to be released; none, if each is used once */
+    bool is_pingpong;        /* the consumers take tiles in turn, and do not share each */
+    bool admits_next_launch; /* while this one runs */
+    bool zigzags; /* every other wave goes to the clusters in reverse, since items grow shorter */
+    /* Zeroed counters: of the items drawn from each cluster's list, and then of the clusters that
+     * have ended. NULL if each keeps to its own list. */
+    uint64_t *tickets;
     tma_feed a, b;
 } wgmma_pipeline;
 
@@ -91,7 +101,8 @@ typedef struct {
     fast_divisor layers;
     bool is_swapped, has_transposers;
     bool has_lane_terms; /* the epilogue's terms are in registers, and not in shared memory */
-    bool overlays_ring;  /* the block has one tile, and needs its stages no more */
+    bool is_direct; /* a tile is one piece, which its lanes store as soon as they have scaled it */
+    bool overlays_ring; /* the block has one tile, and needs its stages no more */
 } wgmma_output;
 
 SHARED_INLINE bool stores_by_tma(const wgmma_output *out) {
@@ -111,8 +122,9 @@ typedef struct {
 typedef struct {
     wgmma_pipeline pipeline;
     tensor_kind kind;
-    int e5m2_operands; /* none, B, or both */
-    int scales_place;  /* in shared memory; 0 if there are no block scales */
+    int e5m2_operands;      /* none, B, or both */
+    int scales_place;       /* in shared memory; 0 if there are no block scales */
+    bool cols_have_squares; /* of block scales */
     wgmma_output output;
     epilogue_params epilogue;
     int last_scale;

@@ -113,6 +113,13 @@ template <int ROWS, int COLS> struct tile_writer {
         cluster_wait();
     }
 
+    DEVICE void write_directly(const float (&acc)[COUNT]) const {
+        float x[PIECE_VALUES];
+        for_each<PIECE_VALUES>([&](int e) { x[e] = e < COUNT ? acc[e] : 0; });
+        own_terms.scale(epilogue.e, x, false);
+        epilogue.store_directly(x, warp() * PIECE_ROWS, 0);
+    }
+
     DEVICE void write_piece(float (&x)[PIECE_VALUES], bool holds_integers, int row, int col) {
         epilogue.write(x, holds_integers, row, col, staging() + warp() * PIECE_STAGING_BYTES,
                        [&] { scale(x, row, col); });

@@ -19,7 +19,8 @@
     KIND(INSTRUCTIONS, "instructions") /* a warp's, beside the arithmetic */                     \
     KIND(SHARED_BYTES, "shared")                                                                 \
     KIND(LOADED_BYTES, "loaded")                                                                 \
-    KIND(L2_BYTES, "l2")       /* of the whole GPU, as are the next three */                     \
+    KIND(L2_BYTES, "l2")       /* of the whole GPU, as are the next four */                      \
+    KIND(GPC_BYTES, "gpc")     /* those that are left where a GPC's SMs share their loads */     \
     KIND(APART_BYTES, "apart") /* those of a large operand that neighbours do not share */       \
     KIND(READ_BYTES, "read")   /* from memory */                                                 \
     KIND(WRITTEN_BYTES, "written")                                                               \
@@ -44,14 +45,20 @@
 /* Kernels that share a set of prices. */
 #define EACH_KERNEL_CLASS(KIND)                  \
     KIND(CLASS_WGMMA, "wgmma")                   \
+    KIND(CLASS_WGMMA_PINGPONG, "wgmma_pingpong") \
     KIND(CLASS_WGMMA_TF32, "wgmma_tf32")         \
     KIND(CLASS_WGMMA_FP8, "wgmma_fp8")           \
     KIND(CLASS_MMA, "mma")                       \
     KIND(CLASS_MMA_DOUBLE, "mma_double")         \
+    KIND(CLASS_GROUPED, "grouped")               \
     KIND(CLASS_SIMT, "simt")                     \
     KIND(CLASS_PLANES_WGMMA, "planes_wgmma")     \
     KIND(CLASS_PLANES_MMA, "planes_mma")         \
     KIND(CLASS_PACK, "pack")                     \
+    KIND(CLASS_INLINE_PLANES, "inline_planes")   \
+    KIND(CLASS_MODULAR_WGMMA, "modular_wgmma")   \
+    KIND(CLASS_MODULAR_MMA, "modular_mma")       \
+    KIND(CLASS_MODULAR_PASS, "modular_pass")     \
     KIND(CLASS_IRREGULAR, "irregular")           \
     KIND(CLASS_IRREGULAR_HALF, "irregular_half") \
     KIND(CLASS_SMALL_N, "small_n")               \
@@ -68,6 +75,8 @@
     KIND(CLASS_GBMV, "gbmv")                     \
     KIND(CLASS_GER, "ger")                       \
     KIND(CLASS_REDUCE, "reduce")                 \
+    KIND(CLASS_LAST_SPLIT, "last_split")         \
+    KIND(CLASS_DIRECT_DENSE, "direct_dense")     \
     KIND(CLASS_PASS, "pass")
 
 #define ENUMERATOR(enumerator, name) enumerator,

@@ -5,7 +5,7 @@
 BATCHED_KERNELS(DECLARE_KERNEL)
 
 enum {
-    LONGEST_SIDE = 16,
+    LONGEST_SIDE = 32,
     BLOCK_BYTES = 36 * KIB,
     /* Whole chunks in each block keep the next one aligned as the first is. */
     FEWEST_ENTRIES = CHUNK_BYTES / sizeof(float)
@@ -16,7 +16,7 @@ static bool has_no_gaps(const matrix *m) {
         (m->rows == 1 || m->row_stride == 1) && (m->cols == 1 || m->col_stride == m->rows);
     bool by_rows =
         (m->cols == 1 || m->col_stride == 1) && (m->rows == 1 || m->row_stride == m->cols);
-    return is_dense(m) && !m->indirect && (by_cols || by_rows);
+    return is_dense(m) && (by_cols || by_rows);
 }
 
 static bool follows_on(const matrix *m) { return m->batch_stride >= m->rows * m->cols; }
@@ -25,7 +25,7 @@ static bool follows_on(const matrix *m) { return m->batch_stride >= m->rows * m-
  * over. */
 static product_op as_batch(const product_op *op) {
     product_op batch = *op;
-    if (op->batch > 1) return batch;
+    if (op->batch > 1 || op->c.indirect) return batch;
     int64_t group = op->c.cols % BATCHED_COLS ? 1 : BATCHED_COLS;
     batch.batch = op->c.cols / group;
     batch.b.cols = batch.c.cols = group;
@@ -35,16 +35,30 @@ static product_op as_batch(const product_op *op) {
     return batch;
 }
 
-static bool suits(const product_op *op) {
-    return has_plain_inputs(op) && op->c.type == op->compute && op->a.cols > 0 &&
-           larger(larger(op->c.rows, op->c.cols), op->a.cols) <= LONGEST_SIDE &&
-           has_no_gaps(&op->a) && has_no_gaps(&op->b) && has_no_gaps(&op->c) &&
+static bool are_all_strided(const product_op *op) {
+    return !op->a.indirect && !op->b.indirect && !op->c.indirect &&
            (follows_on(&op->a) || op->a.batch_stride == 0) && follows_on(&op->b) &&
            follows_on(&op->c);
 }
 
+static bool suits(const product_op *op) {
+    return has_plain_inputs(op) && op->c.type == op->compute && op->a.cols > 0 &&
+           larger(larger(op->c.rows, op->c.cols), op->a.cols) <= LONGEST_SIDE &&
+           has_no_gaps(&op->a) && has_no_gaps(&op->b) && has_no_gaps(&op->c) &&
+           (are_all_strided(op) || (op->a.indirect && op->b.indirect && op->c.indirect));
+}
+
+/* An odd pitch keeps the entries in different banks. */
+static shared_tile gathered_batch(const matrix *m, int64_t entries) {
+    int64_t elements = m->rows * m->cols, pitch = (elements | 1) * element_size(m->type);
+    return (shared_tile){dense_matrix_of(m), .stride = pitch, .col_pitch = (int)pitch,
+                         .bytes = (int)(entries * (pitch + (int64_t)sizeof(void *))),
+                         .lanes = fast_divisor_of(elements)};
+}
+
 /* Stages the batch as one matrix, with a column for each entry. */
 static shared_tile staged_batch(const matrix *m, int64_t batch, int64_t entries) {
+    if (m->indirect) return gathered_batch(m, entries);
     int64_t size = element_size(m->type);
     matrix all = column_major(m->type, m->address, m->rows * m->cols, m->batch_stride ? batch : 1,
                               m->batch_stride);
@@ -70,7 +84,7 @@ static batched_strides strides_of(const matrix *m) {
 
 static int64_t bytes_per_entry(const product_op *op) {
     int64_t m = op->c.rows, n = op->c.cols, k = op->a.cols;
-    return ((op->a.batch_stride ? m * k : 0) + k * n + m * n) * element_size(op->compute);
+    return ((is_batch(&op->a, op->batch) ? m * k : 0) + k * n + m * n) * element_size(op->compute);
 }
 
 static int64_t threads_per_entry(const product_op *op) {
@@ -87,6 +101,10 @@ static void offer_batched(chooser *chooser, const planner *planner, const gemm *
            k = (double)op.a.cols;
     double terms = k * BATCHED_ROWS * BATCHED_COLS * real_terms(&op),
            instructions = 30 * words * k + 100;
+    enum { TO_GATHER_ELEMENT = 12 };
+    if (op.c.indirect)
+        instructions += TO_GATHER_ELEMENT * (double)bytes_per_entry(&op) /
+                        (4 * words * (double)threads_per_entry(&op));
     counts c = {
         CLASS_BATCHED, .plain_unit = unit_for(op.compute),
         .of = {[PLAIN_OPERATIONS] = threads * terms,
@@ -122,12 +140,13 @@ static void plan_batched(planner *planner, const gemm *g, int variant) {
                         .beta = op.beta};
     double terms = (double)(entries * threads_per_entry(&op) * BATCHED_ROWS * BATCHED_COLS * p.k);
     int shared_bytes = p.a.bytes + p.b.bytes + p.acc.bytes;
-    emit(planner, &(step){.kernel = &batched,
+    double scattered_bytes = op.c.indirect ? 4.0 * LINE_BYTES * p.entries : 0;
+    emit(planner, &(step){.kernel = op.c.indirect ? &batched_indirect : &batched,
                           .type = op.compute,
                           .params = &p,
                           .items = divide_up(op.batch, entries),
                           .cost = {terms * multiply_add_flops(op.compute), unit_for(op.compute),
-                                   2.0 * shared_bytes, .waits = 4},
+                                   2.0 * shared_bytes + scattered_bytes, .waits = 6},
                           .shared_bytes = shared_bytes});
 }
 

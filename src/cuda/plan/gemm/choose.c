@@ -50,11 +50,14 @@ void add_launch(chooser *c, const counts *launch) {
 void add_asymmetry(chooser *c) { c->is_asymmetric = true; }
 void add_waves(chooser *c, wave_shape waves) { c->waves = waves; }
 
+bool is_wanted(const chooser *c, int variant) {
+    return c->only_variant == ANY_VARIANT || c->only_variant == variant;
+}
+
 void offer(chooser *c, int variant) {
     c->next.family = families[c->family]->name;
     c->next.variant = variant;
-    if (isfinite(c->next.seconds) &&
-        (c->only_variant == ANY_VARIANT || c->only_variant == variant)) {
+    if (isfinite(c->next.seconds) && is_wanted(c, variant)) {
         double rank = rank_of(c->g, c->family, variant, c->next.seconds);
         if (c->prefers_emulation && families[c->family]->is_emulation) rank -= 1e6;
         if (rank < c->best_rank) {
@@ -86,7 +89,8 @@ wave_shape best_waves(const chooser *c) { return c->best_waves; }
 double best_seconds(const chooser *c) { return c->best.seconds; }
 
 static bool may_serve(const gemm_family *family, const gemm *g) {
-    return (family->fuses || !g->fused) && (family->is_invariant || !g->op.is_invariant);
+    return (family->fuses || !g->fused) && (family->is_invariant || !g->op.is_invariant) &&
+           (family->skips_zeros || !must_skip_zeros(g)) && !(g->one_pass & ~family->one_pass_kinds);
 }
 
 static choice best_of_all(const planner *planner, const gemm *g, candidate_listener *listener,
@@ -97,7 +101,7 @@ static choice best_of_all(const planner *planner, const gemm *g, candidate_liste
                  ANY_VARIANT,
                  listener,
                  data,
-                 .prefers_emulation = planner->emulation == EMULATION_ALWAYS,
+                 .prefers_emulation = planner->emulation.is_eager,
                  .best.seconds = INFINITY,
                  .best_rank = INFINITY};
     bool has_zeros_to_skip =
@@ -203,6 +207,26 @@ static bool plan_whole(planner *planner, const gemm *g) {
 
 bool plan_product(planner *planner, const product_op *op) {
     plan_whole(planner, &(gemm){.op = *op});
+    return true;
+}
+
+static double seconds_in_two_passes(const planner *planner, const one_pass_op *op) {
+    chooser apart = {.gpu = planner->gpu};
+    gemm first = plain_gemm(op->product);
+    counts copy = copy_counts(planner->gpu, &first.op.c, &first.op.c, first.op.batch);
+    add_product(&apart, planner, &first);
+    op->kind == OVERWRITES_B ? add_launch(&apart, &copy) : add_product(&apart, planner, &first);
+    return apart.next.seconds;
+}
+
+bool plan_one_pass_product(planner *planner, const one_pass_op *op) {
+    gemm g = {.op = op->product, .one_pass = op->kind};
+    choice together = best_choice(planner, &g);
+    /* The shortest calls need not spend the time to compare. */
+    if (together.seconds > 2 * planner->gpu->seconds_per[LAUNCHES] &&
+        together.seconds >= seconds_in_two_passes(planner, op))
+        return false;
+    families[together.family]->plan(planner, &g, together.variant);
     return true;
 }
 

@@ -1,10 +1,8 @@
 /* Plans for kernels/gemm/small_mnk/direct.cu. */
 #include "gemm/small_mnk/direct.h"
-#include "cuda/plan/gemm/common/split_k.h"
+#include "cuda/plan/gemm/direct.h"
 
 DIRECT_KERNELS(DECLARE_KERNEL)
-
-enum { THREADS_TO_FILL_SM = 1024, MOST_TERMS_PER_THREAD = 64 };
 
 static int64_t entries_of(const product_op *op) { return op->c.rows * op->c.cols * op->batch; }
 
@@ -28,8 +26,8 @@ static void emit_direct(planner *planner, const kernel *kernel, const direct_par
     int64_t items =
         divide_up(op->c.rows * divide_up(op->c.cols, cols) * op->batch, DIRECT_THREADS / lanes);
     double term_bytes = 2 * SECTOR_BYTES;
-    if (kernel == &direct_product) term_bytes += bytes_per_load(&op->a) + bytes_per_load(&op->b);
-    element_type widest = kernel != &direct_product && op->compute != I32 ? F64 : op->compute;
+    if (kernel == &direct_any) term_bytes += bytes_per_load(&op->a) + bytes_per_load(&op->b);
+    element_type widest = kernel != &direct_any && op->compute != I32 ? F64 : op->compute;
     emit(
         planner,
         &(step){.kernel = kernel,
@@ -81,11 +79,8 @@ counts reduce_splits_counts(const gpu *gpu, const product_op *op, split_k how) {
                            [LAUNCHES] = 1}};
 }
 
-/* The kernel reads a structured operand quickly, and skips its zeros, only as A. */
-static bool is_turned(const product_op *op) { return is_dense(&op->a) && !is_dense(&op->b); }
-
 static bool walks_storage(const product_op *op) {
-    return !is_dense(&op->a) && op->a.type == op->compute && is_plain(&op->b, op->compute);
+    return op->a.type == op->compute && is_plain(&op->b, op->compute);
 }
 
 static int64_t terms_of(const product_op *op) {
@@ -94,20 +89,36 @@ static int64_t terms_of(const product_op *op) {
                              : op->a.cols;
 }
 
+/* The kernel reads a structured operand quickly, and skips its zeros, only as A. */
+static direct_params params_for(const gpu *gpu, const gemm *g) {
+    direct_params p = {.sum = {with_structure_in_a(&g->op), .splits = 1, .k_size = g->op.a.cols}};
+    p.lanes = lanes_for(gpu, &p.sum.op, terms_of(&p.sum.op));
+    while (g->one_pass && p.lanes > 1 && p.lanes * p.sum.op.c.rows > IN_PLACE_THREADS) p.lanes /= 2;
+    return p;
+}
+
 static void offer_direct(chooser *chooser, const planner *planner, const gemm *g) {
+    if (g->one_pass != OVERWRITES_B && suits_direct_dense(&g->op)) {
+        offer_direct_dense(chooser, planner, g);
+        return;
+    }
     const gpu *gpu = planner->gpu;
-    const product_op *op = is_turned(&g->op) ? (product_op[]){transposed_product(&g->op)} : &g->op;
-    int lanes = lanes_for(gpu, op, terms_of(op));
+    direct_params p = params_for(gpu, g);
+    const product_op *op = &p.sum.op;
+    int lanes = p.lanes;
     int64_t terms = divide_up(terms_of(op), lanes);
-    if (terms > MOST_TERMS_PER_THREAD || op->a.cols > INT32_MAX / 2) return;
-    sm_share own = share_of(gpu, (double)entries_of(op) * lanes / DIRECT_THREADS,
-                            direct_product.blocks_per_sm);
-    double warps = own.blocks * DIRECT_THREADS / WARP, steps = warps * (double)terms;
-    bool is_quick = is_plain(&op->a, op->compute) && is_plain(&op->b, op->compute);
+    int64_t threads = g->one_pass ? round_up(lanes * op->c.rows, WARP) : DIRECT_THREADS;
+    if (terms > MOST_TERMS_PER_THREAD || op->a.cols > INT32_MAX / 2 || threads > IN_PLACE_THREADS ||
+        g->one_pass == ADDS_MIRROR_IMAGE)
+        return;
+    sm_share own = share_of(
+        gpu, g->one_pass ? (double)op->c.cols : (double)entries_of(op) * lanes / DIRECT_THREADS,
+        THREADS_TO_FILL_SM / threads);
+    double warps = own.blocks * (double)threads / WARP, steps = warps * (double)terms;
     /* The cache lines that a warp's loads touch, for each term. */
     double rows = fmin((double)op->c.rows, (double)WARP / lanes), cols = WARP / rows / lanes;
     double lines = (op->a.row_stride == 1 ? lanes : rows) + (op->b.row_stride == 1 ? cols : lanes);
-    double instructions = is_quick ? 12 : walks_storage(op) ? 50 : 100;
+    double instructions = walks_storage(op) ? 50 : 100;
     counts c = {
         CLASS_DIRECT, .plain_unit = unit_for(op->compute),
         .of = {[PLAIN_OPERATIONS] = steps * WARP * real_terms(op),
@@ -117,21 +128,35 @@ static void offer_direct(chooser *chooser, const planner *planner, const gemm *g
                    input_bytes(op) * (double)terms_of(op) / (double)larger(1, op->a.cols),
                [REQUESTS] = steps * lines,
                [SERIAL_INSTRUCTIONS] = own.waves * (double)terms * instructions,
-               [ROUND_TRIPS] = own.waves * (double)(is_quick || walks_storage(op)
-                                                        ? divide_up(terms, DIRECT_TERMS_IN_FLIGHT)
-                                                        : 2 * terms),
+               [ROUND_TRIPS] =
+                   own.waves * (double)(walks_storage(op) ? divide_up(terms, DIRECT_TERMS_IN_FLIGHT)
+                                                          : 2 * terms),
                [WARPS] = warps,
                [WAVES] = own.waves}};
     offer_split_k(chooser, planner, op, whole_sum(op), &c, 0);
 }
 
-static void plan_direct(planner *planner, const gemm *g, int variant) {
-    (void)variant;
-    const product_op *op = is_turned(&g->op) ? (product_op[]){transposed_product(&g->op)} : &g->op;
-    /* unsplit(), but built in place: its copies show in the time of a small call. */
-    direct_params params = {.sum = {.op = *op, .splits = 1, .k_size = op->a.cols},
-                            .lanes = lanes_for(planner->gpu, op, terms_of(op))};
-    emit_direct(planner, &direct_product, &params, terms_of(op));
+static void emit_in_place(planner *planner, const direct_params *p) {
+    const product_op *op = &p->sum.op;
+    double terms = (double)(op->c.rows * terms_of(op));
+    emit(planner, &(step){.kernel = &direct_in_place,
+                          .type = op->compute,
+                          .params = p,
+                          .items = op->c.cols,
+                          .cost = {terms * multiply_add_flops(op->compute), unit_for(op->compute),
+                                   2 * terms * SECTOR_BYTES, .waits = MOST_TERMS_PER_THREAD},
+                          .threads = (int)round_up(p->lanes * op->c.rows, WARP)});
 }
 
-const gemm_family direct_family = {"direct", offer_direct, plan_direct, .fuses = false};
+static void plan_direct(planner *planner, const gemm *g, int variant) {
+    if (g->one_pass != OVERWRITES_B && suits_direct_dense(&g->op)) {
+        plan_direct_dense(planner, g, variant);
+        return;
+    }
+    direct_params p = params_for(planner->gpu, g);
+    g->one_pass ? emit_in_place(planner, &p)
+                : emit_direct(planner, &direct_any, &p, terms_of(&p.sum.op));
+}
+
+const gemm_family direct_family = {"direct", offer_direct, plan_direct, .skips_zeros = true,
+                                   .one_pass_kinds = ADDS_MIRROR_IMAGE | OVERWRITES_B};

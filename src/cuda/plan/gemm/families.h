@@ -24,9 +24,14 @@
     FAMILY(mma)                 \
     FAMILY(mma_double)          \
     FAMILY(wgmma)               \
+    FAMILY(grouped)             \
     FAMILY(planes)              \
+    FAMILY(inline_planes)       \
+    FAMILY(modular)             \
     FAMILY(irregular)           \
     FAMILY(simt)                \
+    FAMILY(rebatched)           \
+    FAMILY(strips)              \
     FAMILY(copied)              \
     FAMILY(unfused)             \
     FAMILY(cut)

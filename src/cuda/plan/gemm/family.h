@@ -2,8 +2,10 @@
  * the one with the lowest price is planned. */
 #pragma once
 
+#include "core/ops/one_pass.h"
 #include "cuda/plan/cost/steering.h"
 #include "cuda/plan/plan.h"
+#include "gemm/common/triangular_operand.h"
 
 /* A product, or a part of one, with all that is fused into it. */
 typedef struct {
@@ -12,10 +14,12 @@ typedef struct {
     bool is_transposed;    /* from the fused one */
     struct {
         int64_t entry, row, col;
-    } origin;          /* of op.c, in the whole */
-    bool is_part;      /* of a composite, which must plan it itself */
-    bool is_copied;    /* so that its operands are not copied again */
-    bool is_remainder; /* so that no last wave is cut off it */
+    } origin;                           /* of op.c, in the whole */
+    bool is_part;                       /* of a composite, which must plan it itself */
+    bool is_copied;                     /* so that its operands are not copied again */
+    bool is_remainder;                  /* so that no last wave is cut off it */
+    one_pass_kind one_pass;             /* 0 for any other product */
+    triangular_operand copied_triangle; /* that a dense operand is a copy of */
 } gemm;
 
 typedef struct chooser chooser;
@@ -29,6 +33,9 @@ typedef struct {
     bool fuses; /* it takes more than plain products */
     bool is_emulation;
     bool is_invariant; /* it can sum each entry in an order that only k and the types decide */
+    bool skips_zeros;  /* a NaN of B spreads no further than a triangular A's stored entries take it
+                        */
+    unsigned one_pass_kinds;
 } gemm_family;
 
 enum { VARIANT_BITS = 24 };
@@ -46,6 +53,8 @@ void add_product(chooser *chooser, const planner *planner, const gemm *part);
 void add_asymmetry(chooser *chooser);
 void offer(chooser *chooser, int variant);
 
+/* False while another variant is sought. */
+bool is_wanted(const chooser *chooser, int variant);
 /* Whether a candidate that takes at least this long can be skipped. */
 bool is_hopeless(const chooser *chooser, double least_seconds);
 
@@ -120,6 +129,16 @@ static inline bool has_float_runs(const product_op *op) {
 /* The product or its transpose, whichever has a C that is no wider than it is tall. */
 static inline product_op upright(const product_op *op) {
     return op->c.cols > op->c.rows ? transposed_product(op) : *op;
+}
+
+/* The product or its transpose, so that an operand that is not dense is A. */
+static inline product_op with_structure_in_a(const product_op *op) {
+    return is_dense(&op->a) && !is_dense(&op->b) ? transposed_product(op) : *op;
+}
+
+/* Whether it is a whole trmm. */
+static inline bool must_skip_zeros(const gemm *g) {
+    return !g->is_part && multiplies_triangle(&g->op) && smaller(g->op.c.rows, g->op.c.cols) > 1;
 }
 
 /* The most stages that an item may have, from its cost with none and with one. */

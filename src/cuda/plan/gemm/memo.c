@@ -30,7 +30,8 @@ static uint64_t hash_of_fusion(const gemm *g) {
     const epilogue_op *e = &f->epilogue;
     int64_t kind = f->a_format | f->b_format << 4 | e->activation << 8 | !e->amax << 12 |
                    !e->aux_amax << 13 | g->is_transposed << 14 | g->is_part << 17 |
-                   has_block_scales(f) << 15 | d_can_hold_sums(e, g->op.compute) << 16;
+                   has_block_scales(f) << 15 | d_can_hold_sums(e, g->op.compute) << 16 |
+                   f->scales[0].line_shift << 20 | f->scales[1].line_shift << 24;
     uint64_t hash = mixed(0, kind, 0);
     for (int i = 0; i < EPILOGUE_OPERANDS; i++) {
         const matrix *m = &e->with[i];
@@ -48,13 +49,19 @@ static int64_t kind_of(scalar s) {
 
 uint64_t key_of(const planner *planner, const gemm *g) {
     const product_op *op = &g->op;
+    const emulation_rules *e = &planner->emulation;
+    int emulation =
+        e->allows_fp16x3 | e->allows_bf16x6 << 1 | e->allows_moduli << 2 | e->is_eager << 3;
     int64_t kind = op->compute | op->precision << 4 | b_mirrors_a(op) << 8 | op->is_invariant << 9 |
-                   g->is_copied << 10 | g->is_remainder << 11 | planner->emulation << 12 |
+                   g->is_copied << 10 | g->is_remainder << 11 | emulation << 12 |
                    kind_of(op->alpha) << 16 | kind_of(op->beta) << 24 |
-                   (int64_t)planner->gpu->sms << 32;
+                   (int64_t)planner->gpu->sms << 32 | (int64_t)g->one_pass << 60 |
+                   (int64_t)must_skip_zeros(g) << 62;
     uint64_t hash =
         mixed(mixed(planner->gpu->identity, kind, op->batch), scratch_left(planner->scratch),
               g->fused ? (int64_t)hash_of_fusion(g) : 0);
+    const triangular_operand *t = &g->copied_triangle;
+    if (t->place) hash = mixed(hash, t->place | t->ends_at_diagonal << 2, t->diagonal);
     return mixed(mixed(hash, (int64_t)hash_of(&op->a), (int64_t)hash_of(&op->b)),
                  (int64_t)hash_of(&op->c), 0);
 }

@@ -1,6 +1,7 @@
 /* Plans for kernels/gemm/small_mn/small_mn.cu. */
 #include "gemm/small_mn/small_mn.h"
 #include "cuda/plan/gemm/common/chunk_loader.h"
+#include "cuda/plan/gemm/common/last_split.h"
 
 SMALL_MN_KERNELS(DECLARE_KERNEL)
 
@@ -67,13 +68,15 @@ static item_cost split_cost(const product_op *op, const small_mn_layout *l, int6
         .waits = stages + SMALL_MN_STAGES};
 }
 
-static small_mn_layout layout_for(const planner *planner, const product_op *op) {
+/* A variant is whether the stages are short, so that more blocks fit and each starts sooner. */
+static small_mn_layout layout_for(const planner *planner, const product_op *op, int variant) {
     const gpu *gpu = planner->gpu;
     small_mn_layout l = {0};
     small_mn_params *p = &l.params;
     cut_subtiles(op, &l);
     int64_t k = op->a.cols, turn = (int64_t)p->slices.value * WARP;
-    int64_t room = smaller(STAGE_BYTES, gpu->shared_per_block / SMALL_MN_STAGES);
+    int64_t room =
+        smaller(variant ? STAGE_BYTES / 2 : STAGE_BYTES, gpu->shared_per_block / SMALL_MN_STAGES);
     int64_t turns = clamp(room / place_stage(op, turn, p), 1, divide_up(k, turn));
     int64_t stage_bytes = place_stage(op, turns * turn, p);
     int64_t acc_bytes = op->c.rows * op->c.cols * p->slices.value * element_size(op->compute);
@@ -85,7 +88,7 @@ static small_mn_layout layout_for(const planner *planner, const product_op *op) 
     l.how = (split_k){.most_k = smaller(stages * p->k_size, MOST_TERMS * turn), .k_unit = turn};
     int64_t wave = divide_up(gpu->sms * resident, op->batch);
     int64_t waves = smaller(divide_up(k, wave * l.how.most_k), MOST_WAVES);
-    /* A short sum gains less from more blocks than it loses to a second launch. */
+    /* A short sum gains less from more blocks than it loses to adding their partials. */
     int64_t most_splits = k <= 2L * p->k_size ? 1 : divide_up(2 * k, p->k_size);
     l.how.splits = splits_that_fit(planner, op, smaller(wave * waves, most_splits));
     return l;
@@ -123,16 +126,23 @@ static counts counts_of(const gpu *gpu, const product_op *op, const small_mn_lay
                [WAVES] = own.waves * rounds}};
 }
 
+static split_group group_of(const product_op *op, const small_mn_layout *l) {
+    return (split_group){op->c.rows * op->c.cols, l->warps * WARP};
+}
+
 static void offer_small_mn(chooser *chooser, const planner *planner, const gemm *g) {
     const gpu *gpu = planner->gpu;
     if (larger(g->op.c.rows, g->op.c.cols) > LONGEST_SIDE || g->op.batch > INT32_MAX ||
         !has_chunked_inputs(&g->op))
         return;
     product_op op = upright(&g->op);
-    small_mn_layout l = layout_for(planner, &op);
-    if (l.warps * WARP > SMALL_MN_MOST_THREADS || l.shared_bytes > gpu->shared_per_block) return;
-    counts c = counts_of(gpu, &op, &l);
-    offer_split_k(chooser, planner, &op, l.how, &c, 0);
+    for (int variant = 0; variant <= (op.a.cols >= STAGE_BYTES); variant++) {
+        small_mn_layout l = layout_for(planner, &op, variant);
+        if (l.warps * WARP > SMALL_MN_MOST_THREADS || l.shared_bytes > gpu->shared_per_block)
+            return;
+        counts c = counts_of(gpu, &op, &l);
+        offer_grouped_splits(chooser, planner, &op, l.how, group_of(&op, &l), &c, variant);
+    }
 }
 
 static void emit_small_mn(planner *planner, const split_product *sum, const void *layout) {
@@ -155,10 +165,10 @@ static void emit_small_mn(planner *planner, const split_product *sum, const void
 }
 
 static void plan_small_mn(planner *planner, const gemm *g, int variant) {
-    (void)variant;
     product_op op = upright(&g->op);
-    small_mn_layout l = layout_for(planner, &op);
-    plan_split_k(planner, &(gemm){.op = op}, l.how, emit_small_mn, &l);
+    small_mn_layout l = layout_for(planner, &op, variant);
+    plan_grouped_splits(planner, &op, l.how, group_of(&op, &l), emit_small_mn, &l,
+                        &l.params.counted);
 }
 
 const gemm_family small_mn_family = {"small_mn", offer_small_mn, plan_small_mn, .fuses = false};

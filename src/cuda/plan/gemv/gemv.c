@@ -4,22 +4,24 @@
 
 GEMV_KERNELS(DECLARE_KERNEL)
 
-static void emit_gemv(planner *planner, const kernel *kernel, const gemv_params *p, int64_t items,
-                      item_cost cost) {
-    element_type type = p->sum.op.compute;
-    emit(planner, &(step){.kernel = kernel,
-                          .type = type,
-                          .params = p,
-                          .items = items * p->sum.op.batch,
-                          .cost = cost,
-                          .shared_bytes = (GEMV_WARPS + 1) * GEMV_TILE * (int)element_size(type)});
-}
-
-static void take_partials(planner *planner, split_product *sum) {
-    const product_op *op = &sum->op;
-    if (sum->splits > 1)
-        sum->partials =
-            scratch_matrix(planner->scratch, op->compute, op->c.rows, 1, sum->splits * op->batch);
+/* With the sum of its partials, if it has any. */
+static void emit_gemv(planner *planner, const kernel *kernel, gemv_params *p, int64_t block_rows,
+                      int64_t items, item_cost cost) {
+    const product_op *op = &p->sum.op;
+    int64_t held = planner->scratch->used;
+    if (p->sum.splits > 1)
+        p->sum.partials =
+            scratch_matrix(planner->scratch, op->compute, op->c.rows, 1, p->sum.splits * op->batch);
+    p->counted = plan_last_split(planner, &p->sum, (split_group){block_rows, GEMV_THREADS});
+    emit(planner,
+         &(step){.kernel = kernel,
+                 .type = op->compute,
+                 .params = p,
+                 .items = items * op->batch,
+                 .cost = cost,
+                 .shared_bytes = (GEMV_WARPS + 1) * GEMV_TILE * (int)element_size(op->compute)});
+    if (p->sum.splits > 1 && !p->counted.blocks) emit_reduce_splits(planner, &p->sum);
+    planner->scratch->used = held;
 }
 
 typedef struct {
@@ -31,7 +33,10 @@ typedef struct {
     split_k how;
 } gemv_layout;
 
-static bool lay_out(const planner *planner, const gemm *g, gemv_layout *l) {
+/* A variant picks the fewest turns that a split may have. */
+static const int64_t fewest_turns[] = {4, 16, 2};
+
+static bool lay_out(const planner *planner, const gemm *g, int variant, gemv_layout *l) {
     enum { WAVES_WANTED = 6 }; /* so that the last, partly filled one matters little */
     const product_op *op = &l->op;
     if (!find_column_product(g, &l->op) || op->a.structure != GENERAL || narrow_band_width(&op->a))
@@ -45,12 +50,11 @@ static bool lay_out(const planner *planner, const gemm *g, gemv_layout *l) {
     l->span = smaller(op->a.cols, l->outputs + op->a.below + op->a.above);
     l->turn_cost =
         entries_cost(op->compute, l->outputs * l->turn, l->dots ? GEMV_WARPS * l->turn : l->turn);
-    /* A small product gains less from more blocks than it loses to a second launch. */
-    int64_t fewest_turns = l->span <= 16 * l->turn ? 16 : 4;
+
     int64_t wanted = divide_up((int64_t)WAVES_WANTED * planner->gpu->sms * l->kernel->blocks_per_sm,
                                divide_up(op->c.rows, l->outputs) * op->batch);
     int64_t splits =
-        splits_that_fit(planner, op, smaller(wanted, l->span / (fewest_turns * l->turn)));
+        splits_that_fit(planner, op, smaller(wanted, l->span / (fewest_turns[variant] * l->turn)));
     int64_t most_turns = smaller(repeats_per_item(planner->gpu, l->turn_cost), LONGEST_CHAIN / 4);
     int64_t k_size = smaller(divide_up(l->span, splits * l->turn), most_turns) * l->turn;
     l->how = (split_k){smaller(splits, divide_up(l->span, k_size)), k_size, l->turn, GENERAL};
@@ -59,32 +63,35 @@ static bool lay_out(const planner *planner, const gemm *g, gemv_layout *l) {
 
 static void offer_gemv(chooser *chooser, const planner *planner, const gemm *g) {
     gemv_layout l;
-    if (!lay_out(planner, g, &l)) return;
-    double k = (double)divide_up(l.span, l.how.splits),
-           blocks = (double)(divide_up(l.op.c.rows, l.outputs) * l.how.splits * l.op.batch);
-    counts c = stream_counts(planner->gpu, CLASS_GEMV, l.kernel, &l.op, blocks,
-                             k * (double)smaller(l.outputs, l.op.c.rows), ceil(k / (double)l.turn));
-    l.op.a.cols = l.span;
-    offer_split_k(chooser, planner, &l.op, l.how, &c, 0);
+    int64_t usual_splits = 0;
+    for (int variant = 0; variant < (int)COUNT_OF(fewest_turns); variant++) {
+        if (!lay_out(planner, g, variant, &l)) return;
+        if (l.how.splits == usual_splits) continue;
+        if (variant == 0) usual_splits = l.how.splits;
+        double k = (double)divide_up(l.span, l.how.splits),
+               blocks = (double)(divide_up(l.op.c.rows, l.outputs) * l.how.splits * l.op.batch);
+        counts c =
+            stream_counts(planner->gpu, CLASS_GEMV, l.kernel, &l.op, blocks,
+                          k * (double)smaller(l.outputs, l.op.c.rows), ceil(k / (double)l.turn));
+        l.op.a.cols = l.span;
+        offer_grouped_splits(chooser, planner, &l.op, l.how, (split_group){l.outputs, GEMV_THREADS},
+                             &c, variant);
+    }
 }
 
 static void plan_gemv(planner *planner, const gemm *g, int variant) {
-    (void)variant;
     gemv_layout l;
-    if (!lay_out(planner, g, &l)) return;
+    if (!lay_out(planner, g, variant, &l)) return;
     const product_op *op = &l.op;
     int64_t k = op->a.cols;
     gemv_params p = {.sum = {.op = *op, .splits = l.how.splits, .k_size = l.how.most_k},
                      .blocks = divide_up(op->c.rows, l.outputs)};
-    take_partials(planner, &p.sum);
-
     int64_t covered = p.sum.splits * p.sum.k_size, range = covered >= l.span ? k : covered;
     for (int64_t first = 0; first < k && !planner->stopped; first += range) {
         p.sum.op = k_range(op, first, range);
         p.stored = l.dots ? transposed(p.sum.op.a) : p.sum.op.a;
-        emit_gemv(planner, l.kernel, &p, p.blocks * p.sum.splits,
+        emit_gemv(planner, l.kernel, &p, l.outputs, p.blocks * p.sum.splits,
                   repeated(l.turn_cost, p.sum.k_size / l.turn));
-        if (p.sum.splits > 1) emit_reduce_splits(planner, &p.sum);
     }
 }
 
@@ -131,17 +138,17 @@ static void offer_symv(chooser *chooser, const planner *planner, const gemm *g) 
                              GEMV_TILE * GEMV_TILE, turns_for(op, GEMV_TILE));
     split_k how = whole_sum(op);
     how.splits = splits_that_fit(planner, op, (int64_t)fmin(order, 2 * tiles / order + 1));
-    offer_split_k(chooser, planner, op, how, &c, 0);
+    offer_grouped_splits(chooser, planner, op, how, (split_group){GEMV_TILE, GEMV_THREADS}, &c, 0);
 }
 
 static void plan_symv(planner *planner, const gemm *g, int variant) {
     enum { MOST_SPLITS = 1024 };
     (void)variant;
     gemv_params p = {0};
-    find_symmetric(g, &p);
+    if (!find_symmetric(g, &p)) return;
     const product_op *op = &p.sum.op;
     tile_grid grid = stored_tiles(&p.stored, GEMV_TILE, GEMV_TILE);
-    p.sum.splits = grid.order;
+    p.sum.splits = p.blocks = grid.order;
     int64_t band_tiles = divide_up(op->a.below + op->a.above, GEMV_TILE);
     if (2 * band_tiles + 1 < p.sum.splits) {
         p.band_tiles = band_tiles;
@@ -153,45 +160,10 @@ static void plan_symv(planner *planner, const gemm *g, int variant) {
         return;
     }
     p.schedule = tile_schedule_of(grid, grid.rows, 1);
-    take_partials(planner, &p.sum);
-    emit_gemv(planner, &symv, &p, grid.rows * grid.cols,
+    emit_gemv(planner, &symv, &p, GEMV_TILE, grid.rows * grid.cols,
               entries_cost(op->compute, (int64_t)GEMV_TILE * GEMV_TILE,
                            (int64_t)(GEMV_WARPS + 3) * GEMV_TILE));
-    if (p.sum.splits > 1) emit_reduce_splits(planner, &p.sum);
-}
-
-static product_op with_contiguous_c(const product_op *op) {
-    return has_contiguous_columns(&op->c) ? *op : transposed_product(op);
-}
-
-static void offer_ger(chooser *chooser, const planner *planner, const gemm *g) {
-    if (g->op.a.cols < 1 || g->op.a.cols > 2 || smaller(g->op.c.rows, g->op.c.cols) == 1) return;
-    product_op op = with_contiguous_c(&g->op);
-    tile_grid grid = stored_tiles(&op.c, GEMV_TILE, GEMV_TILE);
-    double tiles = (double)grid.rows * (double)grid.cols * (double)op.batch,
-           cols = (double)smaller(GEMV_TILE, op.c.cols);
-    if (!has_plain_inputs(&op) || op.c.type != op.compute || !has_contiguous_columns(&op.c) ||
-        tiles >= MOST_ITEMS)
-        return;
-    counts c =
-        stream_counts(planner->gpu, CLASS_GER, &ger, &op, tiles,
-                      (double)smaller(GEMV_TILE, op.c.rows) * cols, turns_for(&op, (int64_t)cols));
-    /* It scales B's entries first. */
-    if (!known_to_be(op.alpha, 1)) add_asymmetry(chooser);
-    offer_split_k(chooser, planner, &op, whole_sum(&op), &c, 0);
-}
-
-static void plan_ger(planner *planner, const gemm *g, int variant) {
-    (void)variant;
-    gemv_params p = {.sum.op = with_contiguous_c(&g->op)};
-    p.stored = p.sum.op.c;
-    tile_grid grid = stored_tiles(&p.stored, GEMV_TILE, GEMV_TILE);
-    p.schedule = tile_schedule_of(grid, grid.rows, 1);
-    emit_gemv(planner, &ger, &p, grid.rows * grid.cols,
-              entries_cost(g->op.compute, (int64_t)2 * GEMV_TILE * GEMV_TILE,
-                           (int64_t)2 * (GEMV_WARPS + 1) * GEMV_TILE));
 }
 
 const gemm_family gemv_family = {"gemv", offer_gemv, plan_gemv, .fuses = false};
 const gemm_family symv_family = {"symv", offer_symv, plan_symv, .fuses = false};
-const gemm_family ger_family = {"ger", offer_ger, plan_ger, .fuses = false};

@@ -24,62 +24,76 @@ static int64_t resident_warps(const gpu *gpu) {
     return (int64_t)gpu->sms * gemv_t.blocks_per_sm * GEMV_T_WARPS;
 }
 
-/* A last, partial wave would leave memory idle, so the warps take what makes whole ones. */
-static int64_t groups_per_warp(const gpu *gpu, const product_op *op, int64_t splits,
-                               int64_t turns) {
-    int64_t most =
-        clamp(repeats_per_item(gpu, turn_cost(op)) / (turns + 1), 1, WARP / group_of(op));
-    int64_t groups = divide_up(op->c.rows, group_of(op)) * splits * op->batch;
-    return even_piece(divide_up(groups, resident_warps(gpu)), most, 1);
-}
+/* A variant is whether a block's warps share their columns. */
+typedef struct {
+    product_op op;
+    int64_t k_warps, turns, groups; /* the last two, for each warp */
+    split_k how;
+    split_group block;
+    arrivals counted;
+} gemv_t_layout;
 
-static void emit_gemv_t(planner *planner, const split_product *sum, const void *unused) {
-    (void)unused;
-    const product_op *op = &sum->op;
-    int64_t group = group_of(op), turns = divide_up(sum->k_size, turn_of(op));
-    int64_t each = groups_per_warp(planner->gpu, op, sum->splits, turns);
-    gemv_t_params p = {*sum, (int)(each * group),
-                       divide_up(op->c.rows, each * group * GEMV_T_WARPS)};
-    emit(planner, &(step){.kernel = &gemv_t,
-                          .type = op->compute,
-                          .params = &p,
-                          .items = p.blocks * sum->splits * op->batch,
-                          .cost = repeated(turn_cost(op), each * (turns + 1))});
-}
-
-static split_k split_of(const planner *planner, const product_op *op) {
-    int64_t turn = turn_of(op),
-            warps = divide_up(op->c.rows, group_of(op) * GEMV_T_WARPS) * GEMV_T_WARPS;
+static split_k split_of(const planner *planner, const product_op *op, int64_t k_warps) {
+    int64_t turn = turn_of(op) * k_warps;
+    int64_t warps = round_up(divide_up(op->c.rows, group_of(op)) * k_warps, GEMV_T_WARPS);
     int64_t turns = clamp(repeats_per_item(planner->gpu, turn_cost(op)) - 1, 1, MOST_TURNS);
     int64_t spare = resident_warps(planner->gpu) / (warps * op->batch);
-    /* A third of the warps keep memory busy, and need no second launch. */
+    /* A third of the warps keep memory busy, and need no partial sums. */
     int64_t wanted = larger(spare < 3 ? 1 : smaller(spare, op->a.cols / (FEWEST_TURNS * turn)),
                             divide_up(op->a.cols, turns * turn));
     return (split_k){splits_that_fit(planner, op, wanted), turns * turn, WARP, GENERAL};
 }
 
+static bool lay_out(const planner *planner, const gemm *g, int variant, gemv_t_layout *l) {
+    const product_op *op = &l->op;
+    l->k_warps = variant ? GEMV_T_WARPS : 1;
+    if (!find_column_product(g, &l->op) || !is_dense(&op->a) || op->a.col_stride != 1 ||
+        op->a.cols < (variant ? turn_of(op) + 1 : WARP))
+        return false;
+    l->how = split_of(planner, op, l->k_warps);
+    l->turns = divide_up(split_length(op, l->how), turn_of(op) * l->k_warps);
+    /* A last, partial wave would leave memory idle, so the warps take what makes whole ones. */
+    int64_t most = clamp(repeats_per_item(planner->gpu, turn_cost(op)) / (l->turns + 1), 1,
+                         WARP / group_of(op));
+    int64_t groups = divide_up(op->c.rows, group_of(op)) * l->k_warps * l->how.splits * op->batch;
+    l->groups = even_piece(divide_up(groups, resident_warps(planner->gpu)), most, 1);
+    l->block = (split_group){l->groups * group_of(op) * GEMV_T_WARPS / l->k_warps, GEMV_T_THREADS};
+    return true;
+}
+
+static void emit_gemv_t(planner *planner, const split_product *sum, const void *layout) {
+    const gemv_t_layout *l = layout;
+    const product_op *op = &sum->op;
+    gemv_t_params p = {*sum, (int)(l->groups * group_of(op)), l->k_warps > 1,
+                       divide_up(op->c.rows, l->block.entries), l->counted};
+    emit(planner, &(step){.kernel = &gemv_t,
+                          .type = op->compute,
+                          .params = &p,
+                          .items = p.blocks * sum->splits * op->batch,
+                          .cost = repeated(turn_cost(op), l->groups * (l->turns + 1)),
+                          .shared_bytes = GEMV_T_THREADS * (int)element_size(op->compute)});
+}
+
 static void offer_gemv_t(chooser *chooser, const planner *planner, const gemm *g) {
-    product_op op;
-    if (!find_column_product(g, &op) || !is_dense(&op.a) || op.a.col_stride != 1 ||
-        op.a.cols < WARP)
-        return;
-    split_k how = split_of(planner, &op);
-    int64_t length = split_length(&op, how), turns = divide_up(length, turn_of(&op));
-    int64_t each = groups_per_warp(planner->gpu, &op, how.splits, turns),
-            cols = each * group_of(&op) * GEMV_T_WARPS;
-    double rounds = (double)rounds_of(&op, how),
-           blocks = (double)divide_up(op.c.rows, cols) * (double)(how.splits * op.batch);
-    counts c = stream_counts(planner->gpu, CLASS_GEMV_T, &gemv_t, &op, blocks,
-                             rounds * (double)(smaller(cols, op.c.rows) * length),
-                             rounds * (double)(each * turns));
-    offer_split_k(chooser, planner, &op, how, &c, 0);
+    gemv_t_layout l;
+    const product_op *op = &l.op;
+    for (int variant = 0; variant < 2 && lay_out(planner, g, variant, &l); variant++) {
+        double rounds = (double)rounds_of(op, l.how);
+        double blocks =
+            (double)divide_up(op->c.rows, l.block.entries) * (double)(l.how.splits * op->batch);
+        /* A group is loaded whole, with its last column repeated. */
+        int64_t cols = smaller(l.block.entries, round_up(op->c.rows, group_of(op)));
+        counts c = stream_counts(planner->gpu, CLASS_GEMV_T, &gemv_t, op, blocks,
+                                 rounds * (double)(cols * split_length(op, l.how)),
+                                 rounds * (double)(l.groups * l.turns));
+        offer_grouped_splits(chooser, planner, op, l.how, l.block, &c, variant);
+    }
 }
 
 static void plan_gemv_t(planner *planner, const gemm *g, int variant) {
-    (void)variant;
-    gemm column = {0};
-    find_column_product(g, &column.op);
-    plan_split_k(planner, &column, split_of(planner, &column.op), emit_gemv_t, NULL);
+    gemv_t_layout l;
+    if (lay_out(planner, g, variant, &l))
+        plan_grouped_splits(planner, &l.op, l.how, l.block, emit_gemv_t, &l, &l.counted);
 }
 
 const gemm_family gemv_t_family = {"gemv_t", offer_gemv_t, plan_gemv_t, .fuses = false};

@@ -21,16 +21,20 @@ static item_cost turn_cost(const matrix *stored) {
                        .waits = 2};
 }
 
-static void emit_combine(planner *planner, const split_product *sum, const void *unused) {
-    (void)unused;
+static void emit_combine(planner *planner, const split_product *sum, const void *counted) {
     const matrix *a = &sum->op.a;
     emit(planner, &(step){.kernel = &short_columns_n,
                           .type = a->type,
-                          .params = &(short_columns_params){*sum, *a, sum->splits},
+                          .params = &(short_columns_params){*sum, *a, sum->splits,
+                                                            *(const arrivals *)counted},
                           .items = sum->splits * sum->op.batch,
                           .cost = repeated(turn_cost(a), sum->k_size / turn_of(a)),
                           .shared_bytes = SHORT_COLUMNS_THREADS * SHORT_COLUMNS_OWN_ROWS *
                                           (int)element_size(a->type)});
+}
+
+static split_group group_of(const product_op *op) {
+    return (split_group){op->c.rows, SHORT_COLUMNS_THREADS};
 }
 
 static bool takes_dots(const product_op *op) { return op->a.rows > op->a.cols; }
@@ -61,7 +65,7 @@ static void offer_short_columns(chooser *chooser, const planner *planner, const 
                              (double)(divide_up(stored.cols, cols) * op.batch),
                              (double)(smaller(cols, stored.cols) * stored.rows),
                              (double)divide_up(smaller(cols, stored.cols), turn));
-    offer_split_k(chooser, planner, &op, how, &c, 0);
+    offer_grouped_splits(chooser, planner, &op, how, group_of(&op), &c, 0);
 }
 
 static void plan_short_columns(planner *planner, const gemm *g, int variant) {
@@ -70,13 +74,15 @@ static void plan_short_columns(planner *planner, const gemm *g, int variant) {
     const product_op *op = &column.op;
     if (!find_column_product(g, &column.op)) return;
     if (!takes_dots(op)) {
-        plan_split_k(planner, &column, split_of(planner, op), emit_combine, NULL);
+        arrivals counted;
+        plan_grouped_splits(planner, op, split_of(planner, op), group_of(op), emit_combine,
+                            &counted, &counted);
         return;
     }
     matrix stored = stored_of(op);
     short_columns_params p = {
         unsplit(*op), stored,
-        divide_up(stored.cols, (int64_t)SHORT_COLUMNS_DOT_TURNS * turn_of(&stored))};
+        .blocks = divide_up(stored.cols, (int64_t)SHORT_COLUMNS_DOT_TURNS * turn_of(&stored))};
     emit(planner, &(step){.kernel = &short_columns_t,
                           .type = stored.type,
                           .params = &p,

@@ -1,7 +1,7 @@
 /* What the matrix-vector families share. */
 #pragma once
 
-#include "cuda/plan/gemm/common/split_k.h"
+#include "cuda/plan/gemm/common/last_split.h"
 
 /* False unless the product is, or is the transpose of, a matrix times a plain column. */
 static inline bool find_column_product(const gemm *g, product_op *op) {

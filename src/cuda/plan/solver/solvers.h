@@ -15,6 +15,28 @@ bool plan_small_solve(planner *planner, const solve_op *op);
 /* An empty `inverse` asks for the factors. Declines matrices that are not small. */
 bool plan_small_lu(planner *planner, const invert_op *op);
 
+/* For a system that leaf_cycles() can estimate. */
+void plan_leaf(planner *planner, const solve_op *op);
+
+/* Estimates of two ways to solve, from the instructions that each issues; infinite for one that
+ * cannot. */
+double leaf_cycles(const gpu *gpu, const solve_op *op);
+double small_solve_cycles(const gpu *gpu, const solve_op *op);
+
+enum { SCHEDULERS = 4 };
+
+/* That a scheduler spends on a warp's multiply-add, with a share of the loads that feed it. */
+static inline double issue_cycles(const gpu *gpu, element_type type) {
+    return multiply_add_flops(type) / 2 * WARP * SCHEDULERS / gpu->lanes[unit_for(type)] +
+           (double)element_size(type) / 16;
+}
+
+/* A block issues for `cycles` in all, of which a chain of `serial` follow one another. */
+static inline double launch_cycles(const gpu *gpu, double blocks, double cycles, double serial) {
+    enum { LATENCY = 4 };
+    return fmax(ceil(blocks / gpu->sms) * cycles / SCHEDULERS, LATENCY * serial);
+}
+
 static inline item_cost solver_cost(element_type type, int64_t multiply_adds, int64_t bytes,
                                     int64_t waits) {
     return (item_cost){.flops = (double)multiply_adds * multiply_add_flops(type),

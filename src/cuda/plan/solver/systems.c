@@ -16,10 +16,15 @@ static staged_batch staged(const matrix *m, int place, int pitch) {
                           by_rows ? pitch : 1,        by_rows ? 1 : pitch};
 }
 
+static int64_t systems_in_block(const gpu *gpu, int64_t batch, int64_t bytes, int64_t team) {
+    enum { BLOCK_BYTES = 28 * KIB };
+    return clamp(smaller(BLOCK_BYTES / bytes, divide_up(batch, gpu->sms)), 1,
+                 SYSTEM_THREADS / team);
+}
+
 /* Completes `p`, whose `team` has only its value. */
 static bool emit_systems(planner *planner, const kernel *kernel, system_params p, const matrix *a,
                          const matrix *b, const matrix *vector) {
-    enum { BLOCK_BYTES = 28 * KIB };
     int64_t size = element_size(a->type), cols = a->cols + b->cols;
     p.rows = (int)a->rows;
     p.order = (int)a->cols;
@@ -27,8 +32,7 @@ static bool emit_systems(planner *planner, const kernel *kernel, system_params p
     p.pitch = p.rows | 1;
     p.system_elements = (int)(cols * p.pitch + (vector->address ? p.order : 0)) | 1;
     int64_t bytes = p.system_elements * size;
-    p.systems = (int)clamp(smaller(BLOCK_BYTES / bytes, divide_up(p.batch, planner->gpu->sms)), 1,
-                           SYSTEM_THREADS / p.team.value);
+    p.systems = (int)systems_in_block(planner->gpu, p.batch, bytes, p.team.value);
     int64_t shared_bytes = address_bytes(p.systems) + p.systems * bytes;
     int64_t steps = a->cols * a->rows, elements = (int64_t)p.systems * p.system_elements;
     item_cost cost = solver_cost(a->type, (int64_t)SYSTEM_THREADS * 16 * (steps + 8 * a->rows),
@@ -55,10 +59,25 @@ static bool plan_substitution(planner *planner, system_params p, const matrix *a
     return emit_systems(planner, &small_solve, p, a, b, pivots);
 }
 
-bool plan_small_solve(planner *planner, const solve_op *op) {
+double small_solve_cycles(const gpu *gpu, const solve_op *op) {
+    enum { TO_START = 300, TO_MOVE_ENTRY = 30, TO_DIVIDE = 30, TO_FETCH_TERM = 5 };
     const matrix *a = &op->a;
     /* The other half is fetched too, so it must be there. */
-    if (a->row_growth || a->col_growth || a->below + a->above < ALL_DIAGONALS) return false;
+    if (a->row_growth || a->col_growth || a->below + a->above < ALL_DIAGONALS ||
+        op->b.cols > SYSTEM_THREADS)
+        return INFINITY;
+    int64_t bytes = a->rows * (a->cols + op->b.cols) * element_size(a->type);
+    double systems = (double)systems_in_block(gpu, op->batch, bytes, op->b.cols);
+    double n = (double)a->rows, cols = (double)op->b.cols, term = issue_cycles(gpu, a->type);
+    double solving = n * n / 2 * (term + TO_FETCH_TERM) + n * TO_DIVIDE * (1 + term / 2);
+    double moving = TO_START + ceil(systems * n * (n + 2 * cols) / SYSTEM_THREADS) * TO_MOVE_ENTRY;
+    return launch_cycles(gpu, (double)op->batch / systems,
+                         moving * SYSTEM_THREADS / WARP + ceil(systems * cols / WARP) * solving,
+                         moving + solving);
+}
+
+bool plan_small_solve(planner *planner, const solve_op *op) {
+    const matrix *a = &op->a;
     system_params p = {.batch = op->batch, .alpha = op->alpha};
     *(is_lower(a) ? &p.lower : &p.upper) = a->unit_diagonal ? UNIT_TRIANGLE : WHOLE_TRIANGLE;
     return plan_substitution(planner, p, a, &op->b, &(matrix){0});

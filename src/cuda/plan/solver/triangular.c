@@ -5,25 +5,12 @@
 TRIANGULAR_KERNELS(DECLARE_KERNEL)
 
 bool plan_solve(planner *planner, const solve_op *op) {
-    /* For a few triangles, solve_leaf's registers are quicker than that kernel's shared memory. */
-    bool is_many = op->batch >= planner->gpu->sms || op->b.rows <= LEAF_SIDE / 2;
-    if (is_many && plan_small_solve(planner, op)) return true;
+    double by_leaf = leaf_cycles(planner->gpu, op);
+    if (small_solve_cycles(planner->gpu, op) < by_leaf && plan_small_solve(planner, op))
+        return true;
     if (op->b.cols == 1 && plan_vector_solve(planner, op)) return true;
-    int64_t n = op->b.rows, size = element_size(op->b.type);
-    if (n > LEAF_ROWS) return false;
-    int warps = (int)divide_up(n, LEAF_SIDE);
-    int64_t staged = (int64_t)leaf_squares(warps) * LEAF_SIDE * LEAF_SIDE;
-    int64_t shared_bytes = (staged + n * LEAF_PITCH) * size;
-    if (shared_bytes > planner->gpu->shared_per_block) return false;
-    emit(planner,
-         &(step){.kernel = &solve_leaf,
-                 .type = op->b.type,
-                 .params = op,
-                 .items = divide_up(op->b.cols, WARP) * op->batch,
-                 .cost = solver_cost(op->b.type, 2 * staged * WARP,
-                                     staged * size + 2 * n * WARP * SECTOR_BYTES, n / 4 + 4),
-                 .shared_bytes = (int)shared_bytes,
-                 .threads = warps * WARP});
+    if (isinf(by_leaf)) return false;
+    plan_leaf(planner, op);
     return true;
 }
 

@@ -3,7 +3,7 @@
 #include "cuda/plan/solver/solvers.h"
 
 WHOLE_KERNELS(DECLARE_KERNEL)
-INVERSE_KERNELS(DECLARE_KERNEL)
+INVERSE_KERNELS(DECLARE_KERNEL, 1)
 
 static int64_t order_for(int64_t n) { return n <= WHOLE_ORDER / 2 ? WHOLE_ORDER / 2 : WHOLE_ORDER; }
 
@@ -16,6 +16,7 @@ bool plan_whole_lu(planner *planner, const factor_op *op) {
                           .params = op,
                           .items = op->batch,
                           .cost = cost,
+                          .needs_even_spread = true,
                           .shared_bytes = (int)WHOLE_SHARED_BYTES(order, size),
                           .threads = (int)WHOLE_WARPS(order, size) * WARP});
     return true;
@@ -33,6 +34,7 @@ bool plan_whole_inverse(planner *planner, const invert_op *op) {
                           .params = op,
                           .items = op->batch,
                           .cost = cost,
+                          .needs_even_spread = true,
                           .shared_bytes = (int)INVERSE_SHARED_BYTES(order, size),
                           .threads = (int)WHOLE_WARPS(order, size) * WARP});
     return true;

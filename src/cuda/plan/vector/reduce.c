@@ -1,10 +1,12 @@
 /* Plans for kernels/vector/reduce.cu. */
 #include "vector/reduce.h"
+#include "cuda/plan/counters.h"
 #include "cuda/plan/operations.h"
 
 REDUCE_KERNELS(DECLARE_KERNEL)
 
-enum { MOST_WAVES = 8, FEWEST_TURNS = 2, MOST_TURNS = 1024 };
+/* A second turn takes one block no longer than joining two blocks' tallies would. */
+enum { MOST_WAVES = 8, LONE_TURNS = 2, TURNS_IN_WAVE = 16, MOST_TURNS = 1024 };
 
 static item_cost turns_cost(const reduce_op *op, int64_t turns) {
     int64_t entries = turns * REDUCE_THREADS * REDUCE_BYTES_PER_THREAD / element_size(op->compute);
@@ -18,35 +20,44 @@ static item_cost turns_cost(const reduce_op *op, int64_t turns) {
                        .conversions = op->x.type == op->compute ? 0 : 2 * (double)entries};
 }
 
+static reduced_vector reduced(const matrix *v) {
+    return (reduced_vector){v->address ? entry_address(v, v->address, 0, 0) : NULL, v->row_stride};
+}
+
 bool plan_reduce(planner *planner, const reduce_op *op) {
-    const kernel *kernel = op->kind == NORM        ? &reduce_norm
+    const kernel *kernel = op->kind == DOT         ? &reduce_dot
+                           : op->kind == NORM      ? &reduce_norm
                            : finds_index(op->kind) ? &reduce_index
                                                    : &reduce_sum;
     int64_t turn = (int64_t)REDUCE_THREADS * REDUCE_BYTES_PER_THREAD / element_size(op->compute);
     int64_t turns = divide_up(op->x.rows, turn);
-    int64_t most_parts = (int64_t)MOST_WAVES * planner->gpu->sms * kernel->blocks_per_sm;
+    int64_t wave = (int64_t)planner->gpu->sms * kernel->blocks_per_sm;
+    int64_t waves = smaller(divide_up(turns, wave * TURNS_IN_WAVE), MOST_WAVES);
     int64_t most_turns = smaller(repeats_per_item(planner->gpu, turns_cost(op, 1)), MOST_TURNS);
-    int64_t own_turns = smaller(larger(divide_up(turns, most_parts), FEWEST_TURNS), most_turns);
+    int64_t own_turns =
+        smaller(turns <= LONE_TURNS ? turns : divide_up(turns, waves * wave), most_turns);
+    int64_t parts = smaller(divide_up(turns, own_turns), MOST_WAVES * wave);
 
-    reduce_params p = {.op = *op, .length = own_turns * turn};
-    p.parts = smaller(divide_up(turns, own_turns), most_parts);
-    if (p.parts > 1) p.tallies = scratch_take(planner->scratch, p.parts * (int64_t)sizeof(tally));
-    step next = {.kernel = kernel,
-                 .type = op->compute,
-                 .params = &p,
-                 .items = p.parts,
-                 .cost = turns_cost(op, own_turns),
-                 .shared_bytes = REDUCE_THREADS / WARP * sizeof(tally)};
-    for (; p.first < op->x.rows && !planner->stopped; p.first += p.parts * p.length)
-        emit(planner, &next);
-    if (p.parts > 1) {
-        next.kernel = &join_tallies;
-        next.items = 1;
-        next.cost = (item_cost){.flops = 6 * (double)(p.parts + REDUCE_THREADS),
-                                .unit = UNIT_FP64,
-                                .bytes = (double)p.parts * sizeof(tally),
-                                .waits = (double)divide_up(p.parts, REDUCE_THREADS) + 2};
-        emit(planner, &next);
+    reduce_params p = {.x = reduced(&op->x),
+                       .y = reduced(&op->y),
+                       .end = op->x.rows,
+                       .length = (int32_t)(own_turns * turn),
+                       .kind = (uint8_t)op->kind,
+                       .type = (uint8_t)op->x.type,
+                       .result_type = (uint8_t)op->result_type,
+                       .conjugates_x = op->x.conjugated,
+                       .result = op->result};
+    if (parts > 1) p.tallies = scratch_take(planner->scratch, parts * (int64_t)sizeof(tally));
+    step round = {.kernel = kernel,
+                  .type = op->compute,
+                  .params = &p,
+                  .items = parts,
+                  .cost = turns_cost(op, own_turns),
+                  .shared_bytes = REDUCE_THREADS / WARP * sizeof(tally)};
+    for (int64_t covered = parts * p.length; p.first < p.end && !planner->stopped;
+         p.first += covered) {
+        if (parts > 1 && p.first + covered >= p.end) p.counted = plan_arrivals(planner, parts);
+        emit(planner, &round);
     }
     return true;
 }

@@ -13,6 +13,7 @@ bool plan_vector_solve(planner *planner, const solve_op *op) {
     /* The blocks of a wave finish one after another. */
     item_cost cost = solver_cost(type, side * (reach + 16 * side), (side + 2) * reach * size,
                                  reach / side + (int64_t)WAITS_PER_LINK * planner->gpu->sms);
+    /* A chain of two blocks does not repay the launch that clears the mail. */
     if (op->batch > 1 || blocks <= 2 || mail_bytes > scratch_left(planner->scratch) ||
         !fits_one_item(planner, cost))
         return false;

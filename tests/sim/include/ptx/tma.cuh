@@ -17,7 +17,8 @@ DEVICE void tma_load_multicast(int shared, const tensor_map &map, tma_coordinate
     sim_tma_load(shared, &map, coordinates, barrier, ranks);
 }
 
-DEVICE void tma_load(int shared, const tensor_map &map, tma_coordinates at, int barrier) {
+DEVICE void tma_load(int shared, const tensor_map &map, tma_coordinates at, int barrier,
+                     bool = false) {
     tma_load_multicast(shared, map, at, barrier, 1 << sim_here.rank);
 }
 

@@ -195,7 +195,8 @@ counts pass_counts(const gpu *gpu, const gemm *g, int64_t splits) {
 
 counts copy_counts(const gpu *gpu, const matrix *from, const matrix *to, int64_t batch) {
     double entries = (double)to->rows * (double)to->cols * (double)batch;
-    bool is_quick = is_dense(from) && (from->type == to->type || !is_complex(from->type));
+    bool is_quick = from->type == to->type ? is_dense(from) || batch == 1
+                                           : is_dense(from) && !is_complex(from->type);
     return (counts){
         CLASS_PASS,
         .of = {[READ_BYTES] = bytes_in(from, batch),

@@ -75,16 +75,35 @@ int64_t alignment_of(const matrix *runs) {
     return bits & -bits;
 }
 
-tile_schedule raster_of(tile_grid grid, wave_shape tiles, int64_t splits) {
-    /* Neighbouring blocks then share the larger operand, which comes from memory. On an H100 that
-     * is up to a quarter quicker: it seems that they also share a partition of L2. */
-    bool is_tall = grid.set == ALL_TILES && grid.rows * tiles.rows > grid.cols * tiles.cols;
-    double aspect = (double)tiles.cols / (double)tiles.rows;
-    int64_t group = llround(sqrt((double)tiles.at_once * (is_tall ? 1 / aspect : aspect)));
-    if (is_tall) grid = (tile_grid){grid.cols, grid.rows, 0, ALL_TILES};
-    tile_schedule schedule = tile_schedule_of(grid, larger(1, group), splits);
-    schedule.is_transposed |= is_tall;
+/* Groups lie across the short side, so neighbouring blocks share the larger operand, which comes
+ * from memory. */
+bool has_turned_raster(tile_grid grid, wave_shape tiles) {
+    return grid.set == ALL_TILES && grid.rows * tiles.rows > grid.cols * tiles.cols;
+}
+
+tile_schedule raster_in_groups(tile_grid grid, bool is_turned, int64_t group, int64_t splits) {
+    if (is_turned) grid = (tile_grid){grid.cols, grid.rows, 0, ALL_TILES};
+    tile_schedule schedule = tile_schedule_of(grid, group, splits);
+    schedule.is_transposed |= is_turned;
     return schedule;
+}
+
+tile_schedule raster_of(tile_grid grid, wave_shape tiles, int64_t splits) {
+    bool is_turned = has_turned_raster(grid, tiles);
+    double aspect = (double)tiles.cols / (double)tiles.rows;
+    int64_t group = llround(sqrt((double)tiles.at_once * (is_turned ? 1 / aspect : aspect)));
+    return raster_in_groups(grid, is_turned,
+                            even_piece(is_turned ? grid.cols : grid.rows, larger(1, group), 1),
+                            splits);
+}
+
+void spread_evenly(const gpu *gpu, step *launch) {
+    if (gpu->capability < HOPPER || gpu->watchdog || launch->items > MOST_DEPENDENT_BLOCKS) return;
+    int64_t share = divide_up(launch->items, gpu->sms);
+    if (share < launch->kernel->blocks_per_sm)
+        launch->shared_bytes = (int)clamp(gpu->shared_per_sm / (share + 1), launch->shared_bytes,
+                                          gpu->shared_per_block);
+    launch->is_dependent_launch = true;
 }
 
 double tiled_read_bytes(const gpu *gpu, const product_op *op, double entries, int64_t splits) {

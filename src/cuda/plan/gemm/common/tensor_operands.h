@@ -29,8 +29,15 @@ bool fits_tma(const matrix *runs, int64_t batch);
  * taken to be aligned. */
 int64_t alignment_of(const matrix *runs);
 
-/* The order for tiles of that shape, of which that many are at work at once. */
+/* Whether raster groups are made of columns of tiles, and not of rows. */
+bool has_turned_raster(tile_grid grid, wave_shape tiles);
+tile_schedule raster_in_groups(tile_grid grid, bool is_turned, int64_t group, int64_t splits);
+/* The order in which those that are at work at once cover a near-square. */
 tile_schedule raster_of(tile_grid grid, wave_shape tiles, int64_t splits);
+
+/* Makes a short step a dependent launch. Blocks that start early go wherever the last kernel has
+ * left room, so each asks for enough shared memory that no SM takes more than its share. */
+void spread_evenly(const gpu *gpu, step *launch);
 
 /* What memory delivers, given that L2 may not keep an operand from one wave of tiles to the next.
  * `entries` is the area of C that a wave covers. */

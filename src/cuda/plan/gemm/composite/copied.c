@@ -2,6 +2,7 @@
  * the type that is computed in. */
 #include "cuda/plan/gemm/common/epilogue.h"
 #include "cuda/plan/gemm/common/tensor_operands.h"
+#include "cuda/plan/gemm/common/triangular_operand.h"
 #include "cuda/plan/operations.h"
 #include "gemm/common/repack.h"
 
@@ -98,11 +99,18 @@ static gemm with_copies(planner *planner, const gemm *g, copy_variant variant) {
     gemm inner = *g;
     matrix b = transposed(g->op.b);
     inner.is_copied = inner.is_part = true;
+    inner.copied_triangle = triangle_of(g);
     inner.op.a = copied(planner, &g->op, g->op.a, form_for(planner->gpu, g, &g->op.a, variant));
     inner.op.b = transposed(
         copies_once(&g->op) ? inner.op.a
                             : copied(planner, &g->op, b, form_for(planner->gpu, g, &b, variant)));
     return inner;
+}
+
+/* Runs of under a sector make TMA slow. */
+static bool has_short_runs(const product_op *op) {
+    matrix lines = op->c.rows < op->c.cols ? op->a : transposed(op->b);
+    return !is_k_major(&lines) && lines.rows * element_size(lines.type) <= SECTOR_BYTES;
 }
 
 static bool is_worth_offering(const gpu *gpu, const gemm *g, copy_variant variant) {
@@ -112,7 +120,7 @@ static bool is_worth_offering(const gpu *gpu, const gemm *g, copy_variant varian
                      (has_unit(gpu, UNIT_WGMMA) || has_unit(gpu, mma_unit_for(kind)));
     if (variant == MAKE_PLAIN) return !has_cores && op->a.type != U8 && op->a.cols > 0;
     return has_cores && has_runs(&op->a) && has_runs(&op->b) &&
-           (variant == REPACK_AWKWARD ||
+           (variant == REPACK_AWKWARD || (has_short_runs(op) && has_unit(gpu, UNIT_WGMMA)) ||
             (kind == KIND_TF32 && !is_k_major(&op->a) && op->b.row_stride != 1));
 }
 

@@ -65,6 +65,7 @@ static void cut_in_two(const gemm *g, int variant, gemm pieces[2]) {
         gemm *piece = &pieces[i];
         *piece = *g;
         piece->is_part = true;
+        piece->copied_triangle.place = NO_TRIANGLE;
         piece->is_remainder |= rest > 0;
         piece->op = kind == CUT_BATCH  ? batch_range(op, first, count)
                     : kind == CUT_ROWS ? output_block(op, first, 0, count, op->c.cols)

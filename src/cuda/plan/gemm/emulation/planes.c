@@ -3,6 +3,8 @@
 #include "gemm/emulation/fp32/planes.h"
 
 #include "cuda/plan/gemm/common/epilogue.h"
+#include "cuda/plan/gemm/common/triangular_operand.h"
+#include "cuda/plan/gemm/emulation/emulation.h"
 #include "cuda/plan/gemm/large/simt.h"
 #include "cuda/plan/gemm/large/wgmma/pipeline.h"
 
@@ -11,7 +13,7 @@ PLANES_WGMMA_KERNELS(DECLARE_KERNEL)
 PLANES_MMA_KERNELS(DECLARE_KERNEL)
 
 /* Under this k, plain FP32's own error is no larger than FP16x3's. */
-enum { SHORTEST_K = 32, SHORTEST_K_FOR_HALVES = 128, ARRAYS = 11 };
+enum { SHORTEST_K_FOR_HALVES = 128, ARRAYS = 11 };
 
 typedef union {
     struct {
@@ -27,6 +29,7 @@ typedef struct {
     bool has_epilogue; /* a complex C is then a real matrix with twice the rows, and is swapped */
     bool is_swapped, packs_once;
     int64_t reals, lines[2];
+    triangular_operand triangle;
 } planes_plan;
 
 static planes_plan describe(const planner *planner, const gemm *g) {
@@ -36,7 +39,7 @@ static planes_plan describe(const planner *planner, const gemm *g) {
                             op->beta.value.im == 0;
     planes_plan plan = {g,
                         .on_wgmma = has_unit(planner->gpu, UNIT_WGMMA),
-                        .allows_halves = planner->emulation != EMULATION_EXACT,
+                        .allows_halves = planner->emulation.allows_fp16x3,
                         .has_epilogue = is_dense(&op->c) &&
                                         (is_real || (has_real_scalars && op->c.row_stride == 1)),
                         .packs_once = is_real && b_mirrors_a(op),
@@ -53,8 +56,8 @@ static bool has_halves(const planes_plan *plan, int64_t split_k) {
 static int64_t slots_of(const planes_plan *plan) { return plan->on_wgmma ? 3 : 4; }
 
 static double packed_lines(const planes_plan *plan) {
-    return (double)(round_up(plan->lines[0], COUNTED_LINES) +
-                    (plan->packs_once ? 0 : round_up(plan->lines[1], COUNTED_LINES)));
+    return (double)(round_up(plan->lines[0], GROUP_LINES) +
+                    (plan->packs_once ? 0 : round_up(plan->lines[1], GROUP_LINES)));
 }
 
 /* The longest split that the scratch holds. Each line also has its factor and counts, and its runs
@@ -85,6 +88,11 @@ static split_k split_of(const planner *planner, const planes_plan *plan) {
     return how;
 }
 
+static triangular_operand triangle_in(const planes_plan *plan, split_k how) {
+    return plan->variant.more_layers ? (triangular_operand){.place = NO_TRIANGLE}
+                                     : triangle_to_skip(plan->g, how, plan->is_swapped);
+}
+
 static pipeline_shape shape_of(const planes_plan *plan) {
     planes_variant v = plan->variant;
     return (pipeline_shape){WGMMA_ROWS,
@@ -106,7 +114,7 @@ static tile_grid grid_of(const planes_plan *plan) {
 static matrix planes_matrix(const packed_planes *x, char *address, int64_t length,
                             int64_t pitch_bytes) {
     matrix lines = transposed(column_major(F16, address, length, x->lines, pitch_bytes / 2));
-    lines.batch_stride = (int64_t)x->groups * COUNTED_LINES * pitch_bytes / 2;
+    lines.batch_stride = (int64_t)x->groups * GROUP_LINES * pitch_bytes / 2;
     return lines;
 }
 
@@ -130,9 +138,9 @@ static planes_layout lay_out(scratch *scratch, const planes_plan *plan, const pr
     for (int side = 0; side < 2 - plan->packs_once; side++) {
         packed_planes *x = &p.operands[side];
         x->lines = (int)plan->lines[side];
-        x->groups = (int)divide_up(x->lines, COUNTED_LINES);
+        x->groups = (int)divide_up(x->lines, GROUP_LINES);
         x->strips = (int)divide_up(x->lines, PLANES_STRIP);
-        int64_t lines = sums * x->groups * COUNTED_LINES;
+        int64_t lines = sums * x->groups * GROUP_LINES;
         x->bfloats = scratch_take(scratch, lines * p.bfloats_pitch);
         x->exponents =
             scratch_take(scratch, sums * x->strips * p.chunks * (int64_t)sizeof(uint32_t));
@@ -190,20 +198,20 @@ static void add_packing(chooser *chooser, const gpu *gpu, const planes_plan *pla
     double rounds = (double)rounds_of(op, how), k = (double)(split_length(op, how) * plan->reals);
     double lines = packed_lines(plan) * (double)(op->batch * how.splits),
            bytes = rounds * lines * k * sizeof(float);
-    sm_share own = share_of(gpu, lines / COUNTED_LINES, pack_halves.blocks_per_sm);
+    sm_share own = share_of(gpu, lines / GROUP_LINES, pack_halves.blocks_per_sm);
     double across =
         (op->a.col_stride != 1) * (double)op->c.rows + (op->b.row_stride != 1) * (double)op->c.cols;
     /* The second sweep comes from memory too, unless L2 holds all that is being packed at once. */
-    bool spills =
-        of_halves && (double)gpu->sms * pack_halves.blocks_per_sm * COUNTED_LINES * k * 8 >
-                         (double)gpu->l2_bytes / 2;
+    bool spills = of_halves && k > PACK_HELD_K &&
+                  (double)gpu->sms * pack_halves.blocks_per_sm * GROUP_LINES * k * 8 >
+                      (double)gpu->l2_bytes / 2;
     counts c = {
         CLASS_PACK,
         .of = {[INSTRUCTIONS] = bytes / gpu->sms / 4 * (has_plain_inputs(op) ? 1 : 4),
                [READ_BYTES] = input_bytes(op) * (1 + spills),
                [WRITTEN_BYTES] = bytes * (of_halves ? 1 : (double)slots_of(plan) / 2),
                [REQUESTS] = across * (double)(op->a.cols * op->batch * plan->reals) / 4 / gpu->sms,
-               [ROUND_TRIPS] = rounds * own.waves * (1 + 2 * ceil(k / 3 / PACK_TURN_K)),
+               [ROUND_TRIPS] = rounds * own.waves * 2 * ceil(k / PACK_HELD_K),
                [WARPS] = rounds * own.blocks * PACK_THREADS / WARP,
                /* and those that seldom find work */
                [LAUNCHES] = rounds * (2 + of_halves)}};
@@ -244,6 +252,7 @@ static void offer_variant(chooser *chooser, const planner *planner, const planes
                           products);
     pipeline_shape s = shape_of(plan);
     int64_t at_once = planner->gpu->sms;
+    int rows = PLANES_TILE * s.cluster_rows, cols = PLANES_TILE * s.cluster_cols / (int)plan->reals;
     if (plan->on_wgmma) {
         scratch nowhere = measuring_scratch(0);
         planes_layout p = lay_out(&nowhere, plan, op, how.splits, length);
@@ -259,16 +268,17 @@ static void offer_variant(chooser *chooser, const planner *planner, const planes
         c = pipeline_counts(planner->gpu, &s, &job, &l, rounds);
         c.class = CLASS_PLANES_WGMMA;
         bool skips_half = !is_dense(&op->c) && job.grid.set == ALL_TILES && job.grid.rows > 2;
+        double tiles = (double)divide_up(l.items, l.clusters);
+        double share = mean_share_of_k(triangle_in(plan, how), job.grid, rows, cols, op->a.cols);
+        double summed = skips_half ? 0.7 : whole_sums(tiles, share) / tiles;
         for (int kind = 0; kind <= ROUND_TRIPS; kind++)
             c.of[kind] *= (kind <= MEAN_OPERATIONS ? products / 2
                            : products == 3         ? 1
                                                    : 1.5) *
-                          (skips_half ? 0.7 : 1);
+                          summed;
         at_once = l.clusters;
     }
-    int64_t rows = (int64_t)PLANES_TILE * s.cluster_rows,
-            cols = (int64_t)PLANES_TILE * s.cluster_cols / plan->reals;
-    c.of[READ_BYTES] = tiled_read_bytes(planner->gpu, op, (double)(rows * cols * at_once),
+    c.of[READ_BYTES] = tiled_read_bytes(planner->gpu, op, (double)(at_once * rows * cols),
                                         how.splits * (int64_t)rounds);
     if (!add_split_k(chooser, planner, g, how, &c)) return;
     add_packing(chooser, planner->gpu, plan, how, products == 3);
@@ -284,10 +294,7 @@ static bool suits(const planner *planner, const gemm *g) {
         has_unit(gpu, UNIT_WGMMA) ||
         (has_unit(gpu, UNIT_MMA_BF16) && gpu->shared_per_block >= PLANES_MMA_SHARED_BYTES);
     /* The native kernel could not write ReLU's mask. */
-    return has_cores && planner->emulation != EMULATION_OFF && op->precision != NATIVE_PRECISION &&
-           (op->compute == F32 || op->compute == C32) && op->c.type == op->compute &&
-           op->a.type == op->compute && op->b.type == op->compute && op->a.cols >= SHORTEST_K &&
-           !op->c.row_growth && !op->c.col_growth &&
+    return has_cores && planner->emulation.allows_bf16x6 && can_be_emulated(op, F32) &&
            !(e && e->activation == RELU && e->with[EPILOGUE_AUX].address);
 }
 
@@ -295,15 +302,8 @@ static void offer_planes(chooser *chooser, const planner *planner, const gemm *g
     enum { MOST_SPLITS = 256, SHORTEST_LAYER = 128, SHORTEST_SPLIT = 256 };
     const gpu *gpu = planner->gpu;
     const product_op *op = &g->op;
-    if (!suits(planner, g)) return;
+    if (!suits(planner, g) || is_hopeless_emulation(chooser, planner, op, UNIT_MMA_BF16, 3)) return;
     planes_plan plan = describe(planner, g);
-    double terms = (double)op->c.rows * (double)op->c.cols * (double)op->a.cols *
-                   (double)op->batch * real_terms(op);
-    double least_s = 3 * terms / gpu->sms / gpu->lanes[plan.on_wgmma ? UNIT_WGMMA : UNIT_MMA_BF16] /
-                     gpu->clock_hz / (is_dense(&op->c) ? 1 : 2);
-    if (is_hopeless(chooser, least_s + 2 * gpu->seconds_per[LAUNCHES]) &&
-        planner->emulation != EMULATION_ALWAYS)
-        return;
     if (packed_lines(&plan) * (double)op->batch > 1 << 24) {
         ask_for_cut(chooser, cut_of_output(g));
         return;
@@ -344,8 +344,7 @@ static void emit_packing(planner *planner, const planes_plan *plan, const produc
         for (int side = 0; side < 2; side++)
             counts[side] =
                 sums * (of_halves ? x[side].groups : (int64_t)x[side].strips * planes->chunks);
-        double values =
-            of_halves ? COUNTED_LINES * planes->split_k : PLANES_STRIP * planes->chunk_k;
+        double values = of_halves ? GROUP_LINES * planes->split_k : PLANES_STRIP * planes->chunk_k;
         p.items_of_a = counts[0];
         emit(planner, &(step){.kernel = of_halves ? &pack_halves : &pack_bfloats,
                               .type = op->compute,
@@ -369,11 +368,15 @@ static void emit_on_wgmma(planner *planner, const planes_plan *plan, const plane
                  halves = job_of(plan, &product->planes, sums, true);
     job.epilogue = product->has_epilogue ? &product->epilogue : NULL;
     if (product->has_epilogue) job.route = route_to(&product->epilogue, d, sums);
+    job.triangle = plan->triangle;
     pipeline_layout l;
     fit_pipeline(planner->gpu, &s, &job, &l);
     item_cost cost = pipeline_cost(&s, &plan->g->op.c, l.pipeline.tile_stages * 3L / 2, 8);
     complete_pipeline(planner, &s, &job, &l, cost);
-    planes_wgmma_params p = {.pipeline = l.pipeline, .output = l.output, .product = *product};
+    planes_wgmma_params p = {.pipeline = l.pipeline,
+                             .output = l.output,
+                             .product = *product,
+                             .triangle = plan->triangle};
     tma_operand maps[6];
     int count = 0;
     for (int side = 0; side < 2; side++) {
@@ -443,7 +446,9 @@ static void emit_round(planner *planner, const split_product *sum, const void *l
 static void plan_planes(planner *planner, const gemm *g, int variant) {
     planes_plan plan = describe(planner, g);
     plan.variant.bits = variant;
-    plan_split_k(planner, g, split_of(planner, &plan), emit_round, &plan);
+    split_k how = split_of(planner, &plan);
+    plan.triangle = triangle_in(&plan, how);
+    plan_split_k(planner, g, how, emit_round, &plan);
 }
 
 const gemm_family planes_family = {"planes", offer_planes, plan_planes, .fuses = true,

@@ -113,7 +113,8 @@ item_cost irregular_cost(const product_op *op, const irregular_params *p, int64_
                        .unit = size_of(op) == 2 ? UNIT_MMA_F16 : UNIT_MMA_F64,
                        .bytes = (double)(stages * (p->a.bytes + p->b.bytes)) +
                                 2 * entries * (double)element_size(op->compute),
-                       .waits = (double)(stages + IRREGULAR_MOST_STAGES)};
+                       .waits = (double)(stages + IRREGULAR_MOST_STAGES),
+                       .conversions = is_dense(&op->c) ? 0 : entries * conversions_per_result(op)};
 }
 
 /* Room for the sums, whether they lie as C does or as partials would. */

@@ -1,13 +1,15 @@
 /* Plans for kernels/gemm/large/mma_sync/. */
-#include "gemm/large/mma_sync/mma_sync.h"
+#include "cuda/plan/gemm/large/mma_sync.h"
 
 #include "cuda/plan/gemm/common/epilogue.h"
 #include "cuda/plan/gemm/common/split_k.h"
 #include "cuda/plan/gemm/common/tensor_operands.h"
+#include "cuda/plan/gemm/common/triangular_operand.h"
+#include "gemm/large/mma_sync/mma_sync.h"
 
 typedef struct {
     kernel kernel;
-    int rows, cols, k_bytes, stages, warps_down, warps_across;
+    int rows, cols, k_bytes, stages, warps_down, warps_across, slices;
 } mma_tile;
 
 typedef struct {
@@ -15,17 +17,22 @@ typedef struct {
     int count;
 } mma_menu;
 
-#define TILE(module, rows, cols, k_bytes, stages, down, across, blocks)                     \
-    {{#module, #module "_" #rows "x" #cols "x" #k_bytes, (down) * (across) * WARP, blocks}, \
-     rows,                                                                                  \
-     cols,                                                                                  \
-     k_bytes,                                                                               \
-     stages,                                                                                \
-     down,                                                                                  \
-     across},
+#define SLICED_TILE(module, rows, cols, k_bytes, stages, down, across, blocks, slices)        \
+    {{#module, #module "_" #rows "x" #cols "x" #k_bytes, (down) * (across) * (slices) * WARP, \
+      blocks},                                                                                \
+     rows,                                                                                    \
+     cols,                                                                                    \
+     k_bytes,                                                                                 \
+     stages,                                                                                  \
+     down,                                                                                    \
+     across,                                                                                  \
+     slices},
+#define TILE(...) SLICED_TILE(__VA_ARGS__, 1)
 static const mma_tile sm80_tiles[] = {MMA_SM80_TILES(TILE)}, fp8_tiles[] = {MMA_FP8_TILES(TILE)},
                       sm75_tiles[] = {MMA_SM75_TILES(TILE)}, sm70_tiles[] = {MMA_SM70_TILES(TILE)},
-                      f64_tiles[] = {MMA_F64_TILES(TILE)}, c64_tiles[] = {MMA_C64_TILES(TILE)};
+                      f64_tiles[] = {MMA_F64_TILES(SLICED_TILE)},
+                      c64_tiles[] = {MMA_C64_TILES(SLICED_TILE)};
+#undef SLICED_TILE
 #undef TILE
 #define MENU(tiles) ((mma_menu){tiles, COUNT_OF(tiles)})
 
@@ -44,6 +51,8 @@ typedef struct {
     mma_menu menu;
     mma_variant variant;
     tile_flags only;
+    double passes;   /* of a result through the epilogue */
+    bool d_has_runs; /* that a swapped tile can write directly */
 } mma_plan;
 
 static bool describe(const gpu *gpu, const gemm *g, mma_plan *plan) {
@@ -62,6 +71,15 @@ static bool describe(const gpu *gpu, const gemm *g, mma_plan *plan) {
     return has_unit(gpu, plan->unit) && has_runs(&op->a) && has_runs(&op->b) &&
            !(g->fused && has_block_scales(g->fused)) &&
            (reads_mn_major || (op->a.col_stride == 1 && op->b.row_stride == 1));
+}
+
+static bool has_plain_runs(const mma_plan *plan, const epilogue_params *e) {
+    enum { RUN = 4, RUN_BYTES = 8 };
+    const dense_matrix *d = &e->with[EPILOGUE_D];
+    int64_t places = ((int64_t)(uintptr_t)d->address + d->offset) | d->col_stride | d->batch_stride;
+    return e->present == 1 << EPILOGUE_D && e->is_simple && e->activation == NO_ACTIVATION &&
+           e->is_integer == (plan->kind == KIND_I8) && !d->indirect &&
+           d->row_stride == element_size(d->type) && e->rows % RUN == 0 && places % RUN_BYTES == 0;
 }
 
 static const mma_tile *tile_of(const mma_plan *plan) {
@@ -117,7 +135,12 @@ static double stored_share(const matrix *c, tile_grid grid) {
                                                 : 0.5 + 0.5 / (double)smaller(grid.rows, grid.cols);
 }
 
-static counts counts_of(const gpu *gpu, const mma_plan *plan, split_k how, double passes) {
+static triangular_operand triangle_in(const mma_plan *plan, split_k how) {
+    return plan->is_double ? triangle_to_skip(plan->g, how, false)
+                           : (triangular_operand){.place = NO_TRIANGLE};
+}
+
+static counts counts_of(const gpu *gpu, const mma_plan *plan, split_k how, bool writes_runs) {
     const product_op *op = &plan->g->op;
     const mma_tile *t = tile_of(plan);
     operand_pair x = operands_of(plan->g, op, plan->variant.is_swapped);
@@ -131,60 +154,72 @@ static counts counts_of(const gpu *gpu, const mma_plan *plan, split_k how, doubl
     blocks = fmin(launched, blocks + (blocks < launched) * (double)(gpu->sms * resident) / 2);
     sm_share own = share_of(gpu, blocks, resident);
     double stages = rounds * ceil(length * (double)size / t->k_bytes), entries = t->rows * t->cols;
-    double warps = t->warps_down * t->warps_across,
+    double share = mean_share_of_k(triangle_in(plan, how), grid, t->rows, t->cols, op->a.cols);
+    double own_stages = whole_sums(own.blocks, share) * stages,
+           serial_stages = whole_sums(own.waves, share) * stages,
+           all_stages = share * blocks * stages;
+    double warps = t->warps_down * t->warps_across * t->slices,
            terms = entries * t->k_bytes / (double)size * real_terms(op);
     double read = (t->rows * t->warps_across + t->cols * t->warps_down) * t->k_bytes;
     double loaded = 0, copies = 0, stalls = 0;
     for (int side = 0; side < 2; side++) {
         double lines = side ? t->cols : t->rows, each = copies_per_chunk(&x.lines[side]);
         loaded += fmin(lines, (double)x.lines[side].rows) * t->k_bytes;
-        copies += lines * t->k_bytes / (16 * WARP) * (each > 1 ? 1 + 2 * each : 1);
+        copies += lines * t->k_bytes / (16 * WARP) * (each > 1 ? 1 + each : 1);
         stalls += each > 4 ? lines * t->k_bytes / 16 * each / t->kernel.threads / 4 : 0;
     }
     bool by_words = plan->unit == UNIT_MMA_TF32 || plan->is_double;
     double instructions = 6 * copies + read / (by_words ? 128 : 512) + 30 * warps;
     double multiplies = terms / (plan->is_double ? 512 : 4096.0 / (double)size),
-           results = rounds * entries * passes;
+           results = rounds * entries * (writes_runs ? 1 : plan->passes + 2 * (t->slices - 1));
     /* With one warp to a scheduler, nothing fills the tensor cores' gaps. */
     double together = fmin(own.blocks, (double)resident) * warps;
     return (counts){
         plan->is_double ? CLASS_MMA_DOUBLE : CLASS_MMA, plan->unit,
-        .of = {[TENSOR_OPERATIONS] = own.blocks * stages * terms * fmax(1, 4 / together),
-               [MEAN_OPERATIONS] = blocks / gpu->sms * stages * terms,
-               [INSTRUCTIONS] = own.blocks * stages * instructions,
-               [SHARED_BYTES] = own.blocks * stages * (read + loaded),
-               [LOADED_BYTES] = own.blocks * stages * loaded,
-               [L2_BYTES] = blocks * stages * loaded,
+        .of = {[TENSOR_OPERATIONS] = own_stages * terms * fmax(1, 4 / together),
+               [MEAN_OPERATIONS] = all_stages / gpu->sms * terms,
+               [INSTRUCTIONS] = own_stages * instructions,
+               [SHARED_BYTES] = own_stages * (read + loaded),
+               [LOADED_BYTES] = own_stages * loaded,
+               [L2_BYTES] = all_stages * loaded,
                [READ_BYTES] =
                    tiled_read_bytes(gpu, op, entries * (double)(resident * gpu->sms), how.splits),
-               [SERIAL_INSTRUCTIONS] = own.waves * stages * (instructions + 3 * multiplies) / warps,
-               [ROUND_TRIPS] = own.waves * stages * (1.0 / (t->stages - 1) + stalls),
+               [SERIAL_INSTRUCTIONS] = serial_stages * (instructions + 3 * multiplies) / warps,
+               [ROUND_TRIPS] = serial_stages * (1.0 / (t->stages - 1) + stalls),
                [RESULTS] = own.blocks * results,
                [LAST_RESULTS] = own.waves * results * 4 / warps,
                [LONE_RESULTS] = resident == 1 ? own.blocks * results : 0,
                [STORE_REQUESTS] = own.blocks * rounds * entries /
-                                  (plan->variant.is_swapped ? 4 : 8) *
+                                  (writes_runs                ? 16
+                                   : plan->variant.is_swapped ? 4
+                                                              : 8) *
                                   (alignment_of(&op->c) < SECTOR_BYTES ? 2 : 1),
                [WARPS] = own.blocks * rounds * warps,
                [WAVES] = own.waves * rounds}};
 }
 
-static void offer_variant(chooser *chooser, const planner *planner, const mma_plan *plan,
-                          double passes) {
-    split_k how = split_of(planner->gpu, plan);
-    counts c = counts_of(planner->gpu, plan, how, passes);
-    if (!add_split_k(chooser, planner, plan->g, how, &c)) return;
+static void offer_variant(chooser *chooser, const planner *planner, const mma_plan *plan) {
     const mma_tile *t = tile_of(plan);
+    const fused_op *fused = plan->g->fused;
+    split_k how = split_of(planner->gpu, plan);
+    bool has_runs = needs_partials(plan->g, how) ? !plan->is_double && plan->g->op.c.rows % 4 == 0
+                                                 : plan->d_has_runs;
+    /* A square tile gains nothing else by a swap, unless its operands' formats demand one. */
+    if (t->rows == t->cols && (!fused || fused->a_format == fused->b_format) &&
+        plan->variant.is_swapped != has_runs)
+        return;
+    counts c = counts_of(planner->gpu, plan, how, has_runs && plan->variant.is_swapped);
+    if (!add_split_k(chooser, planner, plan->g, how, &c)) return;
     /* An SM's blocks share its tensor cores, so it is the SMs that a wave must fill. */
     int64_t at_once = planner->gpu->sms;
-    if (how.splits == 1)
+    if (how.splits == 1 && !triangle_in(plan, how).place)
         add_waves(chooser, plan->variant.is_swapped ? (wave_shape){t->cols, t->rows, at_once}
                                                     : (wave_shape){t->rows, t->cols, at_once});
     offer(chooser, plan->variant.bits);
 }
 
 /* Splits give each SM a block, or all that it holds; and a few can even out a last wave. */
-static void offer_splits(chooser *chooser, const planner *planner, mma_plan plan, double passes) {
+static void offer_splits(chooser *chooser, const planner *planner, mma_plan plan) {
     enum { FEWEST_STAGES = 4, MOST_SPLITS = 1024 };
     const gpu *gpu = planner->gpu;
     const product_op *op = &plan.g->op;
@@ -199,7 +234,7 @@ static void offer_splits(chooser *chooser, const planner *planner, mma_plan plan
                      (double)op->a.cols * multiply_add_flops(op->compute) /
                      sm_flops_per_s(gpu, plan.unit);
     if (shared_bytes_of(t) > gpu->shared_per_block || is_hopeless(chooser, least_s)) return;
-    offer_variant(chooser, planner, &plan, passes);
+    offer_variant(chooser, planner, &plan);
     int64_t slots = gpu->sms * resident_blocks(gpu, t->kernel.blocks_per_sm, shared_bytes_of(t)),
             offered = 1;
     int64_t most =
@@ -210,7 +245,7 @@ static void offer_splits(chooser *chooser, const planner *planner, mma_plan plan
         int64_t splits = splits_that_fit(planner, op, smaller((int64_t)wanted[i], most));
         if (splits <= offered) continue;
         plan.variant.more_splits = (unsigned)(offered = splits) - 1;
-        offer_variant(chooser, planner, &plan, passes);
+        offer_variant(chooser, planner, &plan);
     }
 }
 
@@ -220,22 +255,24 @@ static void offer_tiles(chooser *chooser, const planner *planner, const gemm *g,
     if (!describe(planner->gpu, g, &plan) || plan.is_double != is_double ||
         (g->op.is_invariant && !is_double && has_unit(planner->gpu, UNIT_WGMMA)))
         return;
-    double passes = (double)element_size(g->op.compute) / 2 * (1 + results_read(g));
+    plan.passes = (double)element_size(g->op.compute) / 2 * (1 + results_read(g));
     if (!is_double) {
         epilogue_params e;
         describe_epilogue(&e, g, NULL);
-        passes = 2 + epilogue_passes(&e, false);
+        plan.passes = 2 + epilogue_passes(&e, false);
+        plan.d_has_runs = has_plain_runs(&plan, &e);
     }
     for (int tile = 0; tile < plan.menu.count; tile++)
         for (int is_swapped = 0; is_swapped < 2 - is_double; is_swapped++) {
             operand_pair x = operands_of(g, &g->op, is_swapped);
-            const mma_tile *t = &plan.menu.tiles[tile];
-            bool is_mixed = x.is_e5m2[0] != x.is_e5m2[1];
-            if (is_mixed ? x.is_e5m2[0] : is_swapped && t->rows == t->cols) continue;
+            /* Slices change the order of a sum. */
+            if ((x.is_e5m2[0] && !x.is_e5m2[1]) ||
+                (g->op.is_invariant && plan.menu.tiles[tile].slices > 1))
+                continue;
             plan.variant = (mma_variant){.bits = 0};
             plan.variant.tile = (unsigned)tile;
             plan.variant.is_swapped = (unsigned)is_swapped;
-            offer_splits(chooser, planner, plan, passes);
+            offer_splits(chooser, planner, plan);
         }
 }
 
@@ -258,13 +295,18 @@ static void emit_mma(planner *planner, const split_product *sum, const void *lay
         .items = grid.rows * grid.cols * sum->splits * op->batch,
         .cost = tile_cost(plan, t, divide_up(sum->k_size * element_size(op->a.type), t->k_bytes)),
         .shared_bytes = shared_bytes_of(t)};
+    spread_evenly(planner->gpu, &launch);
     if (plan->is_double) {
-        launch.params = &(mma_double_params){inputs, *sum, plan->only};
+        triangular_operand triangle = triangle_in(plan, split_of(planner->gpu, plan));
+        if (triangle.place) inputs.schedule = longest_first(triangle, grid);
+        launch.params = &(mma_double_params){inputs, *sum, plan->only, triangle};
         emit(planner, &launch);
         return;
     }
-    mma_params p = {inputs, plan->kind, x.is_e5m2[0] + x.is_e5m2[1], plan->variant.is_swapped, {0}};
+    mma_params p = {inputs, plan->kind, x.is_e5m2[0] + x.is_e5m2[1],
+                    .is_swapped = plan->variant.is_swapped};
     describe_epilogue(&p.epilogue, plan->g, sum);
+    p.writes_runs = p.is_swapped && has_plain_runs(plan, &p.epilogue);
     launch.params = &p;
     launch.label = kind_name(plan->kind);
     emit(planner, &launch);
@@ -274,6 +316,20 @@ static void plan_mma(planner *planner, const gemm *g, int variant) {
     mma_plan plan;
     describe(planner->gpu, g, &plan);
     plan.variant.bits = variant;
+    plan_split_k(planner, g, split_of(planner->gpu, &plan), emit_mma, &plan);
+}
+
+bool suits_double_mma(const gpu *gpu, const gemm *g) {
+    mma_plan plan;
+    return describe(gpu, g, &plan) && plan.is_double;
+}
+
+/* The menu's largest tile that fits. */
+void plan_flagged_double_mma(planner *planner, const gemm *g, tile_flags flags) {
+    mma_plan plan;
+    describe(planner->gpu, g, &plan);
+    plan.only = flags;
+    while (shared_bytes_of(tile_of(&plan)) > planner->gpu->shared_per_block) plan.variant.tile++;
     plan_split_k(planner, g, split_of(planner->gpu, &plan), emit_mma, &plan);
 }
 

@@ -1,9 +1,9 @@
-/* Plans for kernels/gemm/large/simt.cu, which takes any product. */
+/* Plans for kernels/gemm/large/simt/, which takes any product. */
 #include "cuda/plan/gemm/large/simt.h"
 
 #include "cuda/plan/gemm/common/epilogue.h"
 #include "cuda/plan/gemm/common/tensor_operands.h"
-#include "gemm/large/simt.h"
+#include "gemm/large/simt/simt.h"
 
 SIMT_KERNELS(DECLARE_KERNEL)
 
@@ -13,16 +13,20 @@ typedef struct {
     const gemm *g;
     const kernel *kernel;
     int64_t own_rows, own_cols, rows, cols, stage_k;
+    int stages;
     bool reads_plainly;
     split_k how;
     tile_flags only;
 } simt_layout;
 
 static bool reads_plainly(const product_op *op) {
-    return is_plain(&op->a, op->compute) && is_plain(&op->b, op->compute);
+    /* The bytes from one line to the next must fit an int. */
+    int64_t stride = larger(llabs(op->a.row_stride), llabs(op->b.col_stride));
+    return is_plain(&op->a, op->compute) && is_plain(&op->b, op->compute) &&
+           (element_size(op->compute) > 4 || stride <= INT32_MAX / 4);
 }
 
-/* Whether results take epilogue.cuh's way, and not output.cuh's. */
+/* Whether results need more than BLAS's update in the type of the sums. */
 static bool has_epilogue(const gemm *g) {
     return g->op.compute == F32 && (g->fused || g->op.c.type != F32) && can_fuse(g);
 }
@@ -53,8 +57,9 @@ static simt_layout layout_of(const gpu *gpu, const gemm *g, simt_size size, int6
                      .stage_k = SIMT_K(size),
                      .reads_plainly = reads_plainly(&g->op)};
     if (!l.reads_plainly) l.kernel = &simt_any;
-    l.rows = l.own_rows * SIMT_THREAD_ROWS(size);
-    l.cols = l.own_cols * SIMT_THREAD_COLS;
+    l.stages = l.reads_plainly && bytes == 4 && gpu->capability >= AMPERE ? SIMT_ASYNC_STAGES : 2;
+    l.rows = l.own_rows * SIMT_THREAD_ROWS(size, bytes);
+    l.cols = l.own_cols * SIMT_THREAD_COLS(size, bytes);
     int64_t most_k = smaller(
         most_stages(gpu, tile_cost(&l, 0), tile_cost(&l, l.stage_k)) * l.stage_k, LONGEST_CHAIN);
     l.how = (split_k){splits, most_k, l.stage_k, GENERAL};
@@ -93,7 +98,8 @@ static counts counts_of(const gpu *gpu, const simt_layout *l, double tiles) {
                    gpu, op, (double)(l->rows * l->cols * l->kernel->blocks_per_sm * gpu->sms),
                    l->how.splits),
                [SERIAL_INSTRUCTIONS] = own.waves * k * (instructions + terms / WARP / 3) / warps,
-               [ROUND_TRIPS] = own.waves * k / (double)l->stage_k * (l->reads_plainly ? 1 : 3),
+               [ROUND_TRIPS] = own.waves * k / (double)l->stage_k *
+                               (l->reads_plainly ? 1.0 / (l->stages - 1) : 3),
                [RESULTS] = own.blocks * results,
                [LAST_RESULTS] = own.waves * results * 4 / warps,
                [WARPS] = own.blocks * rounds * warps,
@@ -152,17 +158,20 @@ static void emit_simt(planner *planner, const split_product *sum, const void *la
     simt_params p = {*sum,
                      raster_of(grid, (wave_shape){l->rows, l->cols, slots}, sum->splits),
                      l->only,
-                     !sum->partials.address && has_epilogue(l->g),
+                     op->compute == F32 &&
+                         (sum->partials.address ? is_dense(&sum->partials) : can_fuse(l->g)),
                      {0}};
     if (p.has_epilogue) describe_epilogue(&p.epilogue, l->g, sum);
-    emit(planner, &(step){.kernel = l->kernel,
-                          .type = op->compute,
-                          .params = &p,
-                          .items = grid.rows * grid.cols * sum->splits * op->batch,
-                          .cost = tile_cost(l, sum->k_size),
-                          .shared_bytes = (int)(2 * l->stage_k *
-                                                ((l->rows + l->cols) * size + 2L * SIMT_PAD_BYTES)),
-                          .most_blocks = l->only.flags ? slots : 0});
+    step launch = {.kernel = l->kernel,
+                   .type = op->compute,
+                   .params = &p,
+                   .items = grid.rows * grid.cols * sum->splits * op->batch,
+                   .cost = tile_cost(l, sum->k_size),
+                   .shared_bytes = (int)(l->stages * l->stage_k *
+                                         ((l->rows + l->cols) * size + 2L * SIMT_PAD_BYTES)),
+                   .most_blocks = l->only.flags ? slots : 0};
+    if (!l->only.flags) spread_evenly(planner->gpu, &launch);
+    emit(planner, &launch);
 }
 
 static void plan_simt(planner *planner, const gemm *g, int variant) {

@@ -1,12 +1,13 @@
 #include "cuda/plan/gemm/large/wgmma/pipeline.h"
 
 #include "cuda/plan/gemm/common/epilogue.h"
+#include "cuda/plan/gemm/common/triangular_operand.h"
 #include "cuda/plan/gemm/families.h"
+#include "cuda/plan/gemm/large/wgmma/raster.h"
 #include "cuda/plan/operations.h"
 
 /* A cluster lies within a GPC, and GPCs have unequal, even numbers of SMs. */
 int64_t resident_clusters(const gpu *gpu, int size) {
-    enum { USUAL_GPC = 16 };
     int64_t usable = gpu->sms - gpu->sms / 10;
     if (size <= 2) return gpu->sms / size;
     return smaller(usable / size, divide_up(usable, USUAL_GPC) * (USUAL_GPC / size));
@@ -41,6 +42,7 @@ result_route route_to(const epilogue_params *e, const matrix *d, int64_t batch) 
 typedef struct {
     int box_lines, box_runs, boxes;
     int sharers, loaded_bytes, bytes;
+    bool is_stacked; /* the map's third side counts boxes, so that one load brings them all */
 } operand_boxes;
 
 static operand_boxes boxes_of(const pipeline_shape *s, const pipeline_job *job, int side) {
@@ -49,8 +51,8 @@ static operand_boxes boxes_of(const pipeline_shape *s, const pipeline_job *job, 
     int sharers = side ? s->cluster_rows : s->cluster_cols, present = (int)smaller(lines, x->rows);
     if (is_k_major(x)) {
         int loaded = sharers > 1 ? lines : present;
-        return (operand_boxes){0,       loaded / sharers,       1,
-                               sharers, loaded * STAGE_K_BYTES, lines * STAGE_K_BYTES};
+        return (operand_boxes){
+            0, loaded / sharers, 1, sharers, loaded * STAGE_K_BYTES, lines * STAGE_K_BYTES, false};
     }
     int box_lines = MN_MAJOR_BOX_LINES(side ? lines : WGMMA_ROWS, size),
         boxes = (present + box_lines - 1) / box_lines;
@@ -59,8 +61,12 @@ static operand_boxes boxes_of(const pipeline_shape *s, const pipeline_job *job, 
                            boxes,
                            sharers,
                            boxes * box_lines * STAGE_K_BYTES,
-                           (lines + box_lines - 1) / box_lines * box_lines * STAGE_K_BYTES};
+                           (lines + box_lines - 1) / box_lines * box_lines * STAGE_K_BYTES,
+                           boxes > 1 && sharers == 1 && (lines | x->rows) % box_lines == 0 &&
+                               !is_batch(x, job->batch)};
 }
+
+static int loads_of(operand_boxes x) { return x.is_stacked ? 1 : x.boxes; }
 
 /* The lines of the box that has a map of its own; 0 if none does. */
 static int edge_lines(const pipeline_job *job, int side, operand_boxes x) {
@@ -76,7 +82,7 @@ static int share_memory(const pipeline_shape *s, const pipeline_job *job, int ro
                         pipeline_layout *l) {
     wgmma_pipeline *p = &l->pipeline;
     wgmma_output *out = &l->output;
-    bool stores = job->epilogue && job->route.size && s->layers == 1 &&
+    bool stores = job->epilogue && job->route.size && s->layers == 1 && !out->is_direct &&
                   s->cols >= FEWEST_STORED_COLS && !(job->route.copied_bytes && s->is_swapped);
     out->copied_bytes = stores ? job->route.copied_bytes : 0;
     int piece = stores ? STORED_PIECE_ENTRIES * job->route.size : 0, pieces = pieces_of(s);
@@ -117,15 +123,16 @@ static bool suits_lane_terms(const epilogue_params *e, bool is_swapped) {
         bool suits = which == EPILOGUE_BIAS ? (is_swapped ? m->row_stride : m->col_stride) == 0
                                             : FACTOR_OPERANDS >> which & 1 && m->type == F32 &&
                                                   m->row_stride == 0 && m->col_stride == 0;
-        if (!suits) return false;
+        if (!suits || m->indirect) return false;
     }
-    return e->present & TERM_OPERANDS && is_simple_but_for(e, 0);
+    return is_simple_but_for(e, 0);
 }
 
 bool fit_pipeline(const gpu *gpu, const pipeline_shape *s, const pipeline_job *job,
                   pipeline_layout *l) {
     operand_boxes a = boxes_of(s, job, 0), b = boxes_of(s, job, 1);
-    int stage_k = STAGE_K_BYTES / (int)element_size(job->lines[0].type);
+    int slabs = slabs_of(s),
+        stage_k = slabs * STAGE_K_BYTES / (int)element_size(job->lines[0].type);
     double items =
         (double)job->grid.rows * (double)job->grid.cols * (double)job->batch * (double)job->splits;
     l->items = (int64_t)fmin(items, MOST_ITEMS);
@@ -141,22 +148,30 @@ bool fit_pipeline(const gpu *gpu, const pipeline_shape *s, const pipeline_job *j
         .layers = s->layers,
         .tile_rows = block_rows(s),
         .tile_cols = s->cols,
-        .stage_bytes = a.bytes + b.bytes,
-        .loaded_bytes = a.loaded_bytes + b.loaded_bytes,
+        .stage_bytes = job->stage_bytes ? job->stage_bytes : slabs * (a.bytes + b.bytes),
+        .loaded_bytes = slabs * (a.loaded_bytes + b.loaded_bytes),
+        .second_slab = s->is_deep ? a.bytes + b.bytes : 0,
         .stage_k = stage_k,
         .tile_stages =
             (int)round_up(divide_up(job->split_k, (int64_t)stage_k * s->layers), job->stage_k_unit),
         .consumers = s->consumers,
+        .waiting_producers = s->cluster_rows * s->cluster_cols,
         .is_pingpong = s->is_pingpong,
         .b.offset = a.bytes};
-    bool has_lane_terms = job->epilogue && suits_lane_terms(job->epilogue, s->is_swapped);
+    bool suits_lanes = job->epilogue && suits_lane_terms(job->epilogue, s->is_swapped);
+    /* A block's only tile is then written sooner than TMA would. */
+    bool is_direct = suits_lanes && job->epilogue->is_simple && job->route.size && s->layers == 1 &&
+                     s->cols <= (l->is_persistent ? FEWEST_STORED_COLS - 1 : PIECE_COLS);
+    bool has_lane_terms = is_direct || (suits_lanes && job->epilogue->present & TERM_OPERANDS);
     bool has_terms = job->epilogue && job->epilogue->present & TERM_OPERANDS && !has_lane_terms;
     int terms =
         has_terms ? s->consumers * TERMS_PER_LINE * (s->rows + s->cols) * (int)sizeof(float) : 0;
-    int scales = job->has_block_scales ? (p->tile_rows + p->tile_cols) * (int)sizeof(float) : 0;
+    int scales =
+        job->has_block_scales ? slabs * (p->tile_rows + p->tile_cols) * (int)sizeof(float) : 0;
     int limit = s->shares_sm ? gpu->shared_per_sm / 2 - RESERVED_SHARED : gpu->shared_per_block;
     int room = limit - BARRIER_BYTES - terms - job->extra_bytes;
-    l->output = (wgmma_output){.is_swapped = s->is_swapped, .has_lane_terms = has_lane_terms};
+    l->output = (wgmma_output){
+        .is_swapped = s->is_swapped, .has_lane_terms = has_lane_terms, .is_direct = is_direct};
     int end = BARRIER_BYTES + share_memory(s, job, room, p->stage_bytes + scales, l);
     l->scales_place = scales ? end : 0;
     l->output.terms = end + p->stages * scales + job->extra_bytes;
@@ -177,7 +192,7 @@ static double requests_per_stage(const pipeline_shape *s, const pipeline_job *jo
     operand_boxes x = boxes_of(s, job, side);
     matrix runs = runs_of(&job->lines[side]);
     int64_t size = element_size(runs.type), tile_bytes = (side ? s->cols : block_rows(s)) * size;
-    return x.boxes * x.box_runs *
+    return slabs_of(s) * x.boxes * x.box_runs *
            (x.box_lines ? lines_per_run(x.box_lines * size, alignment_of(&runs) | tile_bytes)
                         : lines_per_run(STAGE_K_BYTES, alignment_of(&runs)));
 }
@@ -191,7 +206,9 @@ static double overhang_per_stage(const pipeline_shape *s, const pipeline_job *jo
     int64_t tile = side ? s->cols : block_rows(s),
             past = round_up(lines % tile, box) - lines % tile;
     if (edge_lines(job, side, x)) return 0;
-    return (double)past / (double)box * x.box_runs / fmin(tiles, (double)divide_up(lines, tile));
+    if (x.is_stacked && lines % tile) past = larger(0, x.boxes * box - lines % tile);
+    return slabs_of(s) * (double)past / (double)box * x.box_runs /
+           fmin(tiles, (double)divide_up(lines, tile));
 }
 
 /* A small operand lies in few of L2's slices, and all blocks queue at those. */
@@ -202,16 +219,14 @@ static double requests_per_slice(const pipeline_shape *s, const pipeline_job *jo
            fmax(1, bytes_in(x, is_batch(x, job->batch) ? job->batch : 1) / SLICE_BYTES);
 }
 
-/* Neighbouring blocks share the larger operand, as raster_of() says, unless a cluster puts others
- * between them. The bytes of it in a stage, in that case. */
-static double apart_per_stage(const pipeline_shape *s, const pipeline_job *job) {
-    int side = job->lines[1].rows > job->lines[0].rows;
-    int64_t readers = side ? job->grid.rows : job->grid.cols;
-    bool is_parted = s->layers > 1 || (side ? s->cluster_cols : s->cluster_rows) > 1;
-    operand_boxes x = boxes_of(s, job, side);
+/* The bytes in a block's stage of the larger operand, if its neighbour loads others. */
+static double apart_per_stage(const pipeline_shape *s, const pipeline_job *job, pipeline_raster r) {
+    operand_boxes x = boxes_of(s, job, !r.is_turned);
+    int64_t readers = r.is_turned ? job->grid.cols : job->grid.rows;
+    bool is_parted = cluster_size(s) > x.sharers;
     /* Blocks pair off, so of an odd number one is left out. */
     double parted = is_parted ? (double)readers - 1 : x.sharers == 1 && readers > 1 && readers % 2;
-    return (double)x.loaded_bytes / x.sharers * parted / (double)readers;
+    return (double)(slabs_of(s) * x.loaded_bytes) / x.sharers * parted / (double)readers;
 }
 
 /* For a block's tile of D. Plain stores fill a sector at best. */
@@ -237,12 +252,15 @@ counts pipeline_counts(const gpu *gpu, const pipeline_shape *s, const pipeline_j
     double blocks = rounds * (double)(l->items * cluster_size(s)),
            tiles = rounds * (double)divide_up(l->items, l->clusters);
     double waves = s->shares_sm ? ceil(tiles / 2) : tiles, stages = tiles * p->tile_stages;
-    double entries = p->tile_rows * p->tile_cols, terms = entries * STAGE_K_BYTES / 2;
+    double entries = p->tile_rows * p->tile_cols, slabs = slabs_of(s),
+           terms = slabs * entries * STAGE_K_BYTES / 2;
     /* Zeros past the end of k cost no loads. */
     double filled = (double)job->split_k / ((double)p->tile_stages * s->layers * p->stage_k);
     double passes = job->epilogue ? epilogue_passes(job->epilogue, p->c_stages > 0) : 3;
-    double results = entries / s->layers * (passes - l->output.has_lane_terms);
-    if (!l->output.stored_pieces) results += 2 * entries / s->layers;
+    if (job->epilogue && job->epilogue->present & TERM_OPERANDS && l->output.has_lane_terms)
+        passes--;
+    double results = entries / s->layers * passes;
+    if (!l->output.stored_pieces && !l->output.is_direct) results += 2 * entries / s->layers;
     if (l->output.stored_pieces) results *= job->route.size / 2.0;
     if (l->output.copied_bytes) results += entries * job->route.size / l->output.copied_bytes;
     double requests = 0, overhang = 0, hottest = 0;
@@ -251,10 +269,13 @@ counts pipeline_counts(const gpu *gpu, const pipeline_shape *s, const pipeline_j
         overhang += overhang_per_stage(s, job, side, tiles / rounds);
         hottest = fmax(hottest, requests_per_slice(s, job, side));
     }
-    overhang += (1 - filled) * (a.boxes * a.box_runs + b.boxes * b.box_runs);
+    pipeline_raster raster = raster_for(gpu, s, job, l);
+    double loaded_slabs = blocks * p->tile_stages * filled * slabs;
+    overhang += (1 - filled) * slabs * (a.boxes * a.box_runs + b.boxes * b.box_runs);
     /* Between rounds of the TMA store, a consumer waits for it. */
     double waits =
         l->output.stored_pieces ? (double)divide_up(pieces_of(s), l->output.stored_pieces) : 1;
+    double drains = l->output.is_direct ? 0 : tiles * waits / (1 + s->is_pingpong);
     double exposed = s->is_pingpong ? 2 * rounds : waves * (3 - 2 / waits) * (3 - s->consumers);
     if (s->is_pingpong && p->c_stages) exposed += waves / passes;
     /* GELU's two special functions issue at an eighth of the rate of FP32. */
@@ -266,21 +287,23 @@ counts pipeline_counts(const gpu *gpu, const pipeline_shape *s, const pipeline_j
                [MEAN_OPERATIONS] = blocks / gpu->sms * p->tile_stages * terms,
                [PLAIN_OPERATIONS] = tiles * gelu * 16,
                [LONE_RESULTS] = (s->is_pingpong ? rounds : waves) * gelu * 2,
-               [SHARED_BYTES] =
-                   stages * (p->loaded_bytes +
-                             p->tile_rows * (1.0 + (double)s->cols / WGMMA_ROWS) * STAGE_K_BYTES),
+               [SHARED_BYTES] = stages * (p->loaded_bytes +
+                                          slabs * p->tile_rows *
+                                              (1.0 + (double)s->cols / WGMMA_ROWS) * STAGE_K_BYTES),
                [LOADED_BYTES] = stages * filled * p->loaded_bytes,
-               [L2_BYTES] =
-                   blocks * p->tile_stages * filled *
-                   ((double)a.loaded_bytes / a.sharers + (double)b.loaded_bytes / b.sharers),
-               [APART_BYTES] = blocks * p->tile_stages * filled * apart_per_stage(s, job),
-               [STORE_WAITS] = tiles * waits / (1 + s->is_pingpong),
+               [L2_BYTES] = loaded_slabs * ((double)a.loaded_bytes / a.sharers +
+                                            (double)b.loaded_bytes / b.sharers),
+               [GPC_BYTES] = loaded_slabs * (a.loaded_bytes * raster.shares[0] +
+                                             b.loaded_bytes * raster.shares[1]),
+               [APART_BYTES] = blocks * p->tile_stages * filled * apart_per_stage(s, job, raster),
+               [STORE_WAITS] = drains,
                [REQUESTS] = stages * requests,
                [ZERO_REQUESTS] = stages * (requests + 4 * overhang),
                [SLICE_REQUESTS] = blocks * p->tile_stages * hottest,
                [STORE_REQUESTS] = tiles * store_requests(s, job, l),
                [SERIAL_INSTRUCTIONS] =
-                   waves * p->tile_stages * (30 + 8 * (a.boxes + b.boxes) + 10 * is_multicast),
+                   waves * p->tile_stages *
+                   (30 + 8 * slabs * (loads_of(a) + loads_of(b)) + 10 * is_multicast),
                [ROUND_TRIPS] = waves * p->tile_stages / (double)larger(1, p->stages - 1),
                [RESULTS] = tiles * results,
                [LAST_RESULTS] = exposed * results,
@@ -295,6 +318,7 @@ counts pipeline_counts(const gpu *gpu, const pipeline_shape *s, const pipeline_j
 /* Most boxes come from L2, where a wave's tiles share them. */
 item_cost pipeline_cost(const pipeline_shape *s, const matrix *c, int64_t stages, int steps) {
     double rows = block_rows(s), cols = s->cols, entries = rows * cols;
+    stages *= slabs_of(s);
     double down = (double)(s->is_swapped ? c->cols : c->rows) / rows,
            across = (double)(s->is_swapped ? c->rows : c->cols) / cols;
     return (item_cost){
@@ -306,13 +330,21 @@ item_cost pipeline_cost(const pipeline_shape *s, const matrix *c, int64_t stages
         .waits = 8 + (double)stages / 4};
 }
 
+/* Weights that a few tokens pass through once, which L2 need not keep. */
+static bool is_streamed(const pipeline_job *job, int side) {
+    enum { FEW_LINES = 256, TIMES_LARGER = 4 };
+    int64_t others = job->lines[!side].rows;
+    return others <= FEW_LINES && job->lines[side].rows >= TIMES_LARGER * others &&
+           (job->batch == 1 || is_batch(&job->lines[side], job->batch));
+}
+
 static tma_feed feed_of(const pipeline_shape *s, const pipeline_job *job, int side,
                         const wgmma_pipeline *p) {
     operand_boxes x = boxes_of(s, job, side);
     bool k_major = is_k_major(&job->lines[side]);
     int box_bytes = x.box_lines * STAGE_K_BYTES, edge = edge_lines(job, side, x);
     return (tma_feed){.offset = side ? p->b.offset : 0,
-                      .boxes = x.boxes,
+                      .boxes = loads_of(x),
                       .box_bytes = box_bytes,
                       .box_lines = x.box_lines,
                       .half_bytes = k_major ? x.box_runs * STAGE_K_BYTES : box_bytes / 2,
@@ -321,15 +353,31 @@ static tma_feed feed_of(const pipeline_shape *s, const pipeline_job *job, int si
                       .outer_step = k_major ? 0 : p->stage_k,
                       .lines = (int)job->lines[side].rows,
                       .edge_line = edge ? (int)job->lines[side].rows - edge : -1,
-                      .edge_savings = edge ? (x.box_runs - edge) * STAGE_K_BYTES : 0,
+                      .edge_savings = edge ? slabs_of(s) * (x.box_runs - edge) * STAGE_K_BYTES : 0,
+                      .stack_shift =
+                          x.is_stacked ? (uint8_t)__builtin_ctz((unsigned)x.box_lines) : 0,
+                      .is_streamed = is_streamed(job, side),
                       .mn_major = !k_major,
                       .is_batch = is_batch(&job->lines[side], job->batch)};
 }
 
-static uint32_t *zeroed_counter(planner *planner) {
-    matrix counter = scratch_matrix(planner->scratch, F32, 1, 1, 1);
-    plan_map(planner, &(map_op){.kind = MAP_FILL, .z = counter, .batch = 1, .compute = F32});
-    return counter.address;
+static uint64_t *zeroed_counters(planner *planner, int64_t count) {
+    matrix counters = scratch_matrix(planner->scratch, F64, count, 1, 1);
+    plan_map(planner, &(map_op){.kind = MAP_FILL, .z = counters, .batch = 1, .compute = F64});
+    return counters.address;
+}
+
+/* The next launch's blocks would then take SMs as these fall free, and not a GPC at a time. That
+ * costs a long launch more than it saves, if its neighbours share loads or it leaves SMs idle. */
+static bool admits_next_launch(const gpu *gpu, const pipeline_shape *s, const pipeline_job *job,
+                               const pipeline_layout *l, double tensor_s) {
+    enum { LAUNCHES_REPAID = 6, LONG_SUM_SLABS = 48 };
+    double bytes = bytes_in(&job->lines[0], job->batch) + bytes_in(&job->lines[1], job->batch);
+    double seconds = fmax(tensor_s, bytes * gpu->seconds_per[READ_BYTES]);
+    int64_t sharers = cluster_size(s) > 1 ? 1 : smaller(job->grid.rows, job->grid.cols);
+    if (sharers > 2 && l->pipeline.tile_stages * slabs_of(s) >= LONG_SUM_SLABS) return false;
+    return seconds < LAUNCHES_REPAID * gpu->seconds_per[LAUNCHES] ||
+           (sharers == 1 && 8 * l->items >= 7 * l->clusters * (1 + s->shares_sm));
 }
 
 void complete_pipeline(planner *planner, const pipeline_shape *s, const pipeline_job *job,
@@ -337,20 +385,24 @@ void complete_pipeline(planner *planner, const pipeline_shape *s, const pipeline
     enum { FEWEST_WAVES = 3, LAUNCHES_REPAID = 80 };
     const gpu *gpu = planner->gpu;
     wgmma_pipeline *p = &l->pipeline;
-    wave_shape wave = {(int64_t)p->tile_rows * s->cluster_rows, (int64_t)s->cols * s->cluster_cols,
-                       l->clusters};
-    p->schedule = raster_of(job->grid, wave, job->splits);
+    pipeline_raster raster = raster_for(gpu, s, job, l);
+    p->zigzags = job->triangle.place;
+    p->schedule = p->zigzags
+                      ? longest_first(job->triangle, job->grid)
+                      : raster_in_groups(job->grid, raster.is_turned, raster.group, job->splits);
     p->cluster = fast_divisor_of(cluster_size(s));
     p->a = feed_of(s, job, 0, p);
     p->b = feed_of(s, job, 1, p);
     l->output.layers = fast_divisor_of(s->layers);
     double waves = (double)l->items / (double)l->clusters;
-    bool is_long = waves * cost.flops / sm_flops_per_s(gpu, UNIT_WGMMA) >=
-                   LAUNCHES_REPAID * gpu->seconds_per[LAUNCHES];
+    double tensor_s = ceil(waves) * cost.flops / sm_flops_per_s(gpu, UNIT_WGMMA);
+    bool is_long = tensor_s >= LAUNCHES_REPAID * gpu->seconds_per[LAUNCHES];
+    p->admits_next_launch = admits_next_launch(gpu, s, job, l, tensor_s);
     /* The mailboxes suffice if a tile is as long as the ring. */
     if (l->is_persistent && waves >= FEWEST_WAVES && (is_long || isinf(hopeless_ratio)) &&
-        p->tile_stages >= p->stages && scratch_left(planner->scratch) > 0)
-        p->tickets = zeroed_counter(planner);
+        p->tile_stages >= p->stages && !p->zigzags &&
+        scratch_left(planner->scratch) >= (l->clusters + 1) * (int64_t)sizeof *p->tickets)
+        p->tickets = zeroed_counters(planner, l->clusters + 1);
 }
 
 tma_operand loaded_operand(tensor_map *map, const pipeline_shape *s, const pipeline_job *job,
@@ -358,8 +410,14 @@ tma_operand loaded_operand(tensor_map *map, const pipeline_shape *s, const pipel
     const matrix *lines = &job->lines[side];
     operand_boxes x = boxes_of(s, job, side);
     int length = is_k_major(lines) ? STAGE_K_BYTES / (int)element_size(lines->type) : x.box_lines;
-    return (tma_operand){map,    runs_of(lines), is_batch(lines, job->batch) ? job->batch : 1,
-                         length, x.box_runs,     true};
+    tma_operand loaded = {map,    runs_of(lines), is_batch(lines, job->batch) ? job->batch : 1,
+                          length, x.box_runs,     .rounds_to_tf32 = true};
+    if (x.is_stacked) {
+        loaded.batch = lines->rows / x.box_lines;
+        loaded.runs.rows = loaded.runs.batch_stride = x.box_lines;
+        loaded.more_entries = x.boxes - 1;
+    }
+    return loaded;
 }
 
 int edge_operand(tma_operand *to, tensor_map *map, const pipeline_shape *s, const pipeline_job *job,
@@ -379,7 +437,7 @@ int result_operands(tma_operand *to, result_maps *maps, const pipeline_shape *s,
                           job->batch * job->splits,
                           s->is_swapped ? cols : LINE_BYTES / (int)element_size(d->type),
                           s->is_swapped ? WGMMA_ROWS : cols,
-                          false};
+                          .rounds_to_tf32 = false};
     if (!l->pipeline.c_stages) return stores_by_tma(&l->output);
     to[1] = to[0];
     to[1].map = &maps->c;

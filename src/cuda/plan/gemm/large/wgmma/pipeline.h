@@ -10,6 +10,7 @@ typedef struct {
     int consumers;
     int cluster_rows, cluster_cols, layers;
     bool is_swapped, is_pingpong;
+    bool is_deep;        /* a stage has two slabs of k */
     bool shares_sm;      /* with a second block, of this launch or the next */
     bool stages_results; /* it gives up a stage, so that more of a tile can leave at once */
 } pipeline_shape;
@@ -31,9 +32,11 @@ typedef struct {
     bool has_block_scales;
     bool has_helpers;
     bool has_edge_maps;
+    int stage_bytes;                 /* if the kernel fills stages in its own way; else 0 */
     int extra_bytes;                 /* of shared memory, which lie before the terms */
     const epilogue_params *epilogue; /* NULL if the kernel writes results in its own way */
     result_route route;
+    triangular_operand triangle; /* whose zeros the kernel skips */
 } pipeline_job;
 
 typedef struct {
@@ -47,6 +50,7 @@ typedef struct {
 static inline int block_rows(const pipeline_shape *s) {
     return s->rows * (s->is_pingpong ? 1 : s->consumers);
 }
+static inline int slabs_of(const pipeline_shape *s) { return 1 + s->is_deep; }
 static inline int cluster_size(const pipeline_shape *s) {
     return s->cluster_rows * s->cluster_cols * s->layers;
 }

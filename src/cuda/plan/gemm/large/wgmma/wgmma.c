@@ -20,7 +20,7 @@ enum { MOST_LAYERS = 8, MOST_SPLITS = 256 };
 typedef union {
     struct {
         unsigned tile : 5, is_swapped : 1, mode : 2, shares_a : 1, shares_b : 1, more_layers : 3,
-            stages_results : 1, more_splits : 8;
+            stages_results : 1, more_splits : 8, is_deep : 1;
     };
     int bits;
 } wgmma_variant;
@@ -49,11 +49,20 @@ static pipeline_shape shape_of(wgmma_variant v) {
                             .layers = 1 + v.more_layers,
                             .is_swapped = v.is_swapped,
                             .is_pingpong = v.mode == PINGPONG,
+                            .is_deep = v.is_deep,
                             .shares_sm = v.mode == TWO_BLOCKS,
                             .stages_results = v.stages_results};
 }
 
 static bool has_scales(const gemm *g) { return g->fused && has_block_scales(g->fused); }
+
+static const block_scales *scales_of(const gemm *g, int side, bool is_swapped) {
+    return &g->fused->scales[(side != is_swapped) != g->is_transposed];
+}
+
+static bool cols_have_squares(const gemm *g, bool is_swapped) {
+    return has_scales(g) && scales_of(g, 1, is_swapped)->line_shift > 0;
+}
 
 static bool transposes(tensor_kind kind, const operand_pair *x) {
     return kind == KIND_TF32 && !is_k_major(&x->lines[1]);
@@ -62,7 +71,8 @@ static bool transposes(tensor_kind kind, const operand_pair *x) {
 /* The longest sum of any tile is well within an item's bound on Hopper, and so is the same for all.
  */
 static split_k split_of(const gemm *g, wgmma_variant v) {
-    int64_t unit = STAGE_K_BYTES / element_size(g->op.a.type) * (1 + v.more_layers);
+    int64_t unit =
+        STAGE_K_BYTES / element_size(g->op.a.type) * (1 + v.more_layers) * (1 + v.is_deep);
     int64_t most = smaller(LONGEST_TENSOR_CHAIN, LONGEST_TENSOR_CHAIN / element_size(g->op.a.type));
     return (split_k){1 + v.more_splits, most * (1 + v.more_layers), unit, GENERAL};
 }
@@ -91,12 +101,13 @@ static result_route route_for(const gemm *g, tensor_kind kind, const epilogue_pa
 static void count_kind_of_loop(counts *c, const wgmma_problem *w, const pipeline_shape *s) {
     double stages = c->of[TENSOR_OPERATIONS] / (block_rows(s) * s->cols * STAGE_K_BYTES / 2.0);
     double warps = (double)block_rows(s) / s->rows * WARPGROUP / WARP, per_warp = 0;
-    c->class = CLASS_WGMMA;
+    c->class = s->is_pingpong ? CLASS_WGMMA_PINGPONG : CLASS_WGMMA;
     if (w->kind == KIND_FP8 || has_scales(w->g)) {
         c->class = CLASS_WGMMA_FP8;
-        per_warp = s->cols / 2.0 * (has_scales(w->g) ? 2.3 : 1);
+        bool is_by_squares = cols_have_squares(w->g, s->is_swapped) && HAS_SQUARES_LOOP(s->cols);
+        per_warp = s->cols / 2.0 * (is_by_squares ? 1.1 : has_scales(w->g) ? 2.6 : 1);
         /* A lone consumer's additions overlap none of its products. */
-        c->of[SERIAL_INSTRUCTIONS] += stages * (per_warp + s->cols) / 2;
+        c->of[SERIAL_INSTRUCTIONS] += stages * (per_warp + s->cols) / 2 / slabs_of(s);
     } else if (w->kind == KIND_TF32 && !is_k_major(&w->operands.lines[0])) {
         c->class = CLASS_WGMMA_TF32;
         per_warp = s->rows / 2.0;
@@ -112,6 +123,7 @@ static void offer_variant(chooser *chooser, const planner *planner, const wgmma_
                           wgmma_variant v) {
     const gemm *g = w->g;
     const product_op *op = &g->op;
+    if (!is_wanted(chooser, v.bits)) return;
     pipeline_shape s = shape_of(v);
     split_k how = split_of(g, v);
     pipeline_job job = job_of(g, w->kind, &w->operands, &s);
@@ -149,6 +161,17 @@ static void offer_variant(chooser *chooser, const planner *planner, const wgmma_
 /* Sharing loads pays where enough tiles lie side by side, so that few are only padding. */
 static bool may_share(int64_t tiles) { return tiles % 2 == 0 || tiles > 8; }
 
+static bool is_promoted(const wgmma_problem *w) { return w->kind == KIND_FP8 || has_scales(w->g); }
+
+static bool may_be_deep(const wgmma_problem *w, const pipeline_shape *s) {
+    const matrix *a = &w->operands.lines[0];
+    /* Two consumers that multiply at once hide each other's barriers in all but the narrowest. */
+    bool has_partner = block_rows(s) > s->rows || s->shares_sm;
+    return s->rows == WGMMA_ROWS && s->cols <= (has_partner ? PIECE_COLS : MOST_DEEP_COLS) &&
+           (w->kind != KIND_TF32 || is_k_major(a)) &&
+           a->cols * element_size(a->type) > 2L * STAGE_K_BYTES * s->layers;
+}
+
 static void offer_clusters(chooser *chooser, const planner *planner, const wgmma_problem *w,
                            wgmma_variant v, int64_t down, int64_t across) {
     pipeline_shape s = shape_of(v);
@@ -160,6 +183,9 @@ static void offer_clusters(chooser *chooser, const planner *planner, const wgmma
         if ((v.shares_a && !may_share(across)) || (v.shares_b && (!may_share(down) || s.cols < 32)))
             continue;
         v.stages_results = false;
+        v.is_deep = true;
+        if (may_be_deep(w, &s)) offer_variant(chooser, planner, w, v);
+        v.is_deep = false;
         offer_variant(chooser, planner, w, v);
         v.stages_results = true;
         if (v.mode == COOPERATIVE && w->route.size) offer_variant(chooser, planner, w, v);
@@ -215,12 +241,12 @@ static bool suits_tile(const gpu *gpu, const wgmma_problem *w, wgmma_variant v) 
             across = divide_up(cols, s.cols);
     double tiles =
         (double)divide_up(rows, block_rows(&s)) * (double)across * (double)w->g->op.batch;
-    bool is_promoted = w->kind == KIND_FP8 || has_scales(w->g);
+
     /* A narrower tile would cover as much; or half of the rows would be padding. */
     if ((v.tile > 0 && tile[-1].rows == tile->rows && divide_up(cols, tile[-1].cols) == across) ||
         (block_rows(&s) > WGMMA_ROWS && rows <= block_rows(&s) / 2))
         return false;
-    if (s.rows > WGMMA_ROWS && (is_promoted || s.consumers == 1)) return false;
+    if (s.rows > WGMMA_ROWS && (is_promoted(w) || s.consumers == 1)) return false;
     if (v.mode == TWO_BLOCKS)
         return s.cols / 2 <= MOST_LIGHT_ACCUMULATORS && !has_scales(w->g) &&
                !transposes(w->kind, &w->operands) && tiles <= 8.0 * gpu->sms;
@@ -272,10 +298,11 @@ static void offer_wgmma(chooser *chooser, const planner *planner, const gemm *g)
 static void describe_scales(wgmma_params *p, const gemm *g, const product_op *round,
                             bool is_swapped) {
     int64_t first = (round->a.first_col - g->op.a.first_col) / STAGE_K_BYTES;
+    p->cols_have_squares = cols_have_squares(g, is_swapped);
     p->last_scale = (int)((round->a.cols - 1) / STAGE_K_BYTES);
     for (int side = 0; side < 2; side++) {
         bool of_cols = side != is_swapped;
-        const block_scales *s = &g->fused->scales[of_cols != g->is_transposed];
+        const block_scales *s = scales_of(g, side, is_swapped);
         matrix own = from_entry(s->values, g->origin.entry);
         own.first_row += (of_cols ? g->origin.col : g->origin.row) >> s->line_shift;
         own.first_col += first;
@@ -308,6 +335,9 @@ static void emit_wgmma(planner *planner, const split_product *sum, const void *l
     item_cost cost = pipeline_cost(&s, &sum->op.c, l.pipeline.tile_stages, STAGE_K_BYTES / 32);
     complete_pipeline(planner, &s, &job, &l, cost);
     p.pipeline = l.pipeline;
+    if (!l.is_persistent && l.pipeline.waiting_producers == 1 &&
+        l.pipeline.tile_stages + l.pipeline.c_stages <= l.pipeline.stages)
+        p.pipeline.waiting_producers = 0;
     p.output = l.output;
     p.scales_place = l.scales_place;
     if (has_scales(g)) describe_scales(&p, g, &sum->op, s.is_swapped);

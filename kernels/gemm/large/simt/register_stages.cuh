@@ -1,9 +1,8 @@
-// How simt.cu brings an operand's part of a stage through registers into shared memory, where its
-// lines (A's rows or B's columns) always lie side by side.
+// The main loop for any operands on any GPU. They pass through registers into two stages, which
+// absorbs transposes, conjugation, structure and other types.
 #pragma once
 
-#include "gemm/large/simt.h"
-#include "operands.cuh"
+#include "gemm/large/simt/simt_tile.cuh"
 
 template <class T>
 DEVICE_OUTLINED T rare_entry(const matrix &m, const char *base, int64_t i, int64_t j) {
@@ -98,3 +97,31 @@ template <class T, int LINES, int STAGE_K, int THREADS, bool IS_A, bool PLAIN> s
             });
     }
 };
+
+template <class Tile, bool PLAIN>
+DEVICE void sum_register_stages(typename Tile::sums &acc, const product_op &op, simt_item at,
+                                int64_t first_k, int k_size) {
+    using T = typename Tile::element;
+    constexpr int STAGE_K = Tile::STAGE_K;
+    stage_reader<T, Tile::rows::LINES, STAGE_K, Tile::THREADS, true, PLAIN> a(op.a, at.entry, at.i,
+                                                                              first_k);
+    stage_reader<T, Tile::cols::LINES, STAGE_K, Tile::THREADS, false, PLAIN> b(op.b, at.entry, at.j,
+                                                                               first_k);
+    a.fetch(0, k_size);
+    b.fetch(0, k_size);
+#pragma unroll 1
+    for (int done = 0, stage = 0; done < k_size; done += STAGE_K, stage = Tile::STAGE - stage) {
+        T *of_a = shared_memory<T>() + stage, *of_b = of_a + Tile::TO_B;
+        a.deposit(of_a);
+        b.deposit(of_b);
+        __syncthreads();
+        a.fetch(done + STAGE_K, k_size);
+        b.fetch(done + STAGE_K, k_size);
+#pragma unroll(PLAIN && sizeof(T) == 4 ? STAGE_K : PLAIN ? 2 : 1)
+        for (int k = 0; k < STAGE_K; k++) {
+            typename Tile::fragments held;
+            held.read(of_a + Tile::first_row(), of_b + Tile::first_col(), k);
+            held.add_to(acc);
+        }
+    }
+}

@@ -1,0 +1,141 @@
+/* Plans for kernels/gemm/small_mnk/direct_dense.cu. */
+#include "gemm/small_mnk/direct_dense.h"
+#include "cuda/plan/gemm/direct.h"
+
+DIRECT_DENSE_KERNELS(DECLARE_KERNEL)
+
+enum { WIDE = 1, FEWER_LANES = 2, VARIANTS = 4 };
+
+typedef struct {
+    int64_t cols, ahead;
+    int lanes, sides; /* for each of the one or two sides of the diagonal that an entry sums */
+    int64_t terms;    /* of a thread */
+    double groups;
+    bool follows_columns;
+} dense_layout;
+
+bool suits_direct_dense(const product_op *op) {
+    bool may_be_half = op->compute == F32;
+    const matrix *c = &op->c;
+    return is_dense(&op->a) && is_dense(&op->b) && op->a.type == op->b.type &&
+           (op->a.type == op->compute || (may_be_half && is_half(op))) &&
+           (c->type == op->compute || (may_be_half && (c->type == F16 || c->type == BF16))) &&
+           !c->row_growth && (c->structure != HERMITIAN || c->first_row == c->first_col) &&
+           (double)c->rows * (double)c->cols * (double)op->batch <= INT32_MAX / 2;
+}
+
+static dense_layout layout_of(const gpu *gpu, const gemm *g, int variant) {
+    const product_op *op = &g->op;
+    dense_layout l = {.cols = variant & WIDE ? DENSE_WIDE_COLS : 1,
+                      .lanes = 1,
+                      .sides = g->one_pass == ADDS_MIRROR_IMAGE ? 2 : 1};
+    l.ahead = DENSE_AHEAD(element_size(op->compute), l.cols);
+    l.groups = (double)(op->c.rows * divide_up(op->c.cols, l.cols) * op->batch);
+    /* Spare threads shorten each sum. Where A is used once, its loads must fill their sectors. */
+    bool is_by_columns = op->a.row_stride == 1 && op->c.rows > 1;
+    bool follows_rows = !is_by_columns && op->c.cols <= l.cols;
+    double spare = (follows_rows ? INT32_MAX / 2 : gpu->sms * THREADS_TO_FILL_SM) / l.groups;
+    int64_t most =
+        is_by_columns ? DENSE_THREADS * smaller(element_size(op->a.type), 8) / SECTOR_BYTES : WARP;
+    while (2.0 * l.lanes * l.sides <= fmin((double)most, spare) && l.lanes * l.ahead < op->a.cols)
+        l.lanes *= 2;
+    if (variant & FEWER_LANES) l.lanes = l.lanes > 1 ? (int)divide_up(l.lanes, 4) : 0;
+    l.terms = l.lanes ? divide_up(op->a.cols, l.lanes) : INT32_MAX;
+    l.follows_columns = is_by_columns && l.lanes * l.sides > 1;
+    return l;
+}
+
+/* That a warp's load touches, if it spans so many values of two indices with these strides. */
+static double lines_touched(double size, double first, int64_t first_stride, double second,
+                            int64_t second_stride) {
+    bool is_first_near = llabs(first_stride) <= llabs(second_stride);
+    double near = (double)llabs(is_first_near ? first_stride : second_stride) * size;
+    double far = (double)llabs(is_first_near ? second_stride : first_stride) * size;
+    double run = ceil((is_first_near ? first : second) * fmin(1, near / LINE_BYTES));
+    return run * ceil((is_first_near ? second : first) * fmin(1, far / LINE_BYTES));
+}
+
+static counts counts_of(const gpu *gpu, const product_op *op, const dense_layout *l) {
+    double all_lanes = l->lanes * l->sides, cols = (double)l->cols, m = (double)op->c.rows;
+    sm_share own =
+        share_of(gpu, l->groups * all_lanes / DENSE_THREADS, direct_product.blocks_per_sm);
+    double warps = own.blocks * DENSE_THREADS / WARP, turns = (double)divide_up(l->terms, l->ahead);
+    double steps = warps * (double)l->terms, size = (double)element_size(op->a.type);
+    double instructions =
+        150 + (30 + 8 * log2(all_lanes)) * cols + turns * (double)l->ahead * (7 + 5 * cols);
+    /* A warp has `groups`, in so many rows, groups of columns and entries of the batch. */
+    double groups = l->follows_columns ? fmin(WARP, DENSE_THREADS / all_lanes) : WARP / all_lanes;
+    double lanes = WARP / groups, rows = fmin(groups, m), across = ceil(groups / m);
+    double entries = ceil(across / (double)divide_up(op->c.cols, l->cols));
+    double a_lines = entries * lines_touched(size, rows, op->a.row_stride, lanes, op->a.col_stride);
+    double b_lines = entries * lines_touched(size, across / entries, l->cols * op->b.col_stride,
+                                             lanes, op->b.row_stride);
+    int fetches = (op->a.indirect || op->b.indirect);
+    return (counts){CLASS_DIRECT_DENSE, .plain_unit = unit_for(op->compute),
+                    .of = {[PLAIN_OPERATIONS] = steps * WARP * cols * real_terms(op),
+                           [INSTRUCTIONS] = warps * instructions,
+                           [LOADED_BYTES] = steps * (rows + across * cols) * lanes * size,
+                           [READ_BYTES] = input_bytes(op),
+                           [REQUESTS] = steps * (a_lines + cols * b_lines) + warps * cols * across,
+                           [SERIAL_INSTRUCTIONS] = own.waves * instructions,
+                           [ROUND_TRIPS] = own.waves * (turns + fetches),
+                           [RESULTS] = own.blocks * DENSE_THREADS / all_lanes * cols,
+                           [WARPS] = warps,
+                           [WAVES] = own.waves}};
+}
+
+void offer_direct_dense(chooser *chooser, const planner *planner, const gemm *g) {
+    for (int variant = 0; variant < VARIANTS; variant++) {
+        if (variant & WIDE && (g->op.c.cols == 1 || g->one_pass)) continue;
+        dense_layout l = layout_of(planner->gpu, g, variant);
+        if (l.terms > MOST_TERMS_PER_THREAD) continue;
+        counts c = counts_of(planner->gpu, &g->op, &l);
+        offer_split_k(chooser, planner, &g->op, whole_sum(&g->op), &c, variant);
+    }
+}
+
+static dense_matrix walked(const matrix *m) {
+    dense_matrix dense = dense_matrix_of(m);
+    if (m->indirect) dense.batch_stride = 0;
+    dense.col_stride += m->col_growth * m->first_col * element_size(m->type);
+    return dense;
+}
+
+void plan_direct_dense(planner *planner, const gemm *g, int variant) {
+    const product_op *op = &g->op;
+    dense_layout l = layout_of(planner->gpu, g, variant);
+    int64_t diagonal = op->c.first_row - op->c.first_col, lanes = (int64_t)l.lanes * l.sides;
+    direct_dense_params p = {.rows = fast_divisor_of(op->c.rows),
+                             .col_groups = fast_divisor_of(divide_up(op->c.cols, l.cols)),
+                             .groups = (uint32_t)l.groups,
+                             .cols = (int32_t)op->c.cols,
+                             .k = (int32_t)op->a.cols,
+                             .lowest = (int32_t)clamp(op->c.below - diagonal, INT32_MIN, INT32_MAX),
+                             .highest =
+                                 (int32_t)clamp(-op->c.above - diagonal, INT32_MIN, INT32_MAX),
+                             .c_growth = op->c.col_growth,
+                             .lanes_log2 = (uint8_t)__builtin_ctzll((uint64_t)lanes),
+                             .follows_columns = l.follows_columns,
+                             .is_hermitian = op->c.structure == HERMITIAN,
+                             .adds_image = l.sides > 1,
+                             .a = walked(&op->a),
+                             .b = walked(&op->b),
+                             .c = walked(&op->c),
+                             .alpha = op->alpha,
+                             .beta = op->beta};
+    double terms = (double)(l.terms + 1), cols = (double)l.cols;
+    double term_bytes = bytes_per_load(&op->a) + bytes_per_load(&op->b) + (1 + cols) * SECTOR_BYTES;
+    emit(planner,
+         &(step){.kernel = variant & WIDE ? &direct_product_wide : &direct_product,
+                 .type = op->compute,
+                 .params = &p,
+                 .items = divide_up(p.groups * lanes, DENSE_THREADS),
+                 .cost = {.flops = DENSE_THREADS * terms * cols * multiply_add_flops(op->compute),
+                          .unit = unit_for(op->compute),
+                          .bytes = DENSE_THREADS *
+                                   (terms * term_bytes + 2 * cols * bytes_per_load(&op->c)),
+                          .waits = terms},
+                 .shared_bytes = l.follows_columns
+                                     ? (int)(DENSE_THREADS * l.cols * element_size(op->compute))
+                                     : 0});
+}

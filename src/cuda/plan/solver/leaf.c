@@ -1,0 +1,62 @@
+/* Plans for kernels/solver/leaf.cu. */
+#include "solver/leaf.h"
+#include "cuda/plan/solver/solvers.h"
+
+LEAF_KERNELS(DECLARE_KERNEL)
+
+static int warps_for(const solve_op *op) { return (int)divide_up(op->b.rows, LEAF_SIDE); }
+
+static int64_t shared_bytes_for(const solve_op *op) {
+    int64_t staged = (int64_t)leaf_squares(warps_for(op)) * LEAF_SIDE * LEAF_SIDE;
+    return (staged + op->b.rows * LEAF_PITCH) * element_size(op->b.type) +
+           DIVISOR_BYTES(element_size(real_type(op->b.type))) * warps_for(op) * LEAF_SIDE;
+}
+
+double leaf_cycles(const gpu *gpu, const solve_op *op) {
+    enum { TO_START = 450, TO_STAGE_SQUARE = 110 };
+    if (op->b.rows > LEAF_ROWS || shared_bytes_for(op) > gpu->shared_per_block) return INFINITY;
+    double warps = warps_for(op), square = LEAF_SIDE * LEAF_SIDE * issue_cycles(gpu, op->b.type);
+    return launch_cycles(gpu, (double)(divide_up(op->b.cols, WARP) * op->batch),
+                         warps * TO_START + leaf_squares((int)warps) * (square + TO_STAGE_SQUARE),
+                         TO_START + warps * square);
+}
+
+/* From its last row, if `upper`; and likewise its columns, if it is the triangle. */
+static dense_matrix in_solving_order(const matrix *m, bool upper, bool is_triangle) {
+    int64_t size = element_size(m->type), step = upper ? -1 : 1;
+    int64_t row = m->first_row + (upper ? m->rows - 1 : 0);
+    int64_t col = m->first_col + (upper && is_triangle ? m->cols - 1 : 0);
+    int64_t first = stored_index(m, row, col);
+    dense_matrix dense = dense_matrix_of(m);
+    dense.offset = first * size;
+    dense.row_stride = (stored_index(m, row + step, col) - first) * size;
+    dense.col_stride = (stored_index(m, row, col + (is_triangle ? step : 1)) - first) * size;
+    return dense;
+}
+
+void plan_leaf(planner *planner, const solve_op *op) {
+    const matrix *a = &op->a;
+    int64_t n = op->b.rows, size = element_size(a->type);
+    int64_t staged = (int64_t)leaf_squares(warps_for(op)) * LEAF_SIDE * LEAF_SIDE;
+    leaf_params p = {.a = in_solving_order(a, !is_lower(a), true),
+                     .b = in_solving_order(&op->b, !is_lower(a), false),
+                     .cols = op->b.cols,
+                     .col_blocks = divide_up(op->b.cols, WARP),
+                     .order = (int)n,
+                     .nearest = a->unit_diagonal,
+                     .furthest = (int)smaller(a->below + a->above, n),
+                     .growth = (a->row_growth + a->col_growth) * (int)size,
+                     .a_runs_down = a->row_stride == 1 && !a->row_growth,
+                     .b_runs_down = op->b.row_stride == 1 || op->b.cols == 1,
+                     .alpha = op->alpha};
+    emit(planner,
+         &(step){.kernel = &solve_leaf,
+                 .type = a->type,
+                 .params = &p,
+                 .items = p.col_blocks * op->batch,
+                 .cost = solver_cost(a->type, 2 * staged * WARP,
+                                     staged * size + 2 * n * WARP * SECTOR_BYTES, n / 4 + 4),
+                 .shared_bytes = (int)shared_bytes_for(op),
+                 .threads = warps_for(op) * WARP,
+                 .needs_even_spread = true});
+}

@@ -1,0 +1,107 @@
+/* A call that is captured again keeps its launches, so that it can update an executable graph. */
+#include "program.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+/* The arenas' cap holds two products of ORDER. */
+enum { CAP_MIB = 32, ORDER = 512, OTHER_ORDER = 640, GRAPHS = 30, WORKSPACE_BYTES = 256 };
+
+typedef struct {
+    cu_graph graph;
+    char launches[1000];
+} captured;
+
+static cublasHandle_t handle;
+static double *matrices;
+static char *next_workspace;
+static captured latest;
+
+static void note_launches(const char *line) {
+    const char *kernels = strchr(line, '#');
+    if (kernels) snprintf(latest.launches, sizeof latest.launches, "%s", kernels);
+}
+
+/* Each has a workspace of its own, so no two graphs may share scratch. */
+static captured capture(int n) {
+    const double one = 1, zero = 0;
+    ptrdiff_t entries = (ptrdiff_t)n * n;
+    SUCCEEDS(cublasSetWorkspace(handle, next_workspace, WORKSPACE_BYTES));
+    next_workspace += WORKSPACE_BYTES;
+    SUCCEEDS(cuStreamBeginCapture_v2(CU_STREAM_PER_THREAD, CU_CAPTURE_MODE_GLOBAL));
+    SUCCEEDS(cublasDgemm(handle, CUBLAS_OP_N, CUBLAS_OP_N, n, n, n, &one, matrices, n,
+                         matrices + entries, n, &zero, matrices + 2 * entries, n));
+    SUCCEEDS(cuStreamEndCapture(CU_STREAM_PER_THREAD, &latest.graph));
+    return latest;
+}
+
+static size_t free_bytes(void) {
+    size_t free, total;
+    SUCCEEDS(cuMemGetInfo_v2(&free, &total));
+    return free;
+}
+
+TEST(a_repeated_call_keeps_its_scratch_up_to_eight_times_the_cap) {
+    size_t before = free_bytes();
+    captured all[GRAPHS];
+    for (int i = 0; i < GRAPHS; i++) {
+        all[i] = capture(ORDER);
+        if (i < 16) assert_string_equal(all[i].launches, all[0].launches);
+    }
+    assert_string_not_equal(all[GRAPHS - 1].launches, all[0].launches);
+    assert_in_range(before - free_bytes(), (size_t)7 * CAP_MIB << 20, (size_t)10 * CAP_MIB << 20);
+    for (int i = 0; i < GRAPHS; i++) SUCCEEDS(cuGraphDestroy(all[i].graph));
+}
+
+TEST(a_call_that_was_short_of_scratch_stays_so_while_a_graph_holds_it) {
+    captured with_room = capture(OTHER_ORDER);
+    SUCCEEDS(cuGraphDestroy(with_room.graph));
+    captured others[] = {capture(ORDER), capture(ORDER)}, cramped = capture(OTHER_ORDER);
+    assert_string_not_equal(cramped.launches, with_room.launches);
+
+    SUCCEEDS(cuGraphDestroy(others[0].graph) || cuGraphDestroy(others[1].graph));
+    captured again = capture(OTHER_ORDER);
+    assert_string_equal(again.launches, cramped.launches);
+
+    SUCCEEDS(cuGraphDestroy(cramped.graph) || cuGraphDestroy(again.graph));
+    captured afresh = capture(OTHER_ORDER);
+    assert_string_equal(afresh.launches, with_room.launches);
+    SUCCEEDS(cuGraphDestroy(afresh.graph));
+}
+
+/* Calls that count nothing must leave the sets of counters to those that do. */
+TEST(a_long_sum_keeps_its_one_launch_after_many_other_workspaces) {
+    enum { WORKSPACES = 2000, SIDE = 128, TERMS = 200000, LARGE_WORKSPACE = 4 << 20 };
+    const double one = 1, zero = 0;
+    char *workspaces = (char *)matrices;
+    cu_graph graph;
+    SUCCEEDS(cuStreamBeginCapture_v2(CU_STREAM_PER_THREAD, CU_CAPTURE_MODE_GLOBAL));
+    for (ptrdiff_t i = 0; i < WORKSPACES; i++) {
+        SUCCEEDS(cublasSetWorkspace(handle, workspaces + i * WORKSPACE_BYTES, LARGE_WORKSPACE));
+        SUCCEEDS(cublasDgemm(handle, CUBLAS_OP_N, CUBLAS_OP_N, SIDE, SIDE, SIDE, &one, matrices,
+                             SIDE, matrices, SIDE, &zero, matrices + TERMS, SIDE));
+    }
+    assert_mentions(latest.launches, "of scratch");
+    SUCCEEDS(cublasSetWorkspace(handle, workspaces + LARGE_WORKSPACE, LARGE_WORKSPACE));
+    SUCCEEDS(cublasSetPointerMode(handle, CUBLAS_POINTER_MODE_DEVICE));
+    SUCCEEDS(cublasDasum(handle, TERMS, matrices, 1, matrices + TERMS));
+    assert_mentions(latest.launches, "# cuda, reduce_sum_f64 x1,");
+    SUCCEEDS(cublasSetPointerMode(handle, CUBLAS_POINTER_MODE_HOST));
+    SUCCEEDS(cuStreamEndCapture(CU_STREAM_PER_THREAD, &graph) || cuGraphDestroy(graph));
+}
+
+int main(void) {
+    setenv("BALLAST_SCRATCH_MB", "32", 1);
+    setenv("BALLAST_EMULATION", "always", 1);
+    make_context(0);
+    handle = make_handle();
+    SUCCEEDS(cuMemAlloc_v2((void **)&matrices, sizeof *matrices * 3 * OTHER_ORDER * OTHER_ORDER));
+    SUCCEEDS(cuMemAlloc_v2((void **)&next_workspace, (size_t)2 * GRAPHS * WORKSPACE_BYTES));
+    SUCCEEDS(cublasSetStream(handle, (cudaStream_t)CU_STREAM_PER_THREAD));
+    SUCCEEDS(cublasSetLoggerCallback(note_launches));
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_repeated_call_keeps_its_scratch_up_to_eight_times_the_cap),
+        cmocka_unit_test(a_call_that_was_short_of_scratch_stays_so_while_a_graph_holds_it),
+        cmocka_unit_test(a_long_sum_keeps_its_one_launch_after_many_other_workspaces)};
+    return cmocka_run_group_tests(tests, NULL, NULL) || cublasDestroy(handle);
+}

@@ -1,0 +1,8 @@
+// kernels/ptx/streaming.cuh on the host.
+#pragma once
+
+#include "ptx/memory.cuh"
+
+template <class T> DEVICE void stream_async(int shared, const T *global, bool present) {
+    copy_async_if(true, shared, global, present);
+}
