@@ -7,7 +7,7 @@ static __device__ uint32_t counter_sets[COUNTER_SETS][COUNTERS_IN_SET];
 
 // One thread speaks for its block, between two barriers.
 DEVICE bool arrives_last(const arrivals &a, int group) {
-    uint32_t *counters = a.in_scratch ? a.in_scratch : counter_sets[a.set];
+    uint32_t *counters = a.outside ? a.outside : counter_sets[a.set];
     return count_arrival(counters + group, a.blocks - 1) == a.blocks - 1;
 }
 

@@ -11,7 +11,7 @@
 enum { COUNTER_SETS = 256, COUNTERS_IN_SET = 256, NO_COUNTER_SET = -1 };
 
 typedef struct {
-    uint32_t *in_scratch; /* zeroed counters, for a call that got no set */
+    uint32_t *outside; /* zeroed counters, for a call that got no set */
     int32_t set;
     uint32_t blocks; /* of a group; 0 if nothing is counted */
 } arrivals;

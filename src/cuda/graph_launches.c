@@ -36,15 +36,11 @@ static counter *add_counter(cu_stream stream, unsigned long long capture_id) {
 }
 
 const _Atomic int64_t *graph_launches(const gpu_run *run) {
-    int capturing;
-    unsigned long long id;
-    cu_graph graph;
-    if (!run->is_captured ||
-        driver.cuStreamGetCaptureInfo_v2(run->stream, &capturing, &id, &graph, NULL, NULL))
-        return NULL;
+    open_capture capture;
+    if (!run->is_captured || find_capture(run, &capture) != CU_SUCCESS) return NULL;
     os_acquire(&lock);
-    counter *c = recent_counter(id);
-    if (!c) c = add_counter(run->stream, id);
+    counter *c = recent_counter(capture.id);
+    if (!c) c = add_counter(run->stream, capture.id);
     os_release(&lock);
     return c ? &c->launches : NULL;
 }

@@ -22,6 +22,18 @@ typedef struct {
     planner planner;
 } gpu_run;
 
+typedef struct {
+    unsigned long long id;
+    cu_graph graph;
+} open_capture;
+
+/* The run must be captured. */
+static inline cu_result find_capture(const gpu_run *run, open_capture *found) {
+    int state;
+    return driver.cuStreamGetCaptureInfo_v2(run->stream, &state, &found->id, &found->graph, NULL,
+                                            NULL);
+}
+
 /* A planner's consumer. A rehearsal only loads the kernel. */
 bool launch_step(void *run, const step *step);
 

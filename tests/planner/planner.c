@@ -225,7 +225,7 @@ static void plan_on(const sim_device *device, uint64_t seed, drawn_work *work) {
                          .scratch = measuring_scratch(one_in(&g, 2) ? LEAST_SCRATCH : 512 * MIB)};
     now.planner = (planner){&facts,        {true, true, true, .is_eager = one_in(&g, 8)},
                             &call.scratch, check_step,
-                            &call,         .counter_set = one_in(&g, 4) ? NO_COUNTER_SET : 0};
+                            &call,         .counters.set = one_in(&g, 4) ? NO_COUNTER_SET : 0};
     now.budget = (launch_budget){one_in(&g, 2) ? 5e-3 : 0.1, false};
     now.budget.across_pcie = facts.watchdog && now.budget.seconds > 5e-3 && one_in(&g, 2);
     now.device = device->name;

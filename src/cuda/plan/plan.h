@@ -90,6 +90,12 @@ static inline int threads_of(const step *step) {
     return step->threads ? step->threads : step->kernel->threads;
 }
 
+/* Counters that are at zero between launches, as kernels/arrivals.h needs them. */
+typedef struct {
+    int set;         /* among each module's own, or NO_COUNTER_SET */
+    uint32_t *spare; /* in place of a set, or NULL */
+} kept_counters;
+
 typedef struct planner {
     const gpu *gpu;
     emulation_rules emulation;
@@ -99,8 +105,9 @@ typedef struct planner {
     void *consumer;
     bool stopped; /* long loops test this */
     int64_t steps;
-    int counter_set;      /* see kernels/arrivals.h; the plan's bits do not depend on it */
-    bool counts_arrivals; /* some step so far does, and so wants a set */
+    kept_counters counters;  /* the plan's bits do not depend on them */
+    bool counts_arrivals;    /* some step so far does, and so wants them */
+    bool gave_up_invariance; /* for lack of scratch */
 } planner;
 
 static inline void emit(planner *planner, const step *step) {

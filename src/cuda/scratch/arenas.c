@@ -13,10 +13,8 @@ typedef struct arena {
     int64_t reserved, mapped;
     cu_device ordinal;
     const void *workspace;
-    /* Of its latest call. */
-    unsigned long long capture_id;
-    const void *stream;
-    atomic_int graphs;
+    const void *stream; /* of its latest call */
+    graph_ties ties;
     struct arena *next;
 } arena;
 
@@ -32,7 +30,7 @@ int64_t bytes_in_arenas(cu_device ordinal) {
 static void free_arenas_but(const arena *kept, cu_device ordinal) {
     for (arena **link = &arenas; *link;) {
         arena *a = *link;
-        if (a == kept || a->ordinal != ordinal || a->graphs > 0) {
+        if (a == kept || a->ordinal != ordinal || a->ties.graphs > 0) {
             link = &a->next;
             continue;
         }
@@ -46,15 +44,15 @@ static void free_arenas_but(const arena *kept, cu_device ordinal) {
 void free_unused_arenas(cu_device ordinal) { free_arenas_but(NULL, ordinal); }
 
 /* `wanted` says who asks. Sharing with its own stream or workspace comes before reuse. */
-static arena *arena_for(const arena *wanted) {
+static arena *arena_for(const arena *wanted, unsigned long long capture_id) {
     arena *unused = NULL, *of_workspace = NULL;
     for (arena *a = arenas; a; a = a->next) {
         if (a->ordinal != wanted->ordinal) continue;
-        if (a->graphs == 0)
+        if (a->ties.graphs == 0)
             unused = a;
-        else if (a->capture_id == wanted->capture_id && a->stream == wanted->stream)
+        else if (a->ties.capture_id == capture_id && a->stream == wanted->stream)
             return a;
-        else if (a->capture_id != wanted->capture_id && a->workspace &&
+        else if (a->ties.capture_id != capture_id && a->workspace &&
                  a->workspace == wanted->workspace)
             of_workspace = a;
     }
@@ -108,33 +106,15 @@ static cu_result grow(const gpu_run *run, arena *a, int64_t bytes, int64_t most_
     return map_more(a, (size_t)more);
 }
 
-/* The driver calls this when a graph, its copies and its launches are all gone. */
-static void drop_reference(void *graphs) {
-    if (--*(atomic_int *)graphs == 0) wake_janitor();
-}
-
-cu_result tie_to_graph(atomic_int *graphs, cu_graph graph) {
-    cu_user_object reference;
-    cu_result result = driver.cuUserObjectCreate(&reference, graphs, drop_reference, 1,
-                                                 CU_USER_OBJECT_NO_DESTRUCTOR_SYNC);
-    if (result != CU_SUCCESS) return result;
-    ++*graphs;
-    result = driver.cuGraphRetainUserObject(graph, reference, 1, CU_GRAPH_USER_OBJECT_MOVE);
-    if (result != CU_SUCCESS) driver.cuUserObjectRelease(reference, 1);
-    return result;
-}
-
-static cu_result claim(const gpu_run *run, const arena *wanted, cu_graph graph, int64_t most_held,
-                       void **memory) {
-    arena *a = arena_for(wanted);
+static cu_result claim(const gpu_run *run, const arena *wanted, open_capture capture,
+                       int64_t most_held, void **memory) {
+    arena *a = arena_for(wanted, capture.id);
     cu_result result = a ? CU_SUCCESS : add_arena(run->device, &a);
     if (result == CU_SUCCESS) result = grow(run, a, wanted->mapped, most_held);
     if (result != CU_SUCCESS) return result;
-    if (a->graphs == 0) a->workspace = wanted->workspace;
-    if (a->graphs == 0 || a->capture_id != wanted->capture_id)
-        result = tie_to_graph(&a->graphs, graph);
+    if (a->ties.graphs == 0) a->workspace = wanted->workspace;
+    result = tie_to_graph(&a->ties, capture);
     if (result != CU_SUCCESS) return result;
-    a->capture_id = wanted->capture_id;
     a->stream = wanted->stream;
     *memory = a->start;
     return CU_SUCCESS;
@@ -152,13 +132,11 @@ cu_result take_from_arena(const gpu_run *run, int64_t bytes, int64_t most_held, 
                     .ordinal = run->device->ordinal,
                     .stream = identity_of(run->stream),
                     .workspace = modes->workspace_bytes > 0 ? modes->workspace : NULL};
-    int capturing;
-    cu_graph graph;
-    cu_result result = driver.cuStreamGetCaptureInfo_v2(run->stream, &capturing, &wanted.capture_id,
-                                                        &graph, NULL, NULL);
+    open_capture capture;
+    cu_result result = find_capture(run, &capture);
     if (result != CU_SUCCESS) return result;
     os_acquire(&scratch_lock);
-    result = claim(run, &wanted, graph, most_held, memory);
+    result = claim(run, &wanted, capture, most_held, memory);
     os_release(&scratch_lock);
     if (result != CU_SUCCESS) wake_janitor();
     return result;

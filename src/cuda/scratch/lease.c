@@ -1,5 +1,4 @@
 /* Where a call's scratch comes from, and what it does when there is too little. */
-#include "arrivals.h"
 #include "cuda/scratch/stores.h"
 
 typedef enum { WORKSPACE, BLOCK, ARENA, GRAPH_NODE, PLAIN_MEMORY, HOST_MEMORY } source;
@@ -63,6 +62,7 @@ static int64_t workspace_of(const call *call, void **start) {
 static int64_t rehearse(gpu_run *run, call_work *work, const void *arguments, int64_t limit) {
     call *call = run->call;
     run->seconds.planned = 0;
+    run->planner.gave_up_invariance = false;
     int64_t need = call_rehearse(call, work, arguments, limit);
     if (need > limit)
         call_fail(call, ALLOC_FAILED,
@@ -73,6 +73,10 @@ static int64_t rehearse(gpu_run *run, call_work *work, const void *arguments, in
 }
 
 static void warn_of_shortage(const gpu_run *run, lease held, int64_t need, int64_t wanted) {
+    if (run->planner.gave_up_invariance)
+        call_warn(run->call, "k is too long to copy even one row to the scratch memory, so this "
+                             "product is not batch invariant; align its operands to 16 bytes, free "
+                             "some GPU memory or raise BALLAST_SCRATCH_MB");
     if (held.source == HOST_MEMORY)
         call_warn(run->call, "the GPU's memory is full, so scratch is kept on the host, which is "
                              "slow; free some GPU memory");
@@ -117,10 +121,10 @@ void perform_with_scratch(gpu_run *run, call_work *work, const void *arguments) 
     if (keeps_its_limit) remember_limit(run, identity, limit);
     warn_of_shortage(run, held, need, wanted);
     run->budget.across_pcie |= held.source == HOST_MEMORY;
-    run->planner.counter_set = need > 0 && run->planner.counts_arrivals
-                                   ? counter_set_for(held.memory, run->is_captured)
-                                   : NO_COUNTER_SET;
+    run->planner.counters = need > 0 && run->planner.counts_arrivals
+                                ? counters_for(run, held.memory)
+                                : (kept_counters){NO_COUNTER_SET, NULL};
     call_perform(call, work, arguments, held.memory);
-    if (call->status != SUCCESS) retire_counter_set(run->planner.counter_set);
+    if (call->status != SUCCESS) retire_counters(run->planner.counters);
     driver_did(call, give_back(run, held), EXECUTION_FAILED, "release scratch memory");
 }

@@ -9,8 +9,7 @@
 typedef struct precedent {
     uint64_t call;
     int64_t limit;
-    unsigned long long capture_id; /* the latest */
-    atomic_int graphs;
+    graph_ties ties;
     struct precedent *next;
 } precedent;
 
@@ -20,7 +19,7 @@ static precedent *precedents;
 static precedent *find(uint64_t call) {
     for (precedent **link = &precedents; *link;) {
         precedent *p = *link;
-        if (p->graphs == 0) {
+        if (p->ties.graphs == 0) {
             *link = p->next;
             free(p);
         } else if (p->call == call) {
@@ -50,14 +49,10 @@ static precedent *find_or_add(uint64_t call, int64_t limit) {
 }
 
 void remember_limit(const gpu_run *run, uint64_t call, int64_t limit) {
-    int capturing;
-    unsigned long long id;
-    cu_graph graph;
-    if (driver.cuStreamGetCaptureInfo_v2(run->stream, &capturing, &id, &graph, NULL, NULL)) return;
+    open_capture capture;
+    if (find_capture(run, &capture) != CU_SUCCESS) return;
     os_acquire(&scratch_lock);
     precedent *p = find_or_add(call, limit);
-    if (p && (p->graphs == 0 || p->capture_id != id) &&
-        tie_to_graph(&p->graphs, graph) == CU_SUCCESS)
-        p->capture_id = id;
+    if (p) tie_to_graph(&p->ties, capture);
     os_release(&scratch_lock);
 }

@@ -3,6 +3,7 @@
  * of it. */
 #pragma once
 
+#include "arrivals.h"
 #include "core/settings.h"
 #include "cuda/run.h"
 
@@ -33,13 +34,20 @@ void free_idle_blocks(device *device, double idle_s);
 /* False if some memory cannot be freed yet. Needs the lock. */
 bool free_blocks_of_dead_context(device *device);
 
+/* graph_ties.c */
+
+typedef struct {
+    atomic_int graphs;
+    unsigned long long capture_id; /* of the latest */
+} graph_ties;
+
+/* Counts the capture's graph until it, its copies and its launches are all gone. Needs the lock. */
+cu_result tie_to_graph(graph_ties *ties, open_capture capture);
+
 /* arenas.c: for captured calls. The memory lasts as long as the graph, or any copy of it. */
 
 /* Fails if the device's arenas would then hold more than `most_held`. */
 cu_result take_from_arena(const gpu_run *run, int64_t bytes, int64_t most_held, void **memory);
-
-/* Counts the graph in `graphs` until it, its copies and its launches are all gone. */
-cu_result tie_to_graph(atomic_int *graphs, cu_graph graph);
 
 /* These two need the lock. */
 int64_t bytes_in_arenas(cu_device ordinal);
@@ -53,10 +61,10 @@ void remember_limit(const gpu_run *run, uint64_t call, int64_t limit);
 
 /* counter_sets.c */
 
-/* The set of the calls whose scratch starts there; NO_COUNTER_SET if all are taken. */
-int counter_set_for(const void *scratch, bool is_captured);
+/* Those of the calls whose scratch starts there. An eager call may get none. */
+kept_counters counters_for(const gpu_run *run, const void *scratch);
 /* After a call that stopped halfway, and may have left its counters above zero. */
-void retire_counter_set(int set);
+void retire_counters(kept_counters counters);
 
 /* janitor.c */
 

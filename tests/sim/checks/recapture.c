@@ -6,6 +6,7 @@
 
 /* The arenas' cap holds two products of ORDER. */
 enum { CAP_MIB = 32, ORDER = 512, OTHER_ORDER = 640, GRAPHS = 30, WORKSPACE_BYTES = 256 };
+enum { TERMS = 200000, LARGE_WORKSPACE = 4 << 20 };
 
 typedef struct {
     cu_graph graph;
@@ -71,7 +72,7 @@ TEST(a_call_that_was_short_of_scratch_stays_so_while_a_graph_holds_it) {
 
 /* Calls that count nothing must leave the sets of counters to those that do. */
 TEST(a_long_sum_keeps_its_one_launch_after_many_other_workspaces) {
-    enum { WORKSPACES = 2000, SIDE = 128, TERMS = 200000, LARGE_WORKSPACE = 4 << 20 };
+    enum { WORKSPACES = 2000, SIDE = 128 };
     const double one = 1, zero = 0;
     char *workspaces = (char *)matrices;
     cu_graph graph;
@@ -90,6 +91,43 @@ TEST(a_long_sum_keeps_its_one_launch_after_many_other_workspaces) {
     SUCCEEDS(cuStreamEndCapture(CU_STREAM_PER_THREAD, &graph) || cuGraphDestroy(graph));
 }
 
+static cu_graph capture_long_sum(char *workspace, double *result) {
+    SUCCEEDS(cublasSetWorkspace(handle, workspace, LARGE_WORKSPACE));
+    SUCCEEDS(cuStreamBeginCapture_v2(CU_STREAM_PER_THREAD, CU_CAPTURE_MODE_GLOBAL));
+    SUCCEEDS(cublasDasum(handle, TERMS, matrices, 1, result));
+    SUCCEEDS(cuStreamEndCapture(CU_STREAM_PER_THREAD, &latest.graph));
+    assert_mentions(latest.launches, "# cuda, reduce_sum_f64 x1,");
+    return latest.graph;
+}
+
+/* XLA's workspace moves with its buffers. The second round has new ones, and needs no more memory.
+ */
+TEST(a_long_sum_keeps_its_one_launch_when_the_sets_of_counters_run_out) {
+    enum { WORKSPACES = 600, LAUNCHED = 3 };
+    static cu_graph graphs[WORKSPACES];
+    static double ones[TERMS];
+    for (int i = 0; i < TERMS; i++) ones[i] = 1;
+    SUCCEEDS(cuMemcpyHtoD_v2(matrices, ones, sizeof ones));
+    double *result = matrices + TERMS, sum;
+    char *workspace = (char *)(matrices + (ptrdiff_t)2 * TERMS);
+    SUCCEEDS(cublasSetPointerMode(handle, CUBLAS_POINTER_MODE_DEVICE));
+    size_t free_after[2];
+    for (int round = 0; round < 2; round++) {
+        for (int i = 0; i < WORKSPACES; i++, workspace += WORKSPACE_BYTES)
+            graphs[i] = capture_long_sum(workspace, result);
+        for (int i = 0; i < 2 * LAUNCHED; i++) {
+            SUCCEEDS(cuMemsetD8_v2(result, 0, sizeof sum));
+            SUCCEEDS(cuGraphLaunch(graphs[WORKSPACES - 1 - i % LAUNCHED], CU_STREAM_PER_THREAD));
+            SUCCEEDS(cuMemcpyDtoH_v2(&sum, result, sizeof sum));
+            assert_true(sum == TERMS);
+        }
+        free_after[round] = free_bytes();
+        for (int i = 0; i < WORKSPACES; i++) SUCCEEDS(cuGraphDestroy(graphs[i]));
+    }
+    assert_in_range(free_after[0] - free_after[1], 0, WORKSPACES / 2 << 10);
+    SUCCEEDS(cublasSetPointerMode(handle, CUBLAS_POINTER_MODE_HOST));
+}
+
 int main(void) {
     setenv("BALLAST_SCRATCH_MB", "32", 1);
     setenv("BALLAST_EMULATION", "always", 1);
@@ -102,6 +140,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_repeated_call_keeps_its_scratch_up_to_eight_times_the_cap),
         cmocka_unit_test(a_call_that_was_short_of_scratch_stays_so_while_a_graph_holds_it),
-        cmocka_unit_test(a_long_sum_keeps_its_one_launch_after_many_other_workspaces)};
+        cmocka_unit_test(a_long_sum_keeps_its_one_launch_after_many_other_workspaces),
+        cmocka_unit_test(a_long_sum_keeps_its_one_launch_when_the_sets_of_counters_run_out)};
     return cmocka_run_group_tests(tests, NULL, NULL) || cublasDestroy(handle);
 }

@@ -4,7 +4,7 @@
 #include "cuda/client.h"
 
 enum { CU_INVALID_DEVICE = 101, CU_ILLEGAL_STATE = 401 };
-enum { CU_NOT_SUPPORTED = 801, CU_MEMORY_HOST = 1, CU_STREAM_NON_BLOCKING = 1 };
+enum { CU_NOT_SUPPORTED = 801, CU_MEMORY_HOST = 1 };
 enum { CU_CAPTURE_MODE_GLOBAL, CU_CAPTURE_MODE_THREAD_LOCAL };
 
 /* NOLINTBEGIN(performance-no-int-to-ptr): the driver's own values */
