@@ -31,6 +31,7 @@ enum {
     MODULAR_COLS = 1 << MODULAR_COLS_LOG2,
     MODULAR_WARPS = 8, /* that sum a tile */
     PACKED_CHUNK_K = 4 * PACK_TURN_K,
+    SURVEY_SHARED_BYTES = 2 * KIB,
     RECONSTRUCTED_COLS = 32
 };
 
@@ -40,7 +41,7 @@ enum {
 typedef struct {
     alignas(16) float norm;
     float sum;          /* of the magnitudes; NaN if the line is out of range */
-    float allowance;    /* (sqrt(nonzeros) - 1) / 2 */
+    float allowance;    /* (sqrt(nonzeros) - 1) / 2, or less */
     float exact_radius; /* from which nothing is rounded off */
 } line_norms;
 

@@ -131,6 +131,7 @@ template <int ROWS, int COLS> struct box_store {
                     add_half<SIZE, SWAPPED>(acc[piece / ACROSS] + col / 2, place, col % PIECE_COLS);
             });
             if (++slot < share && piece < PIECES - 1) return;
+            fence_proxy_async(); // TMA refills the stage, and must not overtake these reads
             __syncwarp();
             ring.release(ring.stage);
             ring.advance();

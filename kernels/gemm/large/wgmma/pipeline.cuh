@@ -9,9 +9,6 @@
 #include "gemm/large/wgmma/wgmma.h"
 #include "ptx/wgmma.cuh"
 
-// A producer draws tickets one tile ahead, and is itself at most two ahead of any consumer.
-constexpr int MAILBOXES = 8;
-
 struct block_barriers {
     uint64_t full[MOST_STAGES], empty[MOST_STAGES], transposed[MOST_STAGES];
     uint64_t turn[2], mail[MAILBOXES];

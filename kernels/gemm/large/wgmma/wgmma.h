@@ -10,6 +10,7 @@ enum {
     WGMMA_ROWS = 64,     /* of one instruction */
     STAGE_K_BYTES = 128, /* the span of TMA's widest swizzle */
     MOST_STAGES = 32,
+    MAILBOXES = 16, /* for the tickets that a producer has drawn, and a consumer not yet read */
     BARRIER_BYTES = 1024,         /* they come first, and keep the swizzle's period */
     HELPER_THREADS = 3 * WARP,    /* the producer's other warps */
     MOST_LIGHT_ACCUMULATORS = 64, /* more need the registers of a whole producer warpgroup */

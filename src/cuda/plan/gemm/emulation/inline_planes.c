@@ -46,7 +46,8 @@ static pipeline_job job_of(const split_product *sum, const epilogue_params *epil
                         .has_helpers = true,
                         .stage_bytes = INLINE_STAGE_BYTES,
                         .extra_bytes = INLINE_ALARM_BYTES,
-                        .epilogue = epilogue};
+                        .epilogue = epilogue,
+                        .skipping = epilogue ? SKIPS_NO_TILE : SKIPS_IN_NO_STAGE};
     if (epilogue)
         job.route = route_to(epilogue, sum->partials.address ? &sum->partials : &op->c, job.batch);
     return job;

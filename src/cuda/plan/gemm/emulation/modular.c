@@ -115,9 +115,13 @@ static matrix planes_matrix(int8_t *address, int64_t lines, int64_t pitch) {
 static pipeline_job job_of(const modular_plan *plan, matrix a, matrix b, int64_t sums) {
     int64_t height = plan->kernel == &modular_wgmma ? shape_of(plan).cluster_rows : 1;
     matrix c = {.rows = a.rows, .cols = b.rows};
-    return (pipeline_job){
-        {a, b},           sums, 1, a.cols, plain_tiles(&c, height * MODULAR_ROWS, MODULAR_COLS),
-        .stage_k_unit = 1};
+    return (pipeline_job){{a, b},
+                          sums,
+                          1,
+                          a.cols,
+                          plain_tiles(&c, height * MODULAR_ROWS, MODULAR_COLS),
+                          .stage_k_unit = 1,
+                          .skipping = SKIPS_IN_ONE_STAGE};
 }
 
 static int mma_shared_bytes(const modular_plan *plan) {
@@ -225,7 +229,7 @@ static void emit_pass(planner *planner, const kernel *pass, const modular_plan *
                           .params = &p,
                           .items = groups * p.chunks.value * op->batch,
                           .cost = pack_cost(&p.lines, k, planes),
-                          .shared_bytes = surveys ? 2 * KIB : 0});
+                          .shared_bytes = surveys ? SURVEY_SHARED_BYTES : 0});
 }
 
 static void emit_on_wgmma(planner *planner, const modular_plan *plan, const pipeline_job *job,

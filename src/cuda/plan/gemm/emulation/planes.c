@@ -161,7 +161,8 @@ static pipeline_job job_of(const planes_plan *plan, const planes_layout *p, int6
                         .grid = grid_of(plan),
                         .stage_k_unit = 2,
                         .has_helpers = true,
-                        .extra_bytes = PLANES_FACTOR_BYTES};
+                        .extra_bytes = PLANES_FACTOR_BYTES,
+                        .skipping = SKIPS_IN_ONE_STAGE};
     for (int side = 0; side < 2; side++) {
         const packed_planes *x = &p->operands[side];
         job.lines[side] = of_halves

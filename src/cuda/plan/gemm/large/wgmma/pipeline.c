@@ -380,6 +380,14 @@ static bool admits_next_launch(const gpu *gpu, const pipeline_shape *s, const pi
            (sharers == 1 && 8 * l->items >= 7 * l->clusters * (1 + s->shares_sm));
 }
 
+/* Only the ring holds a producer back. It can be a ring ahead of a consumer, in its next tile, and
+ * have drawn the one after that. */
+static bool mailboxes_suffice(const wgmma_pipeline *p, tile_skipping skipping) {
+    return p->tile_stages >= p->stages &&
+           (skipping == SKIPS_NO_TILE ||
+            (skipping == SKIPS_IN_ONE_STAGE && p->stages + 2 <= MAILBOXES));
+}
+
 void complete_pipeline(planner *planner, const pipeline_shape *s, const pipeline_job *job,
                        pipeline_layout *l, item_cost cost) {
     enum { FEWEST_WAVES = 3, LAUNCHES_REPAID = 80 };
@@ -398,9 +406,8 @@ void complete_pipeline(planner *planner, const pipeline_shape *s, const pipeline
     double tensor_s = ceil(waves) * cost.flops / sm_flops_per_s(gpu, UNIT_WGMMA);
     bool is_long = tensor_s >= LAUNCHES_REPAID * gpu->seconds_per[LAUNCHES];
     p->admits_next_launch = admits_next_launch(gpu, s, job, l, tensor_s);
-    /* The mailboxes suffice if a tile is as long as the ring. */
     if (l->is_persistent && waves >= FEWEST_WAVES && (is_long || isinf(hopeless_ratio)) &&
-        p->tile_stages >= p->stages && !p->zigzags &&
+        mailboxes_suffice(p, job->skipping) && !p->zigzags &&
         scratch_left(planner->scratch) >= (l->clusters + 1) * (int64_t)sizeof *p->tickets)
         p->tickets = zeroed_counters(planner, l->clusters + 1);
 }

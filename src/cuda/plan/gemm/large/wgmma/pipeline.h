@@ -23,6 +23,9 @@ typedef struct {
 
 result_route route_to(const epilogue_params *e, const matrix *d, int64_t batch);
 
+/* What a tile that is not summed takes of the ring. */
+typedef enum { SKIPS_NO_TILE, SKIPS_IN_ONE_STAGE, SKIPS_IN_NO_STAGE } tile_skipping;
+
 /* What is multiplied. */
 typedef struct {
     matrix lines[2]; /* as they stand in wgmma */
@@ -37,6 +40,7 @@ typedef struct {
     const epilogue_params *epilogue; /* NULL if the kernel writes results in its own way */
     result_route route;
     triangular_operand triangle; /* whose zeros the kernel skips */
+    tile_skipping skipping;
 } pipeline_job;
 
 typedef struct {
