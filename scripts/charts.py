@@ -113,9 +113,12 @@ def main() -> None:
         parser.error(f"{arguments.run} is not the JSON of ballast bench or compare: {problem}")
     if not charts:
         parser.error(f"{arguments.run} has no case that a peer ran too")
-    arguments.folder.mkdir(parents=True, exist_ok=True)
-    for name, figure in charts.items():
-        figure.savefig(arguments.folder / f"{name}.svg")
+    try:
+        arguments.folder.mkdir(parents=True, exist_ok=True)
+        for name, figure in charts.items():
+            figure.savefig(arguments.folder / f"{name}.svg")
+    except OSError as problem:
+        parser.error(f"cannot write the charts in {arguments.folder}: {problem.strerror}")
 
 
 if __name__ == "__main__":

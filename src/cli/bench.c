@@ -90,7 +90,7 @@ static bool run_line(benchmark *s, const char *line) {
     free_call(&call);
     if (!s || !is_good) return is_good;
     replayed r = replay_call(&s->for_lines, line);
-    comparison c = {line, !r.ours.problem[0], r.ours, r.peer, .roofline_ms = NAN};
+    comparison c = {line, !r.ours.problem[0] && !r.differs, r.ours, r.peer, .roofline_ms = NAN};
     c.memory_floor_ms = 1e3 * r.ours.bytes / s->machine.bytes_per_s;
     s->failures += !c.is_right;
     report(&c);

@@ -19,10 +19,14 @@ void write_line(FILE *stream, const char *prefix, const char *line) {
 }
 
 FILE *open_log_file(const char *variable, const char *name) {
-    FILE *file = fopen(name, "a");
+    /* A file of variables from Windows leaves a carriage return on each. */
+    text path = {0};
+    text_add(&path, "%.*s", (int)strcspn(name, "\r\n"), name);
+    FILE *file = fopen(text_of(&path), "a");
     if (!file)
         fprintf(stderr, "ballast: %s is \"%s\", which cannot be written (%s); using stderr\n",
-                variable, name, strerror(errno));
+                variable, text_of(&path), strerror(errno));
+    text_free(&path);
     return file;
 }
 

@@ -83,7 +83,7 @@ static const char *stated(setting_name name) {
     return text && text[strspn(text, " \t\r\n")] ? text : NULL;
 }
 
-static bool is_word(const char *text, const char *word) {
+bool is_word(const char *text, const char *word) {
     double index;
     return text && parse_setting(&(setting){.words = {word}, .usual = 1}, text, &index) &&
            index == 0;
@@ -131,7 +131,7 @@ static void read_settings(void) {
     at_start.scratch_bytes =
         (int64_t)(fmin(read_setting(SET_SCRATCH), past_any_memory_mb) * (double)MIB);
     const char *file = stated(SET_LOG_FILE);
-    at_start.log_file = file ? strdup(file) : NULL;
+    at_start.log_file = file ? without_line_ending(file) : NULL;
 }
 
 static os_once read_once = OS_ONCE_INIT;

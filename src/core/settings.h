@@ -72,5 +72,8 @@ typedef struct {
 
 extern const setting all_settings[SETTING_COUNT];
 
+/* Whatever its case and the spaces around it. `text` may be NULL. */
+bool is_word(const char *text, const char *word);
+
 /* Gives the number, or the word's index; for blank text, the usual one. False for a bad value. */
 bool parse_setting(const setting *s, const char *text, double *value);

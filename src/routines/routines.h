@@ -23,9 +23,11 @@ status ballast_refuse(const char *name, status failure, const char *reason);
 
 /* For messages: a letter in quotes, or a number. */
 typedef struct {
-    char text[24];
+    char text[40];
 } shown_value;
 shown_value shown(value_argument v);
+/* Its name, if it has one. */
+shown_value shown_type(value_argument type);
 
 /* For the ballast command, from one thread: each call that has work leaves its inspection here, and
  * only describes that work if `latest` says so. NULL ends this. */

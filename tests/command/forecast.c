@@ -31,8 +31,8 @@ static void assert_verdict(double ms, double peer_ms, const char *expected) {
 
 TEST(the_change_is_a_share_of_the_run_on_cublas) {
     assert_verdict(4, 14, "Ballast saves about 50% of the run: 10 s of 20 s");
-    assert_verdict(4, 2,
-                   "cuBLAS is the better choice: Ballast adds about 25% to the run, 2 s to 8 s");
+    assert_verdict(
+        4, 2, "cuBLAS is the better choice. Ballast adds about 25% to the run: 2 s on top of 8 s");
     assert_verdict(4, 4.05, "by less than 1%");
     assert_verdict(20, 40, "saves about 50%");
     assert_verdict(4, NAN, "nothing to compare");

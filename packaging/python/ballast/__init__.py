@@ -48,16 +48,18 @@ def _loaded_rival() -> str | None:
 @cache
 def _take_over() -> None:
     # The loader gives a library that is asked for by name the one of that soname that it has.
+    # cuBLASLt comes first, or cuBLAS would find NVIDIA's through LD_LIBRARY_PATH.
     for major in _MAJORS:
-        ctypes.CDLL(_face("", major), os.RTLD_GLOBAL)
+        for kind in ("Lt", ""):
+            ctypes.CDLL(_face(kind, major), os.RTLD_GLOBAL)
 
     # Frameworks also open the copy in NVIDIA's wheel by its path, which no soname catches.
     open_library = vars(ctypes)["_dlopen"]
 
     def open_ours_instead(name: Any, *mode: int) -> Any:
         wanted = name and _CUBLAS.fullmatch(Path(os.fsdecode(name)).name)
-        if wanted and wanted["major"] in _MAJORS:
-            name = _face(wanted["kind"] or "", wanted["major"])
+        if wanted and (major := wanted["major"] or _MAJORS[0]) in _MAJORS:
+            name = _face(wanted["kind"] or "", major)
         return open_library(name, *mode)
 
     vars(ctypes)["_dlopen"] = open_ours_instead

@@ -48,8 +48,9 @@ static void read_lines(census *c, FILE *file) {
         if (*rest != ' ') continue;
         if (kind == CENSUS_LIBRARY) note_library(c, rest + 1, count, &best_library);
         if (kind == CENSUS_FAILURE) add_failure(c, rest + 1, count);
+        c->begun += kind == CENSUS_BEGUN;
         if (kind == CENSUS_PROCESS) {
-            c->processes++;
+            c->reported++;
             c->uncounted += count;
             c->seconds += seconds;
         }

@@ -24,10 +24,10 @@ typedef struct {
     size_t kind_count;
     json_t *failures; /* each sentence's count */
     int64_t uncounted;
-    int processes;
-    double seconds;  /* from each process's first call on */
-    char *displaced; /* the cuBLAS that the program would have loaded; NULL if unknown */
-    json_t *texts;   /* holds the calls' lines */
+    int begun, reported; /* processes */
+    double seconds;      /* from each process's first call on */
+    char *displaced;     /* the cuBLAS that the program would have loaded; NULL if unknown */
+    json_t *texts;       /* holds the calls' lines */
 } census;
 
 census read_census(FILE *file);

@@ -134,9 +134,11 @@ static void time_kinds(census *counted, const char *peer_file, double seconds) {
 }
 
 static int judge(census *counted, const options *o, bool program_succeeded) {
-    if (!counted->processes) {
-        fputs("ballast compare: no call was counted. A process reports its calls as it exits, so "
-              "it must not be killed, or leave through _exit()\n",
+    if (!counted->reported) {
+        fputs(counted->begun ? "ballast compare: no call was counted. A process reports its calls "
+                               "as it exits, so "
+                               "it must not be killed, or leave through _exit()\n"
+                             : "ballast compare: the program made no call that computes\n",
               stderr);
         return EXIT_USAGE;
     }

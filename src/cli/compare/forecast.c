@@ -39,6 +39,8 @@ static double peer_run_ms(const census *c, const totals *t) {
     return fmax(1e3 * c->seconds - t->ms, 0) + t->peer_ms;
 }
 
+static int lost_processes(const census *c) { return (int)larger(0, c->begun - c->reported); }
+
 static text verdict_on(const census *c, const totals *t, bool program_succeeded) {
     const double least_noticed = 0.01;
     double saved_ms = t->peer_ms - t->ms, run_ms = peer_run_ms(c, t);
@@ -62,11 +64,16 @@ static text verdict_on(const census *c, const totals *t, bool program_succeeded)
             &verdict,
             saved_ms > 0
                 ? "Ballast saves about %.0f%% of the run: %.3g s of %.3g s, from its first call on."
-                : "cuBLAS is the better choice: Ballast adds about %.0f%% to the run, %.3g s to "
-                  "%.3g s, from its first call on.",
+                : "cuBLAS is the better choice. Ballast adds about %.0f%% to the run: %.3g s on "
+                  "top of %.3g s, from its first call on.",
             100 * fabs(saved_ms) / run_ms, fabs(saved_ms) / 1e3, run_ms / 1e3);
     if (!program_succeeded)
         text_add(&verdict, " The program failed, so this covers only what it got to.");
+    if (lost_processes(c))
+        text_add(&verdict,
+                 " It leaves out the calls and failures of %d of the %d processes, which were "
+                 "killed or left through _exit().",
+                 lost_processes(c), c->begun);
     return verdict;
 }
 
@@ -95,7 +102,8 @@ json_t *make_forecast(census *c, const char *machine, const char *peer, bool pro
         (json_int_t)t.compared, "not_compared", (json_int_t)t.not_compared, "calls_ms",
         figure(t.ms), "peer_calls_ms", figure(t.peer_ms), "run_ms", figure(1e3 * c->seconds),
         "peer_run_ms", figure(t.compared ? peer_run_ms(c, &t) : NAN), "is_right",
-        !t.failed && !t.differing && program_succeeded, "verdict", words(text_of(&verdict)));
+        !t.failed && !t.differing && !lost_processes(c) && program_succeeded, "verdict",
+        words(text_of(&verdict)));
     text_free(&verdict);
     return forecast;
 }

@@ -61,6 +61,25 @@ int gpu_attribute(int attribute) {
     return value;
 }
 
+profile_owner this_gpu(void) {
+    profile_owner owner = {.capability =
+                               10 * gpu_attribute(CU_DEVICE_MAJOR) + gpu_attribute(CU_DEVICE_MINOR),
+                           .sms = gpu_attribute(CU_DEVICE_SM_COUNT)};
+    CUDA(cuDeviceGetName, owner.name, (int)sizeof owner.name, 0);
+    return owner;
+}
+
+void warn_of_bad_profile(void) {
+    if (!on_gpu || current_settings().log != LOG_OFF) return;
+    profile_owner owner = this_gpu();
+    found_profile found = find_profile(&owner);
+    if (found.problem.length)
+        fprintf(stderr, "ballast: the profile %s %s, so the built-in prices are used\n",
+                text_of(&found.path), text_of(&found.problem));
+    text_free(&found.path);
+    text_free(&found.problem);
+}
+
 void keep_a_pool(void) {
     if (!on_gpu || pool.start) return;
     pool.bytes = (int64_t)fmin(2048.0 * MIB, free_bytes() / 16);

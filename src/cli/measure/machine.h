@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/measure/measure.h"
+#include "cuda/plan/cost/profile.h"
 
 extern bool on_gpu;
 extern void *work_stream;
@@ -12,6 +13,9 @@ double free_bytes(void);
 double measured_bandwidth(void);
 /* A CU_DEVICE attribute; 0 on the host. */
 int gpu_attribute(int attribute);
+profile_owner this_gpu(void);
+/* The library would say so, but a worker's log is off. */
+void warn_of_bad_profile(void);
 
 /* Memory lasts until release_memory(). */
 char *take_memory(int64_t bytes);

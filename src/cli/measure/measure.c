@@ -12,11 +12,17 @@ void *typed_function(const library *l, const char *format, char letter, const ch
     return function_in(l->file, name);
 }
 
-void *open_ballast(void) {
-    text face = installed_file(OS_CUBLAS_FACE);
+static void *open_face(const char *name) {
+    text face = installed_file(name);
     void *file = library_named(text_of(&face), NULL);
     text_free(&face);
     return file;
+}
+
+/* cuBLASLt comes first, or cuBLAS would find NVIDIA's through LD_LIBRARY_PATH. */
+void *open_ballast(void) {
+    open_face(OS_FACE("cublasLt"));
+    return open_face(OS_FACE("cublas"));
 }
 
 static void *as_peer(void *file) {
@@ -179,7 +185,10 @@ void measure_job(void *form, const char *text) {
         putenv("CUDA_CACHE_DISABLE=1");
     }
     open_machine(m);
-    if (r->measures_bandwidth) m->bytes_per_s = measured_bandwidth();
+    if (r->measures_bandwidth) {
+        warn_of_bad_profile();
+        m->bytes_per_s = measured_bandwidth();
+    }
     subject s = {.problem = make_problem(&r->what)};
     m->flops = s.problem.flops;
     m->bytes = s.problem.bytes;

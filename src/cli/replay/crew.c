@@ -89,7 +89,9 @@ replayed time_call(crew *c, const char *call) {
 
 replayed replay_call(crew *c, const char *call) {
     const double quick_on_host_bytes = 16 * MIB;
-    replay_form checked = repeat(&c->checker, (replay_form){0}, CHECK, call);
+    replay_form checked =
+        repeat(&c->checker, (replay_form){.mentions_profile = c->mentions_profile}, CHECK, call);
+    checked.mentions_profile = c->mentions_profile = false;
     replayed r = {checked.measured, nothing_measured(),
                   .check = checked.probes   ? "probed"
                            : checked.worked ? "not checked"

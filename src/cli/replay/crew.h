@@ -6,6 +6,7 @@
 typedef struct {
     worker checker, timer, host, peer;
     bool with_peer, traces;
+    bool mentions_profile; /* once, if it cannot be used */
     const char *peer_file; /* NULL for NVIDIA's cuBLAS */
 } crew;
 

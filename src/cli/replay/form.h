@@ -9,7 +9,7 @@ enum { SAMPLES = 128 };
 typedef struct {
     measurement measured;
     enum { CHECK, RUN_ONCE, TIME } task;
-    bool of_peer, traces;
+    bool of_peer, traces, mentions_profile;
     char peer_file[OS_LONGEST_PATH]; /* empty for NVIDIA's */
 
     /* The first task fills these, since only Ballast can say what arrays a call has. */

@@ -21,6 +21,7 @@ void replay_job(void *shared, const char *text) {
     replay_form *form = shared;
     staged_call s;
     stage_call(&s, form, text);
+    if (form->mentions_profile) warn_of_bad_profile();
     load_arrays(&s, false);
     if (form->task == CHECK)
         check(&s);

@@ -78,9 +78,11 @@ static const char *refuse(log_reader *r, const char *problem) {
 
 static const char *own_call(log_reader *r) {
     const char *ours = strstr(r->line, "ballast: cublas");
-    bool is_cut_short = r->lacks_ending && ours && !strchr(ours, '#');
+    bool has_comment = strchr(ours ? ours : r->line, '#') != NULL;
+    bool is_cut_short = r->lacks_ending && !has_comment && (ours || r->has_comments);
     const char *call = call_in(r->line);
     if (call) r->call_line_number = r->line_number;
+    r->has_comments |= call && has_comment;
     return call && is_cut_short
                ? refuse(r, "it has neither its # nor a line ending, so it may be cut short")
                : call;
@@ -92,7 +94,7 @@ static const char *lt_call(log_reader *r, lt_line_kind kind) {
         return NULL;
     }
     r->has_lt_traces = true;
-    if (kind == LT_INNER_TRACE && r->has_cublas_records) return NULL;
+    r->is_handed_over = kind == LT_INNER_TRACE;
     r->call_line_number = r->line_number;
     return translate_lt_trace(r->line, &r->lt_call)
                ? text_of(&r->lt_call)
@@ -110,6 +112,7 @@ static const char *check_lt_had_traces(log_reader *r) {
 const char *next_call(log_reader *r) {
     static const char unfinished[] = "this record of cuBLAS's has no end, so it may be cut short";
     r->problem = NULL;
+    r->is_handed_over = false;
     while (!r->is_too_long && read_line(r)) {
         squeeze(r->line);
         bool was_open = r->record.parameters_left;

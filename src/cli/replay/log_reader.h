@@ -15,11 +15,12 @@ typedef struct {
     int64_t call_line_number; /* where the latest call began */
     const char *problem;      /* that keeps the latest call from being read; or NULL */
     bool is_too_long;
+    bool is_handed_over; /* the latest call is cuBLASLt's trace of one of cuBLAS's */
     bool has_cublas_records, has_lt_traces;
 
     char *line;
     int64_t line_number, record_line_number;
-    bool lacks_ending, after_return;
+    bool lacks_ending, after_return, has_comments;
     cublas_record record;
     text lt_call;
     int64_t lt_remark_line_number; /* of the first, or 0 */

@@ -63,7 +63,7 @@ static argument *add_attribute(logged_call *call, const argument *owner, const c
     const lt_schema *schema = &lt_schemas[descriptor_kind(owner)];
     for (const lt_attribute *row = schema->attributes; !a && row->name; row++) {
         const char *logged = logged_name(descriptor_kind(owner), row);
-        if (!logged || strcmp(logged, name) != 0) continue;
+        if (!logged || strcmp(logged, name) != 0 || call->count == MOST_ARGUMENTS) continue;
         a = &call->arguments[call->count++];
         *a = (argument){{"",
                          row->kind == LT_POINTER       ? ARRAY
@@ -162,6 +162,15 @@ static bool check_complete(logged_call *call, const argument *a) {
             return refuse(call, "%s must have %s whole numbers, with commas between", a->is.name,
                           counter);
     }
+    if (is_scalar_name(a->is.name) && a->text && !a->is_null && groups && !a->owner &&
+        !call->logged_status) {
+        int64_t count = 1;
+        for (const char *c = a->text; *c; c++) count += *c == ',';
+        /* A log leaves out those of empty groups. */
+        if (count > groups->integer)
+            return refuse(call, "%s must have at most %s numbers, with commas between", a->is.name,
+                          counter);
+    }
     if (a->same_as && a->same_as->same_as)
         return refuse(call, "%s is %s, so no array can be %s", a->same_as->is.name,
                       a->same_as->same_as->is.name, a->same_as->is.name);
@@ -189,6 +198,7 @@ bool parse_call(const char *text, logged_call *call) {
         *failure = '\0';
     }
     const char *name = strtok_r(call->words, " ", &rest);
+    if (!name) return refuse(call, "the call is blank");
     call->function = prototype_named(name);
     if (!call->function) return refuse(call, "%.60s is no routine of cuBLAS", name);
     for (const char *p = call->function->parameters;

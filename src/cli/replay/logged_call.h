@@ -16,7 +16,8 @@ typedef struct argument {
     const lt_attribute *attribute;
 } argument;
 
-enum { MOST_ARGUMENTS = 96 };
+/* cublasLtMatmul has the most, with every attribute of its five descriptors. */
+enum { MOST_ARGUMENTS = 128 };
 
 typedef struct {
     const prototype *function;

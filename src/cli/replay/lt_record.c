@@ -20,8 +20,9 @@ lt_line_kind lt_line_kind_of(const char *line) {
     if (!function) return LT_REMARK;
     function += strlen(trace_mark);
     if (starts_with(function, "Matmul]") || is_transform(function)) return LT_TRACE;
-    return starts_with(function + strspn(function, "BCDHIKSTZ"), "Matmul]") ? LT_INNER_TRACE
-                                                                            : LT_REMARK;
+    /* The products that cuBLAS hands over have a letter for each of their types. */
+    while (isupper((unsigned char)*function) && !starts_with(function, "Matmul]")) function++;
+    return starts_with(function, "Matmul]") ? LT_INNER_TRACE : LT_REMARK;
 }
 
 static bool is_camel_case_of(const char *key, const char *name) {
@@ -38,6 +39,7 @@ static void add_attribute(text *call, const char *owner, const char *key, const 
     const lt_schema *schema = &lt_schemas[descriptor_kind_named(owner)];
     const lt_attribute *row = schema->attributes;
     if (strcmp(key, "fastAccumulationFlag") == 0) key = "fastAccum";
+    if (strcmp(key, "planeOffsetBytes") == 0) key = "planeOffset";
     while (row->name && !is_camel_case_of(key, row->name + strlen(schema->prefix))) row++;
     text_add(call, " %s.%s=%s", owner, row->name ? row->name + strlen(schema->prefix) : key,
              row->kind == LT_POINTER ? "1" : value);
@@ -72,23 +74,28 @@ bool translate_lt_trace(char *line, text *call) {
     if (is_transform(function) && strstr(function, " B=0X0 ")) text_add(call, " beta=0");
     uint64_t addresses[4] = {0};
     const char *owner = NULL;
-    for (char *key = strtok_r(function, " ", &rest); key; key = strtok_r(NULL, " ", &rest)) {
+    int depth = 0;
+    for (char *key = strtok_r(strchr(function, ']') + 1, " ", &rest); key;
+         key = strtok_r(NULL, " ", &rest)) {
         char *opening = strstr(key, "=["), *closing = strchr(key, ']');
+        int closed = closing ? (int)strspn(closing, "]") : 0;
         if (closing) *closing = '\0';
-        if (opening) {
+        if (opening && ++depth == 1) {
             *opening = '\0';
             owner = key;
             key = opening + strlen("=[");
         }
         char *value = strchr(key, '=');
         if (value) *value++ = '\0';
-        /* cuBLAS sets the target to its GPU's own count. */
-        bool is_ignored = owner && (strcmp(owner, "algo") == 0 ||
+        /* Only the emulation's settings are nested. cuBLAS sets the target to its GPU's own count.
+         */
+        bool is_ignored = owner && (depth > 1 || strcmp(owner, "algo") == 0 ||
                                     (is_inner && strcmp(key, "smCountTarget") == 0));
         if (value && !is_ignored)
             owner ? add_attribute(call, owner, key, value)
                   : add_argument(call, key, value, addresses);
-        if (closing) owner = NULL;
+        depth = depth > closed ? depth - closed : 0;
+        if (depth == 0) owner = NULL;
     }
     return true;
 }

@@ -15,16 +15,27 @@ static const char usage[] =
     "Usage: ballast replay [--vs[=LIBRARY]] FILE\n"
     "\n"
     "Reruns each different call of a log on generated data, checks it and times it. The log is\n"
-    "from BALLAST_LOG=calls, or from cuBLAS's CUBLAS_LOGINFO_DBG=1. FILE may be - for standard\n"
-    "input. The exit status is 1 if a call fails or is wrong, and 2 if a line is bad.\n"
+    "from BALLAST_LOG=calls, or from NVIDIA's CUBLAS_LOGINFO_DBG=1 or CUBLASLT_LOG_LEVEL=2.\n"
+    "FILE may be - for standard input. The exit status is 1 if a call fails or is wrong, and 2 if\n"
+    "a line is bad.\n"
     "\n"
     "  --vs[=LIBRARY]  also time NVIDIA's cuBLAS, or another libcublas, and compare the results\n";
 
 typedef struct {
     const char *file;
-    json_t *calls; /* in order of first use: for each text, its first line and its count */
+    json_t *calls; /* in order of first use: for each text, a row */
     int64_t bad_lines;
 } call_log;
+
+enum { FIRST_LINE, COUNT, HANDED_OVER };
+
+static json_int_t figure_in(const json_t *row, size_t column) {
+    return json_integer_value(json_array_get(row, column));
+}
+
+static void add_to(json_t *row, size_t column, json_int_t more) {
+    json_integer_set(json_array_get(row, column), figure_in(row, column) + more);
+}
 
 static void report_line(call_log *log, int64_t line_number, const char *problem) {
     enum { MOST_REPORTED = 50 };
@@ -33,18 +44,34 @@ static void report_line(call_log *log, int64_t line_number, const char *problem)
                 problem);
 }
 
-static void add_call(call_log *log, const char *text, int64_t line_number) {
-    json_t *count = json_array_get(json_object_get(log->calls, text), 1);
-    if (count) {
-        json_integer_set(count, json_integer_value(count) + 1);
-        return;
-    }
+static json_t *add_row(call_log *log, const char *text, int64_t line_number) {
     logged_call call;
     if (parse_call(text, &call))
-        json_object_set_new(log->calls, text, json_pack("[I, i]", (json_int_t)line_number, 1));
+        json_object_set_new(log->calls, text,
+                            json_pack("[I, i, i]", (json_int_t)line_number, 0, 0));
     else
         report_line(log, line_number, call.problem);
     free_call(&call);
+    return json_object_get(log->calls, text);
+}
+
+static void add_call(call_log *log, const char *text, const log_reader *reader) {
+    json_t *row = json_object_get(log->calls, text);
+    if (!row) row = add_row(log, text, reader->call_line_number);
+    if (!row) return;
+    add_to(row, COUNT, 1);
+    add_to(row, HANDED_OVER, reader->is_handed_over);
+}
+
+/* cuBLAS's own records have those calls too, before or after the traces. */
+static void drop_handed_over(call_log *log) {
+    const char *text;
+    json_t *row;
+    void *next;
+    json_object_foreach_safe(log->calls, next, text, row) {
+        add_to(row, COUNT, -figure_in(row, HANDED_OVER));
+        if (figure_in(row, COUNT) == 0) json_object_del(log->calls, text);
+    }
 }
 
 static bool read_log(call_log *log) {
@@ -53,7 +80,8 @@ static bool read_log(call_log *log) {
         if (reader.problem)
             report_line(log, reader.call_line_number, reader.problem);
         else
-            add_call(log, text, reader.call_line_number);
+            add_call(log, text, &reader);
+    if (reader.has_cublas_records) drop_handed_over(log);
     if (reader.has_cublas_records)
         fputs("ballast replay: cuBLAS's log lacks alpha, beta and the workspace, so scalars replay "
               "as 1; ballast run --log=calls records them\n",
@@ -93,10 +121,10 @@ static int64_t replay_all(const call_log *log, crew *c) {
     const char *text;
     json_t *row;
     json_object_foreach(log->calls, text, row) {
-        long long count = json_integer_value(json_array_get(row, 1));
+        long long count = figure_in(row, COUNT);
         replayed r = replay_call(c, text);
         bool failed = r.ours.problem[0];
-        printf("%8lld %8lld", json_integer_value(json_array_get(row, 0)), count);
+        printf("%8lld %8lld", figure_in(row, FIRST_LINE), count);
         print_time(r.ours.ms);
         if (c->with_peer) print_time(r.peer.ms);
         printf("  %-11s  %.1000s\n", failed ? "FAILED" : r.check, text);
@@ -133,6 +161,7 @@ int replay_command(int argc, char **argv) {
         fputs(usage, stderr);
         return EXIT_USAGE;
     }
+    c.mentions_profile = true;
     call_log log = {argv[optind], json_object(), 0};
     int status = EXIT_USAGE;
     if (read_log(&log)) status = replay_all(&log, &c) > 0;

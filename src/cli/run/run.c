@@ -25,6 +25,7 @@ static void print_usage(FILE *to) {
                 s == &all_settings[SET_HOST_BLAS] ? "[=VALUE]" : "=VALUE", s->meaning, s->rule);
         if (s->words[0]) fprintf(to, "; usually %s", s->words[(int)s->usual]);
         if (s->least > 0) fprintf(to, "; usually %g", s->usual);
+        if (s == &all_settings[SET_SCRATCH]) fputs(", or more on a large GPU", to);
         fprintf(to, ". Sets %s.\n", s->variable);
     }
 }
@@ -70,16 +71,22 @@ static int read_options(int argc, char **argv) {
     return EXIT_USAGE;
 }
 
-/* The program may change its folder before it logs. */
-static bool anchor_log_file(void) {
-    const char *name = current_settings().log_file;
-    if (!name) return true;
+/* The program may change its folder before it opens the file. */
+static void anchor(setting_name setting, const char *name) {
     char *folder = name[0] == '/' ? NULL : get_current_dir_name();
     text path = {0};
     text_add(&path, "%s%s%s", folder ? folder : "", folder ? "/" : "", name);
-    setenv(all_settings[SET_LOG_FILE].variable, text_of(&path), 1);
+    setenv(all_settings[setting].variable, text_of(&path), 1);
     text_free(&path);
     free(folder);
+}
+
+static bool anchor_files(void) {
+    settings now = current_settings();
+    const char *name = now.log_file;
+    if (now.profile && !now.ignores_profiles) anchor(SET_PROFILE, now.profile);
+    if (!name) return true;
+    anchor(SET_LOG_FILE, name);
     FILE *file = fopen(name, "a");
     if (!file) fprintf(stderr, "ballast run: cannot log to \"%s\": %s\n", name, strerror(errno));
     return file && fclose(file) == 0;
@@ -120,7 +127,7 @@ static void pass_on(FILE *receipt, const char *outer) {
 }
 
 int run_on_ballast(char **program) {
-    if (!anchor_log_file()) return W_EXITCODE(EXIT_USAGE, 0);
+    if (!anchor_files()) return W_EXITCODE(EXIT_USAGE, 0);
     bool with_host_blas = current_settings().host_blas != OFFLOAD_OFF;
     if (!add_to_loader("LD_AUDIT", "lib/ballast/redirect.so", ":") ||
         (with_host_blas && !add_to_loader("LD_PRELOAD", "lib/ballast/host_blas.so", ": ")))

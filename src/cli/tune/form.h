@@ -11,6 +11,7 @@ typedef struct {
     long seconds, seed;
     /* Each is empty, or names a file of times. */
     char times_to[OS_LONGEST_PATH], times_from[OS_LONGEST_PATH];
+    bool has_output; /* so the profile does not become this GPU's */
 
     profile_owner owner;
     price_list prices;

@@ -4,6 +4,7 @@
 #include "cli/workloads/workloads.h"
 #include "cuda/driver.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -72,17 +73,30 @@ static void time_and_fit(tuning *t) {
     t->form->checked = t->count - fitted;
 }
 
+/* An editor may have added a byte order mark. */
+static json_t *load_json(const char *path, json_error_t *error) {
+    FILE *file = fopen(path, "rb");
+    if (!file) give_up("cannot read %.300s: %s", path, strerror(errno));
+    (void)!fscanf(file, "%*3[\xEF\xBB\xBF]");
+    json_t *contents = json_loadf(file, 0, error);
+    fclose(file);
+    return contents;
+}
+
 static void recall_and_fit(tuning *t) {
     const char *path = t->form->times_from;
     json_error_t error;
-    json_t *file = json_load_file(path, 0, &error), *products;
+    json_t *file = load_json(path, &error), *products;
+    const char *gpu;
     int format;
-    if (!file || json_unpack_ex(file, &error, 0, "{s:i, s:o}", "format", &format, "products",
-                                &products) != 0)
+    if (!file || json_unpack_ex(file, &error, 0, "{s:i, s:s, s:o}", "format", &format, "gpu", &gpu,
+                                "products", &products) != 0)
         give_up("%.300s is no file of times: %s", path, error.text);
     if (format != TIMES_FORMAT)
         give_up("%.300s has format %d, but this release reads format %d", path, format,
                 TIMES_FORMAT);
+    if (!t->form->has_output && strcmp(gpu, t->form->owner.name) != 0)
+        give_up("%.300s has the times of %.100s, which is not this GPU; give --output", path, gpu);
     if (json_array_size(products) > MOST_TRIALS)
         give_up("%.300s has over %d products", path, MOST_TRIALS);
     for (size_t i = 0; i < json_array_size(products); i++) {
@@ -118,10 +132,8 @@ void tune_job(void *shared, const char *text) {
     measurement machine;
     open_machine(&machine);
     if (!on_gpu) give_up("there is no GPU, and the CPU back end has nothing to tune");
-    form->owner = (profile_owner){.capability = 10 * gpu_attribute(CU_DEVICE_MAJOR) +
-                                                gpu_attribute(CU_DEVICE_MINOR),
-                                  .sms = gpu_attribute(CU_DEVICE_SM_COUNT)};
-    snprintf(form->owner.name, sizeof form->owner.name, "%s", machine.machine);
+    form->owner = this_gpu();
+    warn_of_bad_profile();
     form->prices = t->old_prices = find_profile(&form->owner).prices;
 
     if (form->times_from[0])

@@ -95,7 +95,8 @@ static bool conclude(const tune_form *form, const char *output) {
         "  %5.1f%% on average and %3.0f%% at worst, with the new ones\n",
         form->owner.name, form->candidates, form->products, form->checked, 100 * form->before.mean,
         100 * form->before.worst, 100 * form->after.mean, 100 * form->after.worst);
-    if (*output) return save(form, output);
+    /* The times may have gone there by now. */
+    if (*output) return can_create(output) && save(form, output);
     if (form->after.mean >= form->before.mean) return puts("The prices so far stay.") >= 0;
     text path = usual_profile_path(&form->owner);
     if (!path.length)
@@ -110,6 +111,7 @@ int tune_command(int argc, char **argv) {
     char output[OS_LONGEST_PATH] = "";
     int status = read_options(&form, output, argc, argv);
     if (status != GO_ON) return status;
+    form.has_output = *output;
     worker tuner = {.setting = "BALLAST_CHECK=off"};
     consult(&tuner, JOB_TUNE, &form, sizeof form, NULL);
     dismiss(&tuner);

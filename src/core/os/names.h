@@ -5,7 +5,7 @@
 #define OS_CUDA_DRIVER "nvcuda.dll"
 #define OS_OPENBLAS "openblas.dll"
 #define OS_CUDA_LIBRARY(name, major) name "64_" major ".dll"
-#define OS_CUBLAS_FACE "cublas64_13.dll"
+#define OS_FACE(name) name "64_13.dll"
 #define OS_BEGIN_CONSTANTS ".section .rdata,\"dr\""
 #define OS_END_CONSTANTS ".text"
 #define OS_HIDDEN
@@ -15,7 +15,7 @@
 #define OS_CUDA_DRIVER "libcuda.so.1"
 #define OS_OPENBLAS "libopenblas.so.0"
 #define OS_CUDA_LIBRARY(name, major) "lib" name ".so." major
-#define OS_CUBLAS_FACE "lib/ballast/libcublas.so.13"
+#define OS_FACE(name) "lib/ballast/lib" name ".so.13"
 #define OS_BEGIN_CONSTANTS ".pushsection .rodata"
 #define OS_END_CONSTANTS ".popsection"
 #define OS_HIDDEN __attribute__((visibility("hidden")))

@@ -40,6 +40,26 @@ static double guessed_seconds(const inspection *seen) {
     return launch_seconds + batch * (bytes / bytes_per_second + sqrt(sizes) / terms_per_second);
 }
 
+static void write_entry(FILE *file, int kind, int64_t count, double seconds, const char *words) {
+    char start[64];
+    snprintf(start, sizeof start, "%c %lld %.0f ", kind, (long long)count, 1e9 * seconds);
+    write_line(file, start, words);
+}
+
+/* A child may outlive the command, and must not leave the file behind. */
+static FILE *open_census(void) {
+    return access(file_name, W_OK) == 0 ? fopen(file_name, "a") : NULL;
+}
+
+static void begin_process(void) {
+    first_call_at = os_seconds();
+    left_out = 0;
+    FILE *file = open_census();
+    if (!file) return;
+    write_entry(file, CENSUS_BEGUN, 1, 0, "");
+    fclose(file);
+}
+
 void add_to_census(call *call, const arguments *args) {
     bool failed = call->status != SUCCESS;
     if (!failed && !(call->seen->worked && is_computation(call->from.name))) return;
@@ -56,10 +76,7 @@ void add_to_census(call *call, const arguments *args) {
     failed ? text_add(&key, "%s", last_failure()) : add_typical_call(&key, call, args);
 
     os_acquire(&lock);
-    if (calls.owner != os_process_id()) {
-        first_call_at = os_seconds();
-        left_out = 0;
-    }
+    if (key.start && calls.owner != os_process_id()) begin_process();
     ledger_row *row = key.start ? row_for(&calls, key.start) : NULL;
     if (row && row->calls++ == 0) {
         row->seconds = guessed_seconds(call->seen);
@@ -70,17 +87,10 @@ void add_to_census(call *call, const arguments *args) {
     text_free(&key);
 }
 
-static void write_entry(FILE *file, int kind, int64_t count, double seconds, const char *words) {
-    char start[64];
-    snprintf(start, sizeof start, "%c %lld %.0f ", kind, (long long)count, 1e9 * seconds);
-    write_line(file, start, words);
-}
-
 __attribute__((destructor)) static void write_census(void) {
     if (calls.owner != os_process_id()) return;
     os_acquire(&lock);
-    /* A child may outlive the command, and must not leave the file behind. */
-    FILE *file = access(file_name, W_OK) == 0 ? fopen(file_name, "a") : NULL;
+    FILE *file = open_census();
     if (file) {
         write_entry(file, CENSUS_PROCESS, left_out, os_seconds() - first_call_at, "");
         for (int i = 0, count = close_ledger(&calls); i < count; i++) {

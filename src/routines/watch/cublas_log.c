@@ -1,6 +1,7 @@
 #include "routines/watch/cublas_log.h"
 
 #include "core/log.h"
+#include "core/settings.h"
 #include "routines/routines.h"
 
 #include <errno.h>
@@ -19,8 +20,8 @@ static void read_variables(void) {
     const char *on = getenv("CUBLAS_LOGINFO_DBG"), *to = getenv("CUBLAS_LOGDEST_DBG");
     if (!on || strtol(on, NULL, 10) != 1) return;
     is_on = true;
-    uses_stdout = to && strcmp(to, "stdout") == 0;
-    if (to && *to && !uses_stdout && strcmp(to, "stderr") != 0)
+    uses_stdout = is_word(to, "stdout");
+    if (to && *to && !uses_stdout && !is_word(to, "stderr"))
         file = open_log_file("CUBLAS_LOGDEST_DBG", to);
     uses_stderr = !uses_stdout && !file;
 }

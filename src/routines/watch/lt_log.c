@@ -28,10 +28,14 @@ static void read_variables(void) {
     if (level) mask = mask_up_to(strtol(level, NULL, 10));
     if (bits) mask = (int)strtol(bits, NULL, 10);
     stream = stdout;
-    if (file && *file) {
-        opened = open_log_file("CUBLASLT_LOG_FILE", file);
-        stream = opened ? opened : stderr;
-    }
+    if (!file || !*file) return;
+    const char *mark = strstr(file, "%i");
+    text name = {0};
+    if (mark) text_add(&name, "%.*s%ld", (int)(mark - file), file, os_process_id());
+    text_add(&name, "%s", mark ? mark + strlen("%i") : file);
+    opened = open_log_file("CUBLASLT_LOG_FILE", text_of(&name));
+    stream = opened ? opened : stderr;
+    text_free(&name);
 }
 
 bool lt_log_is_on(void) {

@@ -50,6 +50,10 @@ static const enumeration scale_modes = {"CUBLASLT_MATMUL_MATRIX_SCALE_", (const 
 static const enumeration batch_modes = {"CUBLASLT_BATCH_MODE_", (const enumerator[]){
     BATCH_MODE(STRIDED), BATCH_MODE(POINTER_ARRAY), BATCH_MODE(GROUPED), {0}}};
 
+#define FILL_MODE(name) {#name, CUBLAS_FILL_MODE_##name}
+static const enumeration fill_modes = {"CUBLAS_FILL_MODE_", (const enumerator[]){
+    FILL_MODE(LOWER), FILL_MODE(UPPER), FILL_MODE(FULL), {0}}};
+
 static const enumeration transposes =  {"CUBLAS_OP_", (const enumerator[]){
     {"N", CUBLAS_OP_N}, {"T", CUBLAS_OP_T}, {"C", CUBLAS_OP_C}, {0}}};
 /* clang-format on */
@@ -63,16 +67,22 @@ const enumeration *enumeration_of(const char *argument) {
     if (strcmp(argument, "ORDER") == 0) return &orders;
     if (strcmp(argument, "POINTER_MODE") == 0) return &pointer_modes;
     if (strcmp(argument, "BATCH_MODE") == 0) return &batch_modes;
+    if (strcmp(argument, "FILL_MODE") == 0) return &fill_modes;
     if (strstr(argument, "_SCALE_MODE")) return &scale_modes;
     return starts_with(argument, "TRANS") ? &transposes : NULL;
 }
 
-void add_word(text *line, const char *argument, int64_t value) {
+const char *name_of_value(const char *argument, int64_t value) {
     const enumeration *kind = enumeration_of(argument);
     const enumerator *e = kind ? kind->enumerators : NULL;
     while (e && e->name && e->value != value) e++;
-    if (e && e->name)
-        text_add(line, "%s=%s", argument, e->name);
+    return e ? e->name : NULL;
+}
+
+void add_word(text *line, const char *argument, int64_t value) {
+    const char *name = name_of_value(argument, value);
+    if (name)
+        text_add(line, "%s=%s", argument, name);
     else
         text_add(line, "%s=%lld", argument, (long long)value);
 }

@@ -16,6 +16,8 @@ typedef struct {
 
 /* Of an argument or an attribute such as "Atype" or "EPILOGUE". NULL if it is a plain number. */
 const enumeration *enumeration_of(const char *argument);
+/* NULL if it has none. */
+const char *name_of_value(const char *argument, int64_t value);
 
 /* Adds "argument=value", with the value's own name if it has one. */
 void add_word(text *line, const char *argument, int64_t value);
