@@ -1,5 +1,5 @@
 // Division. A product with the reciprocal would overflow for a subnormal divisor, and would not
-// make x / x one, on which finding that equal rows are singular depends.
+// make a real x / x one, on which finding that equal rows are singular depends.
 #pragma once
 
 #include "numbers.cuh"

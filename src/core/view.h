@@ -206,6 +206,17 @@ static inline bool known_to_be(scalar s, double value) {
     return !s.address && s.value.re == value && s.value.im == 0;
 }
 
+/* By its layout alone, even if it has one column. */
+static inline bool is_row_major(const matrix *m) {
+    return m->col_stride == 1 && (m->row_stride != 1 || m->rows > 1);
+}
+
+/* Kernels write columns fastest, so such a product is transposed. That can change its last bits, so
+ * an invariant one must not go by its sizes. */
+static inline bool has_c_by_rows(const product_op *op) {
+    return is_row_major(&op->c) && (op->is_invariant || (op->c.row_stride != 1 && op->c.cols > 1));
+}
+
 /* Whether it has trmm's form. Its C may be NaN only where the triangle's stored entries make it so.
  */
 static inline bool multiplies_triangle(const product_op *op) {

@@ -1,5 +1,7 @@
 #include "routines/checks.h"
 
+#include "routines/watch/vocabulary.h"
+
 #include <ctype.h>
 #include <stdio.h>
 #include <string.h>
@@ -94,15 +96,22 @@ element_type type_of(call *call, value_argument data_type) {
     return F32;
 }
 
+shown_value shown_type(value_argument type) {
+    const char *name = name_of_value(type.name, type.value);
+    shown_value s = shown(type);
+    if (name) snprintf(s.text, sizeof s.text, "%s", name);
+    return s;
+}
+
 void check_types(call *call, bool fits, value_argument one, value_argument other) {
     if (fits) return;
     if (!one.name) one = other;
     if (!other.name || other.name == one.name)
         call_fail(call, NOT_SUPPORTED, "%s is %s, which this routine does not take", one.name,
-                  shown(one).text);
+                  shown_type(one).text);
     else
         call_fail(call, NOT_SUPPORTED, "%s is %s and %s is %s, which do not go together", one.name,
-                  shown(one).text, other.name, shown(other).text);
+                  shown_type(one).text, other.name, shown_type(other).text);
 }
 
 /* Makes the matrix the first of the call's batch. `span` is how many elements it covers. */
@@ -277,7 +286,7 @@ bool complete_product(call *call, const arguments *args, product_arrays arrays, 
 
 static void product_work(call *call, const void *argument) {
     const product_op *op = argument;
-    if (real_type(op->compute) == F64) clear_bit_count(call);
+    begin_product(call, op->compute);
     product(call, op);
 }
 

@@ -28,8 +28,9 @@ product_precision allowed_precision(call *call, int64_t compute) {
     call->modes.implied_math = compute == COMPUTE_32F_EMULATED   ? BF16X9_MATH
                                : compute == COMPUTE_64F_EMULATED ? FIXED_POINT_MATH
                                                                  : 0;
-    bool fast = math_mode_of(call) == TF32_MATH || compute == COMPUTE_32F_FAST_TF32 ||
-                compute == COMPUTE_32F_FAST_16F || compute == COMPUTE_32F_FAST_16BF;
+    bool fast = (math_mode_of(call) == TF32_MATH && compute != COMPUTE_32F_EMULATED) ||
+                compute == COMPUTE_32F_FAST_TF32 || compute == COMPUTE_32F_FAST_16F ||
+                compute == COMPUTE_32F_FAST_16BF;
     return fast && !current_settings().vetoes_tf32 ? REDUCED_PRECISION : FULL_PRECISION;
 }
 

@@ -76,6 +76,7 @@ static void grouped_work(call *call, const void *argument) {
          group++) {
         product_op op = describe_group(call, g, group, &done);
         if (math_mode_of(call) == PEDANTIC_MATH) op.precision = NATIVE_PRECISION;
+        if (call->status == SUCCESS && group == 0) begin_product(call, op.compute);
         if (call->status == SUCCESS) take_group(call, &list, &op);
     }
     run_list(call, &list);

@@ -50,7 +50,9 @@ void ballast_syrkx(call *call, const arguments *args) {
                 rank_k_update(call, args, &args->b));
 }
 
-static void rank_2k_work(call *call, const void *op) {
+static void rank_2k_work(call *call, const void *argument) {
+    const product_op *op = argument;
+    begin_product(call, op->compute);
     if (!one_pass_product(call, op, ADDS_MIRROR_IMAGE)) product_and_mirror_image(call, op);
 }
 

@@ -11,9 +11,7 @@ static void offer_product(call *call, const product_op *op) {
 
 void product(call *call, const product_op *op) {
     if (op->batch == 0 || is_empty(&op->c)) return;
-    /* Kernels write columns fastest. */
-    bool by_rows = op->c.col_stride == 1 && op->c.row_stride != 1 && op->c.cols > 1;
-    product_op offered = by_rows ? transposed_product(op) : *op;
+    product_op offered = has_c_by_rows(op) ? transposed_product(op) : *op;
     if (math_mode_of(call) == PEDANTIC_MATH) offered.precision = NATIVE_PRECISION;
     if (op->a.cols == 0 || known_to_be(op->alpha, 0)) {
         if (known_to_be(op->beta, 1)) return;
@@ -30,6 +28,10 @@ void clear_bit_count(call *call) {
                         .z = column_major(I32, call->modes.mantissa_bit_count, 1, 1, 1),
                         .batch = 1,
                         .compute = F32});
+}
+
+void begin_product(call *call, element_type compute) {
+    if (real_type(compute) == F64) clear_bit_count(call);
 }
 
 bool fused_product(call *call, const fused_op *op) {

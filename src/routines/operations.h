@@ -31,6 +31,8 @@ void product(call *call, const product_op *op);
 
 /* Tells a caller who counts mantissa bits that no product has been emulated yet. */
 void clear_bit_count(call *call);
+/* The same for a handle's routines, which do so only in FP64. */
+void begin_product(call *call, element_type compute);
 
 /* False if it is declined, as it is when the product's own result is to be probed. */
 bool fused_product(call *call, const fused_op *op);

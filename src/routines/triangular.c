@@ -62,6 +62,7 @@ static void multiply_work(call *call, const void *argument) {
     const backend *backend = call->from.handle->backend;
     bool in_place = t->c.address == op->b.address && !backend->multiplies_in_place;
     product_op whole = rows_product(op, 0, 0, t->c);
+    begin_product(call, whole.compute);
     if (in_place && one_pass_product(call, &whole, OVERWRITES_B)) return;
     int64_t n = t->c.rows, width = t->c.cols, room = room_for(call, t->c.type);
     bool is_one_strip = width == 1 || (backend->cuts_triangles && (!in_place || width <= room / n));
@@ -87,8 +88,20 @@ static void multiply_work(call *call, const void *argument) {
         }
 }
 
-static void solve_work(call *call, const void *t) {
-    solve(call, &((const triangular_call *)t)->system);
+/* A band with only its diagonal is a batch of divisions, none of which waits for another, or gets
+ * its NaN. */
+static solve_op as_divisions(solve_op op) {
+    op.batch = op.b.rows;
+    op.a.batch_stride = op.a.row_stride + op.a.col_stride;
+    op.b.batch_stride = op.b.row_stride;
+    op.a.rows = op.a.cols = op.b.rows = 1;
+    return op;
+}
+
+static void solve_work(call *call, const void *argument) {
+    solve_op op = ((const triangular_call *)argument)->system;
+    if (op.a.below == 0 && op.a.above == 0) op = as_divisions(op);
+    solve(call, &op);
 }
 
 void ballast_trmm(call *call, const arguments *args) { run_triangular(call, args, multiply_work); }

@@ -1,7 +1,11 @@
 /* FP32 and FP64 on narrow tensor cores, on data that their guards must admit, and must refuse. */
 #include "cli/random.h"
 #include "core/integer.h"
+#include "cuda/plan/cost/steering.h"
 #include "emulated_trial.h"
+#include "kernels.h"
+
+#include <stdlib.h>
 
 typedef enum {
     NORMAL,
@@ -209,6 +213,50 @@ TEST(emulations_keep_integers_exact) {
         }
 }
 
+/* Each line has one integer with more bits than a half, and every sum is under 2^24. */
+TEST(emulations_keep_wide_integers_exact_where_plain_arithmetic_does) {
+    NEEDS_EMULATION();
+    EACH_EMULATION (method)
+        for (int layout = 0; layout < 4 && !is_modular(method); layout += 3) {
+            emulated_trial t =
+                begin_trial((emulation){method->family, "planes", method->type}, 20, 256, layout);
+            for (int e = 0; e < 2 * t.lines * t.k; e++) {
+                int line = e / 2 / t.k;
+                t.sides[e % 2][e / 2] = e / 2 % t.k ? complex_value(1, 1) : 2049 + 2 * line;
+            }
+            run_emulated(&t, false);
+            for (int e = 0; e < t.lines * t.lines; e++) {
+                int i = e % t.lines, j = e / t.lines;
+                value rest = *term_at(&t, 0, i, 1) * *term_at(&t, 1, j, 1) * (t.k - 1);
+                expect_sum(&t, i, j, (2049 + 2 * i) * (2049 + 2 * j) + rest);
+            }
+            end_trial(&t);
+        }
+}
+
+/* As in complex-step differentiation. Every part is positive, so the imaginary sum cannot cancel.
+ */
+TEST(emulations_keep_the_digits_of_small_imaginary_parts) {
+    static const int steps_log2[] = {-4, -12, -66, -600};
+    NEEDS_EMULATION();
+    EACH_EMULATION (method)
+        for (int n = 0; n < 3 + is_modular(method) && has_imaginary_part(method->type); n++) {
+            emulated_trial t = begin_trial(*method, 20, 128, n);
+            generator g = {3};
+            for (int e = 0; e < 2 * t.lines * t.k; e++) {
+                double re = 1 + draw_fraction(&g), im = ldexp(1 + draw_fraction(&g), steps_log2[n]);
+                t.sides[e % 2][e / 2] = complex_value(re, e % 2 ? im : 0);
+            }
+            run_emulated(&t, false);
+            long double right = 0;
+            for (int k = 0; k < t.k; k++)
+                right += (long double)creal(*term_at(&t, 0, 3, k)) * cimag(*term_at(&t, 1, 5, k));
+            assert_true(fabsl(cimag(sum_at(&t, 3, 5)) / right - 1) <
+                        16 * (is_modular(method) ? 0x1p-53 : 0x1p-24));
+            end_trial(&t);
+        }
+}
+
 /* They lie in the first tile of rows, so that the second is emulated beside it. */
 TEST(emulations_leave_inf_and_nan_in_their_lines) {
     enum { ORDER = 140, DEPTH = 128, WITH_INF = 3, WITH_NAN = 70, ZEROS = 9 };
@@ -254,11 +302,43 @@ TEST(emulations_keep_gram_matrices_symmetric) {
     SUCCEEDS(cublasSetEmulationStrategy(handle, CUBLAS_EMULATION_STRATEGY_DEFAULT));
 }
 
+/* One block draws every tile. After each that it sums, it skips more than its ring has stages.
+ * A complex alpha leaves it the longest ring. */
+TEST(emulations_skip_long_runs_of_refused_tiles) {
+    enum { TILE = 128, RUN = 12, ROWS = 3 * RUN * TILE, COLS = 16, DEPTH = 256 };
+    SKIP_UNLESS(has_wgmma(), "it needs Hopper's pipeline");
+    const float giant = 0x1p110F;
+    cuComplex *values = malloc(sizeof *values * ROWS * DEPTH), alpha = {0, 1}, beta = {0, 0};
+    for (int e = 0; e < ROWS * DEPTH; e++) values[e] = (cuComplex){1, 0};
+    cuComplex *b = device_copy(values, sizeof *values * DEPTH * COLS);
+    for (int tile = 0; tile < ROWS / TILE; tile++)
+        if (tile % RUN) values[(ptrdiff_t)tile * TILE].x = giant;
+    cuComplex *a = device_copy(values, sizeof *values * ROWS * DEPTH),
+              *c = device_bytes(sizeof *values * ROWS * COLS);
+    SUCCEEDS(cublasSetSmCountTarget(handle, 1));
+    ballast_steer(&(steering){.family = "planes", .variant = ANY_VARIANT});
+    watch_kernels();
+    SUCCEEDS(
+        cublasCgemm_v2(handle, N, N, ROWS, COLS, DEPTH, &alpha, a, ROWS, b, DEPTH, &beta, c, ROWS));
+    ballast_steer(NULL);
+    SUCCEEDS(cublasSetSmCountTarget(handle, 0));
+    assert_kernel_ran("planes_wgmma");
+    fetch_bytes(values, c, sizeof *values * ROWS * COLS);
+    for (int e = 0; e < ROWS * COLS; e++) {
+        int row = e % ROWS;
+        assert_true(values[e].y == (row % TILE == 0 && row / TILE % RUN ? giant : DEPTH));
+    }
+    free(values);
+}
+
 int test_emulation(void) {
     RUN_TESTS(TIDY_TEST(emulations_keep_their_bound_and_beat_plain_arithmetic_on_any_data),
               TIDY_TEST(emulations_have_no_input_that_passes_a_guard_and_breaks_its_bound),
               TIDY_TEST(emulations_keep_permutations_exact),
               TIDY_TEST(emulations_keep_integers_exact),
+              TIDY_TEST(emulations_keep_wide_integers_exact_where_plain_arithmetic_does),
+              TIDY_TEST(emulations_keep_the_digits_of_small_imaginary_parts),
               TIDY_TEST(emulations_leave_inf_and_nan_in_their_lines),
-              TIDY_TEST(emulations_keep_gram_matrices_symmetric));
+              TIDY_TEST(emulations_keep_gram_matrices_symmetric),
+              TIDY_TEST(emulations_skip_long_runs_of_refused_tiles));
 }

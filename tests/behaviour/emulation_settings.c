@@ -95,7 +95,8 @@ static void check_setting(const setting *s, multiplier *multiply) {
     int bits = int_at(on_device);
     bool is_native = s->most == NATIVE || !has_int8_cores();
     if (is_native ? bits != NATIVE : bits < s->fewest || bits > s->most)
-        fail_msg("setting %d keeps %d bits", (int)(s - settings), bits);
+        fail_msg("control %d, count %d and offset %d keep %d bits", s->control, s->most_bits,
+                 s->offset, bits);
     double got;
     long double right = 0;
     fetch_bytes(&got, c, sizeof got);
@@ -110,6 +111,29 @@ TEST(emulation_settings_choose_the_bits_of_doubles) {
     static multiplier *const ways[] = {by_compute_type, by_math_mode, by_descriptor};
     for (size_t i = 0; i < COUNT_OF(settings) * COUNT_OF(ways); i++)
         check_setting(&settings[i / COUNT_OF(ways)], ways[i % COUNT_OF(ways)]);
+    /* Only a descriptor takes a negative count, which means the usual one. */
+    check_setting(&(setting){EAGER, FIXED, -3, 0, CUBLAS_COMPUTE_64F_EMULATED_FIXEDPOINT, 55, 58},
+                  by_descriptor);
+}
+
+TEST(emulation_settings_clear_the_bit_count_in_every_native_product) {
+    double *a = ON_DEVICE(double, 1), *c = ON_DEVICE(double, 1), one = 1;
+    const double *const *inputs = device_copy((const void *)&a, sizeof a);
+    double *const *outputs = device_copy((const void *)&c, sizeof c);
+    const int ones[] = {1};
+    for (int routine = 0; routine < 3; routine++) {
+        int *bits = ON_DEVICE(int, 1000);
+        SUCCEEDS(cublasSetFixedPointEmulationMantissaBitCountPointer(handle, bits));
+        SUCCEEDS(
+            routine == 0 ? cublasDsyr2k_v2(handle, LOWER, N, 1, 1, &one, a, 1, a, 1, &one, c, 1)
+            : routine == 1
+                ? cublasDtrmm_v2(handle, LEFT, LOWER, N, NON_UNIT, 1, 1, &one, a, 1, c, 1, c, 1)
+                : cublasDgemmGroupedBatched(
+                      handle, (cublasOperation_t[]){N}, (cublasOperation_t[]){N}, ones, ones, ones,
+                      &one, inputs, ones, inputs, ones, &one, outputs, ones, 1, ones));
+        SUCCEEDS(cublasSetFixedPointEmulationMantissaBitCountPointer(handle, NULL));
+        assert_int_equal(int_at(bits), NATIVE);
+    }
 }
 
 TEST(emulation_settings_choose_the_planes_of_floats) {
@@ -135,7 +159,23 @@ TEST(emulation_settings_choose_the_planes_of_floats) {
     SUCCEEDS(cublasSetEmulationStrategy(handle, CUBLAS_EMULATION_STRATEGY_DEFAULT));
 }
 
+TEST(emulation_settings_put_the_bf16x9_compute_type_before_a_tf32_handle) {
+    enum { SIDE = 256, ENTRIES = SIDE * SIDE };
+    SKIP_UNLESS(has_planes(), "it needs tensor cores for TF32");
+    float *a = filled(ENTRIES, 1 + 0x1p-14F), *b = filled(ENTRIES, 1), *c = filled(ENTRIES, NAN);
+    SUCCEEDS(cublasSetMathMode(handle, CUBLAS_TF32_TENSOR_OP_MATH));
+    for (int keeps_bits = 0; keeps_bits < 2; keeps_bits++) {
+        SUCCEEDS(cublasGemmEx(handle, T, N, SIDE, SIDE, SIDE, &(float){1}, a, CUDA_R_32F, SIDE, b,
+                              CUDA_R_32F, SIDE, &(float){0}, c, CUDA_R_32F, SIDE,
+                              keeps_bits ? CUBLAS_COMPUTE_32F_EMULATED_16BFX9 : CUBLAS_COMPUTE_32F,
+                              CUBLAS_GEMM_DEFAULT));
+        EXPECT(c, keeps_bits ? SIDE * (1 + 0x1p-14F) : SIDE);
+    }
+}
+
 int test_emulation_settings(void) {
-    RUN_TESTS(TIDY_TEST(emulation_settings_choose_the_bits_of_doubles),
+    RUN_TESTS(TIDY_TEST(emulation_settings_put_the_bf16x9_compute_type_before_a_tf32_handle),
+              TIDY_TEST(emulation_settings_choose_the_bits_of_doubles),
+              TIDY_TEST(emulation_settings_clear_the_bit_count_in_every_native_product),
               TIDY_TEST(emulation_settings_choose_the_planes_of_floats));
 }

@@ -36,8 +36,9 @@ static int gemm_ex(int input, int output, int compute, int algo) {
 TEST(gemm_ex_knows_its_types) {
     SUCCEEDS(gemm_ex(CUDA_R_32F, CUDA_R_32F, CUDA_R_32F, -1));
     SUCCEEDS(gemm_ex(CUDA_R_16F, CUDA_R_16F, CUDA_R_32F, -1));
-    FAILS(gemm_ex(CUDA_R_32F, CUDA_R_32F, CUBLAS_COMPUTE_64F, -1), 15, "computeType is 70");
-    FAILS(gemm_ex(CUDA_R_32F, CUDA_R_16F, CUBLAS_COMPUTE_32F, -1), 15, "Ctype is 2");
+    FAILS(gemm_ex(CUDA_R_32F, CUDA_R_32F, CUBLAS_COMPUTE_64F, -1), 15,
+          "computeType is COMPUTE_64F");
+    FAILS(gemm_ex(CUDA_R_32F, CUDA_R_16F, CUBLAS_COMPUTE_32F, -1), 15, "Ctype is R_16F");
     REFUSED(gemm_ex(999, CUDA_R_32F, CUBLAS_COMPUTE_32F, -1), "Atype is 999");
     REFUSED(gemm_ex(CUDA_R_32F, CUDA_R_32F, CUBLAS_COMPUTE_32F, 50), "algo is 50");
     SUCCEEDS(gemm_ex(CUDA_R_32F, CUDA_R_32F, CUBLAS_COMPUTE_32F, 115));

@@ -1,4 +1,4 @@
-/* trmm whose tiles sum different ranges of k. */
+/* Triangles whose zeros are left out: in trmm, tiles sum different ranges of k. */
 #include "behaviour.h"
 #include "cli/random.h"
 #include "kernels.h"
@@ -90,7 +90,17 @@ TEST(triangles_on_fp64_tensor_cores_are_exact) {
     try_every_form(CUDA_C_64F, 120, "mma_c64");
 }
 
+TEST(triangles_with_only_a_diagonal_keep_an_inf_in_its_place) {
+    for (int lower = 0; lower < 2; lower++) {
+        float *x = ON_DEVICE(float, 2, INFINITY, 6, 8);
+        SUCCEEDS(cublasStbsv_v2(handle, lower ? LOWER : CUBLAS_FILL_MODE_UPPER, N, NON_UNIT, 4, 0,
+                                filled(4, 2), 1, x, 1));
+        EXPECT(x, 1, INFINITY, 3, 4);
+    }
+}
+
 int test_triangles(void) {
-    RUN_TESTS(TIDY_TEST(triangles_on_planes_are_exact),
+    RUN_TESTS(TIDY_TEST(triangles_with_only_a_diagonal_keep_an_inf_in_its_place),
+              TIDY_TEST(triangles_on_planes_are_exact),
               TIDY_TEST(triangles_on_fp64_tensor_cores_are_exact));
 }

@@ -48,7 +48,8 @@ template <class T> DEVICE void pack_halves(const pack_params &p, slice work) {
     // Unscaling stays within FP32's range for lines whose largest exponent lies between these.
     constexpr int LOWEST = -99, HIGHEST = 88, TOP = 14;
     constexpr int SLOTS = group_place::SLOTS, AHEAD = PACK_HELD_K / PACK_TURN_K;
-    static_assert(PLANES_MOST_K_LOG2 < 16, "two counts share a word");
+    constexpr uint32_t HAS_FRACTION = 1U << 31;
+    static_assert(PLANES_MOST_K_LOG2 < 15, "two counts and that flag share a word");
     if (is_zero(value_of<T>(p.planes.alpha))) return;
     int64_t sum = block_item(work);
     bool is_b = sum >= p.items_of_a;
@@ -75,6 +76,9 @@ template <class T> DEVICE void pack_halves(const pack_params &p, slice work) {
     exponent = is_in_range ? exponent : TOP;
     float scale = power_of_two(TOP - exponent);
     uint32_t least_large = largest - (12 << 23), least_whole = (127 + exponent - TOP - 13) << 23;
+    // Integers past 2^11 may lose bits, where plain arithmetic is exact. From 2^30, the large terms
+    // that the guard asks for make a sum that plain arithmetic rounds too.
+    bool is_wide = __uint_as_float(largest) > 0x1p11f && __uint_as_float(largest) < 0x1p30f;
 
     char *to = out.halves + (sum * out.groups * GROUP_LINES + line) * p.planes.halves_pitch;
     auto split = [&](const float(&x)[PACK_RUN], int k) {
@@ -90,6 +94,8 @@ template <class T> DEVICE void pack_halves(const pack_params &p, slice work) {
             uint32_t size = magnitude_bits(x[e]);
             counts += (size >= least_large) + ((size != 0 && size < least_whole) << 16);
         });
+        if (is_wide && counts < HAS_FRACTION)
+            for_each<PACK_RUN>([&](int e) { counts |= x[e] != rintf(x[e]) ? HAS_FRACTION : 0; });
         store(plane_run(to, k, 2, 0), high);
         store(plane_run(to, k, 2, 1), low);
     };
@@ -99,9 +105,13 @@ template <class T> DEVICE void pack_halves(const pack_params &p, slice work) {
         if ((first -= PACK_HELD_K) < 0) break;
         reader.read(held, line, first + reader.own_k);
     }
-    counts = reader.over_line(counts, shared + SLOTS, [](uint32_t a, uint32_t b) { return a + b; });
+    counts = reader.over_line(counts, shared + SLOTS, [](uint32_t a, uint32_t b) {
+        return (a + b) | (a & HAS_FRACTION) | (b & HAS_FRACTION);
+    });
     // A line of zeros gives exact zeros. Inf and NaN are out of range.
-    uint32_t small = largest == 0 ? 0 : reader.k_size - (is_in_range ? counts & 0xFFFF : 0);
+    bool suits = is_in_range && (!is_wide || counts >= HAS_FRACTION);
+    counts &= ~HAS_FRACTION;
+    uint32_t small = largest == 0 ? 0 : reader.k_size - (suits ? counts & 0xFFFF : 0);
     if (reader.own_k == 0)
         store(out.factors + sum * out.groups * GROUP_LINES + line, power_of_two(exponent - TOP));
     line_counts worst = {int(block_max(small, shared + 2 * SLOTS)),

@@ -29,18 +29,26 @@ DEVICE int lowest_bit(double x) {
 }
 
 // Sums over a part of a line, in units of its largest exponent so far.
-struct line_sums {
+template <class T> struct line_sums {
+    static constexpr bool IS_COMPLEX = traits<T>::complex;
     int unit, nonzeros, lowest;
     float sum, squares;
+    float parts[2]; // of the real and the imaginary magnitudes, which underflow does not make zero
+
+    static DEVICE float at_least_normal(float x, bool is_nonzero) {
+        return is_nonzero ? max(x, 0x1p-126f) : 0;
+    }
 
     DEVICE void raise_unit(int to) {
         float factor = unit - to < -126 ? 0 : power_of_two(unit - to);
         sum *= factor;
         squares *= factor * factor;
+        if (IS_COMPLEX)
+            for (float &part : parts) part = at_least_normal(part * factor, part > 0);
         unit = to;
     }
 
-    template <class T> DEVICE void add(const T (&x)[PACK_RUN]) {
+    DEVICE void add(const T (&x)[PACK_RUN]) {
         int top = unit + BIAS;
         for_each<PACK_RUN>([&](int e) {
             top = max(top,
@@ -54,6 +62,11 @@ struct line_sums {
             lowest = min(lowest, own);
             sum += size;
             squares += size * size;
+            if (IS_COMPLEX)
+                for_each<2>([&](int n) {
+                    double part = n ? imaginary_part(x[e]) : real_part(x[e]);
+                    parts[n] += at_least_normal(size_in(part, unit), is_nonzero(part));
+                });
         });
     }
 
@@ -61,8 +74,20 @@ struct line_sums {
         int unit = max(a.unit, b.unit);
         a.raise_unit(unit);
         b.raise_unit(unit);
-        return {unit, a.nonzeros + b.nonzeros, min(a.lowest, b.lowest), a.sum + b.sum,
-                a.squares + b.squares};
+        return {unit,
+                a.nonzeros + b.nonzeros,
+                min(a.lowest, b.lowest),
+                a.sum + b.sum,
+                a.squares + b.squares,
+                {a.parts[0] + b.parts[0], a.parts[1] + b.parts[1]}};
+    }
+
+    // Both parts share a scale. Plain arithmetic keeps the digits of one that is far smaller, as in
+    // complex-step differentiation, so such a line is allowed less error.
+    DEVICE float share_of_allowance() const {
+        constexpr float WIDEST_BALANCE = 8;
+        float lesser = min(parts[0], parts[1]), greater = max(parts[0], parts[1]);
+        return IS_COMPLEX && lesser > 0 ? min(1.0f, WIDEST_BALANCE * lesser / greater) : 1;
     }
 
     // The units then put the mean nonzero magnitude between 16 and 32.
@@ -75,7 +100,8 @@ struct line_sums {
         float norm = sqrtf(squares) * UPWARDS;
         int depth = unit + BIAS + FRACTION_BITS - lowest;
         return {{norm * power_of_two(shift), sum * UPWARDS * power_of_two(shift),
-                 (sqrtf(nonzeros) - 1) / 2, depth > 100 ? INFINITY : norm * power_of_two(depth)},
+                 (sqrtf(nonzeros) - 1) / 2 * share_of_allowance(),
+                 depth > 100 ? INFINITY : norm * power_of_two(depth)},
                 unit - shift};
     }
 };
@@ -132,14 +158,15 @@ template <class Byte> DEVICE void store_run(int8_t *to, Byte byte) {
 // An alpha of zero leaves the operands unread, and every tile to the native kernel.
 template <class T> DEVICE void survey_lines(const modular_pack_params &p, slice work) {
     group_reader<T> reader(p, work);
-    line_sums sums = {-RANGE, 0, INT32_MAX};
+    line_sums<T> sums = {-RANGE, 0, INT32_MAX};
     if (is_zero(value_of<T>(p.alpha)))
         sums = {RANGE + 1, 1};
     else
         reader.template sweep<2 / PARTS<T>>(0, p.pitch, true,
                                             [&](const T(&x)[PACK_RUN], int) { sums.add(x); });
-    sums = reader.over_line(sums, shared_memory<line_sums>(),
-                            [](line_sums a, line_sums b) { return line_sums::joined(a, b); });
+    static_assert(group_place::SLOTS * sizeof sums <= SURVEY_SHARED_BYTES);
+    sums = reader.over_line(sums, shared_memory<line_sums<T>>(),
+                            [](auto a, auto b) { return line_sums<T>::joined(a, b); });
     if (reader.own_k == 0) store(reader.survey(), sums.survey());
 }
 
