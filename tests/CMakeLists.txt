@@ -143,6 +143,7 @@ set_tests_properties(gpu/scratch PROPERTIES RUN_SERIAL ON)
 
 test_on(lt  TARGETS cpu sim-maxwell sim-any gpu COMMAND test_lt)
 test_on(invariance TARGETS sim-any-rtx4090 sim-any-t4 COMMAND test_lt an_entry_*)
+test_on(invariance-cramped TARGETS sim-h100 gpu COMMAND env BALLAST_SCRATCH_MB=4 $<TARGET_FILE:test_lt> short_scratch_*)
 test_on(groups TARGETS sim-any-a100 gpu-portable COMMAND test_lt groups_*)
 test_on(invariance-setting TARGETS sim COMMAND env CUBLAS_WORKSPACE_CONFIG=:16:8 $<TARGET_FILE:test_lt> unasked_*)
 # This trial allows TF32, and its bias gradient draws wgmma if that may round to it.

@@ -10,7 +10,7 @@ static int64_t stored_cols(const coded *x) { return x->op ? x->rows : x->cols; }
 
 static int64_t index_of(const coded *x, int64_t entry, int64_t i, int64_t j) {
     int64_t r = x->op ? j : i, c = x->op ? i : j, d = c % 32, t = r % 32;
-    int64_t first = entry * x->stride, tile = first + c / 32 * x->leading;
+    int64_t first = entry % x->batch * x->stride, tile = first + c / 32 * x->leading;
     switch (x->order) {
     case CUBLASLT_ORDER_COL: return first + c * x->leading + r;
     case CUBLASLT_ORDER_ROW: return first + r * x->leading + c;
@@ -101,7 +101,7 @@ static double byte_scale(int mode, int code) {
 double coded_scale(const coded *x, int64_t entry, int64_t i, int64_t j) {
     if (!x->scale_mode) return 1;
     int64_t count, place = scale_place(x, i, j, &count);
-    place += entry * count;
+    place += entry % x->batch * count;
     return has_float_scales(x)
                ? creal(decode(CUDA_R_32F, (const char *)x->scales.bytes + 4 * place))
                : byte_scale(x->scale_mode, x->scales.bytes[place]);

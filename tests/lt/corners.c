@@ -80,7 +80,7 @@ TEST(bad_descriptors_are_named) {
         {CUBLASLT_MATMUL_DESC_EPILOGUE, CUBLASLT_EPILOGUE_GELU_AUX, INVALID,
          "EPILOGUE_AUX_LD is 0"},
         {CUBLASLT_MATMUL_DESC_COMPUTE_TYPE, 90, INVALID, "no cublasComputeType_t"},
-        {CUBLASLT_MATMUL_DESC_SCALE_TYPE, CUDA_R_64F, NOT_SUPPORTED, "scale type 1"},
+        {CUBLASLT_MATMUL_DESC_SCALE_TYPE, CUDA_R_64F, NOT_SUPPORTED, "scale type R_64F"},
         {CUBLASLT_MATMUL_DESC_TRANSA, 7, INVALID, "TRANSA is 7"},
         {CUBLASLT_MATMUL_DESC_TRANSB, 0x10000, INVALID, "TRANSB is 32767"},
         {CUBLASLT_MATMUL_DESC_POINTER_MODE, 5, INVALID, "POINTER_MODE is 5"},
@@ -158,6 +158,33 @@ TEST(the_scale_of_c_applies_to_a_wide_c) {
     assert_d_holds(&c, 138);
 }
 
+static int logged_calls;
+static bool has_run_fp8;
+
+static void note_fp8_kernels(int level, const char *function, const char *line) {
+    (void)level;
+    logged_calls += strcmp(function, "cublasLtMatmul") == 0;
+    has_run_fp8 |= strstr(line, "_fp8") != NULL;
+}
+
+/* 16 * 16 + 127 / 2^12 needs 21 bits, and FP8's tensor cores keep 13. */
+TEST(pedantic_fp8_is_summed_in_fp32) {
+    enum { DEPTH = 128, E4M3_SIXTEEN = 0x58, E4M3_SIXTY_FOURTH = 0x08, COMPUTATIONS = 2 };
+    char bytes[ORDER * DEPTH];
+    for (int e = 0; e < ORDER * DEPTH; e++) bytes[e] = e % DEPTH ? E4M3_SIXTY_FOURTH : E4M3_SIXTEEN;
+    plain_call c = make_call(0);
+    c.input = device_copy(bytes, sizeof bytes);
+    for (int i = 0; i < 2; i++)
+        SUCCEEDS(cublasLtMatrixLayoutInit(&c.layouts[i], CUDA_R_8F_E4M3, DEPTH, ORDER, DEPTH));
+    SUCCEEDS(cublasLtMatmulDescInit(&c.desc, CUBLAS_COMPUTE_32F_PEDANTIC, CUDA_R_32F));
+    SET_MATMUL(&c.desc, CUBLASLT_MATMUL_DESC_TRANSA, int32_t, CUBLAS_OP_T);
+    SUCCEEDS(cublasLtLoggerSetCallback(note_fp8_kernels) || cublasLtLoggerSetMask(COMPUTATIONS));
+    int status = run(&c, c.d);
+    SUCCEEDS(cublasLtLoggerSetCallback(NULL) || cublasLtLoggerSetMask(0) || status);
+    assert_true(logged_calls == 1 && !has_run_fp8);
+    assert_d_holds(&c, 256 + 127 * 0x1p-12F);
+}
+
 TEST(the_relu_mask_is_set_at_zero) {
     plain_call c = make_call(0);
     uint8_t mask[ENTRIES / 8] = {0}, *on_device = device_copy(mask, sizeof mask);
@@ -173,7 +200,7 @@ int test_corners(void) {
     RUN_TESTS(TIDY_TEST(one_column_takes_any_leading_dimension),
               TIDY_TEST(c_with_no_leading_dimension_is_a_bias),
               TIDY_TEST(the_scale_of_c_applies_to_a_wide_c),
-              TIDY_TEST(the_relu_mask_is_set_at_zero), TIDY_TEST(bad_layouts_are_named),
-              TIDY_TEST(bad_descriptors_are_named),
+              TIDY_TEST(pedantic_fp8_is_summed_in_fp32), TIDY_TEST(the_relu_mask_is_set_at_zero),
+              TIDY_TEST(bad_layouts_are_named), TIDY_TEST(bad_descriptors_are_named),
               TIDY_TEST(zero_scalars_hide_nans_and_the_handles_modes_play_no_part));
 }

@@ -179,6 +179,20 @@ TEST(only_a_grouped_layout_has_arrays_of_sizes) {
     assert_int_equal(layout_attribute(&layout, CUBLASLT_GROUPED_MATRIX_LAYOUT_COLS_ARRAY, 8),
                      (uintptr_t)cols);
     assert_int_equal(layout_attribute(&layout, CUBLASLT_MATRIX_LAYOUT_BATCH_COUNT, 4), 2);
+    /* No size is ever taken for an address. */
+    SET_LAYOUT(&layout, CUBLASLT_MATRIX_LAYOUT_COLS, uint64_t, 64);
+    assert_int_equal(layout_attribute(&layout, CUBLASLT_GROUPED_MATRIX_LAYOUT_COLS_ARRAY, 8),
+                     (uintptr_t)cols);
+    for (int by_array = 0; by_array < 2; by_array++) {
+        SUCCEEDS(cublasLtMatrixLayoutInit(&layout, CUDA_R_16F, 3, 4, 5));
+        if (by_array)
+            SET_LAYOUT(&layout, CUBLASLT_GROUPED_MATRIX_LAYOUT_ROWS_ARRAY, const void *, rows);
+        else
+            SET_LAYOUT(&layout, CUBLASLT_MATRIX_LAYOUT_BATCH_MODE, int32_t,
+                       CUBLASLT_BATCH_MODE_GROUPED);
+        assert_int_equal(layout_attribute(&layout, CUBLASLT_GROUPED_MATRIX_LAYOUT_COLS_ARRAY, 8),
+                         0);
+    }
 }
 
 TEST(versions_and_settings_without_effect) {

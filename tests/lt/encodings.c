@@ -162,6 +162,19 @@ TEST(each_entry_of_a_batch_can_have_its_own_scale) {
     }
 }
 
+TEST(one_matrix_serves_a_batch_with_its_block_scales) {
+    for (uint64_t seed = 0; seed < 6; seed++) {
+        trial t = start_trial(seed);
+        t.alpha = 1;
+        for (int i = 0; i < OPERANDS; i++) {
+            t.x[i].type = i <= B ? CUDA_R_8F_E4M3 : CUDA_R_32F;
+            t.x[i].scale_mode = i > B ? 0 : seed % 2 ? MX_SCALES : SCALES_BY_RUNS;
+            t.x[i].batch = i == (int)(seed / 2) ? 1 : 3;
+        }
+        run_trial(&t);
+    }
+}
+
 /* Half of the trials have the orders that cuBLAS asks for. */
 TEST(tiled_orders_multiply) {
     for (uint64_t seed = 0; seed < trials(); seed++) {
@@ -216,9 +229,14 @@ static void transform_trial(uint64_t seed) {
                        .order = (int)draw_between(&g, 0, CUBLASLT_ORDER_COL32_2R_4R4),
                        .op = i == C ? CUBLAS_OP_N : (cublasOperation_t)draw_between(&g, 0, 2),
                        .is_planar = is_complex && one_in(&g, 2)};
+        x[i].is_aligned = x[i].is_planar;
         draw_coded(&g, &x[i]);
         send_coded(&x[i], 1);
         layouts[i] = layout_of(&x[i]);
+        /* A transform counts the stride of planes in complex entries. */
+        if (x[i].is_planar)
+            SET_LAYOUT(&layouts[i], CUBLASLT_MATRIX_LAYOUT_STRIDED_BATCH_OFFSET, int64_t,
+                       x[i].stride / 2);
     }
     cublasLtMatrixTransformDescOpaque_t desc;
     SUCCEEDS(cublasLtMatrixTransformDescInit(&desc, CUDA_R_32F));
@@ -247,6 +265,7 @@ TEST(transforms_reach_tiled_orders_and_planes) {
 int test_encodings(void) {
     RUN_TESTS(TIDY_TEST(one_byte_scales_apply_to_their_blocks_and_are_chosen_for_outputs),
               TIDY_TEST(each_entry_of_a_batch_can_have_its_own_scale),
+              TIDY_TEST(one_matrix_serves_a_batch_with_its_block_scales),
               TIDY_TEST(tiled_orders_multiply), TIDY_TEST(planar_complex_numbers_multiply),
               TIDY_TEST(transforms_reach_tiled_orders_and_planes));
 }

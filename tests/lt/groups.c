@@ -295,6 +295,18 @@ TEST(groups_whose_sizes_disagree_are_left_alone) {
     }
 }
 
+TEST(groups_need_no_c_where_a_beta_on_the_device_is_zero) {
+    two_groups t = make_two_groups((int32_t[]){2, 3});
+    float *scalars = device_copy((float[]){1, 0}, 2 * sizeof(float)), d[18];
+    void *absent = device_copy((void *)(float *[]){NULL, NULL}, 2 * sizeof(float *));
+    SET_MATMUL(&t.desc, CUBLASLT_MATMUL_DESC_POINTER_MODE, int32_t, CUBLASLT_POINTER_MODE_DEVICE);
+    SUCCEEDS(cublasLtMatmul(LT, &t.desc, scalars, t.inputs, &t.square, t.inputs, &t.of_b,
+                            scalars + 1, absent, &t.square, t.outputs, &t.square, NULL, NULL, 0,
+                            NULL));
+    fetch_bytes(d, t.d, sizeof d);
+    assert_true(d[0] == 2 && d[17] == 3);
+}
+
 TEST(groups_with_bad_descriptors_are_named) {
     two_groups good = make_two_groups((int32_t[]){2, 3}), t = good;
     SET_LAYOUT(&t.of_b, CUBLASLT_GROUPED_MATRIX_LAYOUT_LD_ARRAY, void *, NULL);
@@ -368,5 +380,6 @@ int test_groups(void) {
               TIDY_TEST(groups_with_their_sizes_on_the_host_are_exact),
               TIDY_TEST(groups_give_a_column_the_same_bits_whatever_the_others),
               TIDY_TEST(groups_whose_sizes_disagree_are_left_alone),
+              TIDY_TEST(groups_need_no_c_where_a_beta_on_the_device_is_zero),
               TIDY_TEST(groups_with_bad_descriptors_are_named));
 }

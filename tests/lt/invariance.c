@@ -22,7 +22,8 @@ typedef struct {
     size_t kind;
     int k, epilogue;
     request request;
-    char *a, *b, *bias;
+    bool by_rows; /* D's order */
+    char *a, *b, *bias, *line_scales;
 } layer;
 
 typedef struct {
@@ -62,13 +63,26 @@ static char *multiply(const layer *l, region r, bool is_captured) {
     cublasLtMatrixLayoutOpaque_t layouts[3];
     SUCCEEDS(cublasLtMatrixLayoutInit(&layouts[0], input, l->k, r.rows, l->k));
     SUCCEEDS(cublasLtMatrixLayoutInit(&layouts[1], input, l->k, r.cols, l->k));
-    SUCCEEDS(cublasLtMatrixLayoutInit(&layouts[2], output, r.rows, r.cols, r.rows));
+    SUCCEEDS(cublasLtMatrixLayoutInit(&layouts[2], output, r.rows, r.cols,
+                                      l->by_rows ? r.cols : r.rows));
+    SET_LAYOUT(&layouts[2], CUBLASLT_MATRIX_LAYOUT_ORDER, int32_t,
+               l->by_rows ? CUBLASLT_ORDER_ROW : CUBLASLT_ORDER_COL);
     cublasLtMatmulDescOpaque_t desc;
     SUCCEEDS(cublasLtMatmulDescInit(&desc, kinds[l->kind].compute, kinds[l->kind].scalar));
     SET_MATMUL(&desc, CUBLASLT_MATMUL_DESC_TRANSA, int32_t, CUBLAS_OP_T);
     SET_MATMUL(&desc, CUBLASLT_MATMUL_DESC_EPILOGUE, int32_t, l->epilogue);
     SET_MATMUL(&desc, CUBLASLT_MATMUL_DESC_BIAS_DATA_TYPE, int32_t, output);
     SET_MATMUL(&desc, CUBLASLT_MATMUL_DESC_BIAS_POINTER, char *, l->bias + r.row * size);
+    if (l->line_scales) {
+        SET_MATMUL(&desc, CUBLASLT_MATMUL_DESC_A_SCALE_MODE, int32_t,
+                   CUBLASLT_MATMUL_MATRIX_SCALE_OUTER_VEC_32F);
+        SET_MATMUL(&desc, CUBLASLT_MATMUL_DESC_B_SCALE_MODE, int32_t,
+                   CUBLASLT_MATMUL_MATRIX_SCALE_OUTER_VEC_32F);
+        SET_MATMUL(&desc, CUBLASLT_MATMUL_DESC_A_SCALE_POINTER, char *,
+                   l->line_scales + r.row * sizeof(float));
+        SET_MATMUL(&desc, CUBLASLT_MATMUL_DESC_B_SCALE_POINTER, char *,
+                   l->line_scales + r.col * sizeof(float));
+    }
     if (l->request == BY_ATTRIBUTE)
         SET_MATMUL(&desc, CUBLASLT_MATMUL_DESC_BATCH_INVARIANCE_FLAGS, int32_t,
                    CUBLASLT_BATCH_INVARIANCE_AUTO);
@@ -85,6 +99,42 @@ static char *multiply(const layer *l, region r, bool is_captured) {
     return result;
 }
 
+static int64_t place_in(const layer *l, region r, int i, int j) {
+    return l->by_rows ? (int64_t)i * r.cols + j : (int64_t)j * r.rows + i;
+}
+
+/* One column, then blocks of any size, of which the last is one row. */
+static bool parts_match_whole(generator *g, layer l, region whole) {
+    cudaDataType input = kinds[l.kind].input, output = kinds[l.kind].output;
+    l.a = random_array(g, input, (int64_t)l.k * whole.rows);
+    l.b = random_array(g, input, (int64_t)l.k * whole.cols);
+    l.bias = random_array(g, output, whole.rows);
+    if (input == CUDA_R_8F_E4M3)
+        l.line_scales = random_array(g, CUDA_R_32F, larger(whole.rows, whole.cols));
+    char *all = multiply(&l, whole, false);
+    int64_t size = facts_of(output)->size;
+    bool is_same = true;
+    for (int turn = 0; turn < 3; turn++) {
+        region r = {.rows = turn == 0   ? whole.rows
+                            : turn == 1 ? (int)draw_size(g, whole.rows)
+                                        : 1,
+                    .cols = turn ? (int)draw_size(g, whole.cols) : 1};
+        r.row = (int)draw_between(g, 0, whole.rows - r.rows);
+        r.col = (int)draw_between(g, 0, whole.cols - r.cols);
+        char *part = multiply(&l, r, target != ON_CPU && turn == 1);
+        for (int e = 0; e < r.rows * r.cols; e++) {
+            int i = e % r.rows, j = e / r.rows;
+            is_same &=
+                memcmp(part + place_in(&l, r, i, j) * size,
+                       all + place_in(&l, whole, r.row + i, r.col + j) * size, (size_t)size) == 0;
+        }
+        free(part);
+    }
+    free(all);
+    tidy_up(NULL);
+    return is_same;
+}
+
 static bool has_the_same_bits(uint64_t seed, request how) {
     static const int epilogues[] = {CUBLASLT_EPILOGUE_DEFAULT, CUBLASLT_EPILOGUE_BIAS,
                                     CUBLASLT_EPILOGUE_GELU_BIAS};
@@ -94,29 +144,9 @@ static bool has_the_same_bits(uint64_t seed, request how) {
     layer l = {seed % COUNT_OF(kinds),
                (int)round_up(draw_between(&g, 200, target == ON_GPU ? 9000 : 2500),
                              one_in(&g, 4) ? 1 : 16),
-               .request = how};
-    cudaDataType input = kinds[l.kind].input, output = kinds[l.kind].output;
-    l.epilogue = epilogues[has_imaginary_part(input) ? 0 : draw_between(&g, 0, 2)];
-    l.a = random_array(&g, input, (int64_t)l.k * whole.rows);
-    l.b = random_array(&g, input, (int64_t)l.k * whole.cols);
-    l.bias = random_array(&g, output, whole.rows);
-    char *all = multiply(&l, whole, false);
-    size_t size = (size_t)facts_of(output)->size;
-    bool is_same = true;
-    for (int turn = 0; turn < 3; turn++) {
-        region r = {.rows = turn ? (int)draw_size(&g, whole.rows) : whole.rows,
-                    .cols = turn ? (int)draw_size(&g, whole.cols) : 1};
-        r.row = (int)draw_between(&g, 0, whole.rows - r.rows);
-        r.col = (int)draw_between(&g, 0, whole.cols - r.cols);
-        char *part = multiply(&l, r, target != ON_CPU && turn == 1);
-        for (size_t j = 0; j < (size_t)r.cols; j++)
-            is_same &= memcmp(part + j * r.rows * size,
-                              all + ((r.col + j) * whole.rows + r.row) * size, r.rows * size) == 0;
-        free(part);
-    }
-    free(all);
-    tidy_up(NULL);
-    return is_same;
+               .request = how, .by_rows = seed / COUNT_OF(kinds) % 2};
+    l.epilogue = epilogues[has_imaginary_part(kinds[l.kind].input) ? 0 : draw_between(&g, 0, 2)];
+    return parts_match_whole(&g, l, whole);
 }
 
 TEST(an_entry_has_the_same_bits_in_any_batch_if_that_is_asked) {
@@ -126,7 +156,27 @@ TEST(an_entry_has_the_same_bits_in_any_batch_if_that_is_asked) {
                      facts_of(kinds[seed % COUNT_OF(kinds)].input)->name);
 }
 
-/* Or else the test above would show nothing. */
+/* Under a cap of 4 MiB, an odd k leaves room to copy a few lines, and then not even one. */
+TEST(short_scratch_keeps_the_bits_of_a_long_sum_or_at_least_the_result) {
+    SKIP_UNLESS(getenv("BALLAST_SCRATCH_MB"), "it needs a small scratch cap");
+    generator g = {1};
+    assert_true(
+        parts_match_whole(&g, (layer){0, 50257, CUBLASLT_EPILOGUE_DEFAULT, .request = BY_ATTRIBUTE},
+                          (region){0, 0, 40, 3}));
+    enum { LONGEST = 900001 };
+    uint16_t *ones = malloc(2 * sizeof *ones * LONGEST);
+    for (int e = 0; e < 2 * LONGEST; e++) encode(CUDA_R_16F, 1, (char *)&ones[e]);
+    layer l = {1, LONGEST, CUBLASLT_EPILOGUE_DEFAULT, BY_ATTRIBUTE,
+               .a = device_copy(ones, 2 * sizeof *ones * LONGEST)};
+    l.a += sizeof *ones;
+    l.b = l.bias = l.a + sizeof *ones * (LONGEST - 1);
+    char *d = multiply(&l, (region){0, 0, 1, 1}, false);
+    assert_true(fabs(creal(decode(CUDA_R_32F, d)) / (0.7 * LONGEST) - 1) < 1e-6);
+    free(d);
+    free(ones);
+}
+
+/* Or else the first test would show nothing. */
 TEST(unasked_the_bits_follow_the_setting) {
     bool is_same = true;
     for (uint64_t seed = 0; seed < 24 && is_same; seed++)
@@ -137,5 +187,6 @@ TEST(unasked_the_bits_follow_the_setting) {
 
 int test_invariance(void) {
     RUN_TESTS(TIDY_TEST(an_entry_has_the_same_bits_in_any_batch_if_that_is_asked),
+              TIDY_TEST(short_scratch_keeps_the_bits_of_a_long_sum_or_at_least_the_result),
               TIDY_TEST(unasked_the_bits_follow_the_setting));
 }

@@ -20,9 +20,9 @@
     BIRTH(LT_LAYOUT, {CUBLASLT_MATRIX_LAYOUT_TYPE, ENUM(type)},                       \
           {CUBLASLT_MATRIX_LAYOUT_BATCH_MODE, {"the batch mode", LT_GROUPED, false}}, \
           {CUBLASLT_MATRIX_LAYOUT_BATCH_COUNT, VALUE(groupCount)},                    \
-          {CUBLASLT_MATRIX_LAYOUT_ROWS, ADDRESS(rows_array)},                         \
-          {CUBLASLT_MATRIX_LAYOUT_COLS, ADDRESS(cols_array)},                         \
-          {CUBLASLT_MATRIX_LAYOUT_LD, ADDRESS(ld_array)})
+          {CUBLASLT_GROUPED_MATRIX_LAYOUT_ROWS_ARRAY, ADDRESS(rows_array)},           \
+          {CUBLASLT_GROUPED_MATRIX_LAYOUT_COLS_ARRAY, ADDRESS(cols_array)},           \
+          {CUBLASLT_GROUPED_MATRIX_LAYOUT_LD_ARRAY, ADDRESS(ld_array)})
 #define MATMUL                                                               \
     BIRTH(LT_MATMUL, {CUBLASLT_MATMUL_DESC_COMPUTE_TYPE, ENUM(computeType)}, \
           {CUBLASLT_MATMUL_DESC_SCALE_TYPE, ENUM(scaleType)})

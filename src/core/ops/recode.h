@@ -18,6 +18,7 @@ typedef struct {
     int64_t batch;
     element_type compute; /* F32 or F64 */
     bool encodes;
+    bool shares_scales; /* one matrix, with its scales, serves the whole batch */
 } recode_op;
 
 typedef struct {
@@ -45,7 +46,8 @@ SHARED_INLINE stored_place place_in_storage(const recode_op *op, int64_t entry, 
 SHARED_INLINE uint8_t *scale_address(const recode_op *op, int64_t entry, int64_t i, int64_t j) {
     scale_scheme s = op->encoding.scheme;
     int64_t lines = op->stored.cols, length = op->stored.rows;
-    return op->encoding.scales + (op->entry + entry) * scale_count(s, lines, length) +
+    entry = op->shares_scales ? 0 : op->entry + entry;
+    return op->encoding.scales + entry * scale_count(s, lines, length) +
            scale_index(s, lines, length, op->col + j, op->row + i);
 }
 

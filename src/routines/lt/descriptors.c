@@ -27,17 +27,28 @@ static bool is_grouped(const void *layout) {
     return ((const lt_layout *)layout)->batch_mode == LT_GROUPED;
 }
 
+/* A layout keeps its sizes and a grouped one the addresses of theirs, in the same places. */
+static bool is_of_other_mode(const void *layout, const lt_attribute *a) {
+    return a->kind == LT_GROUP_ARRAY ? !is_grouped(layout)
+                                     : a->kind == LT_SIZE && is_grouped(layout);
+}
+
+static void set_grouped(lt_layout *layout, bool groups) {
+    if (groups == is_grouped(layout)) return;
+    layout->rows = layout->cols = layout->leading = 0;
+    layout->batch_mode = groups ? LT_GROUPED : LT_STRIDED;
+}
+
 int64_t attribute_in(const void *descriptor, const lt_attribute *a) {
-    if (!a->kept_bytes || (a->kind == LT_GROUP_ARRAY && !is_grouped(descriptor))) return a->usual;
+    if (!a->kept_bytes || is_of_other_mode(descriptor, a)) return a->usual;
     return read_integer((const char *)descriptor + a->offset, a->kept_bytes);
 }
 
 /* A value too large for its place is clamped, so that it cannot pass for a good one. */
 void set_attribute(void *descriptor, const lt_attribute *a, int64_t value) {
-    if (a->kind == LT_GROUP_ARRAY) {
-        if (!value && !is_grouped(descriptor)) return;
-        ((lt_layout *)descriptor)->batch_mode = LT_GROUPED;
-    }
+    if (a->kind == LT_BATCH_MODE) set_grouped(descriptor, value == LT_GROUPED);
+    if (a->kind == LT_GROUP_ARRAY && value) set_grouped(descriptor, true);
+    if (is_of_other_mode(descriptor, a)) return;
     int64_t most = INT64_MAX >> (64 - 8 * a->kept_bytes);
     write_integer((char *)descriptor + a->offset, a->kept_bytes,
                   larger(-most - 1, smaller(value, most)));
@@ -49,19 +60,21 @@ void set_attribute(void *descriptor, const lt_attribute *a, int64_t value) {
 #define ANY(id, Desc, member, usual) {#id, id, sizeof((Desc){0}.member), MEMBER(Desc, member), usual, LT_NUMBER}
 #define POINTER(id, Desc, member) {#id, id, 8, MEMBER(Desc, member), 0, LT_POINTER}
 #define GROUP_ARRAY(id, member) {#id, id, 8, MEMBER(lt_layout, member), 0, LT_GROUP_ARRAY}
+#define SIZE(id, member) {#id, id, 8, MEMBER(lt_layout, member), 0, LT_SIZE}
+#define BATCH_MODE(id) {#id, id, 4, MEMBER(lt_layout, batch_mode), 0, LT_BATCH_MODE}
 #define AVERAGE(id, member) {#id, id, 4, MEMBER(lt_preference, member), 0, LT_AVERAGE}
 #define FIXED(id, bytes, value) {#id, id, bytes, 0, 0, value, LT_NUMBER}
 
 static const lt_attribute layout[] = {
     CHOICE(CUBLASLT_MATRIX_LAYOUT_TYPE, lt_layout, type, 0),
     CHOICE(CUBLASLT_MATRIX_LAYOUT_ORDER, lt_layout, order, CUBLASLT_ORDER_COL),
-    ANY(CUBLASLT_MATRIX_LAYOUT_ROWS, lt_layout, rows, 0),
-    ANY(CUBLASLT_MATRIX_LAYOUT_COLS, lt_layout, cols, 0),
-    ANY(CUBLASLT_MATRIX_LAYOUT_LD, lt_layout, leading, 0),
+    SIZE(CUBLASLT_MATRIX_LAYOUT_ROWS, rows),
+    SIZE(CUBLASLT_MATRIX_LAYOUT_COLS, cols),
+    SIZE(CUBLASLT_MATRIX_LAYOUT_LD, leading),
     CHOICE(CUBLASLT_MATRIX_LAYOUT_BATCH_COUNT, lt_layout, batch, 1),
     ANY(CUBLASLT_MATRIX_LAYOUT_STRIDED_BATCH_OFFSET, lt_layout, batch_stride, 0),
     ANY(CUBLASLT_MATRIX_LAYOUT_PLANE_OFFSET, lt_layout, plane_offset, 0),
-    CHOICE(CUBLASLT_MATRIX_LAYOUT_BATCH_MODE, lt_layout, batch_mode, 0),
+    BATCH_MODE(CUBLASLT_MATRIX_LAYOUT_BATCH_MODE),
     GROUP_ARRAY(CUBLASLT_GROUPED_MATRIX_LAYOUT_ROWS_ARRAY, rows),
     GROUP_ARRAY(CUBLASLT_GROUPED_MATRIX_LAYOUT_COLS_ARRAY, cols),
     GROUP_ARRAY(CUBLASLT_GROUPED_MATRIX_LAYOUT_LD_ARRAY, leading),

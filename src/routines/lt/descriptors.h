@@ -65,6 +65,8 @@ typedef enum {
 typedef enum {
     LT_NUMBER,
     LT_POINTER,
+    LT_BATCH_MODE,
+    LT_SIZE,        /* 0, and not to be set, while the layout is grouped */
     LT_GROUP_ARRAY, /* NULL unless the layout is grouped, which any other value makes it */
     LT_AVERAGE      /* 4 bytes by the header, but TransformerEngine passes 8 */
 } lt_value_kind;

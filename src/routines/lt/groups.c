@@ -13,10 +13,11 @@ void check_grouped_matmul(call *call, const matmul *m, const lt_matmul *desc) {
                       m->d.is_grouped ? "D" : all[i]->name, m->d.is_grouped ? all[i]->name : "D");
     if (!m->d.is_grouped) return;
     bool on_device = desc->pointer_mode == CUBLASLT_POINTER_MODE_DEVICE;
-    if (desc->epilogue != CUBLASLT_EPILOGUE_DEFAULT || desc->amax ||
+    if (desc->epilogue != CUBLASLT_EPILOGUE_DEFAULT || desc->amax || desc->d_out_scale ||
         desc->pointer_mode > CUBLASLT_POINTER_MODE_DEVICE || has_line_scales(desc))
         call_fail(call, NOT_SUPPORTED,
-                  "the layouts are grouped, so there can be no epilogue or amax, and no vector of "
+                  "the layouts are grouped, so there can be no epilogue, amax or output scale, and "
+                  "no vector of "
                   "alphas, betas or scales");
     if ((desc->scale_type != CUDA_R_32F && desc->scale_type != CUDA_R_64F) ||
         m->a.format == SIGNED_BYTE || is_narrow(&m->d) || m->c.view.type != m->d.view.type)
@@ -127,6 +128,8 @@ static bool describe_group(call *call, const grouped_matmul *g, int64_t group, b
     args.alpha.address = factors[OF_ALPHA];
     args.beta.address = factors[OF_BETA];
     desc.scalar_strides[0] = desc.scalar_strides[1] = 0;
+    /* The CPU can read them now, and so leaves a C unread whose beta is 0. */
+    if (follows) desc.pointer_mode = CUBLASLT_POINTER_MODE_HOST;
     args.more = &(lt_arguments){&desc,
                                 &layouts[GROUP_A],
                                 &layouts[GROUP_B],

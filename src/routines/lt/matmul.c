@@ -46,10 +46,10 @@ element_type check_matmul_types(call *call, matmul_types t) {
             return combinations[i].compute;
     call_fail(
         call, NOT_SUPPORTED,
-        "the types of A, B, C and D are %d, %d, %d and %d, the compute type is %d and the scale "
-        "type %d, which do not go together",
-        (int)t.a.value, (int)t.b.value, (int)t.c.value, (int)t.d.value, (int)t.compute.value,
-        (int)t.scale.value);
+        "the types of A, B, C and D are %s, %s, %s and %s, the compute type is %s and the scale "
+        "type %s, which do not go together",
+        shown_type(t.a).text, shown_type(t.b).text, shown_type(t.c).text, shown_type(t.d).text,
+        shown_type(named("computeType", t.compute.value)).text, shown_type(t.scale).text);
     return F32;
 }
 
@@ -195,9 +195,9 @@ matmul read_matmul(call *call, const arguments *args) {
     check_shape(call, &m.a, rows, depth, m.d.batch);
     check_shape(call, &m.b, depth, cols, m.d.batch);
     check_shape(call, &m.c, rows, cols, m.d.batch);
-    m.precision = !is_narrow(&m.a)  ? allowed_precision(call, desc->compute)
-                  : desc->fast_sums ? REDUCED_PRECISION
-                                    : FULL_PRECISION;
+    m.precision = allowed_precision(call, desc->compute);
+    if (is_narrow(&m.a) && m.precision != NATIVE_PRECISION)
+        m.precision = desc->fast_sums ? REDUCED_PRECISION : FULL_PRECISION;
     /* FP64 holds any 32-bit sum. */
     m.epilogue = (epilogue_op){.batch = m.d.batch, .compute = m.compute == F32 ? F32 : F64};
     describe_epilogue(call, &m, desc);
@@ -206,22 +206,26 @@ matmul read_matmul(call *call, const arguments *args) {
     return m;
 }
 
+lt_algorithm algorithm_at(const void *address) {
+    lt_algorithm algorithm = {0};
+    if (address) memcpy(&algorithm, address, sizeof algorithm);
+    return algorithm;
+}
+
 matmul describe_matmul(call *call, const arguments *args) {
     const lt_arguments *given = args->more;
-    if (given->desc) {
-        note_descriptor(call, "computeDesc", LT_MATMUL, given->desc);
+    if (given->desc && call->seen) {
+        /* A log has no algorithm, so its request for invariance becomes the attribute. */
+        lt_matmul logged = *(const lt_matmul *)given->desc;
+        if (algorithm_at(given->algorithm).invariance == INVARIANT_ALGORITHM)
+            logged.invariance = CUBLASLT_BATCH_INVARIANCE_AUTO;
+        note_descriptor(call, "computeDesc", LT_MATMUL, &logged);
         note_layout(call, "A", given->a);
         note_layout(call, "B", given->b);
         note_layout(call, "D", given->d);
         note_layout(call, "C", given->c ? given->c : given->d);
     }
     return read_matmul(call, args);
-}
-
-lt_algorithm algorithm_at(const void *address) {
-    lt_algorithm algorithm = {0};
-    if (address) memcpy(&algorithm, address, sizeof algorithm);
-    return algorithm;
 }
 
 static bool asks_for_invariance(const lt_matmul *desc, const void *algorithm) {
@@ -234,8 +238,9 @@ static bool asks_for_invariance(const lt_matmul *desc, const void *algorithm) {
 bool complete_matmul(call *call, const arguments *args, matmul *m) {
     const lt_arguments *given = args->more;
     const lt_matmul *desc = given->desc;
+    const lt_layout *d = given->d;
     if (call->status != SUCCESS || is_empty(&m->d.view) || m->d.batch == 0) return false;
-    check_output(call, &m->d, given->d);
+    check_output(call, &m->d, d);
     if (m->has_aux) m->aux = aux_of(call, m, desc);
     if (m->gradient && m->d.batch > 1 && desc->bias_stride == 0)
         call_fail(call, INVALID_VALUE,
@@ -257,13 +262,16 @@ bool complete_matmul(call *call, const arguments *args, matmul *m) {
     if (m->aux.name && needs_operand(call, &m->aux)) attach(&m->epilogue, EPILOGUE_AUX, &m->aux);
     attach_scales(call, m, desc);
     m->is_invariant = grants_invariance(asks_for_invariance(desc, given->algorithm));
+    /* One row's stride is free, and tells is_row_major() the order. */
+    if (m->is_invariant && d->order == CUBLASLT_ORDER_ROW && m->d.view.rows == 1)
+        m->d.view.row_stride = larger(m->d.view.row_stride, 2);
     return call->status == SUCCESS;
 }
 
 static void use_emulation(handle_modes *modes, const lt_emulation *e) {
     modes->value[EMULATION_STRATEGY] = e->strategy;
     modes->value[MANTISSA_CONTROL] = e->mantissa_control;
-    modes->value[MAX_MANTISSA_BITS] = e->most_bits;
+    modes->value[MAX_MANTISSA_BITS] = (int)larger(0, e->most_bits);
     modes->value[MANTISSA_BIT_OFFSET] = e->bit_offset;
     modes->mantissa_bit_count = e->bit_count;
 }

@@ -30,7 +30,7 @@ void note_layout(call *call, const char *name, const lt_layout *layout) {
     if (layout->batch_mode == LT_GROUPED) logged.rows = logged.cols = logged.leading = 0;
     double side = fmax((double)logged.rows, (double)logged.cols);
     double reach = (fabs((double)logged.leading) + 1) * side +
-                   fabs((double)logged.batch_stride) * logged.batch;
+                   2 * fabs((double)logged.batch_stride) * logged.batch;
     int64_t plane_bytes = (int64_t)fmin(fabs(reach) + 1, 0x1p50) * (int64_t)sizeof(double);
     if (logged.plane_offset < 0 || logged.plane_offset > plane_bytes)
         logged.plane_offset = plane_bytes;

@@ -10,8 +10,8 @@ matrix room_for_block(call *call, const lt_operand *x, element_type type, batch_
 
 static void recode(call *call, const lt_operand *x, matrix plain, batch_block b, bool encodes) {
     bool is_wide = real_type(plain.type) == F64 || plain.type == I32;
-    recode_op op = {x->view, x->format, x->encoding,         b.entry, b.row, b.col,
-                    plain,   b.entries, is_wide ? F64 : F32, encodes};
+    recode_op op = {x->view, x->format, x->encoding,         b.entry, b.row,        b.col,
+                    plain,   b.entries, is_wide ? F64 : F32, encodes, x->batch == 1};
     (void)OFFER(call, recode, &op);
 }
 

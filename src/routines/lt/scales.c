@@ -77,14 +77,15 @@ static void attach_scale(call *call, matmul *m, epilogue_operand which, const ch
     attach(&m->epilogue, which, &x);
 }
 
-static block_scales float_scales_at(call *call, const matmul *m, const char *name,
-                                    const void *address, int mode, int64_t lines) {
+static block_scales float_scales_at(call *call, const matmul *m, const lt_operand *x,
+                                    const char *name, const void *address, int mode) {
     enum { SQUARE_SHIFT = 7 };
+    int64_t lines = x == &m->a ? m->d.view.rows : m->d.view.cols;
     scale_scheme scheme = scheme_of(mode);
     int shift = scheme.layout == SCALES_BY_SQUARES ? SQUARE_SHIFT : 0;
     int64_t count = scale_count(scheme, lines, m->a.view.cols);
     if (count == 0) return (block_scales){0};
-    matrix values = array_at(call, name, address, F32, count, m->d.batch).view;
+    matrix values = array_at(call, name, address, F32, count, smaller(x->batch, m->d.batch)).view;
     values.rows = divide_up(lines, 1 << shift);
     values.cols = blocks_in(scheme, m->a.view.cols);
     values.row_stride = shift ? count / values.rows : 1;
@@ -99,7 +100,7 @@ static void attach_byte_scales(call *call, const matmul *m, lt_operand *x, const
     x->encoding.scales = address;
     int64_t count = scale_count(x->encoding.scheme, lines.cols, lines.rows);
     if (count == 0) return;
-    array_at(call, name, address, U8, count, m->d.batch);
+    array_at(call, name, address, U8, count, smaller(x->batch, m->d.batch));
     if (call->seen) array_named(call->seen, name)->code_of_one = nearest_scale(scheme_of(mode), 1);
 }
 
@@ -109,10 +110,8 @@ static void attach_input_scales(call *call, matmul *m, const lt_matmul *desc) {
         attach_byte_scales(call, m, &m->a, of_a, desc->a_scale, desc->a_scaling);
         attach_byte_scales(call, m, &m->b, of_b, desc->b_scale, desc->b_scaling);
     } else if (scheme_of(desc->a_scaling).format) {
-        m->block_scales[0] =
-            float_scales_at(call, m, of_a, desc->a_scale, desc->a_scaling, m->d.view.rows);
-        m->block_scales[1] =
-            float_scales_at(call, m, of_b, desc->b_scale, desc->b_scaling, m->d.view.cols);
+        m->block_scales[0] = float_scales_at(call, m, &m->a, of_a, desc->a_scale, desc->a_scaling);
+        m->block_scales[1] = float_scales_at(call, m, &m->b, of_b, desc->b_scale, desc->b_scaling);
     } else {
         attach_scale(call, m, EPILOGUE_A_SCALE, of_a, desc->a_scale, desc->a_scaling);
         attach_scale(call, m, EPILOGUE_B_SCALE, of_b, desc->b_scale, desc->b_scaling);

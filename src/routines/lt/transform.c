@@ -9,13 +9,25 @@ typedef struct {
 
 static bool is_wide(element_type type) { return real_type(type) == F64 || type == I32; }
 
+/* NVIDIA's header says that a transform, unlike a product, counts the batch stride of planes in
+ * complex entries. */
+static lt_operand transformed_operand(call *call, const array_argument *array,
+                                      const lt_layout *layout, transposition op) {
+    const int64_t longest = INT64_MAX / 2;
+    if (!layout || !layout->plane_offset ||
+        !is_complex(lt_type_of(call, named("a layout's type", layout->type)).type))
+        return operand_of(call, array->name, array->address, layout, op);
+    lt_layout in_reals = *layout;
+    in_reals.batch_stride = 2 * clamp(layout->batch_stride, -longest, longest);
+    return operand_of(call, array->name, array->address, &in_reals, op);
+}
+
 /* An input whose scalar is zero needs no layout, and any that it has is only logged. */
 static lt_operand input_of(call *call, const array_argument *array, const lt_layout *layout,
                            value_argument trans, scalar factor, const lt_operand *c) {
     note_layout(call, array->name, layout);
     if (known_to_be(factor, 0)) return (lt_operand){.view.type = c->view.type};
-    lt_operand x =
-        operand_of(call, array->name, array->address, layout, transposition_of(call, trans));
+    lt_operand x = transformed_operand(call, array, layout, transposition_of(call, trans));
     check_shape(call, &x, c->view.rows, c->view.cols, c->batch);
     if (needs_operand(call, &x)) check_in_place(call, &x, c);
     return x;
@@ -104,7 +116,7 @@ void ballast_lt_transform(call *call, const arguments *args) {
     if (!call_needs(call, "transformDesc", desc)) return;
     note_descriptor(call, "transformDesc", LT_TRANSFORM, desc);
     note_layout(call, "C", given->c);
-    lt_operand c = operand_of(call, "C", args->c.address, given->c, AS_IS);
+    lt_operand c = transformed_operand(call, &args->c, given->c, AS_IS);
     if (c.is_grouped)
         call_fail(call, NOT_SUPPORTED, "Cdesc is grouped, which is only for products");
     value_argument scale_type = named("the scale type", desc->scale_type);

@@ -206,7 +206,11 @@ static bool plan_whole(planner *planner, const gemm *g) {
 }
 
 bool plan_product(planner *planner, const product_op *op) {
-    plan_whole(planner, &(gemm){.op = *op});
+    gemm g = {.op = *op};
+    if (plan_whole(planner, &g) || !op->is_invariant) return true;
+    g.op.is_invariant = false;
+    planner->gave_up_invariance = true;
+    plan_whole(planner, &g);
     return true;
 }
 
@@ -232,9 +236,7 @@ bool plan_one_pass_product(planner *planner, const one_pass_op *op) {
 
 bool plan_fused_product(planner *planner, const fused_op *op) {
     /* Kernels write columns fastest, but a mask's bytes hold rows. */
-    const matrix *d = &op->product.c;
-    bool by_rows = d->col_stride == 1 && d->row_stride != 1 && d->cols > 1 &&
-                   op->epilogue.format[EPILOGUE_AUX] != BIT_MASK;
+    bool by_rows = has_c_by_rows(&op->product) && op->epilogue.format[EPILOGUE_AUX] != BIT_MASK;
     gemm g = {by_rows ? transposed_product(&op->product) : op->product, op,
               .is_transposed = by_rows};
     return can_fuse(&g) && plan_whole(planner, &g);

@@ -164,8 +164,7 @@ void emit_pass_over_partials(planner *planner, const gemm *g, const split_produc
 bool plan_epilogue(planner *planner, const epilogue_op *op) {
     const matrix *d = &op->with[EPILOGUE_D];
     /* Threads follow the output, unless they must share a mask's bytes. */
-    bool transposes =
-        d->row_stride != 1 && d->col_stride == 1 && op->format[EPILOGUE_AUX] != BIT_MASK;
+    bool transposes = is_row_major(d) && op->format[EPILOGUE_AUX] != BIT_MASK;
     epilogue_pass_params p = {.splits = op->with[EPILOGUE_X].address != NULL};
     describe_operation(&p.epilogue, op, transposes);
     complete(&p.epilogue, transposes ? d->cols : d->rows, transposes ? d->rows : d->cols);

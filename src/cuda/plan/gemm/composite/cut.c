@@ -3,7 +3,7 @@
 #include "cuda/plan/gemm/families.h"
 
 /* Pieces of whole tiles keep the operands' alignment, and the squares of any block scales. */
-enum { CUT_UNIT = 256, SCALED_LINES = 128, KIND_BITS = 3 };
+enum { CUT_UNIT = 256, SCALED_LINES = 128, MASK_LINES = 8, KIND_BITS = 3 };
 
 product_op output_block(const product_op *op, int64_t row, int64_t col, int64_t rows,
                         int64_t cols) {
@@ -35,6 +35,12 @@ cut_kind cut_of_output(const gemm *g) {
     return larger(c->rows, c->cols) <= CUT_UNIT ? NO_CUT : c->rows >= c->cols ? CUT_ROWS : CUT_COLS;
 }
 
+/* An invariant product cannot cut k, so a long k may leave room to copy only a few lines. */
+static int64_t fewest_lines(const gemm *g) {
+    if (!g->op.is_invariant) return CUT_UNIT;
+    return !g->fused ? 1 : has_block_scales(g->fused) ? SCALED_LINES : MASK_LINES;
+}
+
 cut_kind cut_of_inputs(const gemm *g, bool of_a, bool of_b) {
     const product_op *op = &g->op;
     int64_t rows = of_a ? op->c.rows : 0, cols = of_b ? op->c.cols : 0,
@@ -47,7 +53,7 @@ cut_kind cut_of_inputs(const gemm *g, bool of_a, bool of_b) {
     if (may_cut_k &&
         (longest <= CUT_UNIT || op->a.cols > (of_a && of_b ? longest / 2 : 4 * longest)))
         return CUT_K;
-    return longest <= CUT_UNIT ? NO_CUT : rows >= cols ? CUT_ROWS : CUT_COLS;
+    return longest <= fewest_lines(g) ? NO_CUT : rows >= cols ? CUT_ROWS : CUT_COLS;
 }
 
 /* A variant is the kind of cut, and the length of the second piece; 0 for a half. */
@@ -59,7 +65,8 @@ static void cut_in_two(const gemm *g, int variant, gemm pieces[2]) {
                      : kind == CUT_ROWS ? op->c.rows
                      : kind == CUT_COLS ? op->c.cols
                                         : op->a.cols;
-    int64_t middle = rest ? length - rest : round_up(length / 2, kind == CUT_BATCH ? 1 : CUT_UNIT);
+    int64_t unit = kind == CUT_BATCH ? 1 : length > CUT_UNIT ? CUT_UNIT : fewest_lines(g);
+    int64_t middle = rest ? length - rest : round_up(length / 2, unit);
     for (int i = 0; i < 2; i++) {
         int64_t first = i * middle, count = i ? length - middle : middle;
         gemm *piece = &pieces[i];
@@ -112,7 +119,7 @@ static void offer_last_wave(chooser *chooser, const planner *planner, const gemm
     int64_t down = divide_up(c->rows, w.rows), across = divide_up(c->cols, w.cols);
     int64_t waves = down * across / w.at_once, last = down * across % w.at_once;
     if (waves == 0 || last == 0 || 4 * last > 3 * w.at_once || waves > 16) return;
-    int64_t unit = g->fused && has_block_scales(g->fused) ? SCALED_LINES : 8;
+    int64_t unit = g->fused && has_block_scales(g->fused) ? SCALED_LINES : MASK_LINES;
     int64_t rows = round_down((down - divide_up(last, across)) * w.rows, unit);
     int64_t cols = round_down((across - divide_up(last, down)) * w.cols, unit);
     bool by_rows = (double)rows / (double)c->rows > (double)cols / (double)c->cols;
