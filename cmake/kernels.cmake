@@ -41,12 +41,12 @@ else()
   message(STATUS "No nvcc: this build has the CPU back end, but no kernels for a real GPU")
 endif()
 
-# kernel_family(<name> TYPES f32 c32 ... [FROM <sm>] [HOPPER]) builds <name>.cu of the current folder.
+# kernel_family(<name> TYPES f32 c32 ... [FROM <sm>] [HOPPER] [FLAGS ...]) builds <name>.cu of the current folder.
 # Its modules are also listed for the simulator, in the global property BALLAST_SIMULATED_MODULES, as
 # "<module>|<source>|<type>".
 function(kernel_family path)
   cmake_path(GET path FILENAME family)
-  cmake_parse_arguments(PARSE_ARGV 1 arg HOPPER FROM TYPES)
+  cmake_parse_arguments(PARSE_ARGV 1 arg HOPPER FROM "TYPES;FLAGS")
   set(source ${CMAKE_CURRENT_SOURCE_DIR}/${path}.cu)
   if(NOT arg_FROM OR arg_FROM LESS oldest)
     set(arg_FROM ${oldest})
@@ -71,7 +71,7 @@ function(kernel_family path)
       # libstdc++'s special functions, and the extra pass that nvcc's own -MD would make.
       add_custom_command(
         OUTPUT ${fatbin}
-        COMMAND ${BALLAST_NVCC} -fatbin -std=c++17 ${targets} ${BALLAST_NVCC_FLAGS} -DELEMENT=${type}
+        COMMAND ${BALLAST_NVCC} -fatbin -std=c++17 ${targets} ${arg_FLAGS} ${BALLAST_NVCC_FLAGS} -DELEMENT=${type}
                 -I${PROJECT_SOURCE_DIR}/kernels -I${PROJECT_SOURCE_DIR}/src -I${PROJECT_SOURCE_DIR}/include/ballast
                 $<$<BOOL:${BALLAST_WERROR}>:--Werror=all-warnings>
                 -D_GLIBCXX_BITS_SPECFUN_H -Xcompiler=-MD,-MF,${nearby}.d,-MT,${nearby}

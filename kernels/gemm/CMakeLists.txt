@@ -1,5 +1,12 @@
+# At its usual level, ptxas spills in the main loops of the largest mma.sync tiles: in grouped products,
+# and for Blackwell in all.
+set(without_spills -Xptxas=-O2)
+if(BALLAST_ARCHITECTURES MATCHES "1[0-9][0-9]")
+  set(for_blackwell ${without_spills})
+endif()
+
 # The longest to compile come first.
-kernel_family(large/mma_sync/mma_sm80 TYPES f32 FROM 80)
+kernel_family(large/mma_sync/mma_sm80 TYPES f32 FROM 80 FLAGS ${for_blackwell})
 kernel_family(large/wgmma/wgmma_wide TYPES f32 HOPPER)
 kernel_family(large/wgmma/wgmma_narrow TYPES f32 HOPPER)
 kernel_family(large/wgmma/wgmma_tall TYPES f32 HOPPER)
@@ -34,5 +41,5 @@ kernel_family(common/repack TYPES i32)
 kernel_family(common/epilogue_pass TYPES f32 f64)
 kernel_family(common/recode TYPES f32 f64)
 kernel_family(grouped/grouped_wgmma TYPES f32 HOPPER)
-kernel_family(grouped/grouped_mma TYPES f32 FROM 80)
+kernel_family(grouped/grouped_mma TYPES f32 FROM 80 FLAGS ${without_spills})
 kernel_family(grouped/grouped_simt TYPES f32 f64)

@@ -61,7 +61,7 @@ template <class> DEVICE void planes_mma(const planes_mma_params &p, slice work) 
     if (is_three)
         sums.template sum<planes_instruction<mma_type::f16, 2, 2>>();
     else
-        sums.template sum<planes_instruction<mma_type::bf16, 3, 4>, bfloats_tile>();
+        sums.template sum<planes_instruction<mma_type::bf16, 3, 4>, frugal_tile<bfloats_tile>>();
 
     tile = tile_of(p.schedule, opaque(block_item(work))); // which is cheaper than keeping it
     sum = tile.entry;

@@ -29,12 +29,19 @@ struct mma_tile {
     static constexpr int DOWN = ROWS / WARPS_DOWN / BLOCK_SIDE,
                          ACROSS = COLS / WARPS_ACROSS / BLOCK_SIDE;
     static_assert(DOWN > 0 && ACROSS > 0 && STAGES >= 2);
+    static constexpr bool IS_FRUGAL = false;
 
     static DEVICE int warp_row() { return threadIdx.x / WARP % WARPS_DOWN * DOWN * BLOCK_SIDE; }
     static DEVICE int warp_col() {
         return threadIdx.x / WARP / WARPS_DOWN % WARPS_ACROSS * ACROSS * BLOCK_SIDE;
     }
     static DEVICE int slice() { return SLICES > 1 ? threadIdx.x / SLICE_THREADS : 0; }
+};
+
+// For kernels that lack the registers to hold two steps of A. Each block is read again after its
+// last use.
+template <class Tile> struct frugal_tile : Tile {
+    static constexpr bool IS_FRUGAL = true;
 };
 
 // Where a tile's lines of an operand begin.
@@ -120,16 +127,22 @@ template <class Instruction, class Tile, bool IS_B, bool K_MAJOR> struct operand
         loader.advance();
     }
 
+    DEVICE int first_place(int stage) const {
+        return opaque(start + stage * Tile::STAGE_BYTES + own);
+    }
+
+    DEVICE void read_block(int first, int step, int n) {
+        auto place_of = [&](int line, int k) {
+            return joined_places(first,
+                                 layout::place(n * BLOCK_SIDE + line,
+                                               step * Tile::SLICES * Instruction::STEP_K + k));
+        };
+        Instruction::template read<layout, IS_B>(blocks[step % 2][n], place_of, conjugated);
+    }
+
     DEVICE void read(int stage, int step) {
-        int first = opaque(start + stage * Tile::STAGE_BYTES + own);
-        for_each<BLOCKS>([&](int n) {
-            auto place_of = [&](int line, int k) {
-                return joined_places(first,
-                                     layout::place(n * BLOCK_SIDE + line,
-                                                   step * Tile::SLICES * Instruction::STEP_K + k));
-            };
-            Instruction::template read<layout, IS_B>(blocks[step % 2][n], place_of, conjugated);
-        });
+        int first = first_place(stage);
+        for_each<BLOCKS>([&](int n) { read_block(first, step, n); });
     }
 };
 
@@ -191,14 +204,16 @@ template <class Instruction, class Tile, bool A_K_MAJOR, bool B_K_MAJOR> struct 
                 empty = oldest;
                 oldest = oldest == Tile::STAGES - 1 ? 0 : oldest + 1;
             }
-            a.read(oldest, (step + 1) % STEPS);
-            b.read(oldest, (step + 1) % STEPS);
+            int next = (step + 1) % STEPS, of_a = a.first_place(oldest);
+            if (!Tile::IS_FRUGAL) for_each<Tile::DOWN>([&](int r) { a.read_block(of_a, next, r); });
+            b.read(oldest, next);
             if (step == 0) a.start_copy(empty);
             if (step == (Instruction::COPIES_ASYNC && STEPS > 2)) b.start_copy(empty);
             for_each<Tile::DOWN * Tile::ACROSS>([&](int n) {
                 int r = n / Tile::ACROSS,
                     s = r % 2 ? Tile::ACROSS - 1 - n % Tile::ACROSS : n % Tile::ACROSS;
                 Instruction::multiply(acc[r][s], a.blocks[step % 2][r], b.blocks[step % 2][s]);
+                if (Tile::IS_FRUGAL && (n + 1) % Tile::ACROSS == 0) a.read_block(of_a, next, r);
             });
         }
     }
