@@ -94,6 +94,7 @@ static const char *lt_call(log_reader *r, lt_line_kind kind) {
         return NULL;
     }
     r->has_lt_traces = true;
+    if (kind == LT_INNER_TRACE && r->has_cublas_records) return NULL;
     r->is_handed_over = kind == LT_INNER_TRACE;
     r->call_line_number = r->line_number;
     return translate_lt_trace(r->line, &r->lt_call)

@@ -63,7 +63,7 @@ static void add_call(call_log *log, const char *text, const log_reader *reader) 
     add_to(row, HANDED_OVER, reader->is_handed_over);
 }
 
-/* cuBLAS's own records have those calls too, before or after the traces. */
+/* cuBLAS's own records have those calls too. The reader drops only the traces that follow one. */
 static void drop_handed_over(call_log *log) {
     const char *text;
     json_t *row;

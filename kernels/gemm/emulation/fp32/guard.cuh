@@ -28,14 +28,24 @@ DEVICE line_counts lane_counts(const packed_planes &x, int sum, int first, int l
 }
 
 DEVICE line_counts warp_worst(line_counts own) {
-    return {int(warp_max(own.small)), int(warp_max(own.tiny))};
+    return {int(warp_max(own.small)), int16_t(warp_max(own.tiny)), int16_t(warp_max(own.integers))};
+}
+
+// For a block that packs. `shared` has room for each warp's.
+DEVICE line_counts block_worst(line_counts own, uint32_t *shared) {
+    auto *of_warps = reinterpret_cast<line_counts *>(shared);
+    own = warp_worst(own);
+    if (threadIdx.x % WARP == 0) of_warps[threadIdx.x / WARP] = own;
+    __syncthreads();
+    return warp_worst(of_warps[threadIdx.x % (PACK_THREADS / WARP)]);
 }
 
 // At least `large` terms of each entry are large on both sides. They make |A||B| large enough to
 // hide what the tiny entries lose.
 DEVICE bool admits(line_counts a, line_counts b, int k) {
     int large = k - a.small - b.small;
-    return large >= FEWEST_LARGE_TERMS && a.tiny + b.tiny <= large;
+    return large >= FEWEST_LARGE_TERMS && a.tiny + b.tiny <= large &&
+           a.integers + b.integers < NARROW_INTEGERS + WIDE_INTEGERS;
 }
 
 // The scaled values of the strip that has this line are below 2 to this power.

@@ -76,9 +76,6 @@ template <class T> DEVICE void pack_halves(const pack_params &p, slice work) {
     exponent = is_in_range ? exponent : TOP;
     float scale = power_of_two(TOP - exponent);
     uint32_t least_large = largest - (12 << 23), least_whole = (127 + exponent - TOP - 13) << 23;
-    // Integers past 2^11 may lose bits, where plain arithmetic is exact. From 2^30, the large terms
-    // that the guard asks for make a sum that plain arithmetic rounds too.
-    bool is_wide = __uint_as_float(largest) > 0x1p11f && __uint_as_float(largest) < 0x1p30f;
 
     char *to = out.halves + (sum * out.groups * GROUP_LINES + line) * p.planes.halves_pitch;
     auto split = [&](const float(&x)[PACK_RUN], int k) {
@@ -94,7 +91,7 @@ template <class T> DEVICE void pack_halves(const pack_params &p, slice work) {
             uint32_t size = magnitude_bits(x[e]);
             counts += (size >= least_large) + ((size != 0 && size < least_whole) << 16);
         });
-        if (is_wide && counts < HAS_FRACTION)
+        if (counts < HAS_FRACTION)
             for_each<PACK_RUN>([&](int e) { counts |= x[e] != rintf(x[e]) ? HAS_FRACTION : 0; });
         store(plane_run(to, k, 2, 0), high);
         store(plane_run(to, k, 2, 1), low);
@@ -108,14 +105,16 @@ template <class T> DEVICE void pack_halves(const pack_params &p, slice work) {
     counts = reader.over_line(counts, shared + SLOTS, [](uint32_t a, uint32_t b) {
         return (a + b) | (a & HAS_FRACTION) | (b & HAS_FRACTION);
     });
+    float most = __uint_as_float(largest);
+    int16_t integers = counts >= HAS_FRACTION || most == 0 || most >= 0x1p30f ? NOT_INTEGERS
+                       : most > 0x1p11f                                       ? WIDE_INTEGERS
+                                                                              : NARROW_INTEGERS;
     // A line of zeros gives exact zeros. Inf and NaN are out of range.
-    bool suits = is_in_range && (!is_wide || counts >= HAS_FRACTION);
-    counts &= ~HAS_FRACTION;
-    uint32_t small = largest == 0 ? 0 : reader.k_size - (suits ? counts & 0xFFFF : 0);
+    int small = largest == 0 ? 0 : reader.k_size - (is_in_range ? counts & 0xFFFF : 0);
     if (reader.own_k == 0)
         store(out.factors + sum * out.groups * GROUP_LINES + line, power_of_two(exponent - TOP));
-    line_counts worst = {int(block_max(small, shared + 2 * SLOTS)),
-                         int(block_max(counts >> 16, shared + 3 * SLOTS))};
+    line_counts worst =
+        block_worst({small, int16_t((counts & ~HAS_FRACTION) >> 16), integers}, shared + 2 * SLOTS);
     if (threadIdx.x == 0) store(out.counts + sum * out.groups + group, worst);
 }
 
@@ -139,11 +138,10 @@ DEVICE bool needs_no_bfloats(const planes_layout &p, bool is_b, int sum, int str
 #pragma unroll 4
     for (int group = threadIdx.x; group < rest.groups; group += PACK_THREADS) {
         line_counts next = counts_at(rest, sum, group);
-        other = {max(other.small, next.small), max(other.tiny, next.tiny)};
+        other = {max(other.small, next.small), int16_t(max(other.tiny, next.tiny)),
+                 int16_t(max(other.integers, next.integers))};
     }
-    uint32_t *shared = shared_memory<uint32_t>();
-    other = {int(block_max(other.small, shared + WARP)),
-             int(block_max(other.tiny, shared + 2 * WARP))};
+    other = block_worst(other, shared_memory<uint32_t>() + WARP);
     return admits(warp_worst(own), other, k_of_sum(p, sum));
 }
 

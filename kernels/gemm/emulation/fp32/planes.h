@@ -26,11 +26,15 @@ enum {
     FEWEST_LARGE_TERMS = 64
 };
 
+/* Integers past 2^11 are "wide": their products may lose bits, where plain arithmetic is exact.
+ * From 2^30, the large terms that the guard asks for make a sum that it rounds too. */
+enum { NOT_INTEGERS, NARROW_INTEGERS, WIDE_INTEGERS };
+
 /* The most in any line of a group. Entries under 2^-12 of their line's largest are "small", and
  * those that FP16's range cuts short are also "tiny". */
 typedef struct {
     alignas(8) int32_t small;
-    int32_t tiny;
+    int16_t tiny, integers;
 } line_counts;
 
 /* A, or B transposed. Each array has a part for each "sum", which is a split of a batch entry. */

@@ -41,13 +41,15 @@ enum {
 typedef struct {
     alignas(16) float norm;
     float sum;          /* of the magnitudes; NaN if the line is out of range */
-    float allowance;    /* (sqrt(nonzeros) - 1) / 2, or less */
+    float allowance;    /* (sqrt(nonzeros) - 1) / 2 */
     float exact_radius; /* from which nothing is rounded off */
 } line_norms;
 
 typedef struct {
     line_norms norms;
     int unit; /* the exponent of those units */
+    /* The lesser of the sums of real and of imaginary magnitudes, over the greater. */
+    float balance;
 } line_survey;
 
 typedef struct {

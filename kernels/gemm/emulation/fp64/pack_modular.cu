@@ -82,12 +82,9 @@ template <class T> struct line_sums {
                 {a.parts[0] + b.parts[0], a.parts[1] + b.parts[1]}};
     }
 
-    // Both parts share a scale. Plain arithmetic keeps the digits of one that is far smaller, as in
-    // complex-step differentiation, so such a line is allowed less error.
-    DEVICE float share_of_allowance() const {
-        constexpr float WIDEST_BALANCE = 8;
+    DEVICE float balance() const {
         float lesser = min(parts[0], parts[1]), greater = max(parts[0], parts[1]);
-        return IS_COMPLEX && lesser > 0 ? min(1.0f, WIDEST_BALANCE * lesser / greater) : 1;
+        return IS_COMPLEX ? at_least_normal(lesser / greater, lesser > 0) : 0;
     }
 
     // The units then put the mean nonzero magnitude between 16 and 32.
@@ -100,9 +97,9 @@ template <class T> struct line_sums {
         float norm = sqrtf(squares) * UPWARDS;
         int depth = unit + BIAS + FRACTION_BITS - lowest;
         return {{norm * power_of_two(shift), sum * UPWARDS * power_of_two(shift),
-                 (sqrtf(nonzeros) - 1) / 2 * share_of_allowance(),
-                 depth > 100 ? INFINITY : norm * power_of_two(depth)},
-                unit - shift};
+                 (sqrtf(nonzeros) - 1) / 2, depth > 100 ? INFINITY : norm * power_of_two(depth)},
+                unit - shift,
+                balance()};
     }
 };
 

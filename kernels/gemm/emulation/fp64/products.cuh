@@ -41,12 +41,20 @@ DEVICE bool is_summed(const modular_product &p, uint32_t sum, int row, int col) 
                       : row < p.tiles.lines[0] && !load(flag_at(&p.tiles.skipped, entry, row, col));
 }
 
+// Both parts of a line share a scale. Where neither line is balanced, one part of the result is far
+// smaller than |A||B|, and plain arithmetic keeps its digits, as complex-step differentiation
+// needs. A part that is all zeros on both sides is exact.
+DEVICE float share_of_allowance(float balances) {
+    constexpr float WIDEST_RATIO = 8;
+    return balances > 0 ? min(1.0f, WIDEST_RATIO * balances) : 1;
+}
+
 // Rounding the lines moves an entry by at most (norm(a) sum(b) + sum(a) norm(b)) / radius, and that
 // must be within allowance u |A||B|. A line out of range makes this NaN, which loses to infinity.
-DEVICE float needed_radius(line_norms a, line_norms b, int32_t lower_bound, float factor) {
+DEVICE float needed_radius(line_norms a, line_norms b, float lower_bound, float factor) {
     constexpr float NEARLY_ZERO = 0x1p-100f;
     float error = (a.norm * factor) * b.sum + (a.sum * factor) * b.norm;
-    float allowed = min(a.allowance, b.allowance) * float(lower_bound) + NEARLY_ZERO;
+    float allowed = min(a.allowance, b.allowance) * lower_bound + NEARLY_ZERO;
     return min(error * fast_reciprocal(allowed), max(a.exact_radius, b.exact_radius));
 }
 
@@ -61,12 +69,18 @@ template <int ROWS, int COLS> struct warp_sums {
         const line_survey *rows = survey_at(p.tiles, 0, sum, row + threadIdx.x % WARP / 4);
         const line_survey *cols = survey_at(p.tiles, 1, sum, col + threadIdx.x % 4 * 2);
         line_norms a[ROWS / 8];
-        for_each<ROWS / 8>([&](int r) { a[r] = load(&rows[8 * r].norms); });
+        float a_balance[ROWS / 8];
+        for_each<ROWS / 8>([&](int r) {
+            a[r] = load(&rows[8 * r].norms);
+            a_balance[r] = load(&rows[8 * r].balance);
+        });
         float need = 0;
         for_each<COLS / 4>([&](int s) {
             line_norms b = load(&cols[s / 2 * 8 + s % 2].norms);
+            float b_balance = load(&cols[s / 2 * 8 + s % 2].balance);
             for_each<ROWS / 8>([&](int r) {
-                int32_t bound = sum_at(r / 2, s / 2, r % 2 * 2 + s % 2);
+                float bound = float(sum_at(r / 2, s / 2, r % 2 * 2 + s % 2)) *
+                              share_of_allowance(a_balance[r] + b_balance);
                 need = max(need, needed_radius(a[r], b, bound, p.need_factor));
             });
         });
