@@ -9,7 +9,7 @@ target_compile_definitions(ballast_headers INTERFACE BALLAST_WITHOUT_TOOLKIT)
 
 file(GLOB_RECURSE engine_sources CONFIGURE_DEPENDS core/*.c cpu/*.c cuda/*.c offload/*.c routines/*.c xt/*.c)
 list(FILTER engine_sources EXCLUDE REGEX "/(images|os/.*)\\.c$")
-list(APPEND engine_sources core/os/${system}.c core/os/threads.c)
+list(APPEND engine_sources core/os/${system}.c core/os/fork_locks.c core/os/threads.c)
 
 # As an archive too, for the tests that call the planner directly.
 add_library(ballast_objects OBJECT ${engine_sources})

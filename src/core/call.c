@@ -17,9 +17,9 @@ bool call_begin(call *call, caller from) {
     if (!from.handle)
         return call_fail(call, NOT_INITIALIZED, "handle is NULL; make one with cublasCreate");
     call->from = from;
-    os_acquire(&from.handle->lock);
+    os_acquire(lock_of(from.handle));
     call->modes = from.handle->modes;
-    os_release(&from.handle->lock);
+    os_release(lock_of(from.handle));
     return true;
 }
 

@@ -28,9 +28,9 @@ int ballast_set_progress_callback(void *handle, ballast_progress_callback callba
     call call;
     if (!call_begin(&call, (caller){__func__, handle})) return (int)call.status;
     struct handle *h = handle;
-    os_acquire(&h->lock);
+    os_acquire(lock_of(h));
     h->modes.progress = callback;
     h->modes.progress_data = data;
-    os_release(&h->lock);
+    os_release(lock_of(h));
     return SUCCESS;
 }

@@ -32,7 +32,7 @@ handle *handle_open_on(call *call, const backend *backend) {
         call_fail(call, ALLOC_FAILED, "the host is out of memory");
         return NULL;
     }
-    *opened = (handle){.backend = backend, .device = device, .lock = OS_LOCK_INIT};
+    *opened = (handle){.backend = backend, .device = device};
     opened->modes.value[EMULATION_SPECIAL_VALUES] = ALL_SPECIAL_VALUES;
     return opened;
 }
@@ -40,4 +40,16 @@ handle *handle_open_on(call *call, const backend *backend) {
 void handle_close(handle *handle) {
     handle->backend->close(handle->device);
     free(handle);
+}
+
+/* Handles share a few locks, so that a fork can hold them all. */
+static os_lock locks[16];
+
+__attribute__((constructor)) static void make_locks(void) {
+    for (size_t i = 0; i < COUNT_OF(locks); i++) locks[i] = (os_lock)OS_LOCK_INIT;
+    os_hold_around_fork(locks, COUNT_OF(locks));
+}
+
+os_lock *lock_of(const handle *handle) {
+    return &locks[scrambled((uintptr_t)handle) % COUNT_OF(locks)];
 }

@@ -36,9 +36,11 @@ typedef struct {
 typedef struct handle {
     const struct backend *backend;
     void *device; /* the back end's own state */
-    os_lock lock; /* guards `modes` */
     handle_modes modes;
 } handle;
+
+/* It guards the handle's modes. */
+os_lock *lock_of(const handle *handle);
 
 static inline bool scalars_on_device(const handle_modes *modes) {
     return modes->value[POINTER_MODE] != 0;

@@ -51,6 +51,7 @@ typedef struct {
 enum { REMEMBERED = 32 };
 
 static os_lock lock = OS_LOCK_INIT;
+HELD_AROUND_FORK(lock)
 static repeated_problem problems[REMEMBERED];
 static long owner; /* a child of a fork starts afresh */
 

@@ -47,6 +47,7 @@ typedef struct kept_handle {
 
 static kept_handle *kept;
 static os_lock kept_lock = OS_LOCK_INIT;
+HELD_AROUND_FORK(kept_lock)
 
 /* A new handle tells which device is current; the first for each is kept. */
 static handle *legacy_handle(call *call) {

@@ -28,11 +28,11 @@ void ballast_destroy(call *call, const arguments *args) {
 }
 
 static handle_modes *begin_change(const call *call) {
-    os_acquire(&call->from.handle->lock);
+    os_acquire(lock_of(call->from.handle));
     return &call->from.handle->modes;
 }
 
-static void end_change(const call *call) { os_release(&call->from.handle->lock); }
+static void end_change(const call *call) { os_release(lock_of(call->from.handle)); }
 
 void ballast_get_mode(call *call, const arguments *args) {
     give(call, args, &call->modes.value[args->which_mode], sizeof(int));

@@ -17,7 +17,7 @@ void ballast_xt_create(call *call, const arguments *args) {
         call_fail(call, ALLOC_FAILED, "the host is out of memory");
         return;
     }
-    *xt = (xt_handle){{chosen == &cuda_backend ? &tiled_backend : chosen, .lock = OS_LOCK_INIT},
+    *xt = (xt_handle){.handle.backend = chosen == &cuda_backend ? &tiled_backend : chosen,
                       .busy = OS_LOCK_INIT};
     *(void **)args->result.address = xt;
 }

@@ -55,7 +55,31 @@ TEST(threads_multiply_beside_a_fork) {
     assert_int_equal(all.wrong, 0);
 }
 
+static void *keep_asking(void *goes_on) {
+    for (cublasMath_t mode; *(atomic_bool *)goes_on;) cublasGetMathMode(handle, &mode);
+    return NULL;
+}
+
+/* The other thread holds the handle's lock for much of the time. */
+TEST(threads_leave_no_lock_held_in_the_child_of_a_fork) {
+    atomic_bool goes_on = true;
+    pthread_t other;
+    SUCCEEDS(pthread_create(&other, NULL, keep_asking, &goes_on));
+    int status = 0;
+    for (int i = 0; i < 200 && status == 0; i++) {
+        if (fork() == 0) {
+            alarm(SECONDS_TO_HANG / 6);
+            _exit(cublasSetMathMode(handle, CUBLAS_DEFAULT_MATH));
+        }
+        wait(&status);
+    }
+    goes_on = false;
+    pthread_join(other, NULL);
+    assert_int_equal(status, 0);
+}
+
 int test_threads(void) {
     if (target != ON_CPU) return 0;
-    RUN_TESTS(TIDY_TEST(threads_multiply_in_hundreds), TIDY_TEST(threads_multiply_beside_a_fork));
+    RUN_TESTS(TIDY_TEST(threads_multiply_in_hundreds), TIDY_TEST(threads_multiply_beside_a_fork),
+              TIDY_TEST(threads_leave_no_lock_held_in_the_child_of_a_fork));
 }

@@ -45,6 +45,12 @@ bool os_start_background(void *(*body)(void *), const char *name);
 /* `after` runs in both processes. Handlers that are added later run further from the fork. */
 void os_around_fork(void (*before)(void), void (*after)(void));
 
+/* No other thread holds these at a fork, so the child can take them. Their holders must take no
+ * other such lock. A constructor calls this. */
+void os_hold_around_fork(os_lock *locks, int count);
+#define HELD_AROUND_FORK(lock) \
+    __attribute__((constructor)) static void hold_##lock(void) { os_hold_around_fork(&(lock), 1); }
+
 int os_processor_count(void);
 /* Runs `body` on up to `threads` threads, this one among them, and waits for them all. No thread
  * stays behind, so the process may fork. */

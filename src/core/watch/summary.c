@@ -8,6 +8,7 @@
 enum { MOST_SHAPES_SHOWN = 40 };
 
 static os_lock lock = OS_LOCK_INIT;
+HELD_AROUND_FORK(lock)
 static ledger routines = {.most_rows = 1024}, shapes = {.most_rows = 2048};
 
 static void write_row(const ledger_row *r, const char *key) {
@@ -42,7 +43,7 @@ static void write_tables(int routine_count, int shape_count) {
 }
 
 __attribute__((destructor)) static void write_summary(void) {
-    /* The lock of a fork's child may be held by a thread that it does not have. */
+    /* A fork's child that made no call has only its parent's counts. */
     if (routines.owner != os_process_id()) return;
     os_acquire(&lock);
     write_tables(close_ledger(&routines), close_ledger(&shapes));

@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 static os_lock lock = OS_LOCK_INIT;
+HELD_AROUND_FORK(lock)
 static ledger calls = {.most_rows = 1 << 17};
 static char *file_name;
 static int64_t left_out;

@@ -11,6 +11,7 @@
 
 static os_once started = OS_ONCE_INIT;
 static os_lock lock = OS_LOCK_INIT;
+HELD_AROUND_FORK(lock)
 static atomic_bool is_on;
 static _Atomic(log_callback *) listener;
 static bool uses_stdout, uses_stderr;

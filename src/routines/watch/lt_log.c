@@ -14,6 +14,7 @@ enum { ERRORS = 1, COMPUTATIONS = 2, ALL_CALLS = 5 };
 
 static os_once started = OS_ONCE_INIT;
 static os_lock lock = OS_LOCK_INIT;
+HELD_AROUND_FORK(lock)
 static atomic_int mask;
 static atomic_bool disabled;
 static _Atomic(cublasLtLoggerCallback_t) listener;
