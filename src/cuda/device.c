@@ -109,7 +109,7 @@ static bool free_scratch_of(device *d, double idle_s) {
     } else if (driver.cuCtxGetCurrent(&outer) == CU_SUCCESS &&
                driver.cuCtxSetCurrent(d->context) == CU_SUCCESS) {
         free_idle_blocks(d, idle_s);
-        free_unused_arenas(d->ordinal);
+        free_unused_arenas(d);
         device_leave(d, outer);
     }
     os_release(&scratch_lock);

@@ -237,7 +237,22 @@ TEST(small_calls_work_with_two_mib_free) {
                          ones, ORDER, y, 1));
     SUCCEEDS(cublasSasum(handle, ORDER, y, 1, &sum));
     assert_true(sum == 3000);
+
+    /* A real driver needs memory of its own to capture. */
+    while (target != ON_GPU && count < MOST_TAKEN &&
+           cuda.cuMemAlloc_v2(&taken[count], 64 * KIB) == CU_SUCCESS)
+        count++;
+    cu_stream stream = new_stream();
+    cu_graph graph;
+    SUCCEEDS(cublasSetStream(handle, (cudaStream_t)stream) ||
+             cublasSetPointerMode(handle, CUBLAS_POINTER_MODE_DEVICE));
+    SUCCEEDS(cuda.cuStreamBeginCapture_v2(stream, CU_CAPTURE_MODE_GLOBAL));
+    SUCCEEDS(cublasSdot(handle, 1 << 20, ones, 1, ones, 1, y));
+    SUCCEEDS(cuda.cuStreamEndCapture(stream, &graph));
     while (count > 0) SUCCEEDS(cuda.cuMemFree_v2(taken[--count]));
+    run_clone(graph, stream);
+    fetch_bytes(&sum, y, sizeof sum);
+    assert_true(sum == 1 << 20);
 }
 
 static int run_scratch_tests(void) {

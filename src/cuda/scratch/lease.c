@@ -1,13 +1,17 @@
 /* Where a call's scratch comes from, and what it does when there is too little. */
 #include "cuda/scratch/stores.h"
 
-typedef enum { WORKSPACE, BLOCK, ARENA, GRAPH_NODE, PLAIN_MEMORY, HOST_MEMORY } source;
+typedef enum { WORKSPACE, BLOCK, ARENA, GRAPH_NODE, PLAIN_MEMORY, HOST_MEMORY, HOST_ARENA } source;
 
 typedef struct {
     void *memory;
     source source;
     scratch_block *block;
 } lease;
+
+static bool is_on_host(lease held) {
+    return held.source == HOST_MEMORY || held.source == HOST_ARENA;
+}
 
 /* Past the arenas' cap, a caller who gave no workspace gets an allocation node, as from cuBLAS. */
 static cu_result lease_for_graph(const gpu_run *run, int64_t bytes, bool last_try, bool is_repeat,
@@ -20,9 +24,14 @@ static cu_result lease_for_graph(const gpu_run *run, int64_t bytes, bool last_tr
     lease->source = ARENA;
     cu_result result = take_from_arena(run, bytes, most_held, &lease->memory);
     if (result == CU_SUCCESS || result == CU_CAPTURE_UNSUPPORTED) return result;
-    if ((has_workspace && !last_try) || !run->device->has_pools) return CU_OUT_OF_MEMORY;
+    if (has_workspace && !last_try) return CU_OUT_OF_MEMORY;
+    /* A node takes its memory at the launch, which a full GPU would fail. */
+    bool suits_a_node = run->device->has_pools && result != CU_OUT_OF_MEMORY;
     lease->source = GRAPH_NODE;
-    return allocate_in_stream(run, bytes, &lease->memory);
+    result = suits_a_node ? allocate_in_stream(run, bytes, &lease->memory) : CU_OUT_OF_MEMORY;
+    if (result != CU_OUT_OF_MEMORY || !last_try) return result;
+    lease->source = HOST_ARENA;
+    return take_from_host_arena(run, bytes, &lease->memory);
 }
 
 /* A pool grows in large steps. So the last tries are a plain allocation and then the host's memory,
@@ -74,10 +83,11 @@ static int64_t rehearse(gpu_run *run, call_work *work, const void *arguments, in
 
 static void warn_of_shortage(const gpu_run *run, lease held, int64_t need, int64_t wanted) {
     if (run->planner.gave_up_invariance)
-        call_warn(run->call, "k is too long to copy even one row to the scratch memory, so this "
-                             "product is not batch invariant; align its operands to 16 bytes, free "
-                             "some GPU memory or raise BALLAST_SCRATCH_MB");
-    if (held.source == HOST_MEMORY)
+        call_warn(
+            run->call,
+            "k is too long for the scratch memory, so this product is not batch invariant; align "
+            "its operands to 16 bytes, free some GPU memory or raise BALLAST_SCRATCH_MB");
+    if (is_on_host(held))
         call_warn(run->call, "the GPU's memory is full, so scratch is kept on the host, which is "
                              "slow; free some GPU memory");
     else if (need < wanted)
@@ -120,7 +130,7 @@ void perform_with_scratch(gpu_run *run, call_work *work, const void *arguments) 
     if (call->status != SUCCESS) return;
     if (keeps_its_limit) remember_limit(run, identity, limit);
     warn_of_shortage(run, held, need, wanted);
-    run->budget.across_pcie |= held.source == HOST_MEMORY;
+    run->budget.across_pcie |= is_on_host(held);
     run->planner.counters = need > 0 && run->planner.counts_arrivals
                                 ? counters_for(run, held.memory)
                                 : (kept_counters){NO_COUNTER_SET, NULL};

@@ -46,12 +46,14 @@ cu_result tie_to_graph(graph_ties *ties, open_capture capture);
 
 /* arenas.c: for captured calls. The memory lasts as long as the graph, or any copy of it. */
 
-/* Fails if the device's arenas would then hold more than `most_held`. */
+/* CU_NOT_PERMITTED if the device's arenas would then hold more than `most_held`. */
 cu_result take_from_arena(const gpu_run *run, int64_t bytes, int64_t most_held, void **memory);
+/* Up to LEAST_SCRATCH, for a GPU that has no room at all. */
+cu_result take_from_host_arena(const gpu_run *run, int64_t bytes, void **memory);
 
 /* These two need the lock. */
 int64_t bytes_in_arenas(cu_device ordinal);
-void free_unused_arenas(cu_device ordinal);
+void free_unused_arenas(const device *device);
 
 /* precedents.c: the scratch limit that a captured call was planned for. */
 

@@ -39,7 +39,7 @@ static int capture_and_replay(const void *argument) {
     SUCCEEDS(cublasDestroy(handle));
     for (int replay = 0; replay < 2; replay++) {
         reset_operands(o);
-        SUCCEEDS(cuGraphLaunch(graph, stream));
+        launch_graph(graph, stream);
         SUCCEEDS(cuStreamSynchronize(stream));
         assert_matches(o, t->after, SAME_BITS);
     }

@@ -22,6 +22,12 @@ cublasHandle_t make_handle(void) {
     return handle;
 }
 
+void launch_graph(cu_graph graph, cu_stream stream) {
+    cu_graph executable;
+    SUCCEEDS(cuGraphInstantiateWithFlags(&executable, graph, 0));
+    SUCCEEDS(cuGraphLaunch(executable, stream) || cuGraphExecDestroy(executable));
+}
+
 void complete(const workload *work, cublasHandle_t handle, const operands *o) {
     reset_operands(o);
     if (work->run(handle, o)) fail_msg("%s", ballast_last_error());

@@ -6,6 +6,7 @@
 /* A context on the device, made current. */
 cu_context make_context(cu_device device);
 cublasHandle_t make_handle(void);
+void launch_graph(cu_graph graph, cu_stream stream);
 
 /* Runs the workload on fresh values, to its end. */
 void complete(const workload *work, cublasHandle_t handle, const operands *o);

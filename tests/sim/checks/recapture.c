@@ -117,7 +117,7 @@ TEST(a_long_sum_keeps_its_one_launch_when_the_sets_of_counters_run_out) {
             graphs[i] = capture_long_sum(workspace, result);
         for (int i = 0; i < 2 * LAUNCHED; i++) {
             SUCCEEDS(cuMemsetD8_v2(result, 0, sizeof sum));
-            SUCCEEDS(cuGraphLaunch(graphs[WORKSPACES - 1 - i % LAUNCHED], CU_STREAM_PER_THREAD));
+            launch_graph(graphs[WORKSPACES - 1 - i % LAUNCHED], CU_STREAM_PER_THREAD);
             SUCCEEDS(cuMemcpyDtoH_v2(&sum, result, sizeof sum));
             assert_true(sum == TERMS);
         }

@@ -196,16 +196,18 @@ TEST(the_watchdog_times_traffic) {
     assert_true(fabs(sim_seen.longest_launch_s - expected_s) < 1e-12);
 }
 
-TEST(captured_work_runs_only_when_launched) {
-    cu_graph graph;
+TEST(captured_work_runs_only_when_instantiated_and_launched) {
+    cu_graph graph, executable;
     SUCCEEDS(cuStreamBeginCapture_v2(stream, CU_CAPTURE_MODE_GLOBAL));
     SUCCEEDS(
         launch(function_named("probe_copy_f32"), blocks(1), (probe_params){in, out, VALUES, 0}));
     SUCCEEDS(cuStreamEndCapture(stream, &graph));
+    assert_int_equal(cuGraphLaunch(graph, stream), CU_INVALID_VALUE);
+    SUCCEEDS(cuGraphInstantiateWithFlags(&executable, graph, 0));
     assert_int_equal(nans_out(), VALUES);
-    SUCCEEDS(cuGraphLaunch(graph, stream));
+    SUCCEEDS(cuGraphLaunch(executable, stream));
     assert_memory_equal(in, out, BYTES);
-    SUCCEEDS(cuGraphDestroy(graph));
+    SUCCEEDS(cuGraphExecDestroy(executable) || cuGraphDestroy(graph));
 }
 
 static void assert_broke_capture(cu_result result, cu_result expected) {
@@ -314,7 +316,7 @@ int main(void) {
         ISOLATED(launches_keep_to_the_limits),
         ISOLATED(the_watchdog_times_counted_work),
         ISOLATED(the_watchdog_times_traffic),
-        ISOLATED(captured_work_runs_only_when_launched),
+        ISOLATED(captured_work_runs_only_when_instantiated_and_launched),
         ISOLATED(capture_forbids_waiting_and_allocating),
         ISOLATED(pools_outlast_their_work_and_streams_take_turns),
         ISOLATED(a_graph_that_allocates_cannot_be_cloned),

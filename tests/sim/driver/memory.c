@@ -54,7 +54,8 @@ size_t free_bytes(cu_device device) {
 
 cu_result allocate(void **address, allocation wanted) {
     if (wanted.bytes == 0) return CU_INVALID_VALUE;
-    if (wanted.kind == ON_DEVICE && wanted.bytes > free_bytes(wanted.device))
+    /* A graph's node takes its memory only when it is launched. */
+    if (wanted.kind == ON_DEVICE && !wanted.dormant && wanted.bytes > free_bytes(wanted.device))
         return CU_OUT_OF_MEMORY;
     wanted.start = nan_memory(wanted.bytes);
     if (!wanted.start) return CU_OUT_OF_MEMORY;

@@ -81,7 +81,7 @@ cu_result cuMemAllocFromPoolAsync(void **address, size_t bytes, cu_pool pool, cu
     cu_graph capture;
     TRY(open_stream(stream, &capture));
     if (!capture) TRY(unsafe_under_capture("allocating from a pool"));
-    if (free_bytes(pool->device) < POOL_STEP) return CU_OUT_OF_MEMORY;
+    if (!capture && free_bytes(pool->device) < POOL_STEP) return CU_OUT_OF_MEMORY;
     TRY(allocate(address, (allocation){.bytes = bytes,
                                        .device = pool->device,
                                        .pool = capture ? NULL : pool,

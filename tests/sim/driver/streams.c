@@ -16,6 +16,7 @@ struct cu_user_object {
 struct cu_graph {
     task *first, **end;
     int references; /* an executable graph or a clone is one more */
+    int executables;
     cu_user_object objects;
     /* While it is recorded: */
     unsigned long long capture_id;
@@ -285,6 +286,7 @@ cu_result cuGraphInstantiateWithFlags(cu_graph *executable, cu_graph graph,
     ENTER(NEEDS_CONTEXT);
     if (!graph) return CU_INVALID_VALUE;
     graph->references++;
+    graph->executables++;
     *executable = graph;
     return CU_SUCCESS;
 }
@@ -301,12 +303,15 @@ cu_result cuGraphClone(cu_graph *clone, cu_graph graph) {
 
 cu_result cuGraphLaunch(cu_graph graph, cu_stream stream) {
     ENTER(NEEDS_CONTEXT);
+    if (!graph->executables) return refuse(CU_INVALID_VALUE, "the graph is not instantiated");
     for (const task *node = graph->first; node; node = node->next) TRY(submit(stream, node));
     return CU_SUCCESS;
 }
 
 cu_result cuGraphExecDestroy(cu_graph graph) {
     ENTER(NEEDS_INIT);
+    if (!graph || !graph->executables) return CU_INVALID_VALUE;
+    graph->executables--;
     return drop_reference(graph);
 }
 
