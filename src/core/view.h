@@ -211,6 +211,12 @@ static inline bool is_row_major(const matrix *m) {
     return m->col_stride == 1 && (m->row_stride != 1 || m->rows > 1);
 }
 
+/* For a matrix that lies by rows. One row's stride is free, and can show that. */
+static inline matrix shown_row_major(matrix m) {
+    if (m.rows == 1 && m.row_stride == 1) m.row_stride = 2;
+    return m;
+}
+
 /* Kernels write columns fastest, so such a product is transposed. That can change its last bits, so
  * an invariant one must not go by its sizes. */
 static inline bool has_c_by_rows(const product_op *op) {

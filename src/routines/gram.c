@@ -99,7 +99,8 @@ void gram_block(call *call, const product_op *op, matrix_structure structure) {
     bool is_image = structure != GENERAL;
     matrix a = is_image ? mirror_image(op->b, structure) : op->a;
     matrix b = is_image ? mirror_image(op->a, structure) : op->b;
-    int64_t side = (int64_t)sqrt((double)room_for(call, op->compute));
+    int64_t side =
+        larger(1, (int64_t)sqrt((double)room_for(call, op->compute) / (double)op->batch));
     for (int64_t col = 0; col < b.cols; col += side)
         for (int64_t row = 0; row < a.rows; row += side) {
             int64_t held = call->scratch.used;

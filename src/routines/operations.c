@@ -12,6 +12,11 @@ static void offer_product(call *call, const product_op *op) {
 void product(call *call, const product_op *op) {
     if (op->batch == 0 || is_empty(&op->c)) return;
     product_op offered = has_c_by_rows(op) ? transposed_product(op) : *op;
+    /* With one term, the strides along k are free, and must not hide that B is A. */
+    if (op->a.cols == 1 && op->a.address == op->b.address && is_dense(&op->a) && is_dense(&op->b)) {
+        offered.b = from_its_corner(offered.b);
+        offered.b.row_stride = offered.a.col_stride;
+    }
     if (math_mode_of(call) == PEDANTIC_MATH) offered.precision = NATIVE_PRECISION;
     if (op->a.cols == 0 || known_to_be(op->alpha, 0)) {
         if (known_to_be(op->beta, 1)) return;

@@ -9,8 +9,9 @@ static bool suits_fortran(const xt_handle *xt, const matrix *m) {
 
 product_op take_cpu_share(call *call, product_op *op) {
     const xt_handle *xt = xt_of(call);
-    if (!xt->cpu[op->compute].gemm || op->a.cols == 0 || !suits_fortran(xt, &op->a) ||
-        !suits_fortran(xt, &op->b) || !suits_fortran(xt, &op->c))
+    /* The program's routine rounds in its own way, which would cost A A^T its symmetry. */
+    if (!xt->cpu[op->compute].gemm || op->a.cols == 0 || is_gram(op) ||
+        !suits_fortran(xt, &op->a) || !suits_fortran(xt, &op->b) || !suits_fortran(xt, &op->c))
         return (product_op){0};
     bool by_rows = op->c.rows > op->c.cols;
     product_op rest = by_rows ? transposed_product(op) : *op, share = rest;

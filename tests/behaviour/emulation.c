@@ -257,6 +257,31 @@ TEST(emulations_keep_the_digits_of_small_imaginary_parts) {
         }
 }
 
+/* Neither of those rules may slow data whose other operand is ordinary. FP16x3 shows itself by
+ * other bits than BF16x6's. */
+TEST(emulations_admit_wide_integers_and_small_parts_beside_ordinary_data) {
+    NEEDS_EMULATION();
+    EACH_EMULATION (method) {
+        if (strcmp(method->family, "inline_planes") == 0 || method->type == CUDA_R_64F) continue;
+        emulated_trial t = begin_trial(*method, 20, 128, 0);
+        fill(&t, NORMAL, 4);
+        for (int e = 0; e < t.lines * t.k; e++) {
+            double re = creal(t.sides[0][e]), im = cimag(t.sides[0][e]);
+            t.sides[0][e] = is_modular(method) ? complex_value(re, 1e-9 * im)
+                                               : complex_value(round(4000 * re), round(4000 * im));
+        }
+        run_emulated(&t, false);
+        double error = errors_of(&t).norm;
+        if (!is_modular(method)) {
+            t.method.kernel = "bf16x6";
+            SUCCEEDS(cublasSetMathMode(handle, CUBLAS_FP32_EMULATED_BF16X9_MATH));
+            run_emulated(&t, false);
+        }
+        assert_true(is_modular(method) ? t.bits > 0 : error != errors_of(&t).norm);
+        end_trial(&t);
+    }
+}
+
 /* They lie in the first tile of rows, so that the second is emulated beside it. */
 TEST(emulations_leave_inf_and_nan_in_their_lines) {
     enum { ORDER = 140, DEPTH = 128, WITH_INF = 3, WITH_NAN = 70, ZEROS = 9 };
@@ -338,6 +363,7 @@ int test_emulation(void) {
               TIDY_TEST(emulations_keep_integers_exact),
               TIDY_TEST(emulations_keep_wide_integers_exact_where_plain_arithmetic_does),
               TIDY_TEST(emulations_keep_the_digits_of_small_imaginary_parts),
+              TIDY_TEST(emulations_admit_wide_integers_and_small_parts_beside_ordinary_data),
               TIDY_TEST(emulations_leave_inf_and_nan_in_their_lines),
               TIDY_TEST(emulations_keep_gram_matrices_symmetric),
               TIDY_TEST(emulations_skip_long_runs_of_refused_tiles));

@@ -150,8 +150,23 @@ TEST(gram_matrices_in_tiles_are_symmetric) {
     SUCCEEDS(cublasXtDestroy(xt));
 }
 
+/* With one term, B's transpose has a leading dimension of 1. */
+TEST(gram_matrices_of_one_vector_are_symmetric_without_a_transpose) {
+    enum { ORDER = 30 };
+    gram_case c = {CUDA_C_64F, ORDER, 1, 1, N, N, .alpha = 1};
+    generator g = {1};
+    double x[2 * ORDER], result[2 * ORDER * ORDER];
+    for (int e = 0; e < 2 * ORDER; e++) x[e] = sin(draw_fraction(&g));
+    void *vector = device_copy(x, sizeof x), *square = device_bytes(sizeof result);
+    SUCCEEDS(cublasZgemm(handle, N, N, ORDER, ORDER, 1, &(cuDoubleComplex){1, 0}, vector, ORDER,
+                         vector, 1, &(cuDoubleComplex){0, 0}, square, ORDER));
+    fetch_bytes(result, square, sizeof result);
+    check_halves(&c, (const char *)result);
+}
+
 int test_symmetry(void) {
-    RUN_TESTS(TIDY_TEST(gram_matrices_of_any_shape_are_symmetric),
+    RUN_TESTS(TIDY_TEST(gram_matrices_of_one_vector_are_symmetric_without_a_transpose),
+              TIDY_TEST(gram_matrices_of_any_shape_are_symmetric),
               TIDY_TEST(gram_matrices_that_fill_a_gpu_are_symmetric),
               TIDY_TEST(gram_matrices_in_tiles_are_symmetric));
 }

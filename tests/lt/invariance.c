@@ -156,13 +156,13 @@ TEST(an_entry_has_the_same_bits_in_any_batch_if_that_is_asked) {
                      facts_of(kinds[seed % COUNT_OF(kinds)].input)->name);
 }
 
-/* Under a cap of 4 MiB, an odd k leaves room to copy a few lines, and then not even one. */
+/* Under a cap of 4 MiB, an odd k leaves room to copy some lines, and then too few. */
 TEST(short_scratch_keeps_the_bits_of_a_long_sum_or_at_least_the_result) {
     SKIP_UNLESS(getenv("BALLAST_SCRATCH_MB"), "it needs a small scratch cap");
     generator g = {1};
     assert_true(
-        parts_match_whole(&g, (layer){0, 50257, CUBLASLT_EPILOGUE_DEFAULT, .request = BY_ATTRIBUTE},
-                          (region){0, 0, 40, 3}));
+        parts_match_whole(&g, (layer){0, 20001, CUBLASLT_EPILOGUE_DEFAULT, .request = BY_ATTRIBUTE},
+                          (region){0, 0, 100, 3}));
     enum { LONGEST = 900001 };
     uint16_t *ones = malloc(2 * sizeof *ones * LONGEST);
     for (int e = 0; e < 2 * LONGEST; e++) encode(CUDA_R_16F, 1, (char *)&ones[e]);

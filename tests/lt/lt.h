@@ -9,7 +9,8 @@
 #include <cublasLt.h>
 
 int test_descriptors(void), test_matmul(void), test_transform(void), test_corners(void),
-    test_block_scales(void), test_invariance(void), test_encodings(void), test_groups(void);
+    test_block_scales(void), test_invariance(void), test_encodings(void), test_groups(void),
+    test_symmetry(void);
 
 /* Later seeds, for a real GPU, are large enough for Hopper's kernels. */
 enum { SMALL_SEEDS = 1500 };

@@ -17,6 +17,7 @@ int main(int argc, char **argv) {
         last_seed = (int)strtol(argv[argc - 1], NULL, 10);
         return test_matmul() != 0;
     }
-    int failures = test_block_scales() + test_invariance() + test_encodings() + test_groups();
+    int failures = test_block_scales() + test_invariance() + test_encodings() + test_groups() +
+                   test_symmetry();
     return failures + test_corners() + test_transform() + test_matmul() + test_descriptors() != 0;
 }

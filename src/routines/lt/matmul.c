@@ -262,9 +262,7 @@ bool complete_matmul(call *call, const arguments *args, matmul *m) {
     if (m->aux.name && needs_operand(call, &m->aux)) attach(&m->epilogue, EPILOGUE_AUX, &m->aux);
     attach_scales(call, m, desc);
     m->is_invariant = grants_invariance(asks_for_invariance(desc, given->algorithm));
-    /* One row's stride is free, and tells is_row_major() the order. */
-    if (m->is_invariant && d->order == CUBLASLT_ORDER_ROW && m->d.view.rows == 1)
-        m->d.view.row_stride = larger(m->d.view.row_stride, 2);
+    if (m->is_invariant && d->order == CUBLASLT_ORDER_ROW) m->d.view = shown_row_major(m->d.view);
     return call->status == SUCCESS;
 }
 

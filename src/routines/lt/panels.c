@@ -1,6 +1,7 @@
 /* cublasLtMatmul's work. A plain one is a product, and any other is offered whole. If that is
  * declined, the sums are kept at full width, in D if it has that and else a panel at a time in
  * scratch, and `epilogue` takes them from there. Encoded operands always go that way. */
+#include "routines/gram.h"
 #include "routines/lt/matmul.h"
 #include "routines/lt/recoding.h"
 
@@ -33,6 +34,16 @@ static product_op product_of(const matmul *m) {
                         .compute = m->compute,
                         .precision = m->precision,
                         .is_invariant = m->is_invariant};
+}
+
+/* Whether B is A transposed, in the same format and with the same scales. */
+static bool has_gram_sums(const matmul *m) {
+    const matrix_encoding *a = &m->a.encoding, *b = &m->b.encoding;
+    product_op op = product_of(m);
+    return is_gram(&op) && m->a.format == m->b.format && !m->block_scales[0].values.address &&
+           a->order == b->order && a->plane_bytes == b->plane_bytes && a->scales == b->scales &&
+           a->scheme.format == b->scheme.format && a->scheme.layout == b->scheme.layout &&
+           a->scheme.block_shift == b->scheme.block_shift;
 }
 
 static void convert(call *call, const matmul *m, matrix from, matrix to, int64_t batch) {
@@ -125,6 +136,9 @@ static void add_scaled_block(call *call, const matmul *m, batch_block p, product
 static void sum_panel(call *call, const matmul *m, batch_block p, matrix sums, scalar alpha,
                       scalar beta) {
     product_op op = product_of(m);
+    /* Panels across the diagonal then get the same sums. */
+    bool mirrors = has_gram_sums(m);
+    matrix_structure structure = gram_structure(&op);
     op.alpha = alpha;
     op.beta = beta;
     op.c = sums;
@@ -140,10 +154,16 @@ static void sum_panel(call *call, const matmul *m, batch_block p, matrix sums, s
         int64_t count = smaller(depth, k_size - k);
         op.a = transposed(input_block(call, m, &a_lines,
                                       (batch_block){p.entry, k, p.row, p.entries, count, p.rows}));
-        op.b =
-            input_block(call, m, &m->b, (batch_block){p.entry, k, p.col, p.entries, count, p.cols});
-        m->block_scales[0].values.address ? add_scaled_block(call, m, p, op, k)
-                                          : product(call, &op);
+        op.b = mirrors && p.row == p.col
+                   ? mirror_image(op.a, structure)
+                   : input_block(call, m, &m->b,
+                                 (batch_block){p.entry, k, p.col, p.entries, count, p.cols});
+        if (m->block_scales[0].values.address)
+            add_scaled_block(call, m, p, op, k);
+        else if (mirrors && p.row != p.col)
+            gram_block(call, &op, p.row < p.col ? structure : GENERAL);
+        else
+            product(call, &op);
         op.beta = constant(!m->block_scales[0].values.address);
         call->scratch.used = held;
     }
@@ -210,6 +230,8 @@ static batch_block panel_for(const call *call, const matmul *m) {
         .rows = even_piece(d->rows, smaller(larger(side, room / d->cols), longest), ALIGNED)};
     p.rows = smaller(p.rows, d->rows);
     p.cols = even_piece(d->cols, smaller(room / p.rows, longest), 1);
+    if (has_gram_sums(m))
+        p.rows = p.cols = smaller(d->rows, even_piece(d->rows, smaller(side, longest), ALIGNED));
     p.entries = even_piece(m->d.batch,
                            smaller(room / (p.rows * p.cols), longest / larger(p.rows, p.cols)), 1);
     return p;

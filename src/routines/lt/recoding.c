@@ -2,10 +2,12 @@
 
 /* Tiled orders keep neighbouring columns together. Blocks of scales need their rows together. */
 matrix room_for_block(call *call, const lt_operand *x, element_type type, batch_block b) {
-    bool by_rows = (x->view.row_stride != 1) != (x->encoding.order != NOT_TILED);
-    if (by_rows && !x->encoding.scheme.format && !x->encoding.is_fp4)
-        return transposed(scratch_matrix(&call->scratch, type, b.cols, b.rows, b.entries));
-    return scratch_matrix(&call->scratch, type, b.rows, b.cols, b.entries);
+    bool by_rows =
+        (x->view.row_stride != 1 || is_row_major(&x->view)) != (x->encoding.order != NOT_TILED);
+    if (!by_rows || x->encoding.scheme.format || x->encoding.is_fp4)
+        return scratch_matrix(&call->scratch, type, b.rows, b.cols, b.entries);
+    return shown_row_major(
+        transposed(scratch_matrix(&call->scratch, type, b.cols, b.rows, b.entries)));
 }
 
 static void recode(call *call, const lt_operand *x, matrix plain, batch_block b, bool encodes) {

@@ -3,7 +3,7 @@
 #include "cuda/plan/gemm/families.h"
 
 /* Pieces of whole tiles keep the operands' alignment, and the squares of any block scales. */
-enum { CUT_UNIT = 256, SCALED_LINES = 128, MASK_LINES = 8, KIND_BITS = 3 };
+enum { CUT_UNIT = 256, SCALED_LINES = 128, FEWEST_LINES = 32, KIND_BITS = 3 };
 
 product_op output_block(const product_op *op, int64_t row, int64_t col, int64_t rows,
                         int64_t cols) {
@@ -35,10 +35,11 @@ cut_kind cut_of_output(const gemm *g) {
     return larger(c->rows, c->cols) <= CUT_UNIT ? NO_CUT : c->rows >= c->cols ? CUT_ROWS : CUT_COLS;
 }
 
-/* An invariant product cannot cut k, so a long k may leave room to copy only a few lines. */
+/* An invariant product cannot cut k, so a long k may leave room to copy only a few lines. Fewer
+ * than these would take too many launches. */
 static int64_t fewest_lines(const gemm *g) {
     if (!g->op.is_invariant) return CUT_UNIT;
-    return !g->fused ? 1 : has_block_scales(g->fused) ? SCALED_LINES : MASK_LINES;
+    return g->fused && has_block_scales(g->fused) ? SCALED_LINES : FEWEST_LINES;
 }
 
 cut_kind cut_of_inputs(const gemm *g, bool of_a, bool of_b) {
@@ -119,7 +120,7 @@ static void offer_last_wave(chooser *chooser, const planner *planner, const gemm
     int64_t down = divide_up(c->rows, w.rows), across = divide_up(c->cols, w.cols);
     int64_t waves = down * across / w.at_once, last = down * across % w.at_once;
     if (waves == 0 || last == 0 || 4 * last > 3 * w.at_once || waves > 16) return;
-    int64_t unit = g->fused && has_block_scales(g->fused) ? SCALED_LINES : MASK_LINES;
+    int64_t unit = g->fused && has_block_scales(g->fused) ? SCALED_LINES : 8;
     int64_t rows = round_down((down - divide_up(last, across)) * w.rows, unit);
     int64_t cols = round_down((across - divide_up(last, down)) * w.cols, unit);
     bool by_rows = (double)rows / (double)c->rows > (double)cols / (double)c->cols;
@@ -133,8 +134,10 @@ static void offer_cut(chooser *chooser, const planner *planner, const gemm *g) {
     const double worthwhile_s = 12 * planner->gpu->seconds_per[LAUNCHES];
     wave_shape waves = best_waves(chooser);
     if (cut_asked_for(chooser) != NO_CUT) offer_pieces(chooser, planner, g, cut_asked_for(chooser));
-    if (waves.at_once && !g->is_remainder && g->op.batch == 1 && is_dense(&g->op.c) &&
-        (isinf(hopeless_ratio) || best_seconds(chooser) > worthwhile_s))
+    /* Other types have a plain product to keep their symmetry, where this would lose it. */
+    bool must_stay_whole = g->fused && is_float8(g->fused->a_format) && is_gram(&g->op);
+    if (waves.at_once && !g->is_remainder && !must_stay_whole && g->op.batch == 1 &&
+        is_dense(&g->op.c) && (isinf(hopeless_ratio) || best_seconds(chooser) > worthwhile_s))
         offer_last_wave(chooser, planner, g, waves);
 }
 

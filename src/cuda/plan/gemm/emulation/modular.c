@@ -3,6 +3,8 @@
 #include "gemm/emulation/fp64/modular.h"
 
 #include "cuda/plan/gemm/emulation/emulation.h"
+#include "cuda/plan/gemm/large/mma_sync.h"
+#include "cuda/plan/gemm/large/simt.h"
 #include "cuda/plan/gemm/large/wgmma/pipeline.h"
 
 MODULAR_PACK_KERNELS(DECLARE_KERNEL)
@@ -191,6 +193,10 @@ static void offer_modular(chooser *chooser, const planner *planner, const gemm *
     const gpu *gpu = planner->gpu;
     const product_op *op = &g->op;
     if (!suits(planner, op) || is_hopeless_emulation(chooser, planner, op, UNIT_MMA_I8, 8)) return;
+    /* Refused data must not leave a few blocks with all of a long sum. */
+    if (!planner->emulation.is_eager && !suits_double_mma(gpu, g) &&
+        is_hopeless(chooser, flagged_tile_seconds(gpu, g)))
+        return;
     modular_plan plan = describe(planner, g);
     bool is_too_wide = tiles_of(&plan) > MOST_TILES;
     /* Each round goes over C, so fewer rows at a time may do better. */

@@ -44,10 +44,24 @@ static item_cost tile_cost(const simt_layout *l, int64_t k_size) {
                                       entries * conversions_per_result(op)};
 }
 
+/* An invariant sum has one length for every tile and shape. It is what this GPU can afford for the
+ * largest tile, with the most gaps and conversions. */
+static int64_t invariant_k(const gpu *gpu, element_type compute) {
+    enum { STEP = SIMT_K(SIMT_SMALL) };
+    int64_t bytes = element_size(compute);
+    int rows = SIMT_OWN_ROWS(SIMT_LARGE, bytes) * SIMT_THREAD_ROWS(SIMT_LARGE, bytes),
+        cols = SIMT_OWN_COLS(SIMT_LARGE, bytes) * SIMT_THREAD_COLS(SIMT_LARGE, bytes);
+    double entries = rows * cols, lines = rows + cols;
+    item_cost none = {0, unit_for(compute), (3 * entries + lines) * LINE_BYTES, 8, 2 * entries},
+              one = none;
+    one.flops += STEP * entries * multiply_add_flops(compute);
+    one.bytes += STEP * (lines * (double)bytes + 2 * LINE_BYTES);
+    one.waits += (double)STEP / SIMT_K(SIMT_LARGE);
+    one.conversions += STEP * lines;
+    return smaller(most_stages(gpu, none, one) * STEP, LONGEST_CHAIN);
+}
+
 static simt_layout layout_of(const gpu *gpu, const gemm *g, simt_size size, int64_t splits) {
-    /* An invariant sum has one length for every tile and shape, which the slowest GPU can afford.
-     */
-    enum { INVARIANT_BYTES = 4 * KIB };
     static const kernel *const kernels[] = {&simt_large, &simt_medium, &simt_small};
     int64_t bytes = element_size(g->op.compute);
     simt_layout l = {g,
@@ -64,9 +78,7 @@ static simt_layout layout_of(const gpu *gpu, const gemm *g, simt_size size, int6
         most_stages(gpu, tile_cost(&l, 0), tile_cost(&l, l.stage_k)) * l.stage_k, LONGEST_CHAIN);
     l.how = (split_k){splits, most_k, l.stage_k, GENERAL};
     if (g->op.is_invariant)
-        l.how =
-            (split_k){1, INVARIANT_BYTES / bytes / (unit_for(g->op.compute) == UNIT_FP64 ? 8 : 2),
-                      SIMT_K(SIMT_SMALL), GENERAL};
+        l.how = (split_k){1, invariant_k(gpu, g->op.compute), SIMT_K(SIMT_SMALL), GENERAL};
     return l;
 }
 
@@ -191,6 +203,12 @@ static simt_layout flagged_layout(const gpu *gpu, const gemm *g) {
 }
 
 int64_t flagged_tiles_k(const gpu *gpu, const gemm *g) { return flagged_layout(gpu, g).how.most_k; }
+
+double flagged_tile_seconds(const gpu *gpu, const gemm *g) {
+    simt_layout l = flagged_layout(gpu, g);
+    item_cost cost = tile_cost(&l, g->op.a.cols);
+    return cost.flops / sm_flops_per_s(gpu, cost.unit);
+}
 
 void emit_flagged_tiles(planner *planner, const gemm *g, const split_product *sum,
                         tile_flags flags) {
