@@ -221,6 +221,7 @@ TEST(small_calls_work_with_two_mib_free) {
     float *ones = device_bytes(sizeof(float) << 20), *y = device_bytes(ORDER * sizeof(float)), sum;
     SUCCEEDS(cublasScopy(handle, 1 << 20, device_copy(&one, sizeof one), 0, ones, 1));
     await_free_bytes(free_at_rest - 8 * MIB);
+    cu_stream stream = new_stream();
     void *taken[MOST_TAKEN];
     int count = 0;
     for (int64_t bytes = 64 * KIB * MIB; bytes >= MIB; bytes /= 2)
@@ -242,7 +243,6 @@ TEST(small_calls_work_with_two_mib_free) {
     while (target != ON_GPU && count < MOST_TAKEN &&
            cuda.cuMemAlloc_v2(&taken[count], 64 * KIB) == CU_SUCCESS)
         count++;
-    cu_stream stream = new_stream();
     cu_graph graph;
     SUCCEEDS(cublasSetStream(handle, (cudaStream_t)stream) ||
              cublasSetPointerMode(handle, CUBLAS_POINTER_MODE_DEVICE));
