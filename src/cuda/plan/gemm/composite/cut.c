@@ -3,7 +3,7 @@
 #include "cuda/plan/gemm/families.h"
 
 /* Pieces of whole tiles keep the operands' alignment, and the squares of any block scales. */
-enum { CUT_UNIT = 256, SCALED_LINES = 128, FEWEST_LINES = 32, KIND_BITS = 3 };
+enum { CUT_UNIT = 256, SCALED_LINES = 128, FEWEST_LINES = 32, MASK_LINES = 8, KIND_BITS = 3 };
 
 product_op output_block(const product_op *op, int64_t row, int64_t col, int64_t rows,
                         int64_t cols) {
@@ -120,7 +120,7 @@ static void offer_last_wave(chooser *chooser, const planner *planner, const gemm
     int64_t down = divide_up(c->rows, w.rows), across = divide_up(c->cols, w.cols);
     int64_t waves = down * across / w.at_once, last = down * across % w.at_once;
     if (waves == 0 || last == 0 || 4 * last > 3 * w.at_once || waves > 16) return;
-    int64_t unit = g->fused && has_block_scales(g->fused) ? SCALED_LINES : 8;
+    int64_t unit = g->fused && has_block_scales(g->fused) ? SCALED_LINES : MASK_LINES;
     int64_t rows = round_down((down - divide_up(last, across)) * w.rows, unit);
     int64_t cols = round_down((across - divide_up(last, down)) * w.cols, unit);
     bool by_rows = (double)rows / (double)c->rows > (double)cols / (double)c->cols;

@@ -74,11 +74,13 @@ static simt_layout layout_of(const gpu *gpu, const gemm *g, simt_size size, int6
     l.stages = l.reads_plainly && bytes == 4 && gpu->capability >= AMPERE ? SIMT_ASYNC_STAGES : 2;
     l.rows = l.own_rows * SIMT_THREAD_ROWS(size, bytes);
     l.cols = l.own_cols * SIMT_THREAD_COLS(size, bytes);
+    if (g->op.is_invariant) {
+        l.how = (split_k){1, invariant_k(gpu, g->op.compute), SIMT_K(SIMT_SMALL), GENERAL};
+        return l;
+    }
     int64_t most_k = smaller(
         most_stages(gpu, tile_cost(&l, 0), tile_cost(&l, l.stage_k)) * l.stage_k, LONGEST_CHAIN);
     l.how = (split_k){splits, most_k, l.stage_k, GENERAL};
-    if (g->op.is_invariant)
-        l.how = (split_k){1, invariant_k(gpu, g->op.compute), SIMT_K(SIMT_SMALL), GENERAL};
     return l;
 }
 
