@@ -156,6 +156,14 @@ TEST(an_entry_has_the_same_bits_in_any_batch_if_that_is_asked) {
                      facts_of(kinds[seed % COUNT_OF(kinds)].input)->name);
 }
 
+/* A D in row order is multiplied as its transpose, unless it is a single column. */
+TEST(an_entry_scaled_by_lines_has_the_same_bits_in_a_lone_column) {
+    generator g = {1};
+    assert_true(parts_match_whole(
+        &g, (layer){2, 64, CUBLASLT_EPILOGUE_DEFAULT, BY_ATTRIBUTE, .by_rows = true},
+        (region){0, 0, 64, 16}));
+}
+
 /* Under a cap of 4 MiB, an odd k leaves room to copy some lines, and then too few. */
 TEST(short_scratch_keeps_the_bits_of_a_long_sum_or_at_least_the_result) {
     SKIP_UNLESS(getenv("BALLAST_SCRATCH_MB"), "it needs a small scratch cap");
@@ -187,6 +195,7 @@ TEST(unasked_the_bits_follow_the_setting) {
 
 int test_invariance(void) {
     RUN_TESTS(TIDY_TEST(an_entry_has_the_same_bits_in_any_batch_if_that_is_asked),
+              TIDY_TEST(an_entry_scaled_by_lines_has_the_same_bits_in_a_lone_column),
               TIDY_TEST(short_scratch_keeps_the_bits_of_a_long_sum_or_at_least_the_result),
               TIDY_TEST(unasked_the_bits_follow_the_setting));
 }

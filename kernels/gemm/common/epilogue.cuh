@@ -29,6 +29,7 @@ DEVICE output_tile clipped(const epilogue_params &e, output_tile t) {
 
 // In shared memory, for a tile of LINES rows and columns together, the rows first. An entry's
 // factor and beta are the products of its row's and its column's, and its bias is their sum.
+// Scalars join the caller's rows, so that a transposed product rounds alike.
 template <class T, int LINES> struct tile_terms {
     enum kind { FACTOR, BIAS, BETA };
     int place;
@@ -44,15 +45,16 @@ template <class T, int LINES> struct tile_terms {
         auto line_of = [](int s) { return int(threadIdx.x % THREADS) + s * THREADS; };
         T factor[OWN], bias[OWN], beta[OWN];
         for_each<OWN>([&](int s) {
-            factor[s] = line_of(s) < height ? alpha_of<T>(e) : 1;
-            beta[s] = line_of(s) < height ? beta_of<T>(e) : 1;
+            bool takes_scalars = line_of(s) < height != e.is_transposed;
+            factor[s] = takes_scalars ? alpha_of<T>(e) : 1;
+            beta[s] = takes_scalars ? beta_of<T>(e) : 1;
             bias[s] = T(-0.0); // which leaves even a zero's sign as it is
         });
 #pragma unroll 1
         for (uint32_t left = e.present & TERM_OPERANDS; left; left &= left - 1) {
             int which = __ffs(left) - 1;
             const dense_matrix &m = e.with[which];
-            bool by_cols = m.col_stride != 0;
+            bool by_cols = e.is_transposed ? m.row_stride == 0 : m.col_stride != 0;
             const char *first = address_in(m, tile.entry, tile.i, tile.j);
             auto own = [&](int s) { return uint32_t(line_of(s) - (by_cols ? height : 0)); };
             auto applies = [&](int s) { return own(s) < (by_cols ? tile.cols : tile.rows); };

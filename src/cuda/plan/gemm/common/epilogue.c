@@ -55,6 +55,7 @@ static void describe_operation(epilogue_params *e, const epilogue_op *op, bool t
         attach(e, i, &m, op->format[i]);
     }
     set_scalars(e, op->alpha, op->beta);
+    e->is_transposed = transposes;
     e->activation = (uint8_t)op->activation;
     e->amax = op->amax;
     e->aux_amax = op->aux_amax;
