@@ -39,6 +39,12 @@ DEVICE void tma_load_multicast(int shared, const tensor_map &map, tma_coordinate
 
 #undef TMA_LOAD
 
+DEVICE void tma_prefetch(const tensor_map &map, tma_coordinates at) {
+    asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global [%0, {%1, %2, %3}];" ::"l"(&map),
+                 "r"(at.inner), "r"(at.outer), "r"(at.entry)
+                 : "memory");
+}
+
 DEVICE void tma_store(const tensor_map &map, tma_coordinates at, int shared) {
     asm volatile(
         "cp.async.bulk.tensor.3d.global.shared::cta.bulk_group [%0, {%1, %2, %3}], [%4];" ::"l"(

@@ -3,6 +3,7 @@
 // inv(D) inv(V) inv(L) P. A warp solves for its own columns, so the steps take no barrier. That
 // keeps divisions out of the steps; a matrix whose V or inv(V) leaves the range is done again
 // with U itself.
+#include "solver/divisor.cuh"
 #include "solver/held.cuh"
 #include "solver/pivot.cuh"
 #include "solver/quotient.cuh"
@@ -143,14 +144,14 @@ template <class T, int ORDER> DEVICE void whole_inverse(const invert_op &op, sli
 #pragma unroll
     for (int r = Held::ROWS - 1, i = held.home(r); r >= 0; r--, i -= WARP) {
         if (i >= n) continue;
-        T divisor = factors.diagonal[i];
-        if (is_zero(divisor)) first_zero = ~i;
+        prepared_divisor<T> divisor(factors.diagonal[i]);
+        if (is_zero(factors.diagonal[i])) first_zero = ~i;
 #pragma unroll
         for (int c = 0; c < Held::COLS; c++) {
             if (held.column(c) >= n) continue;
             fits &= is_finite(held.at[c][r]);
             store(inverse + i + factors.targets[held.column(c)] * op.inverse.col_stride,
-                  quotient(held.at[c][r], divisor));
+                  divisor.divide(held.at[c][r]));
         }
     }
     first_zero = largest_among(first_zero, WARP);

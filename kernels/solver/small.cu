@@ -20,6 +20,7 @@ template <int N, class T> struct small_matrix {
 
 // A row stays with its lane: an exchange only changes its `place`.
 template <int N, class T> struct held_row {
+    static constexpr int RUN = LINE_UNIT_BYTES / sizeof(T);
     T at[N];
     int place, own_choice; // the second is the row that this lane's step chose
 
@@ -50,26 +51,44 @@ template <int N, class T> struct held_row {
         }
     }
 
-    // Each step shifts the row by one entry, so all steps have the same code. What is finished goes
-    // to the lane's row of `a`, which also takes the pivot's row to the others.
-    DEVICE void factor_shifted(const small_matrix<N, T> &a, bool pivoting) {
+    // Each step shifts the row by one entry, so all steps have the same code. Each lane has a line
+    // of `a`'s memory. Its multipliers go there from the end, and its part of U from the start,
+    // where the others read it in whole chunks.
+    DEVICE void factor_shifted(const small_matrix<N, T> &a, int line_pitch, bool pivoting) {
+        using run = bundle<T, RUN>;
+        T *own = a.entries + min(a.lane, a.order - 1) * line_pitch, *own_end = own + line_pitch - 1;
 #pragma unroll 1
         for (int k = 0; k < a.order; k++) {
             int holder = choose_pivot(a, at[0], k, pivoting) % N, left = a.order - k;
-            T *above = &a(holder, k);
-            if (place == k) for_first(left, [&](int j) { above[j * a.pitch] = at[j]; });
+            run *above = reinterpret_cast<run *>(a.entries + holder * line_pitch);
+            if (place == k)
+                for_runs(left, [&](int n) {
+                    run values;
+                    for_each<RUN>([&](int e) { values.at[e] = at[n * RUN + e]; });
+                    above[n] = values;
+                });
             __syncwarp();
-            bool below = place > k && place < a.order;
-            T pivot = *above, multiplier = at[0];
+            T pivot = above->at[0], multiplier = at[0];
             if (!is_zero(pivot)) multiplier = prepared_divisor<T>(pivot).divide(multiplier);
-            for_first(left, [&](int j) {
-                if (j > 0) at[j - 1] = multiply_add(-multiplier, above[j * a.pitch], at[j]);
+            if (place > k && place < a.order) own_end[-k] = multiplier;
+            for_runs(left, [&](int n) {
+                run values = above[n];
+                for_each<RUN>([&](int e) {
+                    if (int j = n * RUN + e; j > 0)
+                        at[j - 1] = multiply_add(-multiplier, values.at[e], at[j]);
+                });
             });
-            if (below) a(a.lane, k) = multiplier;
         }
         __syncwarp();
-        for_first(a.order, [&](int j) { at[j] = a(min(a.lane, a.order - 1), j); });
+        int diagonal = min(place, a.order - 1);
+        for_first(a.order, [&](int j) { at[j] = j < diagonal ? own_end[-j] : own[j - diagonal]; });
         __syncwarp();
+    }
+
+    template <class Step> static DEVICE void for_runs(int count, Step step) {
+        for_first(count, [&](int j) {
+            if (j % RUN == 0) step(j / RUN);
+        });
     }
 
     // For j from 0 to `count`, and up to SHIFTED_AT_ONCE - 1 further.
@@ -161,7 +180,7 @@ template <int N, class T> DEVICE void factor_and_invert(const small_params &p, s
         [&](int j) { row.at[j] = present && j < n ? load(source + j * op.a.col_stride) : T{}; });
     if (!op.factored) {
         if constexpr (staged::SHIFTS)
-            row.factor_shifted(a, p.pivoting);
+            row.factor_shifted(a, p.line_pitch, p.pivoting);
         else
             row.factor_unrolled(a, p.pivoting);
     }
@@ -203,23 +222,14 @@ template <int N, class T> DEVICE void factor_and_invert(const small_params &p, s
     for (int j = 0; j < n; j++) store(target + j * op.inverse.col_stride, result(lane, j));
 }
 
-// Only the forms that the planner picks for this type are compiled.
-template <bool SHIFTED, class T>
-DEVICE void factor_and_invert_either(const small_params &p, slice work) {
-    if constexpr (small_matrix<16, T>::SHIFTS == SHIFTED)
-        if (p.lanes == 16) return factor_and_invert<16, T>(p, work);
-    if constexpr (small_matrix<WARP, T>::SHIFTS == SHIFTED) factor_and_invert<WARP, T>(p, work);
-}
-
-template <class T> DEVICE void small_lu(const small_params &p, slice work) {
-    factor_and_invert_either<false, T>(p, work);
-}
-template <class T> DEVICE void small_lu_shifted(const small_params &p, slice work) {
-    factor_and_invert_either<true, T>(p, work);
-}
-// This needs few registers, so more of them wait for memory together.
 template <class T> DEVICE void small_lu_8(const small_params &p, slice work) {
-    factor_and_invert<FEWEST_LANES, T>(p, work);
+    factor_and_invert<8, T>(p, work);
+}
+template <class T> DEVICE void small_lu_16(const small_params &p, slice work) {
+    factor_and_invert<16, T>(p, work);
+}
+template <class T> DEVICE void small_lu_32(const small_params &p, slice work) {
+    factor_and_invert<32, T>(p, work);
 }
 
-SMALL_KERNELS(DEFINE_KERNEL)
+SMALL_KERNELS(DEFINE_KERNEL, sizeof(ELEMENT))

@@ -6,7 +6,7 @@
 enum { SMALL_THREADS = 128, SMALL_ORDER = WARP, FEWEST_LANES = 8 };
 
 /* A longer row takes too much code to factor with its loops unrolled. */
-enum { LONGEST_UNROLLED_BYTES = 128, SHIFTED_AT_ONCE = 4 };
+enum { LONGEST_UNROLLED_BYTES = 128, SHIFTED_AT_ONCE = 4, LINE_UNIT_BYTES = 16 };
 
 /* Without an `inverse`, the factors and pivots are the result. `lanes` neighbouring threads, a
  * power of two no less than the order, share each matrix. */
@@ -16,10 +16,15 @@ typedef struct {
     /* In shared memory, each has A and perhaps its inverse, of so many elements each. Columns are
      * an odd distance apart, so that neither rows nor columns meet in a bank. */
     int pitch, elements;
+    int line_pitch; /* of long rows while they are factored: an odd number of units */
     bool pivoting;
 } small_params;
 
-#define SMALL_KERNELS(KERNEL)                                 \
-    KERNEL(small, small_lu_8, small_params, SMALL_THREADS, 6) \
-    KERNEL(small, small_lu, small_params, SMALL_THREADS, 6)   \
-    KERNEL(small, small_lu_shifted, small_params, SMALL_THREADS, 2)
+/* Each length of row has a kernel with the registers that it needs, so that many blocks can wait
+ * together. */
+#define SMALL_BLOCKS(row_bytes) \
+    ((row_bytes) <= 64 ? 8 : (row_bytes) <= 128 ? 6 : (row_bytes) <= 256 ? 4 : 2)
+#define SMALL_KERNELS(KERNEL, size)                                                    \
+    KERNEL(small, small_lu_8, small_params, SMALL_THREADS, SMALL_BLOCKS(8 * (size)))   \
+    KERNEL(small, small_lu_16, small_params, SMALL_THREADS, SMALL_BLOCKS(16 * (size))) \
+    KERNEL(small, small_lu_32, small_params, SMALL_THREADS, SMALL_BLOCKS(32 * (size)))

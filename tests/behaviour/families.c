@@ -149,6 +149,25 @@ TEST(family_that_rebatches_keeps_each_entry_in_its_place) {
         try_shared_operand(way / 4, spacings[way / 2 % 2], spacings[way % 2]);
 }
 
+/* Each entry is larger than what a block usually stages. Every term is (1 + i)^2. */
+TEST(family_that_stages_whole_entries_takes_the_largest) {
+    enum { SIDE = 28, AREA = SIDE * SIDE, ENTRIES = 2 };
+    SKIP_UNLESS(has_wgmma(), "it needs Hopper's shared memory");
+    static cuDoubleComplex values[AREA * ENTRIES];
+    for (size_t e = 0; e < COUNT_OF(values); e++) values[e] = (cuDoubleComplex){1, 1};
+    cuDoubleComplex *a = device_copy(values, sizeof values), *c = device_bytes(sizeof values);
+    ballast_steer(&(steering){.family = "batched", .variant = ANY_VARIANT});
+    watch_kernels();
+    SUCCEEDS(cublasZgemmStridedBatched(handle, N, N, SIDE, SIDE, SIDE, &(cuDoubleComplex){1, 0}, a,
+                                       SIDE, AREA, a, SIDE, AREA, &(cuDoubleComplex){0, 0}, c, SIDE,
+                                       AREA, ENTRIES));
+    ballast_steer(NULL);
+    assert_kernel_ran("batched");
+    fetch_bytes(values, c, sizeof values);
+    for (size_t e = 0; e < COUNT_OF(values); e++)
+        assert_true(values[e].x == 0 && values[e].y == 2 * SIDE);
+}
+
 /* 1 + 3 / 2^12 lies three quarters of the way to the next TF32 number. */
 TEST(floats_are_rounded_to_the_nearest_tf32_if_and_only_if_allowed) {
     static const struct {
@@ -180,5 +199,6 @@ int test_families(void) {
               TIDY_TEST(family_kernels_with_moduli_are_exact),
               TIDY_TEST(family_kernels_on_wgmma_are_exact),
               TIDY_TEST(family_that_rebatches_keeps_each_entry_in_its_place),
+              TIDY_TEST(family_that_stages_whole_entries_takes_the_largest),
               TIDY_TEST(floats_are_rounded_to_the_nearest_tf32_if_and_only_if_allowed));
 }

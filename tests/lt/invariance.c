@@ -124,9 +124,14 @@ static bool parts_match_whole(generator *g, layer l, region whole) {
         char *part = multiply(&l, r, target != ON_CPU && turn == 1);
         for (int e = 0; e < r.rows * r.cols; e++) {
             int i = e % r.rows, j = e / r.rows;
-            is_same &=
-                memcmp(part + place_in(&l, r, i, j) * size,
-                       all + place_in(&l, whole, r.row + i, r.col + j) * size, (size_t)size) == 0;
+            const char *alone = part + place_in(&l, r, i, j) * size,
+                       *among = all + place_in(&l, whole, r.row + i, r.col + j) * size;
+            if (memcmp(alone, among, (size_t)size) == 0) continue;
+            if (is_same && l.request != NOT_ASKED)
+                print_error("(%d, %d) is %a in a block of %d x %d, but %a in the whole\n",
+                            r.row + i, r.col + j, creal(decode(output, alone)), r.rows, r.cols,
+                            creal(decode(output, among)));
+            is_same = false;
         }
         free(part);
     }

@@ -153,13 +153,19 @@ template <int ROWS, int COLS> struct fragment_epilogue {
 };
 
 // Registers cannot be indexed, and an epilogue is too long to unroll. So a loop over pieces picks
-// its values with a jump. `value(piece, e)` gets constants.
+// its values with a jump, to a copy of `use(n)` in which n is a constant.
+template <int FIRST, int END, class Use> DEVICE void with_constant(int n, Use use) {
+    if constexpr (END - FIRST == 1)
+        use(FIRST);
+    else if (n < (FIRST + END) / 2)
+        with_constant<FIRST, (FIRST + END) / 2>(n, use);
+    else
+        with_constant<(FIRST + END) / 2, END>(n, use);
+}
+
 template <int FIRST, int END, class Value>
 DEVICE void select_piece(float (&x)[PIECE_VALUES], int piece, Value value) {
-    if constexpr (END - FIRST == 1)
-        for_each<PIECE_VALUES>([&](int e) { x[e] = pinned(value(FIRST, e)); });
-    else if (piece < (FIRST + END) / 2)
-        select_piece<FIRST, (FIRST + END) / 2>(x, piece, value);
-    else
-        select_piece<(FIRST + END) / 2, END>(x, piece, value);
+    with_constant<FIRST, END>(piece, [&](int constant) {
+        for_each<PIECE_VALUES>([&](int e) { x[e] = pinned(value(constant, e)); });
+    });
 }

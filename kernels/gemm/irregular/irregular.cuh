@@ -131,11 +131,22 @@ struct irregular_item {
     int64_t i, j;
 };
 
+// A spare item gets a row past the last.
+DEVICE void unfold(const irregular_params &p, uint32_t &row, uint32_t &col) {
+    if (uint32_t own = stored_in_row(&p, row); col >= own) {
+        uint32_t partner = p.triangle.down - 1 - row;
+        col -= own;
+        row = partner != row && col < stored_in_row(&p, partner) ? partner : p.triangle.down;
+    }
+    if (p.triangle.set == UPPER_TILES) col = p.triangle.across - 1 - col;
+}
+
 // Tiles run down bands of rows, so that the blocks that are resident together share their operands.
 DEVICE irregular_item item_of(const irregular_params &p, slice work) {
     uint32_t item = opaque(block_item(work)), row = divmod(item, p.band_tiles);
     uint32_t col = divmod(item, p.col_tiles);
     row += divmod(item, p.bands) * p.band_tiles.value;
+    if (p.triangle.set != ALL_TILES) unfold(p, row, col);
     uint32_t split = divmod(item, p.splits);
     return {item, split, int64_t(row) * p.rows, int64_t(col) * p.cols};
 }

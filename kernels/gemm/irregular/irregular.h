@@ -1,6 +1,7 @@
 #pragma once
 
 #include "gemm/common/chunk_loader.h"
+#include "gemm/common/tile_scheduler.h"
 
 enum { IRREGULAR_MOST_THREADS = 512, IRREGULAR_MOST_STAGES = 4 };
 
@@ -21,6 +22,12 @@ enum { IRREGULAR_LIGHT_REGISTERS = 16, IRREGULAR_MOST_REGISTERS = 64 };
  * that it can. */
 typedef struct {
     fast_divisor band_tiles, col_tiles, bands, splits; /* the digits of a work item */
+    /* A triangle's first row of tiles is paired with its last, and so on, so that hardly a block is
+     * launched for nothing. Then a band has the pairs, and `col_tiles` the most that one has. */
+    struct {
+        tile_set set;
+        int down, across;
+    } triangle;
     int64_t k, split_k;
     int rows, cols, k_size; /* of a tile; of a stage */
     int down, across;
@@ -34,6 +41,12 @@ typedef struct {
     scalar alpha, beta;
     matrix c; /* or the partials */
 } irregular_params;
+
+/* The tiles that a triangle has in a row, counted from the edge that it fills. */
+SHARED_INLINE int stored_in_row(const irregular_params *p, int row) {
+    if (p->triangle.set == UPPER_TILES) return p->triangle.across - row * p->rows / p->cols;
+    return (int)smaller(((row + 1) * p->rows + p->cols - 1) / p->cols, p->triangle.across);
+}
 
 #define IRREGULAR_KERNELS(KERNEL)                                             \
     KERNEL(irregular, irregular, irregular_params, IRREGULAR_MOST_THREADS, 1) \

@@ -36,6 +36,8 @@ static workload draw_product(uint64_t seed, int index) {
     generator dice = generator_for(seed, index);
     if (index % 8 == 1) return structured_product(seed | 1U << 31, index);
     if (index % 32 == 3) return block_scaled_product(seed | 1U << 31, index);
+    if (index % 32 == 19) return pointer_batch_product(seed | 1U << 31, index);
+    if (index % 8 == 5) return routine_product(seed | 1U << 31, index);
     if (index % 2) return any_product(seed | 1U << 31, index);
     workload w = {0};
     while (!w.group) w = model_call(draw_bits(&dice) | 1U << 31, (int)draw_between(&dice, 0, 255));

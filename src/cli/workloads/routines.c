@@ -117,3 +117,23 @@ workload routine_call(uint64_t seed, int index) {
             return draw_call(prototype_at(i), index % SIZES, generator_for(seed, index));
     return (workload){0};
 }
+
+static bool is_one_product(const prototype *p) {
+    static const char *const kinds[] = {"emm",  "gemv", "ymm", "ymv", "hemv", "gbmv",
+                                        "sbmv", "hbmv", "yrk", "erk", "ger"};
+    for (size_t i = 0; i < COUNT_OF(kinds); i++)
+        if (has(p->name, kinds[i]))
+            return is_timed(p) && !has(p->name, "Grouped") && !has(p->name, "Uint8");
+    return false;
+}
+
+workload routine_product(uint64_t seed, int index) {
+    generator dice = generator_for(seed, index);
+    int count = 0;
+    while (prototype_at(count)) count++;
+    const prototype *function;
+    do function = prototype_at((int)draw_between(&dice, 0, count - 1));
+    while (!is_one_product(function));
+    int size = (int)draw_between(&dice, 0, SIZES - 1);
+    return draw_call(function, size, dice);
+}

@@ -87,6 +87,11 @@ static workload pointer_batch(generator *g, const char *group, int turn) {
     return w;
 }
 
+workload pointer_batch_product(uint64_t seed, int index) {
+    generator g = generator_for(seed, index);
+    return pointer_batch(&g, "pointers", one_in(&g, 2));
+}
+
 static const struct {
     const char *name;
     workload (*draw)(generator *g, const char *group, int turn);

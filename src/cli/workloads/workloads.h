@@ -39,5 +39,11 @@ workload structured_product(uint64_t seed, int index);
 /* An FP8 layer of a language model, with FP32 block scales. */
 workload block_scaled_product(uint64_t seed, int index);
 
-/* The suite of both. */
+/* A 16-bit layer for each entry of a pointer batch. */
+workload pointer_batch_product(uint64_t seed, int index);
+
+/* A call of any routine that is one product. */
+workload routine_product(uint64_t seed, int index);
+
+/* The suite of any_product() and structured_product(). */
 workload shape_call(uint64_t seed, int index);

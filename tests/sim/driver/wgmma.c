@@ -59,6 +59,15 @@ static float register_entry(const pending_wgmma *w, int row, int k) {
     return value_of(w->instruction.a.format, bits >> k * size % 4 * 8);
 }
 
+/* With 13 bits after the point. FP32 would hold most sums of FP8 exactly, in any order. */
+static float as_fp8_cores_keep(float sum) {
+    uint32_t bits;
+    memcpy(&bits, &sum, sizeof bits);
+    bits &= ~0U << (23 - 13);
+    memcpy(&sum, &bits, sizeof bits);
+    return sum;
+}
+
 static void add_row(const pending_wgmma *w, int row, const double *sums) {
     for (int col = 0; col < w->instruction.cols; col++) {
         void *own = w->accumulators[row % 8 * 4 + col % 8 / 2];
@@ -69,6 +78,7 @@ static void add_row(const pending_wgmma *w, int row, const double *sums) {
         } else {
             float *sum = (float *)own + index;
             *sum = (float)(w->instruction.accumulates ? *sum + sums[col] : sums[col]);
+            if (size_of(w->instruction.a.format) == 1) *sum = as_fp8_cores_keep(*sum);
         }
     }
 }

@@ -1,7 +1,8 @@
 // BF16x6 in one launch and no scratch, for products that would spend longer packing than they save.
-// The producer's warpgroup splits the operands on their way to shared memory, whose bandwidth
+// Two warpgroups split the operands on their way to shared memory, whose bandwidth
 // bounds it. A stage with a value that is out of range is summed in native arithmetic.
 #define AWAITS_BY_ITSELF
+#define TRADES_REGISTERS
 #include "gemm/common/dense_matrix.cuh"
 #include "gemm/emulation/fp32/planes_writer.cuh"
 #include "gemm/large/wgmma/multiply.cuh"
@@ -9,7 +10,7 @@
 // A plane's two halves have 64 lines each. A K-major half has runs of 64 bytes, and an MN-major
 // one has runs of 128.
 constexpr int HALF_BYTES = WGMMA_ROWS * INLINE_STAGE_K * 2, PLANE_BYTES = 2 * HALF_BYTES;
-constexpr int OPERAND_BYTES = INLINE_STAGE_BYTES / 2, SPLITTING_WARPS = WARPGROUP / WARP;
+constexpr int OPERAND_BYTES = INLINE_STAGE_BYTES / 2, SPLITTING_THREADS = SPLITTING_WARPS * WARP;
 static_assert(OPERAND_BYTES == 3 * PLANE_BYTES);
 
 template <bool K_MAJOR> DEVICE uint64_t plane_descriptor(int place) {
@@ -36,33 +37,33 @@ struct tile_lines {
     }
 };
 
-// A thread has eight quads of an operand's stage, each of four neighbours in memory.
+// A thread has four quads of an operand's stage, each of four neighbours in memory.
 template <bool IS_ALIGNED> struct operand_splitter {
     using quad = bundle<float, 4>;
     const char *next;
     int64_t near, far, stage_step; // to the quad after next, to the next, and to the next stage
     int lines_left, k_left, own;
     bool k_major;
-    quad held[8];
+    quad held[4];
 
     DEVICE operand_splitter(const mma_operand &x, tile_lines at) : k_major(x.k_major) {
-        int thread = threadIdx.x % WARPGROUP, lanes = k_major ? 8 : 16;
+        int thread = threadIdx.x % SPLITTING_THREADS, lanes = k_major ? 8 : 16;
         int run = k_major ? thread / 8 : thread / 16, along = (thread & (lanes - 1)) * 4;
         int line = k_major ? run : along, k = k_major ? along : run;
         next = at.corner + line * x.matrix.row_stride + k * x.matrix.col_stride;
-        near = k_major ? 16 * x.matrix.row_stride : 8 * x.matrix.col_stride;
+        near = k_major ? 32 * x.matrix.row_stride : 16 * x.matrix.col_stride;
         far = WGMMA_ROWS * x.matrix.row_stride;
         stage_step = INLINE_STAGE_K * x.matrix.col_stride;
         lines_left = at.lines - line;
         k_left = at.k_size - k;
-        own = run * lanes * 8 + (2 * along ^ (k_major ? run / 2 % 4 : run) * 16);
+        own = run * lanes * 8 + (2 * along ^ (k_major ? run / 2 % 4 : run % 8) * 16);
     }
 
     // With zeros past the edges.
     DEVICE void fetch() {
-        for_each<8>([&](int n) {
-            int lines = lines_left - n % 2 * WGMMA_ROWS - (k_major ? n / 2 * 16 : 0);
-            int k = k_left - (k_major ? 0 : n / 2 * 8);
+        for_each<4>([&](int n) {
+            int lines = lines_left - n % 2 * WGMMA_ROWS - (k_major ? n / 2 * 32 : 0);
+            int k = k_left - (k_major ? 0 : n / 2 * 16);
             int count = min(lines, k) <= 0 ? 0 : k_major ? k : lines;
             auto *from = reinterpret_cast<const float *>(next + n / 2 * near + n % 2 * far);
             if constexpr (IS_ALIGNED)
@@ -77,14 +78,15 @@ template <bool IS_ALIGNED> struct operand_splitter {
     // Returns the sum of the scaled values' squares.
     DEVICE float deposit(int place) const {
         float squares[2] = {};
-        for_each<8>([&](int n) {
+        for_each<4>([&](int n) {
             float x[4];
             for_each<4>([&](int e) {
                 x[e] = held[n].at[e] * BFLOAT_SCALE;
                 squares[e % 2] += x[e] * x[e];
             });
             for_each<3>([&](int plane) {
-                int to = place + own + n / 2 * 1024 + n % 2 * HALF_BYTES + plane * PLANE_BYTES;
+                int to =
+                    place + own + n / 2 * HALF_BYTES / 2 + n % 2 * HALF_BYTES + plane * PLANE_BYTES;
                 shared_at<bundle<uint32_t, 2>>(to) = {take_bfloats(x[0], x[1]),
                                                       take_bfloats(x[2], x[3])};
             });
@@ -149,7 +151,7 @@ struct inline_roles {
                 own < at.lines && first_k + k < at.k_size
                     ? load(reinterpret_cast<const float *>(from))
                     : 0;
-        named_barrier(BOTH_CONSUMERS_BARRIER, 2 * WARPGROUP);
+        named_barrier(ALL_CONSUMERS_BARRIER, 2 * WARPGROUP);
         a += threadIdx.x / WARP * PIECE_ROWS + own_lane() / 4;
         b += own_lane() % 4 * 2;
 #pragma unroll 1
@@ -177,7 +179,7 @@ struct inline_roles {
 #pragma unroll 1
             for (int stage = 0; stage < ring.p.tile_stages; stage++, ring.advance()) {
                 ring.await_full();
-                if (__shfl_sync(~0u, own_lane() ? 0 : shared_at<uint32_t>(alarms()), 0))
+                if (__shfl_sync(~0u, own_lane() ? 0 : shared_at<uint64_t>(alarms()) != 0, 0))
                     add_natively(total[0], tile, stage * INLINE_STAGE_K);
                 else
                     add_planes(total[0]);
@@ -210,20 +212,22 @@ struct inline_roles {
         }
     }
 
-    // All four warps split. The producer's also brings C.
+    // All eight warps split. The producer's also brings C.
     DEVICE void split() {
         bool is_producer = ring.is_producer();
+        c_feed<WGMMA_ROWS, PLANES_TILE> c = {ring, p.output, p.product.epilogue, p.results.c};
         is_producer ? ring.await_first_start() : ring.await_start<HELPER>();
         for (block_tile tile; is_producer ? ring.next_to_load(tile) : ring.next_tile(tile);) {
             if (!is_stored(tile)) continue;
+            if (is_producer) c.prefetch(tile);
+            __syncwarp();
             tile_lines a(p, 0, tile, tile.row), b(p, 1, tile, tile.col);
             if (p.has_whole_quads && (uintptr_t(a.corner) | uintptr_t(b.corner)) % 16 == 0)
                 split_tile<true>(a, b);
             else
                 split_tile<false>(a, b);
             if (is_producer) {
-                load_c<WGMMA_ROWS, PLANES_TILE>(ring, p.output, p.product.epilogue, p.results.c,
-                                                tile);
+                c.load(tile);
                 continue;
             }
             for (int left = ring.p.c_stages; left > 0; left--, ring.advance()) {
@@ -234,12 +238,19 @@ struct inline_roles {
     }
 };
 
-// The splitting warps need as many registers as the consumers, so none are traded.
 template <class> DEVICE void inline_planes(const inline_planes_params &p, slice work) {
     pipeline ring(p.pipeline, work);
     launch_dependents();
     inline_roles roles = {p, ring};
-    ring.is_consumer() ? roles.consume() : roles.split();
+    constexpr int MANY = 168, FEW = 88;
+    static_assert((MANY + FEW) * 2 * WARPGROUP == 65536 && SPLITTING_THREADS == 2 * WARPGROUP);
+    if (ring.is_consumer()) {
+        raise_registers_to<MANY>();
+        roles.consume();
+    } else {
+        lower_registers_to<FEW>();
+        roles.split();
+    }
 }
 
 INLINE_PLANES_KERNELS(DEFINE_KERNEL)

@@ -99,7 +99,9 @@ typedef struct {
 enum {
     INLINE_STAGE_K = 2 * PLANE_K,
     INLINE_STAGE_BYTES = 2 * 3 * PLANES_TILE * INLINE_STAGE_K * 2,
-    INLINE_ALARM_BYTES = 4 * MOST_STAGES,
+    SPLITTING_WARPS = 8,
+    INLINE_THREADS = 2 * WARPGROUP + SPLITTING_WARPS * WARP,
+    INLINE_ALARM_BYTES = SPLITTING_WARPS * MOST_STAGES,
     PLANES_FACTOR_BYTES = 2 * 2 * PLANES_TILE * sizeof(float), /* two tiles' for each consumer */
     PLANES_MMA_THREADS = 256,
     PLANES_MMA_SHARED_BYTES = 128 * KIB
@@ -111,6 +113,6 @@ enum {
 #define PLANES_WGMMA_KERNELS(KERNEL) \
     KERNEL(planes_wgmma, planes_wgmma, planes_wgmma_params, WGMMA_THREADS, 1)
 #define INLINE_PLANES_KERNELS(KERNEL) \
-    KERNEL(inline_planes, inline_planes, inline_planes_params, WGMMA_THREADS, 1)
+    KERNEL(inline_planes, inline_planes, inline_planes_params, INLINE_THREADS, 1)
 #define PLANES_MMA_KERNELS(KERNEL) \
     KERNEL(planes_mma, planes_mma, planes_mma_params, PLANES_MMA_THREADS, 1)

@@ -136,6 +136,7 @@ struct planes_roles {
     }
 
     DEVICE void produce() {
+        c_feed<WGMMA_ROWS, PLANES_TILE> c = {ring, p.output, p.product.epilogue, p.results.c};
         for (block_tile tile; ring.next_to_load(tile);) {
             ring.await_first_start();
             verdict v = judge_and_flag(
@@ -146,8 +147,9 @@ struct planes_roles {
             const tensor_map *maps = v == THREE_PRODUCTS ? p.halves_maps : p.bfloats_maps;
             k_span slices = slices_of(tile);
             tile.k = slices.first * planes_for(v) * SLICE_K;
-            load_tile(ring, maps, maps, tile, slices.count * planes_for(v));
-            load_c<WGMMA_ROWS, PLANES_TILE>(ring, p.output, p.product.epilogue, p.results.c, tile);
+            load_tile(ring, maps, maps, tile, slices.count * planes_for(v),
+                      [&] { c.prefetch(tile); });
+            c.load(tile);
         }
         ring.await_last_releases();
     }

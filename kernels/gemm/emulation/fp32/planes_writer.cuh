@@ -21,8 +21,7 @@ struct planes_writer : tile_writer<WGMMA_ROWS, PLANES_TILE> {
 
     DEVICE void write(float (&total)[1][TOTALS], block_tile tile, pipeline &stages,
                       const result_maps &maps) {
-        if (p.stored_pieces)
-            return box_store<WGMMA_ROWS, PLANES_TILE>{*this, stages, maps.d}.write(total);
+        if (p.slots) return write_in_boxes<WGMMA_ROWS, PLANES_TILE>(*this, stages, maps.d, total);
         for_each_piece(total, [&](float(&x)[PIECE_VALUES], int row, int col) {
             product.has_epilogue
                 ? write_piece(x, false, row, col)

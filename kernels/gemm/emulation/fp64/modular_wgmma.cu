@@ -32,7 +32,7 @@ struct modular_roles {
             bool is_wanted =
                 own_lane() < ring.p.cluster_rows && is_summed(p.product, tile.entry, row, tile.col);
             if (send_verdict(ring, __any_sync(~0u, is_wanted)))
-                load_tile(ring, p.wgmma.maps, p.wgmma.maps, tile, ring.p.tile_stages);
+                load_tile(ring, p.wgmma.maps, p.wgmma.maps, tile, ring.p.tile_stages, [] {});
         }
         ring.await_last_releases();
     }

@@ -125,7 +125,14 @@ DEVICE void multiply_doubles(const mma_double_params &p, slice work) {
     warp_accumulators<Instruction, Tile> acc = {};
     prefetch_output<Tile::THREADS>(output_of<T>(p.sum, at.tile.entry, at.tile.split), at.row(),
                                    at.col(), Tile::ROWS, Tile::COLS);
-    if (!is_zero(value_of<T>(op.alpha))) sum_tile<Instruction, Tile>(acc, at.a, at.b, at.k_size);
+    // Only the small real tiles have registers to spare for a second turn.
+#pragma unroll 1
+    for (bool is_last = !p.adds_mirror_image; !is_zero(value_of<T>(op.alpha)); is_last = true) {
+        sum_tile<Instruction, Tile>(acc, at.a, at.b, at.k_size);
+        if (is_last || Tile::SLICES == 1 || traits<T>::complex) break;
+        at.turn_to_mirror_image(p.inputs, work);
+        __syncthreads();
+    }
     at.recall_tile(p.inputs, work, sizeof acc / 4);
 
     double_results<T, Tile> results;

@@ -87,6 +87,15 @@ template <class Tile> struct block_inputs {
         k_size = min(k_size - first, span.count * stage_k);
     }
 
+    // A's lines of the tile's columns, and B's of its rows.
+    DEVICE void turn_to_mirror_image(const mma_inputs &in, slice work) {
+        tile = tile_of(in.schedule, pinned(int(block_item(work))));
+        int64_t k = int64_t(tile.split) * in.split_k;
+        k_size = clamp(in.k - k, 0, in.split_k);
+        a = view_of(in.b, tile.entry, row(), k);
+        b = view_of(in.a, tile.entry, col(), k);
+    }
+
     // A large tile works its place out again, which is cheaper than keeping it in registers.
     DEVICE void recall_tile(const mma_inputs &in, slice work, int accumulator_registers) {
         if (accumulator_registers >= 128) tile = tile_of(in.schedule, opaque(block_item(work)));

@@ -233,9 +233,11 @@ template <int ROWS, int COLS> struct tile_multiplier {
     }
 
     // FP8's tensor cores keep only 13 bits of a sum, so ordinary additions carry it between slabs:
-    // the "promotion" of DeepSeek-V3, arXiv:2412.19437. A taller tile has no registers for that.
-    template <wgmma_type A, wgmma_type B> DEVICE void sum_float8(float (&acc)[BLOCKS][COUNT]) {
-        if (BLOCKS > 1 || p.kind == KIND_FP8_FAST) return sum_from_shared<A, B>(acc);
+    // the "promotion" of DeepSeek-V3, arXiv:2412.19437. The largest tiles have no registers for
+    // that.
+    template <bool MAY_PROMOTE, wgmma_type A, wgmma_type B>
+    DEVICE void sum_float8(float (&acc)[BLOCKS][COUNT]) {
+        if (!MAY_PROMOTE || p.kind == KIND_FP8_FAST) return sum_from_shared<A, B>(acc);
         if (COLS <= MOST_DEEP_COLS && ring.p.second_slab)
             promote_by_turns<A, B>(acc[0]);
         else
@@ -250,8 +252,11 @@ template <int ROWS, int COLS> struct tile_multiplier {
             [&](int e) { acc[e / COUNT][e % COUNT] = __int_as_float(sums[e / COUNT][e % COUNT]); });
     }
 
-    DEVICE void sum(float (&acc)[BLOCKS][COUNT]) {
+    template <bool MAY_PROMOTE> DEVICE void sum(float (&acc)[BLOCKS][COUNT]) {
         using type = wgmma_type;
+        // Unpinned, each case would clear them in its own, slower way.
+        for_each<BLOCKS * COUNT>([&](int e) { acc[e / COUNT][e % COUNT] = 0; });
+        for_each<BLOCKS>([&](int block) { pin_all(acc[block]); });
         ring.await_turn();
         switch (p.kind) {
         case KIND_BF16: return sum_16bit<type::bf16>(acc);
@@ -260,9 +265,9 @@ template <int ROWS, int COLS> struct tile_multiplier {
             return ring.p.a.mn_major ? sum_from_registers(acc) : sum_from_shared<type::tf32>(acc);
         case KIND_I8: return sum_integers(acc);
         default:
-            return p.e5m2_operands == 0   ? sum_float8<type::e4m3, type::e4m3>(acc)
-                   : p.e5m2_operands == 1 ? sum_float8<type::e4m3, type::e5m2>(acc)
-                                          : sum_float8<type::e5m2, type::e5m2>(acc);
+            return p.e5m2_operands == 0   ? sum_float8<MAY_PROMOTE, type::e4m3, type::e4m3>(acc)
+                   : p.e5m2_operands == 1 ? sum_float8<MAY_PROMOTE, type::e4m3, type::e5m2>(acc)
+                                          : sum_float8<MAY_PROMOTE, type::e5m2, type::e5m2>(acc);
         }
     }
 };

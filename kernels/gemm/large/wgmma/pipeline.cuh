@@ -1,7 +1,7 @@
 // The warp-specialised pipeline of Hopper's products. One producer thread has TMA fill a ring of
-// stages, and one or two consumer warpgroups multiply them. Blocks may stay for many tiles, and the
-// ring then runs on from one tile to the next. "Ping-pong" is from CUTLASS; see Shah and others,
-// FlashAttention-3, arXiv:2407.08608.
+// stages, and up to three consumer warpgroups multiply them. Blocks may stay for many tiles, and
+// the ring then runs on from one tile to the next. "Ping-pong" is from CUTLASS; see Shah and
+// others, FlashAttention-3, arXiv:2407.08608.
 #pragma once
 
 #include "gemm/common/tile_scheduler.cuh"
@@ -20,7 +20,7 @@ static_assert(sizeof(block_barriers) <= BARRIER_BYTES);
 enum {
     PRODUCER_START_BARRIER = 1,
     HELPERS_START_BARRIER,
-    BOTH_CONSUMERS_BARRIER,
+    ALL_CONSUMERS_BARRIER,
     FIRST_CONSUMER_BARRIER
 };
 
@@ -93,17 +93,17 @@ struct pipeline {
     // Every thread calls this once, before it uses a barrier or global memory. Consumers have made
     // the barriers, so they wait only for each other.
     template <role ROLE> DEVICE void await_start() const {
-        int consumers = p.consumers * WARPGROUP;
+        int consumers = p.consumers * WARPGROUP, all_but_producer = blockDim.x - WARP;
         __syncwarp();
         if (ROLE == CONSUMER) {
             arrive_at_named_barrier(PRODUCER_START_BARRIER, consumers + WARP);
-            if (blockDim.x > consumers + WARP)
-                arrive_at_named_barrier(HELPERS_START_BARRIER, consumers + HELPER_THREADS);
-            named_barrier(BOTH_CONSUMERS_BARRIER, consumers);
+            if (all_but_producer > consumers)
+                arrive_at_named_barrier(HELPERS_START_BARRIER, all_but_producer);
+            named_barrier(ALL_CONSUMERS_BARRIER, consumers);
         } else if (ROLE == PRODUCER) {
             named_barrier(PRODUCER_START_BARRIER, consumers + WARP);
         } else {
-            named_barrier(HELPERS_START_BARRIER, consumers + HELPER_THREADS);
+            named_barrier(HELPERS_START_BARRIER, all_but_producer);
         }
         if (sharers() > 1) {
             cluster_arrive_relaxed();
@@ -299,7 +299,7 @@ struct tile_feed {
 // Narrow tiles are bound by how fast this one warp issues loads, so the usual case has its own
 // loop.
 template <bool IS_ONE_BOX>
-DEVICE void load_stages(pipeline &ring, tile_feed a, tile_feed b, int stages) {
+DEVICE void load_stages(pipeline &ring, tile_feed &a, tile_feed &b, int stages) {
     int bytes = ring.p.loaded_bytes - a.savings - b.savings, second_slab = ring.p.second_slab;
 #pragma unroll 1
     for (; stages > 0; stages--, ring.advance(), a.advance(), b.advance()) {
@@ -316,8 +316,10 @@ DEVICE void load_stages(pipeline &ring, tile_feed a, tile_feed b, int stages) {
     }
 }
 
+// If the tile has a C, `prefetch_c()` comes halfway, where it does not delay the first stages.
+template <class Prefetch>
 DEVICE void load_tile(pipeline &ring, const tensor_map *maps, const tensor_map *edge_maps,
-                      block_tile tile, int stages) {
+                      block_tile tile, int stages, Prefetch prefetch_c) {
     const wgmma_pipeline &p = ring.p;
     int row = ring.row_in_cluster(), col = ring.col_in_cluster();
     uint16_t same_row = (1 | 1 << p.cluster_rows) << (ring.first_sharer() + row);
@@ -327,17 +329,25 @@ DEVICE void load_tile(pipeline &ring, const tensor_map *maps, const tensor_map *
     tile_feed b(p.b, maps + 1, edge_maps + 1, tile.col, p.tile_cols, tile, row,
                 p.cluster_rows > 1 ? same_col : 0);
     ring.await_first_start();
-    if (p.a.boxes * p.b.boxes * ring.sharers() == 1)
-        load_stages<true>(ring, a, b, stages);
-    else
-        load_stages<false>(ring, a, b, stages);
+#pragma unroll 1
+    for (int count = p.c_stages ? stages / 2 : stages;; count = stages) {
+        if (p.a.boxes * p.b.boxes * ring.sharers() == 1)
+            load_stages<true>(ring, a, b, count);
+        else
+            load_stages<false>(ring, a, b, count);
+        stages -= count;
+        if (stages == 0) return;
+        prefetch_c();
+    }
 }
 
 // Gives each warp its role. Consumers with many accumulators take the other warps' registers.
-template <int ACCUMULATORS, class Roles> DEVICE void take_roles(pipeline &ring, Roles roles) {
+template <int ACCUMULATORS, int CONSUMERS = 2, class Roles>
+DEVICE void take_roles(pipeline &ring, Roles roles) {
     constexpr bool IS_HEAVY = ACCUMULATORS > MOST_LIGHT_ACCUMULATORS;
-    constexpr int MANY = 232, FEW = 40;
-    static_assert((2 * MANY + FEW) * WARPGROUP <= 65536 / WGMMA_THREADS / 8 * 8 * WGMMA_THREADS);
+    constexpr int MANY = CONSUMERS == 2 ? 232 : 160, FEW = CONSUMERS == 2 ? 40 : 32;
+    constexpr int AT_LAUNCH = 65536 / WARPGROUP / (CONSUMERS + 1) / 8 * 8;
+    static_assert(CONSUMERS * MANY + FEW == (CONSUMERS + 1) * AT_LAUNCH);
     if (ring.p.admits_next_launch) launch_dependents();
     if (ring.is_consumer()) {
         if constexpr (IS_HEAVY) raise_registers_to<MANY>();

@@ -8,7 +8,8 @@
 #include "gemm/large/wgmma/helpers.cuh"
 #include "gemm/large/wgmma/multiply.cuh"
 
-template <int ROWS, int COLS> struct wgmma_roles {
+template <int ROWS, int COLS, int CONSUMERS> struct wgmma_roles {
+    static constexpr bool MAY_PROMOTE = ROWS == WGMMA_ROWS && CONSUMERS == 2;
     const wgmma_params &p;
     pipeline &ring;
 
@@ -18,27 +19,30 @@ template <int ROWS, int COLS> struct wgmma_roles {
         ring.await_start<CONSUMER>();
         for (block_tile tile; ring.next_to_consume(tile, ROWS);) {
             writer.begin(tile);
-            float acc[ROWS / WGMMA_ROWS][COLS / 2] = {};
-            tile_multiplier<ROWS, COLS>{p, ring}.sum(acc);
+            float acc[ROWS / WGMMA_ROWS][COLS / 2];
+            tile_multiplier<ROWS, COLS>{p, ring}.template sum<MAY_PROMOTE>(acc);
             if (COLS <= PIECE_COLS && p.output.is_direct) {
                 writer.write_directly(acc[0]);
                 continue;
             }
-            if (p.output.stored_pieces) {
-                box_store<ROWS, COLS>{writer, ring, p.results.d}.write(acc);
+            if (p.output.slots) {
+                write_in_boxes(writer, ring, p.results.d, acc);
                 continue;
             }
-            writer.for_each_piece(acc, [&](float(&x)[PIECE_VALUES], int row, int col) {
-                writer.write_piece(x, p.kind == KIND_I8, row, col);
-            });
+            writer.template for_each_piece<CONSUMERS == 2>(
+                acc, [&](float(&x)[PIECE_VALUES], int row, int col) {
+                    writer.write_piece(x, p.kind == KIND_I8, row, col);
+                });
         }
         writer.end();
     }
 
     DEVICE void produce() {
+        c_feed<ROWS, COLS> c = {ring, p.output, p.epilogue, p.results.c};
         for (block_tile tile; ring.next_to_load(tile);) {
-            load_tile(ring, p.maps, p.edge_maps, tile, p.pipeline.tile_stages);
-            load_c<ROWS, COLS>(ring, p.output, p.epilogue, p.results.c, tile);
+            load_tile(ring, p.maps, p.edge_maps, tile, p.pipeline.tile_stages,
+                      [&] { c.prefetch(tile); });
+            c.load(tile);
         }
         ring.await_last_releases();
     }
@@ -46,11 +50,12 @@ template <int ROWS, int COLS> struct wgmma_roles {
     DEVICE void help() {
         ring.await_start<HELPER>();
         if (transposes_b(&p)) transpose_stages(ring);
-        if (ROWS == WGMMA_ROWS && p.scales_place) copy_block_scales<COLS>(ring, p);
+        if (MAY_PROMOTE && p.scales_place) copy_block_scales<COLS>(ring, p);
     }
 };
 
-template <int ROWS, int COLS> DEVICE void wgmma_product(const wgmma_params &p, slice work) {
+template <int ROWS, int COLS, int CONSUMERS>
+DEVICE void wgmma_product(const wgmma_params &p, slice work) {
     if (threadIdx.x == 0) {
         prefetch_tensor_map(p.maps[0]);
         prefetch_tensor_map(p.maps[1]);
@@ -59,9 +64,10 @@ template <int ROWS, int COLS> DEVICE void wgmma_product(const wgmma_params &p, s
         if (stores_by_tma(&p.output)) prefetch_tensor_map(p.results.d);
     }
     pipeline ring(p.pipeline, work);
-    take_roles<ROWS * COLS / WARPGROUP>(ring, wgmma_roles<ROWS, COLS>{p, ring});
+    take_roles<ROWS * COLS / WARPGROUP, CONSUMERS>(ring,
+                                                   wgmma_roles<ROWS, COLS, CONSUMERS>{p, ring});
 }
 
-#define DEFINE_TILE(module, rows, cols)                                      \
-    ENTRY_POINT(wgmma_##rows##x##cols##_f32, wgmma_params, WGMMA_THREADS, 1, \
-                (wgmma_product<rows, cols>))
+#define DEFINE_TILE(module, rows, cols, consumers)                                            \
+    ENTRY_POINT(module##_##rows##x##cols##_f32, wgmma_params, (consumers + 1) * WARPGROUP, 1, \
+                (wgmma_product<rows, cols, consumers>))

@@ -16,31 +16,40 @@ enum {
     MOST_LIGHT_ACCUMULATORS = 64, /* more need the registers of a whole producer warpgroup */
     STORED_PIECE_ENTRIES = WGMMA_ROWS * PIECE_COLS,
     FEWEST_STORED_COLS = 16,
+    MOST_SLOTS = WARPGROUP / WARP, /* for results on their way out: a warp sends each */
     /* A stage's barriers take longer than a narrower tile's arithmetic, so those tiles can have
      * "deep" stages, of two slabs of STAGE_K_BYTES. */
     MOST_DEEP_COLS = 80
 };
 
-/* A consumer warpgroup's tile, as TILE(module, rows, cols). */
-#define WGMMA_NARROW_TILES(TILE) \
-    TILE(wgmma_narrow, 64, 8)    \
-    TILE(wgmma_narrow, 64, 16)   \
-    TILE(wgmma_narrow, 64, 32)   \
-    TILE(wgmma_narrow, 64, 48)   \
-    TILE(wgmma_narrow, 64, 64)   \
-    TILE(wgmma_narrow, 64, 80)   \
-    TILE(wgmma_narrow, 64, 96)   \
-    TILE(wgmma_narrow, 64, 112)  \
-    TILE(wgmma_narrow, 64, 128)
-#define WGMMA_WIDE_TILES(TILE) \
-    TILE(wgmma_wide, 64, 144)  \
-    TILE(wgmma_wide, 64, 160)  \
-    TILE(wgmma_wide, 64, 176)  \
-    TILE(wgmma_wide, 64, 192)  \
-    TILE(wgmma_wide, 64, 208)  \
-    TILE(wgmma_wide, 64, 224)  \
-    TILE(wgmma_wide, 64, 256)
-#define WGMMA_TALL_TILES(TILE) TILE(wgmma_tall, 128, 128)
+/* A consumer warpgroup's tile, and the most consumers: TILE(module, rows, cols, consumers). */
+#define WGMMA_NARROW_TILES(TILE)   \
+    TILE(wgmma_narrow, 64, 8, 2)   \
+    TILE(wgmma_narrow, 64, 16, 2)  \
+    TILE(wgmma_narrow, 64, 32, 2)  \
+    TILE(wgmma_narrow, 64, 48, 2)  \
+    TILE(wgmma_narrow, 64, 64, 2)  \
+    TILE(wgmma_narrow, 64, 80, 2)  \
+    TILE(wgmma_narrow, 64, 96, 2)  \
+    TILE(wgmma_narrow, 64, 112, 2) \
+    TILE(wgmma_narrow, 64, 128, 2)
+#define WGMMA_WIDE_TILES(TILE)   \
+    TILE(wgmma_wide, 64, 144, 2) \
+    TILE(wgmma_wide, 64, 160, 2) \
+    TILE(wgmma_wide, 64, 176, 2) \
+    TILE(wgmma_wide, 64, 192, 2) \
+    TILE(wgmma_wide, 64, 208, 2) \
+    TILE(wgmma_wide, 64, 224, 2) \
+    TILE(wgmma_wide, 64, 256, 2)
+#define WGMMA_TALL_TILES(TILE)    \
+    TILE(wgmma_tall, 128, 128, 2) \
+    TILE(wgmma_tall, 128, 144, 2) \
+    TILE(wgmma_tall, 128, 160, 2)
+#define WGMMA_TRIO_TILES(TILE)   \
+    TILE(wgmma_trio, 64, 144, 3) \
+    TILE(wgmma_trio, 64, 160, 3) \
+    TILE(wgmma_trio, 64, 176, 3) \
+    TILE(wgmma_trio, 64, 192, 3)
 
 /* An MN-major tile is a row of boxes, each one swizzle span wide. */
 #define MN_MAJOR_BOX_LINES(lines, element_bytes) \
@@ -96,18 +105,21 @@ typedef struct {
 /* Places in shared memory are the first consumer's. */
 typedef struct {
     int staging, staging_bytes, terms;
-    int stored_pieces; /* that leave in a round: all, or an even number; 0 for plain stores */
-    int copied_bytes;  /* that a lane stores at a time; 0 if TMA stores the boxes */
-    int c_pieces;      /* that a stage has for each consumer */
+    int slots;        /* for a pair of pieces on their way out; 0 for plain stores */
+    int copied_bytes; /* that a lane stores at a time; 0 if TMA stores the boxes */
+    int c_pieces;     /* that a stage has for each consumer */
     fast_divisor layers;
     bool is_swapped, has_transposers;
     bool has_lane_terms; /* the epilogue's terms are in registers, and not in shared memory */
+    bool is_bare;        /* it has no arithmetic but those */
     bool is_direct; /* a tile is one piece, which its lanes store as soon as they have scaled it */
+    bool is_placed_by_tma; /* so a consumer needs only its tile's coordinates */
+    bool reuses_slots;
     bool overlays_ring; /* the block has one tile, and needs its stages no more */
 } wgmma_output;
 
 SHARED_INLINE bool stores_by_tma(const wgmma_output *out) {
-    return out->stored_pieces && !out->copied_bytes;
+    return out->slots && !out->copied_bytes;
 }
 
 typedef struct {

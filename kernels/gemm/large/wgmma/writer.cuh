@@ -6,6 +6,15 @@
 #include "gemm/large/wgmma/lane_terms.cuh"
 #include "gemm/large/wgmma/pipeline.cuh"
 
+// In wgmma's rows and columns. Each split of k has an entry of its own.
+struct output_corner {
+    int entry, row, col;
+};
+
+DEVICE output_corner corner_of(const pipeline &ring, block_tile tile) {
+    return {int(tile.entry * ring.p.schedule.splits.value + tile.split), tile.row, tile.col};
+}
+
 template <int ROWS, int COLS> struct tile_writer {
     static constexpr int BLOCKS = ROWS / WGMMA_ROWS, COUNT = COLS / 2;
     static constexpr int ACROSS = (COLS + PIECE_COLS - 1) / PIECE_COLS, PIECES = BLOCKS * ACROSS;
@@ -18,6 +27,7 @@ template <int ROWS, int COLS> struct tile_writer {
     int consumer;
     fragment_epilogue<ROWS, COLS> epilogue;
     lane_terms<BLOCKS> own_terms;
+    output_corner corner;
 
     DEVICE tile_writer(const wgmma_output &output, const epilogue_params &e, const pipeline &ring)
         : p(output), ring(ring), consumer(ring.consumer()),
@@ -27,15 +37,16 @@ template <int ROWS, int COLS> struct tile_writer {
 
     DEVICE void sync() const { named_barrier(FIRST_CONSUMER_BARRIER + consumer, WARPGROUP); }
     DEVICE int staging() const { return ring.start + p.staging + consumer * p.staging_bytes; }
-    DEVICE int warp() const { return ring.warp % 4; }
+    DEVICE int warp() const { return ring.warp & 3; }
 
     // Fetches what the epilogue needs while the first stage is on its way.
     DEVICE void begin(block_tile tile) {
-        epilogue.move_to(tile.entry * ring.p.schedule.splits.value + tile.split, tile.row,
-                         tile.col);
-        if (!p.has_lane_terms) return epilogue.template prepare<WARPGROUP>([&] { sync(); });
+        corner = corner_of(ring, tile);
         int row = tile.row + warp() * PIECE_ROWS + own_lane() / 4;
-        own_terms.fetch(epilogue.e, p.is_swapped, epilogue.tile.entry, row);
+        if (p.has_lane_terms) own_terms.fetch(epilogue.e, p.is_swapped, corner.entry, row);
+        if (p.is_placed_by_tma) return;
+        epilogue.move_to(corner.entry, corner.row, corner.col);
+        if (!p.has_lane_terms) epilogue.template prepare<WARPGROUP>([&] { sync(); });
     }
 
     // For a lane's values of the 16 rows from (row, col).
@@ -47,7 +58,7 @@ template <int ROWS, int COLS> struct tile_writer {
     }
 
     DEVICE void await_free_ring() const {
-        if (p.overlays_ring) named_barrier(BOTH_CONSUMERS_BARRIER, ring.p.consumers * WARPGROUP);
+        if (p.overlays_ring) named_barrier(ALL_CONSUMERS_BARRIER, ring.p.consumers * WARPGROUP);
     }
 
     DEVICE int partial_place(int block, int group) const {
@@ -88,9 +99,9 @@ template <int ROWS, int COLS> struct tile_writer {
     }
 
     // Calls `use(x, row, col)` for each of the warp's pieces that this block is to write.
-    template <class Use>
+    template <bool MAY_SPLIT = true, class Use>
     DEVICE void for_each_piece(const float (&acc)[BLOCKS][COUNT], Use use) const {
-        bool is_split = p.layers.value > 1;
+        bool is_split = MAY_SPLIT && p.layers.value > 1;
         await_free_ring();
         if (is_split) share_partials(acc);
 #pragma unroll 1

@@ -120,7 +120,7 @@ static void offer_batched(chooser *chooser, const planner *planner, const gemm *
 static void plan_batched(planner *planner, const gemm *g, int variant) {
     (void)variant;
     product_op op = as_batch(&g->op);
-    int64_t entries = round_up(BLOCK_BYTES / bytes_per_entry(&op), FEWEST_ENTRIES);
+    int64_t entries = round_up(larger(1, BLOCK_BYTES / bytes_per_entry(&op)), FEWEST_ENTRIES);
     while (entries > FEWEST_ENTRIES && staged_bytes(&op, entries) > BLOCK_BYTES)
         entries = round_down(entries * 7 / 8, FEWEST_ENTRIES);
     batched_params p = {.batch = op.batch,

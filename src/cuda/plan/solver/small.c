@@ -3,7 +3,7 @@
 #include "cuda/plan/solver/solvers.h"
 #include "solver/tiny.h"
 
-SMALL_KERNELS(DECLARE_KERNEL)
+SMALL_KERNELS(DECLARE_KERNEL, sizeof(double))
 TINY_KERNELS(DECLARE_KERNEL)
 
 static bool exchanges_rows(const invert_op *op) {
@@ -44,16 +44,18 @@ bool plan_small_lu(planner *planner, const invert_op *op) {
     int lanes = lanes_for(n);
     bool shifts = lanes * size > LONGEST_UNROLLED_BYTES;
     int pitch = (shifts ? (int)n : lanes) | 1;
-    small_params params = {*op, lanes, pitch,
-                           pitch * (shifts ? (int)n + SHIFTED_AT_ONCE - 1 : lanes),
-                           exchanges_rows(op)};
+    int64_t unit = LINE_UNIT_BYTES / size, padded = n + SHIFTED_AT_ONCE - 1;
+    int64_t line_pitch = (divide_up(padded, unit) | 1) * unit;
+    int64_t elements =
+        shifts ? round_up(larger(pitch * padded, n * line_pitch), unit) : (int64_t)pitch * lanes;
+    small_params params = {*op, lanes, pitch, (int)elements, (int)line_pitch, exchanges_rows(op)};
     int64_t bytes_per_warp =
         params.elements * size * (is_empty(&op->inverse) ? 1 : 2) * (WARP / lanes);
     int64_t warps = clamp(32 * KIB / bytes_per_warp, 1, SMALL_THREADS / WARP);
     int64_t threads = warps * WARP;
-    emit(planner, &(step){.kernel = shifts                  ? &small_lu_shifted
-                                    : lanes == FEWEST_LANES ? &small_lu_8
-                                                            : &small_lu,
+    emit(planner, &(step){.kernel = lanes == FEWEST_LANES ? &small_lu_8
+                                    : lanes < WARP        ? &small_lu_16
+                                                          : &small_lu_32,
                           .type = op->a.type,
                           .params = &params,
                           .items = divide_up(op->batch, threads / lanes),

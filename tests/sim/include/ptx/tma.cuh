@@ -10,6 +10,7 @@ struct tma_coordinates {
 
 DEVICE void fence_proxy_async() {}
 DEVICE void prefetch_tensor_map(const tensor_map &) {}
+DEVICE void tma_prefetch(const tensor_map &, tma_coordinates) {}
 
 DEVICE void tma_load_multicast(int shared, const tensor_map &map, tma_coordinates at, int barrier,
                                uint16_t ranks) {

@@ -43,7 +43,6 @@ static pipeline_job job_of(const split_product *sum, const epilogue_params *epil
                         sum->k_size,
                         stored_tiles(&op->c, PLANES_TILE, PLANES_TILE),
                         .stage_k_unit = 1,
-                        .has_helpers = true,
                         .stage_bytes = INLINE_STAGE_BYTES,
                         .extra_bytes = INLINE_ALARM_BYTES,
                         .epilogue = epilogue,
@@ -82,7 +81,7 @@ static void offer_variant(chooser *chooser, const planner *planner, const gemm *
     for (size_t i = 0; i < COUNT_OF(shared); i++) c.of[shared[i]] = all.of[shared[i]];
     double stages = all.of[WAVES] * l.pipeline.tile_stages;
     c.of[TENSOR_OPERATIONS] = stages * PLANES_TILE * PLANES_TILE * INLINE_STAGE_K * 6;
-    c.of[SERIAL_INSTRUCTIONS] = stages * (has_whole_quads(op) ? 700 : 1000);
+    c.of[SERIAL_INSTRUCTIONS] = stages * (has_whole_quads(op) ? 420 : 600);
     c.of[READ_BYTES] = tiled_read_bytes(gpu, op, (double)(l.clusters * PLANES_TILE * PLANES_TILE),
                                         plan.how.splits * rounds);
     if (!add_split_k(chooser, planner, g, plan.how, &c)) return;
@@ -136,6 +135,7 @@ static void emit_round(planner *planner, const split_product *sum, const void *l
     tma_operand maps[2];
     step launch = pipeline_step(&l, cost);
     launch.kernel = &inline_planes;
+    launch.threads = INLINE_THREADS;
     launch.label = "bf16x6";
     launch.params = &p;
     launch.maps = maps;

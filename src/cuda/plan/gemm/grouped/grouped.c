@@ -81,6 +81,27 @@ static group_plan quickest_plan(const gpu *gpu, const grouped_op *op, const grou
     return best;
 }
 
+/* Memory bounds narrow tiles, and a last wave of few cannot keep it busy. So they are made as short
+ * as they can be in as many waves. */
+static void fill_last_wave(const gpu *gpu, const group_size *sizes, int count, group_plan *plan) {
+    enum { MOST_WAVES = 8, ROW_UNIT = 16 };
+    double waves = ceil(plan->tiles / gpu->sms);
+    if (plan->layout.unit != UNIT_WGMMA || plan->layout.tiling.cols > GROUPED_BOX_LINES ||
+        waves > MOST_WAVES)
+        return;
+    for (group_layout shorter = plan->layout; shorter.tiling.rows > GROUPED_BOX_LINES;) {
+        shorter.tiling.rows -= ROW_UNIT;
+        double tiles = 0, weight = 0;
+        for (const group_size *s = sizes; s < sizes + count; s++) {
+            double own = tiles_in(&shorter, *s);
+            tiles += own;
+            weight += own * (double)tile_weight(&shorter, *s);
+        }
+        if (tiles > waves * gpu->sms) return;
+        *plan = (group_plan){shorter, weight, tiles, plan->seconds, plan->heaviest};
+    }
+}
+
 static group_plan plan_for_list(const gpu *gpu, const grouped_op *op, double *alone) {
     group_size sizes[MOST_GROUPS];
     int64_t widest = 0;
@@ -90,7 +111,9 @@ static group_plan plan_for_list(const gpu *gpu, const grouped_op *op, double *al
         widest = larger(widest, smaller(sizes[g].m, sizes[g].n));
         *alone += seconds_alone(gpu, op, sizes[g]);
     }
-    return quickest_plan(gpu, op, sizes, op->count, widest);
+    group_plan plan = quickest_plan(gpu, op, sizes, op->count, widest);
+    fill_last_wave(gpu, sizes, op->count, &plan);
+    return plan;
 }
 
 /* There must be launches enough for sizes that the host cannot see, and those left without work end

@@ -68,7 +68,8 @@ counts irregular_counts(const gpu *gpu, const product_op *op, const irregular_la
     block_work w = work_of(op, l);
     bool half = is_half(op);
     double blocks = (double)(l->tiles * l->how.splits), rounds = (double)rounds_of(op, l->how);
-    sm_share own = share_of(gpu, blocks, l->resident);
+    sm_share own =
+        share_of(gpu, p->triangle.set == ALL_TILES ? blocks : (double)l->items, l->resident);
     int64_t warps = (int64_t)fmin(own.blocks, l->resident) * l->warps;
     double multiplies = w.steps * p->down * p->across * (is_complex(op->compute) ? 2 : 1);
     double terms = multiplies * 16 * 8 * (half ? 16 : 8),

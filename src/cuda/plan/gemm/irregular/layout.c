@@ -65,20 +65,48 @@ static void cut_tile(const product_op *op, irregular_recipe recipe, irregular_la
     l->warps = p->teams * (int)p->slices.value;
 }
 
+/* Returns how many tiles the triangle has. */
+static int64_t fold_triangle(irregular_params *p) {
+    int64_t tiles = 0, widest = 0;
+    for (int row = 0, partner = p->triangle.down - 1; row <= partner; row++, partner--) {
+        int64_t pair = stored_in_row(p, row) + (row < partner ? stored_in_row(p, partner) : 0);
+        tiles += pair;
+        widest = larger(widest, pair);
+    }
+    p->band_tiles.value = (uint32_t)divide_up(p->triangle.down, 2);
+    p->bands.value = 1;
+    p->col_tiles.value = (uint32_t)widest;
+    return tiles;
+}
+
 /* Covers C or its half with tiles, and shares k until there are `blocks`. */
-static void cut_sum(const planner *planner, const product_op *op, bool half, int64_t blocks,
-                    irregular_layout *l) {
+static void cut_sum(const planner *planner, const product_op *op, const matrix *stored,
+                    int64_t blocks, irregular_layout *l) {
+    enum { MOST_FOLDED_ROWS = 256 };
     irregular_params *p = &l->params;
     int64_t down = divide_up(op->c.rows, p->rows), across = divide_up(op->c.cols, p->cols);
-    l->tiles = (half ? (down * across + larger(down, across)) / 2 : down * across) * op->batch;
-    l->how.splits =
-        splits_that_fit(planner, op, smaller(blocks / l->tiles, op->a.cols / SHORTEST_SPLIT));
-    int64_t band = across > 1 ? even_piece(down, MOST_GROUP_ROWS, 1) : 1,
-            bands = divide_up(down, band);
+    int64_t band = across > 1 ? even_piece(down, MOST_GROUP_ROWS, 1) : 1;
     p->band_tiles.value = (uint32_t)band;
-    p->bands.value = (uint32_t)bands;
+    p->bands.value = (uint32_t)divide_up(down, band);
     p->col_tiles.value = (uint32_t)across;
-    l->items = band * bands * across * l->how.splits * op->batch;
+    bool is_half = stored->below == 0 || stored->above == 0;
+    l->tiles = is_half ? (down * across + larger(down, across)) / 2 : down * across;
+    p->triangle.set = down > 1 && down <= MOST_FOLDED_ROWS && stored->rows == stored->cols
+                          ? stored_tiles(stored, 1, 1).set
+                          : ALL_TILES;
+    if (p->triangle.set != ALL_TILES) {
+        p->triangle.down = (int)down;
+        p->triangle.across = (int)across;
+        l->tiles = fold_triangle(p);
+    }
+    int64_t launched =
+        (int64_t)p->band_tiles.value * p->bands.value * p->col_tiles.value * op->batch;
+    l->tiles *= op->batch;
+    l->how.splits =
+        splits_that_fit(planner, op,
+                        smaller(blocks / (p->triangle.set == ALL_TILES ? l->tiles : launched),
+                                op->a.cols / SHORTEST_SPLIT));
+    l->items = launched * l->how.splits;
 }
 
 /* The deepest stages that fit the room, or a single one that holds all `k_size`. */
@@ -138,9 +166,13 @@ bool fit_layout(const planner *planner, const product_op *op, irregular_recipe r
     int64_t room = smaller((int64_t)SHARED_PER_WARP * l->warps, gpu->shared_per_block);
     int64_t blocks = smaller(most_resident, gpu->shared_per_sm / room) * gpu->sms * recipe.waves;
     l->how = (split_k){.k_unit = step_of(op)};
-    cut_sum(planner, op, op->c.below == 0 || op->c.above == 0, blocks, l);
+    cut_sum(planner, op, &op->c, blocks, l);
     if (l->how.splits > 1) l->how.structure = half_to_sum(planner, op);
-    if (l->how.structure != GENERAL) cut_sum(planner, op, true, blocks, l);
+    if (l->how.structure != GENERAL) {
+        matrix half =
+            triangle(column_major(op->compute, NULL, op->c.rows, op->c.cols, op->c.rows), LOWER);
+        cut_sum(planner, op, &half, blocks, l);
+    }
 
     p->acc = placed_accumulators(&op->c, op->compute, p);
     int64_t acc = acc_bytes(op, l);

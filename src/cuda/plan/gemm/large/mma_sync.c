@@ -89,6 +89,8 @@ static int shared_bytes_of(const mma_tile *t) {
     return t->stages * (t->rows + t->cols) * t->k_bytes;
 }
 
+static int sums_in(const mma_plan *plan) { return plan->g->one_pass == ADDS_MIRROR_IMAGE ? 2 : 1; }
+
 static tile_grid grid_of(const mma_plan *plan) {
     matrix c = plan->variant.is_swapped ? transposed(plan->g->op.c) : plan->g->op.c;
     return stored_tiles(&c, tile_of(plan)->rows, tile_of(plan)->cols);
@@ -97,6 +99,7 @@ static tile_grid grid_of(const mma_plan *plan) {
 /* An operand that is not aligned to a word is read an element at a time. */
 static item_cost tile_cost(const mma_plan *plan, const mma_tile *t, int64_t stages) {
     const product_op *op = &plan->g->op;
+    stages *= sums_in(plan);
     int64_t size = element_size(op->a.type), k = stages * t->k_bytes / size;
     int64_t rows = plan->variant.is_swapped ? t->cols : t->rows, cols = t->rows + t->cols - rows;
     double entries = t->rows * t->cols,
@@ -153,7 +156,8 @@ static counts counts_of(const gpu *gpu, const mma_plan *plan, split_k how, bool 
     /* The blocks that a triangle skips fall unevenly on the SMs of a wave. */
     blocks = fmin(launched, blocks + (blocks < launched) * (double)(gpu->sms * resident) / 2);
     sm_share own = share_of(gpu, blocks, resident);
-    double stages = rounds * ceil(length * (double)size / t->k_bytes), entries = t->rows * t->cols;
+    double stages = sums_in(plan) * rounds * ceil(length * (double)size / t->k_bytes),
+           entries = t->rows * t->cols;
     double share = mean_share_of_k(triangle_in(plan, how), grid, t->rows, t->cols, op->a.cols);
     double own_stages = whole_sums(own.blocks, share) * stages,
            serial_stages = whole_sums(own.waves, share) * stages,
@@ -183,6 +187,7 @@ static counts counts_of(const gpu *gpu, const mma_plan *plan, split_k how, bool 
                [LOADED_BYTES] = own_stages * loaded,
                [L2_BYTES] = all_stages * loaded,
                [READ_BYTES] =
+                   sums_in(plan) *
                    tiled_read_bytes(gpu, op, entries * (double)(resident * gpu->sms), how.splits),
                [SERIAL_INSTRUCTIONS] = serial_stages * (instructions + 3 * multiplies) / warps,
                [ROUND_TRIPS] = serial_stages * (1.0 / (t->stages - 1) + stalls),
@@ -267,7 +272,7 @@ static void offer_tiles(chooser *chooser, const planner *planner, const gemm *g,
             operand_pair x = operands_of(g, &g->op, is_swapped);
             /* Slices change the order of a sum. */
             if ((x.is_e5m2[0] && !x.is_e5m2[1]) ||
-                (g->op.is_invariant && plan.menu.tiles[tile].slices > 1))
+                (plan.menu.tiles[tile].slices > 1 ? g->op.is_invariant : g->one_pass != 0))
                 continue;
             plan.variant = (mma_variant){.bits = 0};
             plan.variant.tile = (unsigned)tile;
@@ -299,7 +304,7 @@ static void emit_mma(planner *planner, const split_product *sum, const void *lay
     if (plan->is_double) {
         triangular_operand triangle = triangle_in(plan, split_of(planner->gpu, plan));
         if (triangle.place) inputs.schedule = longest_first(triangle, grid);
-        launch.params = &(mma_double_params){inputs, *sum, plan->only, triangle};
+        launch.params = &(mma_double_params){inputs, *sum, plan->only, triangle, sums_in(plan) > 1};
         emit(planner, &launch);
         return;
     }
@@ -337,8 +342,9 @@ static void offer_narrow(chooser *chooser, const planner *planner, const gemm *g
     offer_tiles(chooser, planner, g, false);
 }
 static void offer_double(chooser *chooser, const planner *planner, const gemm *g) {
-    offer_tiles(chooser, planner, g, true);
+    if (!g->one_pass || g->op.compute == F64) offer_tiles(chooser, planner, g, true);
 }
 
 const gemm_family mma_family = {"mma", offer_narrow, plan_mma, .fuses = true, .is_invariant = true};
-const gemm_family mma_double_family = {"mma_double", offer_double, plan_mma, .is_invariant = true};
+const gemm_family mma_double_family = {"mma_double", offer_double, plan_mma, .is_invariant = true,
+                                       .one_pass_kinds = ADDS_MIRROR_IMAGE};

@@ -92,27 +92,28 @@ static int share_memory(const pipeline_shape *s, const pipeline_job *job, int ro
         out->c_pieces = p->stage_bytes / (p->tile_rows / s->rows * piece);
         p->c_stages = (int)divide_up(pieces, out->c_pieces);
     }
-    out->overlays_ring = !l->is_persistent;
-    if (out->overlays_ring) {
-        int partials = s->layers > 1 ? p->tile_rows * p->tile_cols * (int)sizeof(float) : 0;
-        p->stages = (int)smaller(smaller(room / stage_bytes, MOST_STAGES),
+    int slot_bytes = (int)smaller(2, pieces) * piece, pairs = (pieces + 1) / 2;
+    if (stores) out->staging_bytes = slot_bytes;
+    int reserved = l->is_persistent ? s->consumers * out->staging_bytes : 0;
+    p->stages = (int)smaller((room - reserved) / stage_bytes, MOST_STAGES) - s->stages_results;
+    if (!l->is_persistent)
+        p->stages = (int)smaller(p->stages,
                                  p->tile_stages / job->stage_k_unit * (2 * job->stage_k_unit - 1) +
                                      p->c_stages);
-        out->stored_pieces = stores ? pieces : 0;
-        if (stores) out->staging_bytes = pieces * piece;
-        out->staging = BARRIER_BYTES + partials;
-        return (int)larger((int64_t)p->stages * p->stage_bytes,
-                           partials + s->consumers * out->staging_bytes);
-    }
-    if (stores) out->staging_bytes = (int)smaller(2, pieces) * piece;
-    p->stages =
-        (int)smaller((room - s->consumers * out->staging_bytes) / stage_bytes, MOST_STAGES) -
-        s->stages_results;
-    int fitting = stores ? (room - p->stages * stage_bytes) / (s->consumers * piece) : 0;
-    out->stored_pieces = fitting >= pieces ? pieces : (int)even_piece(pieces, fitting, 2) * stores;
-    if (stores) out->staging_bytes = out->stored_pieces * piece;
-    out->staging = BARRIER_BYTES + p->stages * p->stage_bytes;
-    return p->stages * p->stage_bytes + s->consumers * out->staging_bytes;
+    int spare = (room - p->stages * stage_bytes) / s->consumers;
+    if (stores) out->slots = spare >= pieces * piece ? pairs : spare / slot_bytes;
+    /* Two slots keep TMA busy, and with those no consumer waits for the others to leave the ring.
+     */
+    out->overlays_ring = !l->is_persistent && (s->consumers == 1 || out->slots < smaller(2, pairs));
+    if (stores && out->overlays_ring) out->slots = pairs;
+    out->slots = (int)smaller(out->slots, MOST_SLOTS);
+    if (stores) out->staging_bytes = (int)smaller(2L * out->slots, pieces) * piece;
+    out->reuses_slots = l->is_persistent || out->slots < pairs;
+    int partials = s->layers > 1 ? p->tile_rows * p->tile_cols * (int)sizeof(float) : 0;
+    int before = out->overlays_ring ? partials : p->stages * p->stage_bytes;
+    out->staging = BARRIER_BYTES + before;
+    return (int)larger((int64_t)p->stages * p->stage_bytes,
+                       before + s->consumers * out->staging_bytes);
 }
 
 /* Whether each lane can hold the terms of its own rows: scalar factors, and a bias along them. */
@@ -173,6 +174,9 @@ bool fit_pipeline(const gpu *gpu, const pipeline_shape *s, const pipeline_job *j
     l->output = (wgmma_output){
         .is_swapped = s->is_swapped, .has_lane_terms = has_lane_terms, .is_direct = is_direct};
     int end = BARRIER_BYTES + share_memory(s, job, room, p->stage_bytes + scales, l);
+    l->output.is_placed_by_tma = stores_by_tma(&l->output) && !has_terms;
+    l->output.is_bare = l->output.slots && !has_terms && !p->c_stages &&
+                        !job->epilogue->activation && (has_lane_terms || job->epilogue->alpha == 1);
     l->scales_place = scales ? end : 0;
     l->output.terms = end + p->stages * scales + job->extra_bytes;
     l->shared_bytes = l->output.terms + terms;
@@ -238,7 +242,7 @@ static double store_requests(const pipeline_shape *s, const pipeline_job *job,
     double bytes = (double)(smaller(height, rows->rows) * size *
                             smaller(s->is_swapped ? block_rows(s) : s->cols, cols->rows)) /
                    s->layers;
-    int64_t run = !l->output.stored_pieces ? (s->is_swapped ? 4 : 8) * size
+    int64_t run = !l->output.slots         ? (s->is_swapped ? 4 : 8) * size
                   : l->output.copied_bytes ? (int64_t)WARP * l->output.copied_bytes
                   : s->is_swapped          ? STORED_BOX_COLS(s->cols) * size
                                            : LINE_BYTES;
@@ -260,8 +264,8 @@ counts pipeline_counts(const gpu *gpu, const pipeline_shape *s, const pipeline_j
     if (job->epilogue && job->epilogue->present & TERM_OPERANDS && l->output.has_lane_terms)
         passes--;
     double results = entries / s->layers * passes;
-    if (!l->output.stored_pieces && !l->output.is_direct) results += 2 * entries / s->layers;
-    if (l->output.stored_pieces) results *= job->route.size / 2.0;
+    if (!l->output.slots && !l->output.is_direct) results += 2 * entries / s->layers;
+    if (l->output.slots) results *= job->route.size / 2.0;
     if (l->output.copied_bytes) results += entries * job->route.size / l->output.copied_bytes;
     double requests = 0, overhang = 0, hottest = 0;
     for (int side = 0; side < 2; side++) {
@@ -272,11 +276,12 @@ counts pipeline_counts(const gpu *gpu, const pipeline_shape *s, const pipeline_j
     pipeline_raster raster = raster_for(gpu, s, job, l);
     double loaded_slabs = blocks * p->tile_stages * filled * slabs;
     overhang += (1 - filled) * slabs * (a.boxes * a.box_runs + b.boxes * b.box_runs);
-    /* Between rounds of the TMA store, a consumer waits for it. */
+    /* A consumer waits for TMA to empty a slot that it needs again. */
     double waits =
-        l->output.stored_pieces ? (double)divide_up(pieces_of(s), l->output.stored_pieces) : 1;
+        l->output.slots && l->is_persistent ? fmax(1, pieces_of(s) / (2.0 * l->output.slots)) : 1;
     double drains = l->output.is_direct ? 0 : tiles * waits / (1 + s->is_pingpong);
-    double exposed = s->is_pingpong ? 2 * rounds : waves * (3 - 2 / waits) * (3 - s->consumers);
+    double exposed =
+        s->is_pingpong ? 2 * rounds : waves * (3 - 2 / waits) * (1 + (s->consumers == 1));
     if (s->is_pingpong && p->c_stages) exposed += waves / passes;
     /* GELU's two special functions issue at an eighth of the rate of FP32. */
     double gelu = job->epilogue && job->epilogue->activation == GELU ? entries / s->layers : 0;
@@ -330,11 +335,14 @@ item_cost pipeline_cost(const pipeline_shape *s, const matrix *c, int64_t stages
         .waits = 8 + (double)stages / 4};
 }
 
-/* Weights that a few tokens pass through once, which L2 need not keep. */
+/* Weights that a few tokens pass through once, which L2 need not keep. Runs that split a sector
+ * share it with later loads, which would then come from memory again. */
 static bool is_streamed(const pipeline_job *job, int side) {
     enum { FEW_LINES = 256, TIMES_LARGER = 4 };
     int64_t others = job->lines[!side].rows;
-    return others <= FEW_LINES && job->lines[side].rows >= TIMES_LARGER * others &&
+    matrix runs = runs_of(&job->lines[side]);
+    return alignment_of(&runs) >= SECTOR_BYTES && others <= FEW_LINES &&
+           job->lines[side].rows >= TIMES_LARGER * others &&
            (job->batch == 1 || is_batch(&job->lines[side], job->batch));
 }
 

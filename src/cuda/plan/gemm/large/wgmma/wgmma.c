@@ -5,13 +5,16 @@
 
 typedef struct {
     kernel kernel;
-    int rows, cols;
+    int rows, cols, consumers;
 } wgmma_tile;
 
-#define TILE(module, rows, cols) \
-    {{#module, "wgmma_" #rows "x" #cols, WGMMA_THREADS, 1}, rows, cols},
+#define TILE(module, rows, cols, consumers)                                    \
+    {{#module, #module "_" #rows "x" #cols, ((consumers) + 1) * WARPGROUP, 1}, \
+     rows,                                                                     \
+     cols,                                                                     \
+     consumers},
 static const wgmma_tile menu[] = {WGMMA_NARROW_TILES(TILE) WGMMA_WIDE_TILES(TILE)
-                                      WGMMA_TALL_TILES(TILE)};
+                                      WGMMA_TALL_TILES(TILE) WGMMA_TRIO_TILES(TILE)};
 #undef TILE
 
 enum { ONE_CONSUMER, COOPERATIVE, PINGPONG, TWO_BLOCKS, MODES };
@@ -41,17 +44,18 @@ typedef struct {
 } wgmma_plan;
 
 static pipeline_shape shape_of(wgmma_variant v) {
-    return (pipeline_shape){.rows = menu[v.tile].rows,
-                            .cols = menu[v.tile].cols,
-                            .consumers = v.mode == COOPERATIVE || v.mode == PINGPONG ? 2 : 1,
-                            .cluster_rows = 1 + v.shares_b,
-                            .cluster_cols = 1 + v.shares_a,
-                            .layers = 1 + v.more_layers,
-                            .is_swapped = v.is_swapped,
-                            .is_pingpong = v.mode == PINGPONG,
-                            .is_deep = v.is_deep,
-                            .shares_sm = v.mode == TWO_BLOCKS,
-                            .stages_results = v.stages_results};
+    return (pipeline_shape){
+        .rows = menu[v.tile].rows,
+        .cols = menu[v.tile].cols,
+        .consumers = v.mode == COOPERATIVE || v.mode == PINGPONG ? menu[v.tile].consumers : 1,
+        .cluster_rows = 1 + v.shares_b,
+        .cluster_cols = 1 + v.shares_a,
+        .layers = 1 + v.more_layers,
+        .is_swapped = v.is_swapped,
+        .is_pingpong = v.mode == PINGPONG,
+        .is_deep = v.is_deep,
+        .shares_sm = v.mode == TWO_BLOCKS,
+        .stages_results = v.stages_results};
 }
 
 static bool has_scales(const gemm *g) { return g->fused && has_block_scales(g->fused); }
@@ -144,7 +148,7 @@ static void offer_variant(chooser *chooser, const planner *planner, const wgmma_
         job.route = (result_route){0};
         if (!fit_pipeline(planner->gpu, &s, &job, &l)) return;
     }
-    if (v.stages_results && l.pipeline.stages > 4) return;
+    if (v.stages_results && l.pipeline.stages > 4 + s.is_pingpong) return;
     counts c = pipeline_counts(planner->gpu, &s, &job, &l, (double)rounds);
     count_kind_of_loop(&c, w, &s);
     int64_t rows = (int64_t)block_rows(&s) * s.cluster_rows,
@@ -188,7 +192,7 @@ static void offer_clusters(chooser *chooser, const planner *planner, const wgmma
         v.is_deep = false;
         offer_variant(chooser, planner, w, v);
         v.stages_results = true;
-        if (v.mode == COOPERATIVE && w->route.size) offer_variant(chooser, planner, w, v);
+        if (s.consumers > 1 && w->route.size) offer_variant(chooser, planner, w, v);
     }
 }
 
@@ -213,8 +217,8 @@ static void offer_splits(chooser *chooser, const planner *planner, const wgmma_p
     bool may_split = !op->is_invariant && !s.is_pingpong;
     for (size_t i = 0; i < COUNT_OF(all_layers); i++) {
         int layers = all_layers[i];
-        if (layers > 1 && (!may_split || w->kind == KIND_I8 || tiles * layers > slots ||
-                           stages < (int64_t)FEWEST_STAGES * layers))
+        if (layers > 1 && (!may_split || w->kind == KIND_I8 || s.consumers > 2 ||
+                           tiles * layers > slots || stages < (int64_t)FEWEST_STAGES * layers))
             break;
         v.more_layers = (unsigned)layers - 1;
         double least_s =
@@ -243,9 +247,11 @@ static bool suits_tile(const gpu *gpu, const wgmma_problem *w, wgmma_variant v) 
         (double)divide_up(rows, block_rows(&s)) * (double)across * (double)w->g->op.batch;
 
     /* A narrower tile would cover as much; or half of the rows would be padding. */
-    if ((v.tile > 0 && tile[-1].rows == tile->rows && divide_up(cols, tile[-1].cols) == across) ||
+    if ((v.tile > 0 && tile[-1].rows == tile->rows && tile[-1].consumers == tile->consumers &&
+         divide_up(cols, tile[-1].cols) == across) ||
         (block_rows(&s) > WGMMA_ROWS && rows <= block_rows(&s) / 2))
         return false;
+    if (tile->consumers > 2) return v.mode == COOPERATIVE && !is_promoted(w) && rows > 2L * s.rows;
     if (s.rows > WGMMA_ROWS && (is_promoted(w) || s.consumers == 1)) return false;
     if (v.mode == TWO_BLOCKS)
         return s.cols / 2 <= MOST_LIGHT_ACCUMULATORS && !has_scales(w->g) &&

@@ -1,0 +1,3 @@
+#include "gemm/large/wgmma/wgmma.cuh"
+
+WGMMA_TRIO_TILES(DEFINE_TILE)
