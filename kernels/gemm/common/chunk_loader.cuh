@@ -105,6 +105,24 @@ template <class E, int WIDENING = 1> struct chunk_loader {
     }
 };
 
+// A thread updates its chunks of C one after another, and should not wait for memory each time.
+DEVICE void prefetch_chunks(const shared_tile &s, const char *corner, int rows, int cols) {
+    constexpr int LINE_BYTES = 128;
+    int count = s.by_rows ? rows : cols;
+    int bytes = (s.by_rows ? cols : rows) * element_size(element_type(s.global.type));
+    if (s.joined) {
+        bytes *= count;
+        count = 1;
+    }
+    uint32_t run = threadIdx.x;
+    int first = divmod(run, s.lanes) * LINE_BYTES;
+#pragma unroll 1
+    for (; run < count; run += s.runs_at_once)
+#pragma unroll 1
+        for (int at = first; at < bytes; at += s.lanes.value * LINE_BYTES)
+            prefetch_to_l2(corner + run * s.stride + at);
+}
+
 template <class T> struct plain_format {
     using element = T;
     static DEVICE T widened(T x) { return x; }

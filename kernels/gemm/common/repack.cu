@@ -14,21 +14,24 @@ DEVICE_OUTLINED chunk read_bytes(const uint8_t *first, int count) {
     return c;
 }
 
-// The chunk at `start` in a column of `length` bytes, from the aligned chunks that hold it.
+// The chunk at `start` in a column of `length` bytes, from the aligned chunks that hold it. Those
+// may reach into the matrix's `later_bytes`, but not past its last entry.
 struct chunk_reader {
     const uint8_t *first;
     int skew, count;
     bool is_inside;
     chunk low, high;
 
-    DEVICE void begin(const uint8_t *column, int64_t start, int64_t length) {
+    DEVICE void begin(const uint8_t *column, int64_t start, int64_t length, int64_t later_bytes) {
         first = column + start;
         skew = uintptr_t(column) % REPACK_CHUNK;
-        count = clamp(length - start, 0, 2 * REPACK_CHUNK);
-        is_inside = start >= skew && count >= (skew ? 2 * REPACK_CHUNK - skew : REPACK_CHUNK);
+        count = clamp(length - start, 0, REPACK_CHUNK);
+        bool straddles = skew + count > REPACK_CHUNK;
+        is_inside =
+            count > 0 && start - skew + (1 + straddles) * REPACK_CHUNK <= length + later_bytes;
         const chunk *aligned = reinterpret_cast<const chunk *>(first - skew);
         low = is_inside ? load(aligned) : chunk{};
-        high = is_inside && skew ? load(aligned + 1) : chunk{};
+        high = is_inside && straddles ? load(aligned + 1) : chunk{};
     }
 
     DEVICE chunk shifted() const {
@@ -40,7 +43,10 @@ struct chunk_reader {
             for (int e = 0; e < 4 + words; e++) w[e] = skew & 4 * words ? w[e + words] : w[e];
         chunk c;
 #pragma unroll
-        for (int e = 0; e < 4; e++) c.at[e] = __funnelshift_r(w[e], w[e + 1], skew % 4 * 8);
+        for (int e = 0; e < 4; e++) {
+            uint32_t present = count >= 4 * e + 4 ? ~0u : ~(~0u << 8 * max(count - 4 * e, 0));
+            c.at[e] = present & __funnelshift_r(w[e], w[e + 1], skew % 4 * 8);
+        }
         return c;
     }
 
@@ -79,7 +85,8 @@ struct thread_share {
 #pragma unroll
             for (int c = group; c < group + REPACK_OWN; c++)
                 readers[c - group].begin(first + c * m.col_stride * size, start,
-                                         col + c < m.cols ? length : 0);
+                                         col + c < m.cols ? length : 0,
+                                         (m.cols - 1 - col - c) * larger(m.col_stride, 0) * size);
 #pragma unroll
             for (int c = 0; c < REPACK_OWN; c++) chunks[group + c] = readers[c].end();
         }

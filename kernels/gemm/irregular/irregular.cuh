@@ -173,6 +173,8 @@ DEVICE void irregular_product(const irregular_params &p, slice work) {
         a_first = address_in(p.a.global, at.entry, at.i, k);
         b_first = address_in(p.b.global, at.entry, at.j, k);
     }
+    if (!p.has_partials && !is_zero(value_of<T>(p.beta)))
+        prefetch_chunks(p.acc, c_first, rows, cols);
     bool narrow_c = sizeof(E) < sizeof(T) && c.type != traits<T>::type;
     int start = shared_start(), a_corner = start + past_chunk<E>(a_first);
     int b_corner = p.b.bytes ? start + p.a.bytes + past_chunk<E>(b_first) : a_corner;

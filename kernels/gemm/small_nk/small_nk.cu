@@ -90,6 +90,7 @@ template <class T> DEVICE void small_nk(const small_nk_params &p, slice work) {
         stage_b<T>(p, tile, entry);
     }
     commit_copies();
+    if (!is_zero(out.beta)) prefetch_chunks(p.acc, c_first, tile.rows, p.n);
     wait_for_copies<0>();
     __syncthreads();
 

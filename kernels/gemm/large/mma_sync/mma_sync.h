@@ -23,12 +23,10 @@
     TILE(mma_fp8, 128, 128, 64, 5, 2, 4, 1) \
     TILE(mma_fp8, 64, 64, 128, 4, 2, 2, 3)  \
     TILE(mma_fp8, 32, 16, 256, 6, 2, 1, 4)
-#define MMA_SM75_TILES(TILE)                  \
-    TILE(mma_sm75, 128, 256, 64, 2, 2, 4, 1)  \
-    TILE(mma_sm75, 128, 128, 64, 2, 2, 2, 2)  \
-    TILE(mma_sm75, 128, 128, 128, 2, 2, 4, 1) \
-    TILE(mma_sm75, 256, 128, 64, 2, 4, 4, 1)  \
-    TILE(mma_sm75, 64, 64, 128, 2, 2, 2, 3)   \
+#define MMA_SM75_TILES(TILE)                 \
+    TILE(mma_sm75, 128, 256, 64, 2, 2, 4, 1) \
+    TILE(mma_sm75, 128, 128, 64, 2, 2, 2, 2) \
+    TILE(mma_sm75, 64, 64, 128, 2, 2, 2, 3)  \
     TILE(mma_sm75, 64, 16, 256, 2, 4, 1, 3)
 #define MMA_SM70_TILES(TILE)                 \
     TILE(mma_sm70, 128, 128, 64, 2, 2, 4, 1) \

@@ -132,7 +132,7 @@ template <int ROWS, int COLS, element_type TYPE, bool SWAPPED> struct box_store 
 
     DEVICE void write(const tensor_map &map, const float (&acc)[BLOCKS][COUNT]) const {
         const wgmma_output &p = writer.p;
-        int slot = 0;
+        int slot = 0, copied_bytes = SWAPPED ? 0 : pinned(p.copied_bytes);
 #pragma unroll 1
         for (int pair = 0; pair < PAIRS; pair++) {
             int place = writer.staging() + slot * 2 * PIECE_BYTES;
@@ -150,10 +150,10 @@ template <int ROWS, int COLS, element_type TYPE, bool SWAPPED> struct box_store 
             });
             fence_proxy_async();
             writer.sync();
-            if (SWAPPED || !p.copied_bytes) {
+            if (!copied_bytes) {
                 if (sends && elect_one()) send(map, 2 * pair, place);
                 __syncwarp();
-            } else if (SIZE == 2 && p.copied_bytes == 2) {
+            } else if (SIZE == 2 && copied_bytes == 2) {
                 copy_out<uint16_t>(2 * pair, place);
             } else {
                 copy_out<uint32_t>(2 * pair, place);

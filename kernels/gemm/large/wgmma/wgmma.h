@@ -45,11 +45,7 @@ enum {
     TILE(wgmma_tall, 128, 128, 2) \
     TILE(wgmma_tall, 128, 144, 2) \
     TILE(wgmma_tall, 128, 160, 2)
-#define WGMMA_TRIO_TILES(TILE)   \
-    TILE(wgmma_trio, 64, 144, 3) \
-    TILE(wgmma_trio, 64, 160, 3) \
-    TILE(wgmma_trio, 64, 176, 3) \
-    TILE(wgmma_trio, 64, 192, 3)
+#define WGMMA_TRIO_TILES(TILE) TILE(wgmma_trio, 64, 192, 3)
 
 /* An MN-major tile is a row of boxes, each one swizzle span wide. */
 #define MN_MAJOR_BOX_LINES(lines, element_bytes) \

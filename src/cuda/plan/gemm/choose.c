@@ -40,6 +40,7 @@ void add_launch(chooser *c, const counts *launch) {
     rated_launch rated = {.class = launch->class, .times = 1};
     for (int kind = 0; kind < COUNT_KINDS; kind++)
         rated.seconds[kind] = (float)(launch->of[kind] * gpu->seconds_per[kind]);
+    rated.seconds[MEMORY_BYTES] = rated.seconds[READ_BYTES] + rated.seconds[WRITTEN_BYTES];
     rated.seconds[TENSOR_OPERATIONS] /= (float)gpu->lanes[launch->tensor_unit];
     rated.seconds[MEAN_OPERATIONS] /= (float)gpu->lanes[launch->tensor_unit];
     rated.seconds[PLAIN_OPERATIONS] /= (float)gpu->lanes[launch->plain_unit];

@@ -1,6 +1,7 @@
 /* Plans for kernels/gemm/small_k/small_k.cu and small_k_half.cu. */
 #include "gemm/small_k/small_k.h"
 #include "cuda/plan/gemm/common/chunk_loader.h"
+#include "cuda/plan/gemm/common/tensor_operands.h"
 
 #include <stdlib.h>
 
@@ -119,13 +120,16 @@ static counts counts_of(const gpu *gpu, const small_k_params *p) {
     double terms = own.blocks * entries * p->layers * chunk * real_terms(op),
            elements = (p->a.chunks + p->b.chunks) * chunk;
     double instructions = 20 * elements / WARP + 24 * subtiles * p->layers;
+    double lines = lines_per_run(SUBTILE_HEIGHT_BYTES, alignment_of(&op->c));
     return (counts){
         CLASS_SMALL_K, is_half(op) ? UNIT_MMA_F16 : UNIT_FP32, unit_for(op->compute),
         .of = {[TENSOR_OPERATIONS] = is_half(op) ? terms : 0,
                [PLAIN_OPERATIONS] = is_half(op) ? 0 : terms,
                [INSTRUCTIONS] = own.blocks * instructions,
                [READ_BYTES] = input_bytes(op),
-               [REQUESTS] = own.blocks * subtiles * SMALL_K_SUBTILE_COLS,
+               [REQUESTS] = own.blocks * subtiles * SMALL_K_SUBTILE_COLS * lines,
+               [TORN_BYTES] =
+                   known_to_be(op->beta, 0) ? 0 : (lines - 1) * bytes_in(&op->c, op->batch),
                [SERIAL_INSTRUCTIONS] = own.waves * instructions * WARP / SMALL_K_THREADS,
                [RESULTS] = own.blocks * entries,
                [LAST_RESULTS] = own.waves * entries,

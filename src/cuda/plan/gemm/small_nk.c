@@ -42,19 +42,23 @@ static counts counts_of(const gpu *gpu, const product_op *op, const small_nk_par
     double terms = loads * p->width * real_terms(op), warps = (double)SMALL_NK_THREADS / WARP;
     sm_share own = share_of(gpu, (double)(p->tiles.value * op->batch),
                             resident_blocks(gpu, small_nk.blocks_per_sm, shared_bytes_of(p)));
-    return (counts){CLASS_SMALL_NK, .plain_unit = unit_for(op->compute),
-                    .of = {[PLAIN_OPERATIONS] = own.blocks * terms * WARP,
-                           [INSTRUCTIONS] = own.blocks * 8 * loads,
-                           [SHARED_BYTES] = own.blocks * banks * LINE_BYTES,
-                           [READ_BYTES] = input_bytes(op),
-                           [REQUESTS] = own.blocks * rows *
-                                        (is_ragged(&p->acc) && p->acc.by_rows && !p->acc.joined),
-                           [SERIAL_INSTRUCTIONS] =
-                               own.waves * (8 * loads + terms) /
-                               fmin(warps, ceil(rows / SUBTILE_ROWS) * p->subtiles_across.value),
-                           [RESULTS] = own.blocks * stores * WARP,
-                           [WARPS] = own.blocks * warps,
-                           [WAVES] = own.waves}};
+    return (counts){
+        CLASS_SMALL_NK, .plain_unit = unit_for(op->compute),
+        .of = {[PLAIN_OPERATIONS] = own.blocks * terms * WARP,
+               [INSTRUCTIONS] = own.blocks * 8 * loads,
+               [SHARED_BYTES] = own.blocks * banks * LINE_BYTES,
+               [READ_BYTES] = input_bytes(op),
+               [REQUESTS] =
+                   own.blocks * rows * (is_ragged(&p->acc) && p->acc.by_rows && !p->acc.joined),
+               [SERIAL_INSTRUCTIONS] =
+                   own.waves * (8 * loads + terms) /
+                   fmin(warps, ceil(rows / SUBTILE_ROWS) * p->subtiles_across.value),
+               [ROUND_TRIPS] = known_to_be(op->beta, 0)
+                                   ? 0
+                                   : own.waves * p->acc.bytes / (CHUNK_BYTES * SMALL_NK_THREADS),
+               [RESULTS] = own.blocks * stores * WARP,
+               [WARPS] = own.blocks * warps,
+               [WAVES] = own.waves}};
 }
 
 static void offer_small_nk(chooser *chooser, const planner *planner, const gemm *g) {

@@ -198,7 +198,7 @@ counts copy_counts(const gpu *gpu, const matrix *from, const matrix *to, int64_t
     bool is_quick = from->type == to->type ? is_dense(from) || batch == 1
                                            : is_dense(from) && !is_complex(from->type);
     return (counts){
-        CLASS_PASS,
+        has_runs(from) && from->type == to->type ? CLASS_REPACK : CLASS_PASS,
         .of = {[READ_BYTES] = bytes_in(from, batch),
                [WRITTEN_BYTES] = bytes_in(to, batch),
                [REQUESTS] =

@@ -75,6 +75,16 @@ int64_t alignment_of(const matrix *runs) {
     return bits & -bits;
 }
 
+double lines_per_run(int64_t bytes, int64_t alignment) {
+    alignment &= -alignment;
+    return 1 + (double)(bytes - smaller(bytes, alignment)) / LINE_BYTES;
+}
+
+double torn_bytes(int64_t rows, double all_cols, int64_t size, int64_t height) {
+    if (rows <= height || rows * size % SECTOR_BYTES == 0) return 0;
+    return (double)divide_up(rows, height) * all_cols * SECTOR_BYTES;
+}
+
 /* Groups lie across the short side, so neighbouring blocks share the larger operand, which comes
  * from memory. */
 bool has_turned_raster(tile_grid grid, wave_shape tiles) {

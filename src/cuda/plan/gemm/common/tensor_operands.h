@@ -29,6 +29,11 @@ bool fits_tma(const matrix *runs, int64_t batch);
  * taken to be aligned. */
 int64_t alignment_of(const matrix *runs);
 
+/* The cache lines that a run touches, in the mean, if its start is only so aligned. */
+double lines_per_run(int64_t bytes, int64_t alignment);
+/* TORN_BYTES, for results of `size` in columns without gaps, and tiles of this height. */
+double torn_bytes(int64_t rows, double all_cols, int64_t size, int64_t height);
+
 /* Whether raster groups are made of columns of tiles, and not of rows. */
 bool has_turned_raster(tile_grid grid, wave_shape tiles);
 tile_schedule raster_in_groups(tile_grid grid, bool is_turned, int64_t group, int64_t splits);

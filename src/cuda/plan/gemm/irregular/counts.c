@@ -79,6 +79,9 @@ counts irregular_counts(const gpu *gpu, const product_op *op, const irregular_la
     double results =
         rounds * p->slices.value *
         (p->subtiles * (p->down * p->across * 128 * words + 256) + 2 * WARP * w.gulps_out);
+    /* A tile on the diagonal is written entry by entry. */
+    double masked =
+        !is_dense(&op->c) && l->how.splits == 1 ? w.rows * w.cols * p->slices.value / l->warps : 0;
     return (counts){
         half ? CLASS_IRREGULAR_HALF : CLASS_IRREGULAR, half ? UNIT_MMA_F16 : UNIT_MMA_F64,
         .of = {[TENSOR_OPERATIONS] =
@@ -100,6 +103,7 @@ counts irregular_counts(const gpu *gpu, const product_op *op, const irregular_la
                [RESULTS] = own.blocks * results,
                [LAST_RESULTS] = own.waves * results * SCHEDULERS / l->warps,
                [LONE_RESULTS] = l->resident == 1 ? own.blocks * results : 0,
+               [STORE_REQUESTS] = masked,
                [WARPS] = own.blocks * rounds * l->warps,
                [WAVES] = own.waves * rounds}};
 }

@@ -165,10 +165,15 @@ static counts counts_of(const gpu *gpu, const mma_plan *plan, split_k how, bool 
     double warps = t->warps_down * t->warps_across * t->slices,
            terms = entries * t->k_bytes / (double)size * real_terms(op);
     double read = (t->rows * t->warps_across + t->cols * t->warps_down) * t->k_bytes;
-    double loaded = 0, copies = 0, stalls = 0;
+    double loaded = 0, copies = 0, stalls = 0, requests = 0;
     for (int side = 0; side < 2; side++) {
         double lines = side ? t->cols : t->rows, each = copies_per_chunk(&x.lines[side]);
         loaded += fmin(lines, (double)x.lines[side].rows) * t->k_bytes;
+        matrix runs = runs_of(&x.lines[side]);
+        double present = fmin(lines, (double)x.lines[side].rows);
+        int64_t run = is_k_major(&x.lines[side]) ? t->k_bytes : (int64_t)present * size;
+        requests += present * t->k_bytes / (double)run *
+                    lines_per_run(run, alignment_of(&runs) | (int64_t)lines * size);
         copies += lines * t->k_bytes / (16 * WARP) * (each > 1 ? 1 + each : 1);
         stalls += each > 4 ? lines * t->k_bytes / 16 * each / t->kernel.threads / 4 : 0;
     }
@@ -176,6 +181,9 @@ static counts counts_of(const gpu *gpu, const mma_plan *plan, split_k how, bool 
     double instructions = 6 * copies + read / (by_words ? 128 : 512) + 30 * warps;
     double multiplies = terms / (plan->is_double ? 512 : 4096.0 / (double)size),
            results = rounds * entries * (writes_runs ? 1 : plan->passes + 2 * (t->slices - 1));
+    /* Ordinary additions carry FP8's sums, and Hopper also widens its operands. */
+    if (plan->unit == UNIT_MMA_FP8)
+        instructions += multiplies * (gpu->capability == HOPPER ? 16 : 4);
     /* With one warp to a scheduler, nothing fills the tensor cores' gaps. */
     double together = fmin(own.blocks, (double)resident) * warps;
     return (counts){
@@ -189,6 +197,11 @@ static counts counts_of(const gpu *gpu, const mma_plan *plan, split_k how, bool 
                [READ_BYTES] =
                    sums_in(plan) *
                    tiled_read_bytes(gpu, op, entries * (double)(resident * gpu->sms), how.splits),
+               [REQUESTS] = own_stages * requests,
+               [TORN_BYTES] =
+                   rounds * torn_bytes(op->c.rows, (double)op->c.cols * (double)op->batch,
+                                       element_size(op->c.type),
+                                       plan->variant.is_swapped ? t->cols : t->rows),
                [SERIAL_INSTRUCTIONS] = serial_stages * (instructions + 3 * multiplies) / warps,
                [ROUND_TRIPS] = serial_stages * (1.0 / (t->stages - 1) + stalls),
                [RESULTS] = own.blocks * results,

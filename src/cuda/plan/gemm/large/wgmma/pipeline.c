@@ -186,12 +186,6 @@ bool fit_pipeline(const gpu *gpu, const pipeline_shape *s, const pipeline_job *j
            p->stages >= (l->is_persistent ? 3 : smaller(3, p->tile_stages));
 }
 
-/* The cache lines that a run touches, in the mean, if its start is only so aligned. */
-static double lines_per_run(int64_t bytes, int64_t alignment) {
-    alignment &= -alignment;
-    return 1 + (double)(bytes - smaller(bytes, alignment)) / LINE_BYTES;
-}
-
 static double requests_per_stage(const pipeline_shape *s, const pipeline_job *job, int side) {
     operand_boxes x = boxes_of(s, job, side);
     matrix runs = runs_of(&job->lines[side]);
@@ -249,8 +243,16 @@ static double store_requests(const pipeline_shape *s, const pipeline_job *job,
     return bytes / (double)run * lines_per_run(run, (rows->rows | height) * size);
 }
 
+static double torn_results(const pipeline_shape *s, const pipeline_job *job) {
+    const matrix *rows = &job->lines[s->is_swapped], *cols = &job->lines[!s->is_swapped];
+    return torn_bytes(rows->rows, (double)cols->rows * (double)(job->batch * job->splits),
+                      job->route.size ? job->route.size : element_size(rows->type),
+                      s->is_swapped ? s->cols * s->cluster_cols : block_rows(s) * s->cluster_rows);
+}
+
 counts pipeline_counts(const gpu *gpu, const pipeline_shape *s, const pipeline_job *job,
                        const pipeline_layout *l, double rounds) {
+    enum { TO_FIND_TILE = 200 };
     const wgmma_pipeline *p = &l->pipeline;
     operand_boxes a = boxes_of(s, job, 0), b = boxes_of(s, job, 1);
     double blocks = rounds * (double)(l->items * cluster_size(s)),
@@ -267,9 +269,12 @@ counts pipeline_counts(const gpu *gpu, const pipeline_shape *s, const pipeline_j
     if (!l->output.slots && !l->output.is_direct) results += 2 * entries / s->layers;
     if (l->output.slots) results *= job->route.size / 2.0;
     if (l->output.copied_bytes) results += entries * job->route.size / l->output.copied_bytes;
-    double requests = 0, overhang = 0, hottest = 0;
+    double requests = 0, skewed = 0, overhang = 0, hottest = 0;
     for (int side = 0; side < 2; side++) {
-        requests += requests_per_stage(s, job, side);
+        matrix runs = runs_of(&job->lines[side]);
+        double own = requests_per_stage(s, job, side);
+        requests += own;
+        if (alignment_of(&runs) < SECTOR_BYTES) skewed += own;
         overhang += overhang_per_stage(s, job, side, tiles / rounds);
         hottest = fmax(hottest, requests_per_slice(s, job, side));
     }
@@ -301,14 +306,17 @@ counts pipeline_counts(const gpu *gpu, const pipeline_shape *s, const pipeline_j
                [GPC_BYTES] = loaded_slabs * (a.loaded_bytes * raster.shares[0] +
                                              b.loaded_bytes * raster.shares[1]),
                [APART_BYTES] = blocks * p->tile_stages * filled * apart_per_stage(s, job, raster),
+               [TORN_BYTES] = rounds * torn_results(s, job),
                [STORE_WAITS] = drains,
                [REQUESTS] = stages * requests,
                [ZERO_REQUESTS] = stages * (requests + 4 * overhang),
+               [SKEWED_REQUESTS] = stages * skewed,
                [SLICE_REQUESTS] = blocks * p->tile_stages * hottest,
                [STORE_REQUESTS] = tiles * store_requests(s, job, l),
                [SERIAL_INSTRUCTIONS] =
-                   waves * p->tile_stages *
-                   (30 + 8 * slabs * (loads_of(a) + loads_of(b)) + 10 * is_multicast),
+                   waves *
+                   (TO_FIND_TILE + p->tile_stages * (30 + 8 * slabs * (loads_of(a) + loads_of(b)) +
+                                                     10 * is_multicast)),
                [ROUND_TRIPS] = waves * p->tile_stages / (double)larger(1, p->stages - 1),
                [RESULTS] = tiles * results,
                [LAST_RESULTS] = exposed * results,
@@ -335,13 +343,13 @@ item_cost pipeline_cost(const pipeline_shape *s, const matrix *c, int64_t stages
         .waits = 8 + (double)stages / 4};
 }
 
-/* Weights that a few tokens pass through once, which L2 need not keep. Runs that split a sector
- * share it with later loads, which would then come from memory again. */
+/* Weights that a few tokens pass through once, which L2 need not keep. Unaligned runs share their
+ * lines with later loads, which would then come from memory again. */
 static bool is_streamed(const pipeline_job *job, int side) {
     enum { FEW_LINES = 256, TIMES_LARGER = 4 };
     int64_t others = job->lines[!side].rows;
     matrix runs = runs_of(&job->lines[side]);
-    return alignment_of(&runs) >= SECTOR_BYTES && others <= FEW_LINES &&
+    return alignment_of(&runs) == LINE_BYTES && others <= FEW_LINES &&
            job->lines[side].rows >= TIMES_LARGER * others &&
            (job->batch == 1 || is_batch(&job->lines[side], job->batch));
 }

@@ -322,7 +322,7 @@ static void emit_wgmma(planner *planner, const split_product *sum, const void *l
     const gemm *g = plan->g;
     pipeline_shape s = shape_of(plan->variant);
     operand_pair x = operands_of(g, &sum->op, s.is_swapped);
-    wgmma_params p;
+    wgmma_params p = {0};
     p.kind = has_scales(g) ? KIND_FP8 : plan->kind;
     p.e5m2_operands = x.is_e5m2[0] + x.is_e5m2[1];
     describe_epilogue(&p.epilogue, g, sum);
