@@ -24,8 +24,6 @@ if(BALLAST_WERROR)
 endif()
 if(BALLAST_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -g1)
-  # Neither finds a member that was never set, such as one of a kernel's parameters.
-  add_compile_options($<$<COMPILE_LANGUAGE:C>:-ftrivial-auto-var-init=pattern>)
   add_link_options(-fsanitize=address,undefined)
 endif()
 

@@ -16,6 +16,11 @@ add_library(ballast_objects OBJECT ${engine_sources})
 target_compile_definitions(ballast_objects PRIVATE BALLAST_VERSION="${PROJECT_VERSION}")
 target_compile_options(ballast_objects PRIVATE -fno-semantic-interposition -fopenmp-simd
                        -fno-math-errno)
+if(BALLAST_SANITIZE)
+  # So that UBSan sees a flag that a planner never set. GCC 12 miscompiles cuBLASLt's routines with this.
+  file(GLOB_RECURSE planners cuda/plan/*.c)
+  set_source_files_properties(${planners} PROPERTIES COMPILE_OPTIONS -ftrivial-auto-var-init=pattern)
+endif()
 set(profile ${CMAKE_CURRENT_SOURCE_DIR}/cuda/plan/cost/hopper.profile)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${profile})
 file(STRINGS ${profile} prices)

@@ -146,6 +146,7 @@ test_on(lt  TARGETS cpu sim-maxwell sim-any gpu COMMAND test_lt)
 test_on(invariance TARGETS sim-any-rtx4090 sim-any-t4 COMMAND test_lt an_entry_*)
 test_on(invariance-cramped TARGETS sim-h100 gpu COMMAND env BALLAST_SCRATCH_MB=4 $<TARGET_FILE:test_lt> short_scratch_*)
 test_on(lt-symmetry TARGETS cpu sim-rtx4090 gpu COMMAND env BALLAST_SCRATCH_MB=4 $<TARGET_FILE:test_lt> grams_*)
+test_on(plain-fp8 TARGETS sim-h100 COMMAND test_lt block_scales_leave_*)
 test_on(groups TARGETS sim-any-a100 gpu-portable COMMAND test_lt groups_*)
 test_on(invariance-setting TARGETS sim COMMAND env CUBLAS_WORKSPACE_CONFIG=:16:8 $<TARGET_FILE:test_lt> unasked_*)
 # This trial allows TF32, and its bias gradient draws wgmma if that may round to it.

@@ -6,6 +6,7 @@
 
 enum {
     BLOCK = 128,
+    WHOLE = CUBLASLT_MATMUL_MATRIX_SCALE_SCALAR_32F,
     BY_RUNS = CUBLASLT_MATMUL_MATRIX_SCALE_VEC128_32F,
     BY_SQUARES = CUBLASLT_MATMUL_MATRIX_SCALE_BLK128x128_32F
 };
@@ -54,17 +55,18 @@ static double scaled_value(const scaled_operand *x, int entry, int line, int k) 
     int64_t place = x->mode == BY_RUNS
                         ? (int64_t)(k / BLOCK) * x->lines + line
                         : line / BLOCK * round_up(divide_up(x->k, BLOCK), 4) + k / BLOCK;
-    return (double)x->scales[entry * x->scale_count + place] *
+    return (double)x->scales[x->mode == WHOLE ? 0 : entry * x->scale_count + place] *
            x->values[((int64_t)entry * x->lines + line) * x->k + k];
 }
 
-static void run_trial(uint64_t seed) {
+static void run_trial(uint64_t seed, int a_mode, int b_mode) {
     generator g = {seed};
     int most = target == ON_GPU ? 2000 : 300, batch = one_in(&g, 4) ? 2 : 1;
     int m = (int)draw_size(&g, most), n = (int)draw_size(&g, most);
+    if (a_mode == WHOLE) m = n = 96 + (int)(seed % 6) * 32;
     int k = (int)round_up(draw_between(&g, 1, 700), one_in(&g, 4) ? 1 : 16);
-    scaled_operand a = draw_operand(&g, seed % 3 == 1 ? BY_SQUARES : BY_RUNS, m, k, batch);
-    scaled_operand b = draw_operand(&g, seed % 3 == 2 ? BY_SQUARES : BY_RUNS, n, k, batch);
+    scaled_operand a = draw_operand(&g, a_mode, m, k, batch);
+    scaled_operand b = draw_operand(&g, b_mode, n, k, batch);
     size_t count = (size_t)m * n * batch;
     float *sums = malloc(count * sizeof *sums), alpha = 0x1p-40f, beta = (float)one_in(&g, 2);
     for (size_t e = 0; e < count; e++) sums[e] = (float)(e % 7);
@@ -78,6 +80,8 @@ static void run_trial(uint64_t seed) {
     SET_MATMUL(&desc, CUBLASLT_MATMUL_DESC_B_SCALE_MODE, int32_t, b.mode);
     SET_MATMUL(&desc, CUBLASLT_MATMUL_DESC_A_SCALE_POINTER, void *, a.scales_on_device);
     SET_MATMUL(&desc, CUBLASLT_MATMUL_DESC_B_SCALE_POINTER, void *, b.scales_on_device);
+    /* Few SMs get wide tiles. */
+    if (a_mode == WHOLE) SET_MATMUL(&desc, CUBLASLT_MATMUL_DESC_SM_COUNT_TARGET, int32_t, 2);
     SUCCEEDS(cublasLtMatmul(LT, &desc, &alpha, a.on_device, &a.layout, b.on_device, &b.layout,
                             &beta, d, &of_d, d, &of_d, NULL, NULL, 0, NULL));
     fetch_bytes(sums, d, count * sizeof *sums);
@@ -96,9 +100,16 @@ static void run_trial(uint64_t seed) {
 }
 
 TEST(block_scales_apply_to_their_own_lines_and_values_of_k) {
-    for (uint64_t seed = 0; seed < (target == ON_GPU ? 150U : 45U); seed++) run_trial(seed);
+    for (uint64_t seed = 0; seed < (target == ON_GPU ? 150U : 45U); seed++)
+        run_trial(seed, seed % 3 == 1 ? BY_SQUARES : BY_RUNS, seed % 3 == 2 ? BY_SQUARES : BY_RUNS);
+}
+
+/* They share the main loops of wide tiles. */
+TEST(block_scales_leave_other_fp8_products_alone) {
+    for (uint64_t seed = 0; seed < 12; seed++) run_trial(seed, WHOLE, WHOLE);
 }
 
 int test_block_scales(void) {
-    RUN_TESTS(TIDY_TEST(block_scales_apply_to_their_own_lines_and_values_of_k));
+    RUN_TESTS(TIDY_TEST(block_scales_apply_to_their_own_lines_and_values_of_k),
+              TIDY_TEST(block_scales_leave_other_fp8_products_alone));
 }

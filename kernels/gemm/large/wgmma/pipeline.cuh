@@ -70,11 +70,18 @@ struct pipeline {
     DEVICE bool is_consumer() const { return warp < consumer_warps(); }
     DEVICE bool is_producer() const { return warp == consumer_warps(); }
 
+    // A kernel that is short of registers calls this again, and need not keep the result.
+    DEVICE void find_producers() {
+        int lane = pinned(own_lane());
+        first_empty = lane < p.waiting_producers
+                          ? cluster_address(BARRIER(empty, 0), first_sharer() + lane)
+                          : 0;
+    }
+
     // A warp starts one barrier at a time, so the consumers share them out while the producer finds
     // its first tile. `fillers` threads arrive at a stage beside the producer.
     DEVICE void init(int fillers, bool transposes) {
-        if (own_lane() < p.waiting_producers)
-            first_empty = cluster_address(BARRIER(empty, 0), first_sharer() + own_lane());
+        find_producers();
         if (!elect_one()) return;
 #pragma unroll 1
         for (int s = warp; s < p.stages; s += consumer_warps()) {

@@ -10,6 +10,7 @@
 
 template <int ROWS, int COLS, int CONSUMERS> struct wgmma_roles {
     static constexpr bool MAY_PROMOTE = ROWS == WGMMA_ROWS && CONSUMERS == 2;
+    static constexpr bool IS_CRAMPED = CONSUMERS * ROWS * COLS / WARPGROUP >= 288;
     const wgmma_params &p;
     pipeline &ring;
 
@@ -19,6 +20,7 @@ template <int ROWS, int COLS, int CONSUMERS> struct wgmma_roles {
         ring.await_start<CONSUMER>();
         for (block_tile tile; ring.next_to_consume(tile, ROWS);) {
             writer.begin(tile);
+            if (IS_CRAMPED) ring.find_producers();
             float acc[ROWS / WGMMA_ROWS][COLS / 2];
             tile_multiplier<ROWS, COLS>{p, ring}.template sum<MAY_PROMOTE>(acc);
             if (COLS <= PIECE_COLS && p.output.is_direct) {
@@ -26,6 +28,7 @@ template <int ROWS, int COLS, int CONSUMERS> struct wgmma_roles {
                 continue;
             }
             if (p.output.slots) {
+                if (IS_CRAMPED) ring.find_producers();
                 write_in_boxes(writer, ring, p.results.d, acc);
                 continue;
             }
