@@ -96,6 +96,7 @@ static void long_sums(const float *x, float *sums, int count) {
     SUCCEEDS(cublasSdot(handle, TERMS, x, 1, x + TERMS, 1, sums));
     if (count == SUMS) {
         SUCCEEDS(cublasSnrm2(handle, TERMS, x, 1, sums + 1));
+        ballast_steer(&(steering){.family = "gemv_t", .variant = ANY_VARIANT});
         SUCCEEDS(cublasSgemv(handle, T, TERMS, 1, one, x, TERMS, x + TERMS, 1, zero, sums + 2, 1));
         ballast_steer(&(steering){.family = "small_mn", .variant = ANY_VARIANT});
         SUCCEEDS(cublasSgemm(handle, T, N, 2, 2, TERMS, one, x, TERMS, x + TERMS, TERMS, zero,

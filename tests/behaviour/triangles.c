@@ -1,6 +1,7 @@
 /* Triangles whose zeros are left out: in trmm, tiles sum different ranges of k. */
 #include "behaviour.h"
 #include "cli/random.h"
+#include "cuda/plan/cost/steering.h"
 #include "kernels.h"
 #include "values.h"
 
@@ -62,16 +63,18 @@ static void try_triangle(triangle_trial t) {
     free(c);
 }
 
-/* With few SMs, there are several waves of tiles. */
+/* One strip leaves the zeros to the tiles. With few SMs, there are several waves of them. */
 static void try_every_form(cudaDataType type, int least_order, const char *kernel) {
     for (uint64_t seed = 0; seed < (target == ON_GPU ? 32 : 8); seed++) {
         generator g = {seed};
         int most = least_order * (target == ON_GPU ? 4 : 1) + 100;
         SUCCEEDS(cublasSetSmCountTarget(handle, (int)draw_between(&g, 3, 6)));
         watch_kernels();
+        ballast_steer(&(steering){.family = "strips", .variant = 1});
         try_triangle((triangle_trial){type, seed & 1, seed & 2, seed & 4,
                                       (int)draw_between(&g, least_order, most),
                                       (int)draw_between(&g, least_order / 2, most)});
+        ballast_steer(NULL);
         assert_kernel_ran(kernel);
         tidy_up(NULL);
     }
