@@ -21,8 +21,8 @@ typedef struct {
     float alpha, beta;
     uint16_t present; /* a bit for each operand */
     uint8_t activation;
-    bool is_integer; /* D = alpha X + beta C, in wrapping 32-bit arithmetic */
-    bool is_simple;  /* D = f(factor X + bias), in 16 or 32 bits, and nothing else */
+    bool is_integer;    /* D = alpha X + beta C, in wrapping 32-bit arithmetic */
+    bool is_simple;     /* D = f(factor X + bias), in 16 or 32 bits, and nothing else */
     bool is_transposed; /* the caller's rows are these columns */
     float *amax, *aux_amax;
     double exact_alpha, exact_beta;
