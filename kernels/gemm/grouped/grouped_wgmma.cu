@@ -295,6 +295,7 @@ struct consumer {
             if (uniform(tile.rows) == 0) return;
             compute<GROUPED_WGMMA_COLS>(tile, p.op.input_type == U8 ? GROUPED_FP8_COLS
                                                                     : uniform(tile.cols));
+            __syncwarp(); // one lane's next release frees the slot for them all
         }
     }
 };
