@@ -64,6 +64,8 @@ TEST(family_kernels_of_every_gpu_are_exact) {
 TEST(family_kernels_on_mma_sync_are_exact) {
     SKIP_UNLESS(usable_capability() >= 80, "it needs Ampere or a later GPU");
     try_family((family_case){"mma", "mma_", NARROW, {300, 200, 200, 2, ANY_ALIGNMENT}}, rounds(4));
+    /* A single column is read in whole chunks, whatever its leading dimension. */
+    try_family((family_case){"mma", "mma_", NARROW, {100, 1, 600, 1, ANY_ALIGNMENT}}, rounds(8));
     /* Results in aligned runs take a shorter way out. */
     try_family((family_case){"mma", "mma_", NARROW, {150, 90, 100, 1, ALIGNED}}, rounds(8));
     try_family(

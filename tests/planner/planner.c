@@ -130,6 +130,11 @@ static double terms_in(const step *step) {
     if (starts_with(name, "mma_")) {
         const mma_inputs *in = step->params;
         REQUIRE((int64_t)in->split_k * in->schedule.splits.value >= in->k);
+        /* The counts take a single run to be aligned, whatever its leading dimension. */
+        const mma_operand *both[] = {&in->a, &in->b};
+        for (size_t side = 0; side < COUNT_OF(both); side++)
+            if (both[side]->k_major && both[side]->lines == 1)
+                REQUIRE(both[side]->matrix.row_stride % 16 == 0);
         return (double)in->a.lines * (double)in->b.lines * (double)in->k *
                entries_in(step, &in->schedule);
     }

@@ -294,8 +294,12 @@ static void offer_tiles(chooser *chooser, const planner *planner, const gemm *g,
         }
 }
 
+/* The loader judges alignment by the stride between runs, even where there is only one. */
 static mma_operand operand_of(const matrix *lines) {
-    return (mma_operand){dense_matrix_of(lines), lines->rows, is_k_major(lines)};
+    mma_operand x = {dense_matrix_of(lines), lines->rows, is_k_major(lines)};
+    *(x.k_major ? &x.matrix.row_stride : &x.matrix.col_stride) =
+        runs_of(lines).col_stride * element_size(lines->type);
+    return x;
 }
 
 static void emit_mma(planner *planner, const split_product *sum, const void *layout) {
