@@ -129,10 +129,10 @@ static bool is_one_product(const prototype *p) {
 
 workload routine_product(uint64_t seed, int index) {
     generator dice = generator_for(seed, index);
-    int count = 0;
-    while (prototype_at(count)) count++;
+    int last = 0;
+    while (prototype_at(last + 1)) last++;
     const prototype *function;
-    do function = prototype_at((int)draw_between(&dice, 0, count - 1));
+    do function = prototype_at((int)draw_between(&dice, 0, last));
     while (!is_one_product(function));
     int size = (int)draw_between(&dice, 0, SIZES - 1);
     return draw_call(function, size, dice);

@@ -175,7 +175,7 @@ bool fit_pipeline(const gpu *gpu, const pipeline_shape *s, const pipeline_job *j
         .is_swapped = s->is_swapped, .has_lane_terms = has_lane_terms, .is_direct = is_direct};
     int end = BARRIER_BYTES + share_memory(s, job, room, p->stage_bytes + scales, l);
     l->output.is_placed_by_tma = stores_by_tma(&l->output) && !has_terms;
-    l->output.is_bare = l->output.slots && !has_terms && !p->c_stages &&
+    l->output.is_bare = job->epilogue && l->output.slots && !has_terms && !p->c_stages &&
                         !job->epilogue->activation && (has_lane_terms || job->epilogue->alpha == 1);
     l->scales_place = scales ? end : 0;
     l->output.terms = end + p->stages * scales + job->extra_bytes;
