@@ -86,7 +86,6 @@ static void set_seconds(gpu *g, const architecture *a) {
                                         [L2_BYTES] = 1.0 / a->l2_rate / g->sms,
                                         [READ_BYTES] = g->clock_hz / g->memory_bytes_per_s,
                                         [WRITTEN_BYTES] = g->clock_hz / g->memory_bytes_per_s,
-                                        [MEMORY_BYTES] = g->clock_hz / g->memory_bytes_per_s,
                                         [TORN_BYTES] = g->clock_hz / g->memory_bytes_per_s,
                                         [REQUESTS] = 1,
                                         [ZERO_REQUESTS] = 1,

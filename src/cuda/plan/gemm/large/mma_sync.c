@@ -168,9 +168,9 @@ static counts counts_of(const gpu *gpu, const mma_plan *plan, split_k how, bool 
     double loaded = 0, copies = 0, stalls = 0, requests = 0;
     for (int side = 0; side < 2; side++) {
         double lines = side ? t->cols : t->rows, each = copies_per_chunk(&x.lines[side]);
-        loaded += fmin(lines, (double)x.lines[side].rows) * t->k_bytes;
-        matrix runs = runs_of(&x.lines[side]);
         double present = fmin(lines, (double)x.lines[side].rows);
+        loaded += present * t->k_bytes;
+        matrix runs = runs_of(&x.lines[side]);
         int64_t run = is_k_major(&x.lines[side]) ? t->k_bytes : (int64_t)present * size;
         requests += present * t->k_bytes / (double)run *
                     lines_per_run(run, alignment_of(&runs) | (int64_t)lines * size);
