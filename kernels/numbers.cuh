@@ -60,12 +60,18 @@ template <class T> DEVICE T conjugate_if(bool wanted, T x) {
     return x;
 }
 
-// In an integer instruction, since FP64 ones would queue behind the tensor cores.
+// These two take integer instructions, since FP64 ones would queue behind the tensor cores.
 DEVICE double negated_if(bool wanted, double x) {
     return __longlong_as_double(__double_as_longlong(x) ^ uint64_t(wanted) << 63);
 }
 
-template <class T> DEVICE bool is_zero(T x) { return real_part(x) == 0 && imaginary_part(x) == 0; }
+template <class R> DEVICE bool has_magnitude(R x, int value) { return x == value || x == -value; }
+DEVICE bool has_magnitude(double x, int value) {
+    return uint64_t(__double_as_longlong(x) ^ __double_as_longlong(value)) << 1 == 0;
+}
+
+template <class T> DEVICE bool is_real(T x) { return has_magnitude(imaginary_part(x), 0); }
+template <class T> DEVICE bool is_zero(T x) { return has_magnitude(real_part(x), 0) && is_real(x); }
 template <class T> DEVICE bool is_one(T x) { return real_part(x) == 1 && imaginary_part(x) == 0; }
 
 // |re| + |im|: the size that BLAS compares in iamax and in pivoting.

@@ -48,6 +48,7 @@ int main(int argc, char **argv) {
     int failures = test_legacy();
     failures += test_observed() + test_refusals() + test_handles() + test_extensions();
     failures += test_symmetry() + test_range() + test_lenience() + test_threads() + test_families();
-    failures += test_emulation() + test_emulation_settings() + test_triangles();
+    failures +=
+        test_emulation() + test_emulation_settings() + test_triangles() + test_mirror_images();
     return failures + test_accuracy() + test_streams() + test_huge() + test_exact_products() != 0;
 }

@@ -1,6 +1,6 @@
 // Tiled kernels multiply a triangle's zeros too, which turns an Inf or a NaN of B into NaNs where
 // BLAS has none. This follows them, and sums each NaN of C again from the stored entries alone.
-// Where there is none, it only reads C.
+// Where there is none, it reads only one row of C.
 #include "gemm/common/mend.h"
 #include "kernel.cuh"
 #include "operands.cuh"
@@ -9,31 +9,23 @@ template <class T> DEVICE bool is_nan(T x) {
     return real_part(x) != real_part(x) || imaginary_part(x) != imaginary_part(x);
 }
 
-template <class T> DEVICE bool has_nan(const matrix &c, int64_t i, int64_t j) {
-    // Threads follow the side that is contiguous.
+// That row has a term from every entry of B, so it shows which columns have an Inf or a NaN.
+template <class T> DEVICE bool are_finite(const matrix &c, int64_t fullest_row, int64_t j) {
     static_assert(MEND_COLS == WARP);
-    int near = threadIdx.x % WARP, far = threadIdx.x / WARP * MEND_OWN_COLS;
-    bool down = c.row_stride == 1, found = false;
-    const T *first = corner<T>(c, 0);
-    T values[MEND_OWN_COLS];
-    for_each<MEND_OWN_COLS>([&](int e) {
-        int64_t row = i + (down ? near : far + e), col = j + (down ? far + e : near);
-        values[e] = row < c.rows && col < c.cols
-                        ? load(first + row * c.row_stride + col * c.col_stride)
-                        : T{};
-    });
-    for_each<MEND_OWN_COLS>([&](int e) { found |= is_nan(values[e]); });
-    return __syncthreads_or(found);
+    int64_t col = smaller(j + threadIdx.x % WARP, c.cols - 1);
+    T x = load(corner<T>(c, 0) + fullest_row * c.row_stride + col * c.col_stride);
+    return !__any_sync(~0u, is_nan(x - x));
 }
 
 template <class T> DEVICE void mend_triangle(const mend_params &p, slice work) {
     const matrix &a = p.op.a, &b = p.op.b, &c = p.op.c;
     int64_t j = block_item(work), i = divmod(j, p.row_tiles) * WARP;
     j *= MEND_COLS;
-    if (!has_nan<T>(c, i, j)) return;
+    int64_t fullest_row = a.above == 0 ? c.rows - 1 : 0;
+    if (are_finite<T>(c, fullest_row, j)) return;
     i += threadIdx.x % WARP;
     j += threadIdx.x / WARP * MEND_OWN_COLS;
-    if (i >= c.rows || j >= c.cols) return;
+    if (i >= c.rows || i == fullest_row || j >= c.cols) return;
     int cols = smaller(c.cols - j, MEND_OWN_COLS);
     int64_t diagonal = a.first_row + i - a.first_col, end = smaller(diagonal + a.above + 1, a.cols);
     const T *row = corner<T>(a, 0) + i * a.row_stride, *first = corner<T>(b, 0) + j * b.col_stride;

@@ -76,6 +76,37 @@ DEVICE void prefetch_output(output<T> out, int64_t i, int64_t j, int rows, int c
     }
 }
 
+// An FP64 instruction waits some 400 cycles behind another block's tensor-core ones. So these give
+// the results of scaled() and combined() with the fewest, which for a factor of 1 or -1 is none.
+template <class T, int COUNT> DEVICE void scale_doubles(T factor, T (&x)[COUNT]) {
+    double re = real_part(factor);
+    if (!is_real(factor))
+        for_each<COUNT>([&](int e) { x[e] = factor * x[e]; });
+    else if (!has_magnitude(re, 1))
+        for_each<COUNT>(
+            [&](int e) { x[e] = from_parts<T>(re * real_part(x[e]), re * imaginary_part(x[e])); });
+    else
+        for_each<COUNT>([&](int e) {
+            x[e] = from_parts<T>(negated_if(signbit(re), real_part(x[e])),
+                                 negated_if(signbit(re), imaginary_part(x[e])));
+        });
+}
+
+template <class T, int COUNT> DEVICE void combine(output<T> out, T (&x)[COUNT], T (&old)[COUNT]) {
+    if constexpr (sizeof(real_of<T>) == sizeof(double)) {
+        scale_doubles(out.alpha, x);
+        if (is_zero(out.beta)) return;
+        if constexpr (traits<T>::complex) {
+            scale_doubles(out.beta, old);
+            for_each<COUNT>([&](int e) { x[e] = x[e] + old[e]; });
+        } else {
+            for_each<COUNT>([&](int e) { x[e] = multiply_add(out.beta, old[e], x[e]); });
+        }
+    } else {
+        for_each<COUNT>([&](int e) { x[e] = combined(out.alpha, x[e], out.beta, old[e]); });
+    }
+}
+
 // Updates ROWS x COLS entries from `first`, fetching LOADS columns at a time. `present(r, s)` tells
 // which entries exist, and `kept(r, s, x)` what they keep of a value.
 template <int ROWS, int COLS, int LOADS, class T, class Offset, class Sum, class Present,
@@ -85,17 +116,18 @@ DEVICE void update_entries(output<T> out, T *first, Offset offset, Sum sum_at, P
     bool adds = !is_zero(out.beta);
 #pragma unroll
     for (int group = 0; group < COLS; group += LOADS) {
-        T old[ROWS * LOADS];
+        T values[ROWS * LOADS], old[ROWS * LOADS];
 #pragma unroll
         for (int e = 0; e < ROWS * LOADS; e++) {
             int r = e % ROWS, s = group + e / ROWS;
             old[e] = adds && present(r, s) ? kept(r, s, load(first + offset(r, s))) : T{};
+            values[e] = sum_at(r, s);
         }
+        combine(out, values, old);
 #pragma unroll
         for (int e = 0; e < ROWS * LOADS; e++) {
             int r = e % ROWS, s = group + e / ROWS;
-            T value = combined(out.alpha, sum_at(r, s), out.beta, old[e]);
-            if (present(r, s)) store(first + offset(r, s), kept(r, s, value));
+            if (present(r, s)) store(first + offset(r, s), kept(r, s, values[e]));
         }
     }
 }

@@ -41,6 +41,6 @@ enum {
     GROUPED_FP8_COLS = 128,
     GROUPED_SCALE_BYTES = (GROUPED_WGMMA_ROWS + GROUPED_FP8_COLS) * 4,
     GROUPED_MOST_STAGES = 8,
-    GROUPED_HEADER_BYTES = 6 * 1024 + 2 * GROUPED_BOX_BYTES /* all that comes before the ring */
+    GROUPED_HEADER_BYTES = 9 * 1024 + 2 * GROUPED_BOX_BYTES /* all that comes before the ring */
 };
 #define GROUPED_WGMMA_KERNELS(KERNEL) KERNEL(grouped_wgmma, grouped_wgmma, grouped_params, 384, 1)

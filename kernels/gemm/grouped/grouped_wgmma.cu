@@ -9,8 +9,10 @@
 constexpr int FP8_ACCUMULATORS = GROUPED_FP8_COLS / 2;
 constexpr int B_OFFSET = GROUPED_WGMMA_ROWS * GROUPED_RUN_BYTES;
 constexpr int SCALES_OFFSET = B_OFFSET + GROUPED_FP8_COLS * GROUPED_RUN_BYTES;
-// Each stage may hold a tile, while one more is being written and another found.
-constexpr int FOUND_TILES = GROUPED_MOST_STAGES + 3;
+// Finding a tile takes longer than the ring lasts, so many are found at once. Meanwhile each stage
+// may hold a tile, while one more is being written and another loaded.
+constexpr int FOUND_TOGETHER = 16, FOUND_TILES = 2 * FOUND_TOGETHER;
+static_assert(FOUND_TILES >= FOUND_TOGETHER + GROUPED_MOST_STAGES + 2);
 
 struct grouped_header {
     char staging[2][GROUPED_BOX_BYTES];
@@ -57,7 +59,7 @@ struct stage_ring {
     }
 };
 
-DEVICE int after(int slot) { return slot + 1 < FOUND_TILES ? slot + 1 : 0; }
+DEVICE int after(int slot, int tiles = 1) { return uint32_t(slot + tiles) % FOUND_TILES; }
 
 struct producer {
     const grouped_params &p;
@@ -65,8 +67,9 @@ struct producer {
 
     static DEVICE void sync() { named_barrier(1, WARPGROUP); }
 
-    DEVICE void find(int slot) const {
-        if (threadIdx.x == 0) ring.header().finder.find(ring.header().tiles[slot], p);
+    DEVICE void find(int slot, int count) const {
+        if (threadIdx.x < WARP)
+            ring.header().finder.find(ring.header().tiles[after(slot, threadIdx.x)], p, count);
         __syncwarp();
     }
 
@@ -82,10 +85,10 @@ struct producer {
         });
     }
 
-    // The next tile is found once the ring is full, when there is nothing else to do.
-    template <class Element> DEVICE void load_tile(const group_tile &tile, int next_slot) const {
+    // The next tiles are found once the ring is full, when there is nothing else to do.
+    template <class Element> DEVICE void load_tile(const group_tile &tile, int slot) const {
         box_loader<Element> a(tile.in[0], tile.row, tile.rows), b(tile.in[1], tile.col, tile.cols);
-        int left = tile.k, until_full = p.stages;
+        int left = tile.k, until_full = slot % FOUND_TOGETHER ? 0 : p.stages;
         bool is_wide = b.lines > GROUPED_BOX_LINES;
 #pragma unroll 1
         do {
@@ -96,22 +99,23 @@ struct producer {
             ring.fill();
             ring.advance();
             left -= a.STAGE_K;
-            if (--until_full == 0 || (until_full > 0 && left <= 0)) find(next_slot);
+            if (--until_full == 0 || (until_full > 0 && left <= 0))
+                find(after(slot), FOUND_TOGETHER);
         } while (left > 0);
     }
 
     DEVICE void run(slice work) const {
         ring.header().finder.start(p, work, sync);
-        find(0);
+        find(0, 1);
 #pragma unroll 1
         for (int slot = 0;; slot = after(slot)) {
             sync();
             const group_tile &tile = ring.header().tiles[slot];
             if (tile.rows == 0) break;
             if (p.op.input_type == U8)
-                load_tile<uint8_t>(tile, after(slot));
+                load_tile<uint8_t>(tile, slot);
             else
-                load_tile<uint16_t>(tile, after(slot));
+                load_tile<uint16_t>(tile, slot);
         }
         ring.await_empty();
         ring.fill();

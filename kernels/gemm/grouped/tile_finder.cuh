@@ -167,7 +167,8 @@ template <class T> struct tile_finder {
         return s.first_entry + number;
     }
 
-    DEVICE void read_scalars(group_tile &tile, const grouped_op &op, bool is_swapped) const {
+    static DEVICE void read_scalars(group_tile &tile, const grouped_op &op, int group,
+                                    bool is_swapped) {
         if (op.is_listed) {
             tile.alpha = listed_scalar(&op, &op.list[group].group, false);
             tile.beta = listed_scalar(&op, &op.list[group].group, true);
@@ -188,7 +189,8 @@ template <class T> struct tile_finder {
                     factor_of<float>(all.scales[GROUP_C], group);
     }
 
-    DEVICE void describe(group_tile &tile, const grouped_params &p, int64_t number) const {
+    static DEVICE void describe(group_tile &tile, const grouped_params &p, int group,
+                                int64_t number) {
         const grouped_op &op = p.op;
         group_shape s = shape_of(op, group);
         int entry = place_tile(tile, s, p.tiling, number);
@@ -211,20 +213,26 @@ template <class T> struct tile_finder {
         };
         tile.c = output(GROUP_C);
         tile.d = output(GROUP_D);
-        read_scalars(tile, op, is_swapped);
+        read_scalars(tile, op, group, is_swapped);
         tile.k = tile.alpha == 0 ? 0 : s.k;
         if (s.k == 0) tile.alpha = 0;
     }
 
-    // For the block's first thread.
-    DEVICE void find(group_tile &tile, const grouped_params &p) {
-        int64_t number = next;
+    // For the block's first warp. Its first `count` lanes each find one of the next tiles, in the
+    // time that one would take.
+    DEVICE void find(group_tile &tile, const grouped_params &p, int count) {
+        __syncwarp();
+        int64_t number = next + int64_t(threadIdx.x) * gridDim.x;
         int g = group;
+        __syncwarp();
+        if (threadIdx.x >= count) return;
         for (; g < p.op.count && number >= end[g] - first[g]; g++) number -= end[g] - first[g];
-        next = number + gridDim.x;
-        group = g;
+        if (threadIdx.x == count - 1) {
+            next = number + gridDim.x;
+            group = g;
+        }
         tile.rows = 0;
-        if (g < p.op.count) describe(tile, p, first[g] + number);
+        if (g < p.op.count) describe(tile, p, g, first[g] + number);
     }
 };
 
@@ -236,7 +244,7 @@ DEVICE void for_each_tile(const grouped_params &p, slice work, int place, Comput
     finder.start(p, work, [] { __syncthreads(); });
 #pragma unroll 1
     for (;;) {
-        if (threadIdx.x == 0) finder.find(tile, p);
+        if (threadIdx.x < WARP) finder.find(tile, p, 1);
         __syncthreads();
         if (tile.rows == 0) return;
         compute(tile);

@@ -23,7 +23,7 @@ bool plan_system(planner *planner, const system_op *op);
 bool plan_interchange(planner *planner, const interchange_op *op);
 
 /* plan_map() offers this each operation whose output's columns are its runs. */
-bool plan_copy_triangle(planner *planner, const map_op *op);
+bool plan_map_tiles(planner *planner, const map_op *op, bool is_crossed);
 
 /* plan_solve() first offers this each system with one right-hand side. */
 bool plan_vector_solve(planner *planner, const solve_op *op);

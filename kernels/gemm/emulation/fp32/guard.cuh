@@ -15,6 +15,14 @@ DEVICE int k_of_sum(const planes_layout &p, uint32_t sum) {
     return clamp(p.k - int64_t(divmod(sum, p.splits)) * p.split_k, 0, p.split_k);
 }
 
+// The slices of k that a tile sums, if it has these lines of a triangle.
+DEVICE k_span stored_slices(triangular_operand t, bool is_complex, int first, int lines,
+                            int slices) {
+    int doubling = t.place == TRIANGLE_IN_B && is_complex;
+    return span_of(t, first >> doubling, lines >> doubling, PLANES_SLICE_K >> int(is_complex),
+                   slices);
+}
+
 DEVICE line_counts counts_at(const packed_planes &x, int sum, int group) {
     return load(x.counts + int64_t(sum) * x.groups + group);
 }

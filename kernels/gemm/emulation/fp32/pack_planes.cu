@@ -44,10 +44,10 @@ DEVICE uint32_t magnitude_bits(float x) { return __float_as_uint(x) & 0x7FFFFFFF
 // A block takes a group of lines. One sweep finds each one's largest magnitude, which a power of
 // two then brings to [2^14, 2^15). The next splits and counts. It goes backwards, from what the
 // registers and then L2 still hold.
-template <class T> DEVICE void pack_halves(const pack_params &p, slice work) {
+template <class T, int HELD_K> DEVICE void split_lines(const pack_params &p, slice work) {
     // Unscaling stays within FP32's range for lines whose largest exponent lies between these.
     constexpr int LOWEST = -99, HIGHEST = 88, TOP = 14;
-    constexpr int SLOTS = group_place::SLOTS, AHEAD = PACK_HELD_K / PACK_TURN_K;
+    constexpr int SLOTS = group_place::SLOTS, AHEAD = HELD_K / PACK_TURN_K;
     constexpr uint32_t HAS_FRACTION = 1U << 31;
     static_assert(PLANES_MOST_K_LOG2 < 15, "two counts and that flag share a word");
     if (is_zero(value_of<T>(p.planes.alpha))) return;
@@ -63,12 +63,12 @@ template <class T> DEVICE void pack_halves(const pack_params &p, slice work) {
     float held[AHEAD][PACK_RUN];
     int first = 0;
 #pragma unroll 1
-    for (;; first += PACK_HELD_K) {
+    for (;; first += HELD_K) {
         reader.read(held, line, first + reader.own_k);
         for_each<AHEAD * PACK_RUN>([&](int e) {
             largest = max(largest, magnitude_bits(held[e / PACK_RUN][e % PACK_RUN]));
         });
-        if (first + PACK_HELD_K >= p.planes.split_k) break;
+        if (first + HELD_K >= p.planes.split_k) break;
     }
     largest = reader.over_line(largest, shared, [](uint32_t a, uint32_t b) { return max(a, b); });
     int exponent = int(largest >> 23) - 127;
@@ -99,7 +99,7 @@ template <class T> DEVICE void pack_halves(const pack_params &p, slice work) {
 #pragma unroll 1
     for (;;) {
         for_each<AHEAD>([&](int n) { split(held[n], first + reader.own_k + n * PACK_TURN_K); });
-        if ((first -= PACK_HELD_K) < 0) break;
+        if ((first -= HELD_K) < 0) break;
         reader.read(held, line, first + reader.own_k);
     }
     counts = reader.over_line(counts, shared + SLOTS, [](uint32_t a, uint32_t b) {
@@ -118,6 +118,14 @@ template <class T> DEVICE void pack_halves(const pack_params &p, slice work) {
     if (threadIdx.x == 0) store(out.counts + sum * out.groups + group, worst);
 }
 
+template <class T> DEVICE void pack_halves(const pack_params &p, slice work) {
+    split_lines<T, PACK_HELD_K>(p, work);
+}
+// With half as many lines under way, more of a long one stays in registers and in L2.
+template <class T> DEVICE void pack_long_halves(const pack_params &p, slice work) {
+    split_lines<T, PACK_LONG_HELD_K>(p, work);
+}
+
 // x = (high + middle + low) / BFLOAT_SCALE exactly. The low plane meets only the other operand's
 // high plane, which is zero only for a zero. So an Inf or NaN put there acts as in plain FP32,
 // provided that its own high plane has its sign.
@@ -129,20 +137,33 @@ DEVICE void split_bfloats(packed_run (&planes)[3], int pair, float x, float y) {
     planes[2].at[pair] = bf16_pair(isfinite(x) ? rest_x : x, isfinite(y) ? rest_y : y);
 }
 
-// Whether the guard admits every tile of the strip, even against the other operand's worst lines.
-DEVICE bool needs_no_bfloats(const planes_layout &p, bool is_b, int sum, int strip) {
-    if (!p.operands[0].halves) return false;
-    line_counts own = lane_counts(p.operands[is_b], sum, strip * PLANES_STRIP, PLANES_STRIP),
+// Whether a tile with lines of this strip reads any of the chunk of k from `first`.
+template <class T> DEVICE bool reads_chunk(const pack_params &p, bool is_b, int strip, int first) {
+    if (p.triangle.place != (is_b ? TRIANGLE_IN_B : TRIANGLE_IN_A)) return true;
+    k_span span = stored_slices(p.triangle, traits<T>::complex, strip * PLANES_STRIP, PLANES_STRIP,
+                                (p.planes.split_k + PLANES_SLICE_K - 1) / PLANES_SLICE_K);
+    return first < (span.first + span.count) * PLANES_SLICE_K &&
+           first + p.planes.chunk_k > span.first * PLANES_SLICE_K;
+}
+
+// Whether the guard may refuse a tile that reads the strip's chunk, given the other operand's worst
+// lines. It refuses a triangle's shortest lines, but their tiles read little.
+template <class T>
+DEVICE bool needs_bfloats(const pack_params &p, bool is_b, int sum, int strip, int first) {
+    const packed_planes &rest = p.planes.operands[!is_b];
+    if (!reads_chunk<T>(p, is_b, strip, first)) return false;
+    if (!rest.halves) return true;
+    line_counts own = lane_counts(p.planes.operands[is_b], sum, strip * PLANES_STRIP, PLANES_STRIP),
                 other = {};
-    const packed_planes &rest = p.operands[!is_b];
 #pragma unroll 4
     for (int group = threadIdx.x; group < rest.groups; group += PACK_THREADS) {
-        line_counts next = counts_at(rest, sum, group);
+        bool is_met = reads_chunk<T>(p, !is_b, group / (PLANES_STRIP / GROUP_LINES), first);
+        line_counts next = is_met ? counts_at(rest, sum, group) : line_counts{};
         other = {max(other.small, next.small), int16_t(max(other.tiny, next.tiny)),
                  int16_t(max(other.integers, next.integers))};
     }
     other = block_worst(other, shared_memory<uint32_t>() + WARP);
-    return admits(warp_worst(own), other, k_of_sum(p, sum));
+    return !admits(warp_worst(own), other, k_of_sum(p.planes, sum));
 }
 
 // A block takes a chunk of k of one strip. Blocks are few, since most calls need nothing of them.
@@ -154,7 +175,10 @@ template <class T> DEVICE void pack_bfloats(const pack_params &p, slice work) {
     const packed_planes &out = planes.operands[is_b];
     int64_t sum = item -= is_b ? p.items_of_a : 0;
     int first = divmod(sum, planes.chunks) * planes.chunk_k, strip = divmod(sum, out.strips);
-    if (needs_no_bfloats(planes, is_b, sum, strip)) return;
+    if (!needs_bfloats<T>(p, is_b, sum, strip, first)) {
+        if (threadIdx.x == 0) store(out.exponents + item, 0U);
+        return;
+    }
 
     line_reader<T> reader(p, is_b, sum);
     // A warp takes 8 lines by 32 values of k, and the block's warps lie side by side.

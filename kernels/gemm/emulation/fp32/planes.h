@@ -22,7 +22,9 @@ enum {
     PLANES_TILE = 128,  /* the side of a block's tile */
     PLANES_STRIP = 256, /* the most lines of an operand in a cluster's tile */
     PLANES_MOST_K_LOG2 = 14,
-    PACK_HELD_K = 4 * PACK_TURN_K, /* of a line, in its threads' registers */
+    PLANES_SLICE_K = STAGE_K_BYTES / 2, /* on Hopper, it fills a stage for each plane */
+    PACK_HELD_K = 4 * PACK_TURN_K,      /* of a line, in its threads' registers */
+    PACK_LONG_HELD_K = 2 * PACK_HELD_K,
     FEWEST_LARGE_TERMS = 64
 };
 
@@ -61,6 +63,7 @@ typedef struct {
     planes_layout planes;
     int64_t items_of_a; /* B's follow them */
     matrix sources[2];
+    triangular_operand triangle; /* whose zeros the product skips */
 } pack_params;
 
 typedef struct {
@@ -107,8 +110,9 @@ enum {
     PLANES_MMA_SHARED_BYTES = 128 * KIB
 };
 
-#define PACK_KERNELS(KERNEL)                                       \
-    KERNEL(pack_planes, pack_halves, pack_params, PACK_THREADS, 4) \
+#define PACK_KERNELS(KERNEL)                                            \
+    KERNEL(pack_planes, pack_halves, pack_params, PACK_THREADS, 4)      \
+    KERNEL(pack_planes, pack_long_halves, pack_params, PACK_THREADS, 2) \
     KERNEL(pack_planes, pack_bfloats, pack_params, PACK_THREADS, 4)
 #define PLANES_WGMMA_KERNELS(KERNEL) \
     KERNEL(planes_wgmma, planes_wgmma, planes_wgmma_params, WGMMA_THREADS, 1)

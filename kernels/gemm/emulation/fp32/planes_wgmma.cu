@@ -9,8 +9,6 @@
 
 static_assert(PLANE_K * 2 == STEP_BYTES, "an instruction takes a plane's values");
 
-// A sum goes in slices of k, of which each fills a stage for each plane.
-constexpr int SLICE_K = STAGE_K_BYTES / 2;
 DEVICE int planes_for(verdict v) { return v == THREE_PRODUCTS ? 2 : 3; }
 
 struct planes_roles {
@@ -23,9 +21,8 @@ struct planes_roles {
         if (!p.triangle.place) return {ring.layer() * slices, slices};
         bool is_b = p.triangle.place == TRIANGLE_IN_B;
         int lines = (is_b ? ring.p.cluster_cols : ring.p.cluster_rows) * PLANES_TILE;
-        int first = (is_b ? tile.col : tile.row) & -lines, doubling = is_b && p.product.is_complex;
-        return span_of(p.triangle, first >> doubling, lines >> doubling,
-                       SLICE_K >> int(p.product.is_complex), slices);
+        return stored_slices(p.triangle, p.product.is_complex,
+                             (is_b ? tile.col : tile.row) & -lines, lines, slices);
     }
 
     // Each instruction's operands are the `a`th and `b`th 32 bytes of a stage.
@@ -146,7 +143,7 @@ struct planes_roles {
             if (!send_verdict(ring, v)) continue;
             const tensor_map *maps = v == THREE_PRODUCTS ? p.halves_maps : p.bfloats_maps;
             k_span slices = slices_of(tile);
-            tile.k = slices.first * planes_for(v) * SLICE_K;
+            tile.k = slices.first * planes_for(v) * PLANES_SLICE_K;
             load_tile(ring, maps, maps, tile, slices.count * planes_for(v),
                       [&] { c.prefetch(tile); });
             c.load(tile);

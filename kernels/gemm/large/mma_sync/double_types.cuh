@@ -139,7 +139,7 @@ DEVICE void multiply_doubles(const mma_double_params &p, slice work) {
     results.gather([&](int r, int s) {
         T sum = Instruction::sum_at(acc[r / 2][s / 4], r % 2, s % 4);
         if constexpr (traits<T>::complex)
-            if (p.inputs.a.matrix.conjugated) sum.im = 0 - sum.im;
+            sum.im = negated_if(p.inputs.a.matrix.conjugated && !is_real(sum), sum.im);
         return sum;
     });
     results.write(output_of<T>(p.sum, at.tile.entry, at.tile.split), at.row(), at.col());

@@ -159,6 +159,7 @@ void add_product(chooser *c, const planner *planner, const gemm *part) {
 static steering *steered;
 
 void ballast_steer(steering *how) { steered = how; }
+static bool is_steered(void) { return steered && steered->family; }
 
 static void keep_quickest(void *data, const candidate *offered) {
     search *s = data;
@@ -198,7 +199,7 @@ static bool plan_whole(planner *planner, const gemm *g) {
         steered->list = NULL;
         return planner->stopped = true;
     }
-    choice best = steered && steered->family ? steered_choice(planner, g) : best_choice(planner, g);
+    choice best = is_steered() ? steered_choice(planner, g) : best_choice(planner, g);
     if (isinf(best.seconds) || families[best.family] == &unfused_family ||
         (g->fused && best.is_asymmetric && is_gram(&g->op) && !is_float8(g->fused->a_format)))
         return false;
@@ -226,9 +227,11 @@ static double seconds_in_two_passes(const planner *planner, const one_pass_op *o
 
 bool plan_one_pass_product(planner *planner, const one_pass_op *op) {
     gemm g = {.op = op->product, .one_pass = op->kind};
-    choice together = best_choice(planner, &g);
+    choice together = is_steered() ? steered_choice(planner, &g) : best_choice(planner, &g);
+    if (isinf(together.seconds)) return false;
+    bool is_forced = is_steered() && strcmp(families[together.family]->name, steered->family) == 0;
     /* The shortest calls need not spend the time to compare. */
-    if (together.seconds > 2 * planner->gpu->seconds_per[LAUNCHES] &&
+    if (!is_forced && together.seconds > 2 * planner->gpu->seconds_per[LAUNCHES] &&
         together.seconds >= seconds_in_two_passes(planner, op))
         return false;
     families[together.family]->plan(planner, &g, together.variant);

@@ -32,6 +32,7 @@
     FAMILY(simt)                \
     FAMILY(rebatched)           \
     FAMILY(strips)              \
+    FAMILY(mirrored)            \
     FAMILY(copied)              \
     FAMILY(unfused)             \
     FAMILY(cut)

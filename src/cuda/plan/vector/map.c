@@ -103,7 +103,7 @@ bool plan_map(planner *planner, const map_op *op) {
         *z = transposed(*z);
     }
 
-    if (plan_copy_triangle(planner, &p.op)) return true;
+    if (plan_map_tiles(planner, &p.op, is_crossed(op))) return true;
 
     /* Threads follow the output, but form a square if an input lies the other way. */
     int most = is_crossed(op) ? SQUARE_ROWS_LOG2 : MAP_THREADS_LOG2;

@@ -64,8 +64,7 @@ static void offer_strips(chooser *chooser, const planner *planner, const gemm *g
             gemm part = part_of(g, &strip);
             add_product(chooser, planner, &part);
         }
-        add_launch(chooser, &(counts){CLASS_PASS,
-                                      .of = {[READ_BYTES] = bytes_in(&op.c, 1), [LAUNCHES] = 1}});
+        add_launch(chooser, &(counts){CLASS_PASS, .of[LAUNCHES] = 1});
         offer(chooser, (int)strips);
     }
 }

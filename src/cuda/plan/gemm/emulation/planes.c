@@ -193,26 +193,31 @@ static matrix describe_results(epilogue_params *e, const planes_plan *plan, spli
     return *d;
 }
 
+static const kernel *packer_of_halves(int64_t k) {
+    return k > PACK_HELD_K ? &pack_long_halves : &pack_halves;
+}
+
 static void add_packing(chooser *chooser, const gpu *gpu, const planes_plan *plan, split_k how,
                         bool of_halves) {
     const product_op *op = &plan->g->op;
     double rounds = (double)rounds_of(op, how), k = (double)(split_length(op, how) * plan->reals);
     double lines = packed_lines(plan) * (double)(op->batch * how.splits),
            bytes = rounds * lines * k * sizeof(float);
-    sm_share own = share_of(gpu, lines / GROUP_LINES, pack_halves.blocks_per_sm);
+    int resident = packer_of_halves((int64_t)k)->blocks_per_sm;
+    double held = k > PACK_HELD_K ? PACK_LONG_HELD_K : PACK_HELD_K;
+    sm_share own = share_of(gpu, lines / GROUP_LINES, resident);
     double across =
         (op->a.col_stride != 1) * (double)op->c.rows + (op->b.row_stride != 1) * (double)op->c.cols;
     /* The second sweep comes from memory too, unless L2 holds all that is being packed at once. */
-    bool spills = of_halves && k > PACK_HELD_K &&
-                  (double)gpu->sms * pack_halves.blocks_per_sm * GROUP_LINES * k * 8 >
-                      (double)gpu->l2_bytes / 2;
+    bool spills = of_halves && k > held &&
+                  (double)gpu->sms * resident * GROUP_LINES * k * 8 > (double)gpu->l2_bytes / 2;
     counts c = {
         CLASS_PACK,
         .of = {[INSTRUCTIONS] = bytes / gpu->sms / 4 * (has_plain_inputs(op) ? 1 : 4),
-               [READ_BYTES] = input_bytes(op) * (1 + spills),
+               [READ_BYTES] = input_bytes(op) * (1 + spills * (1 - held / k)),
                [WRITTEN_BYTES] = bytes * (of_halves ? 1 : (double)slots_of(plan) / 2),
                [REQUESTS] = across * (double)(op->a.cols * op->batch * plan->reals) / 4 / gpu->sms,
-               [ROUND_TRIPS] = rounds * own.waves * 2 * ceil(k / PACK_HELD_K),
+               [ROUND_TRIPS] = rounds * own.waves * 2 * ceil(k / held),
                [WARPS] = rounds * own.blocks * PACK_THREADS / WARP,
                /* and those that seldom find work */
                [LAUNCHES] = rounds * (2 + of_halves)}};
@@ -299,6 +304,20 @@ static bool suits(const planner *planner, const gemm *g) {
            !(e && e->activation == RELU && e->with[EPILOGUE_AUX].address);
 }
 
+/* A few splits even out a poor last wave, and their lines are short enough to pack in one sweep. */
+static void offer_short_splits(chooser *chooser, const planner *planner, planes_plan plan,
+                               double blocks, int64_t offered) {
+    enum { MOST_SPLITS = 8, MOST_WAVES = 4, SHORTEST_SPLIT = PACK_HELD_K / 2 };
+    const product_op *op = &plan.g->op;
+    if (blocks > MOST_WAVES * planner->gpu->sms) return;
+    int64_t most = splits_that_fit(planner, op,
+                                   smaller(op->a.cols * plan.reals / SHORTEST_SPLIT, MOST_SPLITS));
+    for (int64_t splits = offered + 1; splits <= most; splits++) {
+        plan.variant.more_splits = (unsigned)splits - 1;
+        offer_variant(chooser, planner, &plan);
+    }
+}
+
 static void offer_planes(chooser *chooser, const planner *planner, const gemm *g) {
     enum { MOST_SPLITS = 256, SHORTEST_LAYER = 128, SHORTEST_SPLIT = 256 };
     const gpu *gpu = planner->gpu;
@@ -329,12 +348,14 @@ static void offer_planes(chooser *chooser, const planner *planner, const gemm *g
         plan.variant.more_layers = 0;
         plan.variant.more_splits = (unsigned)splits - 1;
         if (splits > 1) offer_variant(chooser, planner, &plan);
+        if (!shared) offer_short_splits(chooser, planner, plan, blocks, splits);
     }
 }
 
 static void emit_packing(planner *planner, const planes_plan *plan, const product_op *op,
                          const planes_layout *planes) {
     pack_params p = {*planes, .sources = {op->a, transposed(op->b)}};
+    if (plan->on_wgmma) p.triangle = plan->triangle;
     const packed_planes *x = planes->operands;
     int64_t sums = op->batch * planes->splits.value;
     double per_value =
@@ -347,15 +368,16 @@ static void emit_packing(planner *planner, const planes_plan *plan, const produc
                 sums * (of_halves ? x[side].groups : (int64_t)x[side].strips * planes->chunks);
         double values = of_halves ? GROUP_LINES * planes->split_k : PLANES_STRIP * planes->chunk_k;
         p.items_of_a = counts[0];
-        emit(planner, &(step){.kernel = of_halves ? &pack_halves : &pack_bfloats,
-                              .type = op->compute,
-                              .params = &p,
-                              .items = counts[0] + (plan->packs_once ? 0 : counts[1]),
-                              .cost = {.bytes = values * per_value / 2 +
-                                                8.0 * (double)larger(x[0].groups, x[1].groups),
-                                       .waits = values / PACK_THREADS / PACK_RUN + 4,
-                                       .conversions = has_plain_inputs(op) ? 0 : values},
-                              .shared_bytes = KIB});
+        emit(planner,
+             &(step){.kernel = of_halves ? packer_of_halves(planes->split_k) : &pack_bfloats,
+                     .type = op->compute,
+                     .params = &p,
+                     .items = counts[0] + (plan->packs_once ? 0 : counts[1]),
+                     .cost = {.bytes = values * per_value / 2 +
+                                       8.0 * (double)larger(x[0].groups, x[1].groups),
+                              .waits = values / PACK_THREADS / PACK_RUN + 4,
+                              .conversions = has_plain_inputs(op) ? 0 : values},
+                     .shared_bytes = KIB});
         if (!of_halves) return;
     }
 }

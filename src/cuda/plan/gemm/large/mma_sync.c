@@ -283,6 +283,9 @@ static void offer_tiles(chooser *chooser, const planner *planner, const gemm *g,
     for (int tile = 0; tile < plan.menu.count; tile++)
         for (int is_swapped = 0; is_swapped < 2 - is_double; is_swapped++) {
             operand_pair x = operands_of(g, &g->op, is_swapped);
+            if (!MMA_READS_ANY_LAYOUT(plan.menu.tiles[tile].cols, element_size(g->op.a.type)) &&
+                !(is_k_major(&x.lines[0]) && is_k_major(&x.lines[1])))
+                continue;
             /* Slices change the order of a sum. */
             if ((x.is_e5m2[0] && !x.is_e5m2[1]) ||
                 (plan.menu.tiles[tile].slices > 1 ? g->op.is_invariant : g->one_pass != 0))
