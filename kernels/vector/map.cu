@@ -76,7 +76,7 @@ template <class T> DEVICE void map_entries(const map_params &p, slice work) {
                           : (op.z.cols - 1 - t.j) >> (MAP_THREADS_LOG2 - rows_log2);
     t.count = smaller(more + 1, p.own);
 
-    rule<T> r(op);
+    rule<T> r(op.kind, op.alpha, op.beta, op.param);
     if (!r.changes) return;
     bool uniform = r.kind != MAP_FILL || is_zero(r.a - r.b);
     if (uniform && is_plain<T>(op.z) && (!r.reads_x || is_plain<T>(op.x)) &&
@@ -102,20 +102,28 @@ template <class T, int OWN> struct flat_walker {
     DEVICE T *at(int e) const { return first + offsets[e]; }
 };
 
-template <class T, int OWN> DEVICE void map_numbered(const flat_map_params &p, slice work) {
+template <class T, int OWN, class Rule>
+DEVICE void map_numbered(const flat_map_params &p, slice work, Rule read_rule) {
     int own = OWN == 1 ? 1 : p.own;
     uint32_t number = uint32_t(block_item(work)) * own * MAP_THREADS + threadIdx.x;
     flat_walker<T, OWN> x(p.x, p.rows, number), y(p.y, p.rows, number), z(p.z, p.rows, number);
     overlap_launches();
-    apply<OWN>(rule<T>(map_kind(p.kind), p.alpha, p.beta), x, y, z, p.conjugates_x, p.conjugates_y,
+    rule<T> r = read_rule();
+    if (!r.changes) return;
+    apply<OWN>(r, x, y, z, p.conjugates_x, p.conjugates_y,
                [&](int e) { return e < own && number + e * MAP_THREADS < p.entries; });
 }
 
-template <class T> DEVICE void map_flat(const flat_map_params &p, slice work) {
-    map_numbered<T, MAP_OWN(sizeof(T))>(p, work);
+template <class T, int OWN = MAP_OWN(sizeof(T))>
+DEVICE void map_flat(const flat_map_params &p, slice work) {
+    map_numbered<T, OWN>(p, work, [&] { return rule<T>(map_kind(p.kind), p.alpha, p.beta); });
 }
 template <class T> DEVICE void map_flat_single(const flat_map_params &p, slice work) {
-    map_numbered<T, 1>(p, work);
+    map_flat<T, 1>(p, work);
+}
+template <class T> DEVICE void rotate_flat(const flat_rotation_params &p, slice work) {
+    map_numbered<T, MAP_ROTATED_OWN>(
+        p.flat, work, [&] { return rule<T>(MAP_ROTATE_MODIFIED, scalar{}, scalar{}, p.param); });
 }
 
 MAP_KERNELS(DEFINE_KERNEL)

@@ -33,7 +33,15 @@ typedef struct {
     scalar alpha, beta;
 } flat_map_params;
 
-#define MAP_KERNELS(KERNEL)                                       \
-    KERNEL(map, map_flat, flat_map_params, MAP_THREADS, 4)        \
-    KERNEL(map, map_flat_single, flat_map_params, MAP_THREADS, 4) \
+/* rotm, which reads two operands. */
+enum { MAP_ROTATED_OWN = 4 };
+typedef struct {
+    flat_map_params flat;
+    scalar param[ROTATION_PARAMS];
+} flat_rotation_params;
+
+#define MAP_KERNELS(KERNEL)                                        \
+    KERNEL(map, rotate_flat, flat_rotation_params, MAP_THREADS, 4) \
+    KERNEL(map, map_flat, flat_map_params, MAP_THREADS, 4)         \
+    KERNEL(map, map_flat_single, flat_map_params, MAP_THREADS, 4)  \
     KERNEL(map, map_entries, map_params, MAP_THREADS, 4)

@@ -24,11 +24,13 @@ template <class T> struct rule {
         }
     }
 
-    DEVICE rule(const map_op &op) : rule(op.kind, op.alpha, op.beta) {
+    DEVICE rule(map_kind kind, const scalar &alpha, const scalar &beta,
+                const scalar (&param)[ROTATION_PARAMS])
+        : rule(kind, alpha, beta) {
         if (kind == MAP_ROTATE_MODIFIED) {
             double h[4];
-            for (int i = 0; i < 4; i++) h[i] = real_part(value_of<T>(op.param[i + 1]));
-            changes = complete_modified_rotation(real_part(value_of<T>(op.param[0])), h);
+            for (int i = 0; i < 4; i++) h[i] = real_part(value_of<T>(param[i + 1]));
+            changes = complete_modified_rotation(real_part(value_of<T>(param[0])), h);
             c = convert<T>(h[0]);
             a = convert<T>(h[1]);
             d = convert<T>(h[2]);

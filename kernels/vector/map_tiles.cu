@@ -1,12 +1,12 @@
-// Operations entry by entry, where an operand lies the other way from z, or is a triangle, packed
-// or symmetric. Memory bounds it.
+// Copies and linear combinations, where an operand lies the other way from z, or is a triangle,
+// packed or symmetric. Memory bounds it.
 #define AWAITS_BY_ITSELF
 #include "kernel.cuh"
 #include "vector/map_rule.cuh"
 #include "vector/map_tiles.h"
 
 // A lane has a row of the tile, and a warp some columns.
-constexpr int SIDE = MAP_TILE_SIDE, OWN = SIDE * SIDE / MAP_TILE_THREADS;
+constexpr int SIDE = MAP_TILE_SIDE, OWN = MAP_TILE_OWN(sizeof(ELEMENT));
 
 DEVICE int own_row() { return threadIdx.x % WARP; }
 DEVICE int own_col() { return threadIdx.x / WARP * OWN; }
@@ -98,26 +98,45 @@ template <class T> struct tile_reader {
     }
 };
 
-template <class T> DEVICE void map_tiles(const map_tiles_params &p, slice work) {
+// If z stores any of the block's tile, `make(x)` leaves the thread's results in x.
+template <class T, class Make>
+DEVICE void write_tile(const map_tiles_params &p, slice work, Make make) {
     uint32_t across = uint32_t(block_item(work));
     int i = divmod(across, p.row_tiles) * SIDE, j = across * SIDE;
     tile_place at = {i, j, min(p.rows - i, SIDE), min(p.cols - j, SIDE)};
-    overlap_launches();
-    if (at.is_outside(p.z)) return;
-    rule<T> r(p.kind, p.alpha, p.beta);
-    tile_reader<T> x = {p.x, at}, y = {p.y, at};
-    if (r.reads_x) x.start();
-    if (r.reads_y) y.start();
-    x.finish();
-    y.finish();
-    if (own_row() >= at.rows) return;
     i += own_row();
     j += own_col();
-    T *to = entry_in<T>(p.z, i, j);
+    T *to = pinned(entry_in<T>(p.z, i, j));
+    int first = i - j - min(p.z.lowest, i - j),
+        end = own_row() < at.rows
+                  ? min(at.cols - own_col(), i - j - max(p.z.highest, i - j - OWN) + 1)
+                  : 0;
+    overlap_launches();
+    if (at.is_outside(p.z)) return;
+    tile_reader<T> x = {p.x, at};
+    make(x);
     for_each<OWN>([&](int s) {
-        T value = r.new_z(x.values[s], y.values[s]);
-        if (own_col() + s < at.cols && stores(p.z, i, j + s)) store(to, value);
+        if (s >= first && s < end) store(to, x.values[s]);
         to += p.z.col_stride + p.z.col_growth * (j + s);
+    });
+}
+
+template <class T> DEVICE void copy_tiles(const map_tiles_params &p, slice work) {
+    write_tile<T>(p, work, [](tile_reader<T> &x) {
+        x.start();
+        x.finish();
+    });
+}
+
+template <class T> DEVICE void combine_tiles(const map_tiles_params &p, slice work) {
+    write_tile<T>(p, work, [&](tile_reader<T> &x) {
+        rule<T> r(MAP_COMBINE, p.alpha, p.beta);
+        tile_reader<T> y = {p.y, x.at};
+        if (r.reads_x) x.start();
+        if (r.reads_y) y.start();
+        x.finish();
+        y.finish();
+        for_each<OWN>([&](int s) { x.values[s] = r.new_z(x.values[s], y.values[s]); });
     });
 }
 

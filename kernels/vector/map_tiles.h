@@ -1,9 +1,11 @@
 #pragma once
 
-#include "core/ops/map.h"
 #include "params.h"
 
-enum { MAP_TILE_THREADS = 128, MAP_TILE_SIDE = WARP, MAP_TILE_PITCH = MAP_TILE_SIDE + 1 };
+enum { MAP_TILE_MOST_THREADS = 256, MAP_TILE_SIDE = WARP, MAP_TILE_PITCH = MAP_TILE_SIDE + 1 };
+
+/* Entries for each thread. */
+#define MAP_TILE_OWN(element_bytes) ((element_bytes) == 16 ? 4 : 8)
 
 /* A view whose coordinates and strides have 32 bits. */
 typedef struct {
@@ -15,14 +17,13 @@ typedef struct {
     bool conjugated, unit_diagonal;
 } stored_band;
 
-/* For the kinds that write only z. */
 typedef struct {
     stored_band x, y, z;
     fast_divisor row_tiles;
     int32_t rows, cols;
-    map_kind kind;
     scalar alpha, beta;
 } map_tiles_params;
 
-#define MAP_TILES_KERNELS(KERNEL) \
-    KERNEL(map_tiles, map_tiles, map_tiles_params, MAP_TILE_THREADS, 5)
+#define MAP_TILES_KERNELS(KERNEL)                                             \
+    KERNEL(map_tiles, copy_tiles, map_tiles_params, MAP_TILE_MOST_THREADS, 4) \
+    KERNEL(map_tiles, combine_tiles, map_tiles_params, MAP_TILE_MOST_THREADS, 4)

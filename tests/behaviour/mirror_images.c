@@ -94,7 +94,7 @@ TEST(mirror_images_in_geam_are_exact) {
         try_geam(&(mirror_trial){type, (int)draw_between(&g, 190, 230),
                                  (int)draw_between(&g, 190, 230), 0, entry(type, 3, 0, (int)seed),
                                  entry(type, 3, 1, (int)seed), .ops = {seed / 4 % 3, seed / 12}});
-        assert_kernel_ran("map_tiles");
+        assert_kernel_ran("combine_tiles");
         tidy_up(NULL);
     }
 }
@@ -141,7 +141,7 @@ TEST(mirror_images_of_a_whole_product_give_syr2k) {
                                   seed & 4 ? 3 : 0, .is_lower = seed & 8,
                                   .is_hermitian = seed & 16});
         ballast_steer(NULL);
-        assert_kernel_ran("map_tiles");
+        assert_kernel_ran("combine_tiles");
         tidy_up(NULL);
     }
 }

@@ -91,10 +91,22 @@ template <class Element> struct box_loader : box_share {
         }
     }
 
-    // Memory bounds a tile that is not wide, and that is quicker with the shorter code.
-    template <int MOST_LINES> DEVICE void load_stage(int to, int k_left, bool is_wide) {
+    DEVICE bool has_whole_lines() const { return k_major && has_whole_chunks; }
+
+    // For those, and a whole stage. Lines past the last keep what they held.
+    template <int MOST_LINES> DEVICE void load_lines(int to) {
+        const char *from = next;
+        for_each<MOST_LINES / TURN>([&](int n) {
+            if (n * TURN < lines - run())
+                stream_async(to + n * TURN_BYTES, reinterpret_cast<const box_chunk *>(from), true);
+            from += TURN * stride;
+        });
+        next += GROUPED_RUN_BYTES;
+    }
+
+    template <int MOST_LINES> DEVICE void load_stage(int to, int k_left) {
         constexpr int BOXES = MOST_LINES / GROUPED_BOX_LINES;
-        if (!is_wide || !has_whole_chunks || k_left < STAGE_K)
+        if (!has_whole_chunks || k_left < STAGE_K)
             load_any_stage(to + place(), min(k_left, STAGE_K));
         else if (k_major)
             load_whole_stage<true, BOXES>(to + place());

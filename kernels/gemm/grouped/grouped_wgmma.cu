@@ -85,23 +85,45 @@ struct producer {
         });
     }
 
-    // The next tiles are found once the ring is full, when there is nothing else to do.
-    template <class Element> DEVICE void load_tile(const group_tile &tile, int slot) const {
-        box_loader<Element> a(tile.in[0], tile.row, tile.rows), b(tile.in[1], tile.col, tile.cols);
-        int left = tile.k, until_full = slot % FOUND_TOGETHER ? 0 : p.stages;
-        bool is_wide = b.lines > GROUPED_BOX_LINES;
+    // Loads at least one stage, and goes on until `left` is down to `until`.
+    template <class Loader>
+    DEVICE void load_stages(const group_tile &tile, Loader &a, Loader &b, int &left,
+                            int until) const {
+        // A few tokens leave half a microsecond for a stage, which the general loop's branches
+        // take.
+        if (Loader::SIZE == 2 && b.lines <= GROUPED_BOX_LINES && a.has_whole_lines() &&
+            b.has_whole_lines() && left >= a.STAGE_K) {
+#pragma unroll 1
+            do {
+                ring.await_empty();
+                a.template load_lines<GROUPED_WGMMA_ROWS>(ring.place() + a.place());
+                b.template load_lines<GROUPED_BOX_LINES>(ring.place() + a.place() + B_OFFSET);
+                ring.fill();
+                ring.advance();
+            } while ((left -= a.STAGE_K) >= until + a.STAGE_K);
+            if (left <= until) return;
+        }
 #pragma unroll 1
         do {
             ring.await_empty();
-            a.template load_stage<GROUPED_WGMMA_ROWS>(ring.place(), left, is_wide);
-            b.template load_stage<GROUPED_WGMMA_COLS>(ring.place() + B_OFFSET, left, is_wide);
-            if (sizeof(Element) == 1 && tile.in[0].scheme.format) load_scales(tile, tile.k - left);
+            a.template load_stage<GROUPED_WGMMA_ROWS>(ring.place(), left);
+            b.template load_stage<GROUPED_WGMMA_COLS>(ring.place() + B_OFFSET, left);
+            if (Loader::SIZE == 1 && tile.in[0].scheme.format) load_scales(tile, tile.k - left);
             ring.fill();
             ring.advance();
-            left -= a.STAGE_K;
-            if (--until_full == 0 || (until_full > 0 && left <= 0))
-                find(after(slot), FOUND_TOGETHER);
-        } while (left > 0);
+        } while ((left -= a.STAGE_K) > until);
+    }
+
+    // The next tiles are found once the ring is full, when there is nothing else to do.
+    template <class Element> DEVICE void load_tile(const group_tile &tile, int slot) const {
+        box_loader<Element> a(tile.in[0], tile.row, tile.rows), b(tile.in[1], tile.col, tile.cols);
+        int left = tile.k;
+#pragma unroll 1
+        for (bool finds = slot % FOUND_TOGETHER == 0;; finds = false) {
+            load_stages(tile, a, b, left, finds ? max(left - p.stages * a.STAGE_K, 0) : 0);
+            if (finds) find(after(slot), FOUND_TOGETHER);
+            if (left <= 0) return;
+        }
     }
 
     DEVICE void run(slice work) const {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "gemm/common/chunk_loader.cuh"
+#include "gemm/common/last_split.cuh"
 #include "gemm/irregular/irregular.h"
 
 // Where a lane finds COUNT lines of an operand, 8 apart, in a stage. Lines past the last repeat it,
@@ -217,4 +218,6 @@ DEVICE void irregular_product(const irregular_params &p, slice work) {
     } else if constexpr (sizeof(E) < sizeof(T)) {
         acc.template write_chunks<Format>(out, c_first);
     }
+    if (p.counted.blocks)
+        finish_splits<T>(p.sum, p.counted, item_of(p, work).entry, 1, c.rows * c.cols);
 }

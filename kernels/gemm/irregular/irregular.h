@@ -1,6 +1,7 @@
 #pragma once
 
 #include "gemm/common/chunk_loader.h"
+#include "gemm/common/last_split.h"
 #include "gemm/common/tile_scheduler.h"
 
 enum { IRREGULAR_MOST_THREADS = 512, IRREGULAR_MOST_STAGES = 4 };
@@ -39,7 +40,9 @@ typedef struct {
     bool masked, has_partials, accumulate;
     shared_tile a, b, acc; /* B is transposed, and takes no bytes if A's stage holds it */
     scalar alpha, beta;
-    matrix c; /* or the partials */
+    matrix c;         /* or the partials */
+    arrivals counted; /* if one tile has all of C, its last block may add the partials */
+    split_product sum;
 } irregular_params;
 
 /* The tiles that a triangle has in a row, counted from the edge that it fills. */

@@ -250,8 +250,8 @@ template <class Instruction, class Tile, bool A_K_MAJOR, bool B_K_MAJOR> struct 
 template <class Instruction, class Tile>
 DEVICE void sum_tile(warp_accumulators<Instruction, Tile> &acc, operand_view a, operand_view b,
                      int k_size) {
-    if constexpr (Instruction::READS_MN_MAJOR &&
-                  MMA_READS_ANY_LAYOUT(Tile::COLS, Instruction::SIZE)) {
+
+    if constexpr (Instruction::READS_MN_MAJOR) {
         if (!a.k_major && !b.k_major)
             return tile_summer<Instruction, Tile, false, false>(a, b, k_size).sum(acc);
         if (!a.k_major) return tile_summer<Instruction, Tile, false, true>(a, b, k_size).sum(acc);

@@ -18,11 +18,7 @@
     TILE(mma_sm80, 64, 128, 128, 3, 2, 2, 2)  \
     TILE(mma_sm80, 64, 64, 128, 4, 2, 2, 3)   \
     TILE(mma_sm80, 64, 32, 256, 4, 4, 1, 2)   \
-    TILE(mma_sm80, 32, 16, 256, 6, 2, 1, 4)   \
-    TILE(mma_sm80, 128, 96, 128, 3, 4, 1, 2)  \
-    TILE(mma_sm80, 128, 48, 128, 4, 4, 1, 2)  \
-    TILE(mma_sm80, 64, 48, 256, 3, 4, 1, 2)   \
-    TILE(mma_sm80, 128, 80, 128, 3, 4, 1, 2)
+    TILE(mma_sm80, 32, 16, 256, 6, 2, 1, 4)
 #define MMA_FP8_TILES(TILE)                 \
     TILE(mma_fp8, 128, 128, 64, 5, 2, 4, 1) \
     TILE(mma_fp8, 64, 64, 128, 4, 2, 2, 3)  \
@@ -52,11 +48,6 @@
     TILE(mma_c64, 32, 64, 128, 4, 2, 2, 3, 1) \
     TILE(mma_c64, 32, 32, 256, 4, 2, 1, 3, 2) \
     TILE(mma_c64, 16, 16, 512, 4, 1, 1, 3, 4)
-
-/* The swizzle takes runs that divide its 128 bytes, or are a multiple of them. A tile that is not
- * so wide reads only K-major operands, as a model's weights are. */
-#define MMA_READS_ANY_LAYOUT(cols, element_bytes) \
-    ((element_bytes) >= 8 || ((cols) & ((cols) - 1)) == 0)
 
 /* A, or B transposed. */
 typedef struct {

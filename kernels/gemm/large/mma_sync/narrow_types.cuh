@@ -74,7 +74,7 @@ template <class Tile> struct narrow_product {
     static constexpr int VALUES = Tile::ACROSS * BLOCK_VALUES; // in a row of blocks
     static constexpr int ACROSS = (VALUES + PIECE_VALUES - 1) / PIECE_VALUES,
                          PIECES = Tile::DOWN * ACROSS;
-    static_assert(Tile::ACROSS % 2 == 0 || Tile::COLS == Tile::ACROSS * BLOCK_SIDE,
+    static_assert(Tile::ACROSS > 1 || Tile::COLS == BLOCK_SIDE,
                   "a piece has only its own warp's columns");
     static_assert(Tile::THREADS / WARP * PIECE_STAGING_BYTES +
                       TERMS_PER_LINE * (Tile::ROWS + Tile::COLS) * 4 <=

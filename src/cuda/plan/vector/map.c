@@ -3,6 +3,8 @@
 #include "cuda/plan/operations.h"
 #include "vector/rotation.h"
 
+#include <string.h>
+
 MAP_KERNELS(DECLARE_KERNEL)
 ROTATION_KERNELS(DECLARE_KERNEL)
 
@@ -68,8 +70,7 @@ static bool is_uniform_fill(const map_op *op) {
 static bool plan_flat_map(planner *planner, const map_op *op) {
     /* It reads a crossed input a sector at a time, which only a small one can afford. */
     double most = is_crossed(op) ? planner->gpu->sms * MAP_THREADS : INT32_MAX / 2;
-    if (op->batch > 1 || entries_of(op) > most || op->kind == MAP_ROTATE_MODIFIED ||
-        (op->kind == MAP_FILL && !is_uniform_fill(op)))
+    if (op->batch > 1 || entries_of(op) > most || (op->kind == MAP_FILL && !is_uniform_fill(op)))
         return false;
     bool across = runs_across(&op->z);
     flat_map_params p = {.rows = fast_divisor_of(across ? op->z.cols : op->z.rows),
@@ -84,9 +85,18 @@ static bool plan_flat_map(planner *planner, const map_op *op) {
         (uses_x(op->kind) && !flatten(op, &op->x, across, &p.x)) ||
         (uses_y(op->kind) && !flatten(op, &op->y, across, &p.y)))
         return false;
-    emit(planner, &(step){.kernel = p.own == 1 ? &map_flat_single : &map_flat,
+    bool rotates = op->kind == MAP_ROTATE_MODIFIED;
+    flat_rotation_params rotation;
+    if (rotates) {
+        p.own = (uint8_t)smaller(p.own, MAP_ROTATED_OWN);
+        rotation.flat = p;
+        memcpy(rotation.param, op->param, sizeof rotation.param);
+    }
+    emit(planner, &(step){.kernel = rotates      ? &rotate_flat
+                                    : p.own == 1 ? &map_flat_single
+                                                 : &map_flat,
                           .type = op->compute,
-                          .params = &p,
+                          .params = rotates ? (const void *)&rotation : &p,
                           .items = divide_up(p.entries, (int64_t)p.own * MAP_THREADS),
                           .cost = block_cost(op, p.own)});
     return true;

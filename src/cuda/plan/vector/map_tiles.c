@@ -30,7 +30,7 @@ bool plan_map_tiles(planner *planner, const map_op *op, bool is_crossed) {
     const matrix *x = &op->x, *y = uses_y(op->kind) ? &op->y : x, *z = &op->z;
     bool is_structured = !is_dense(x) || !is_dense(y) || !is_dense(z);
     bool fills_tiles = smaller(z->rows, z->cols) >= MAP_TILE_SIDE;
-    if (!uses_x(op->kind) || updates_x(op->kind) || op->batch > 1 ||
+    if ((op->kind != MAP_COPY && op->kind != MAP_COMBINE) || op->batch > 1 ||
         !(is_structured || (is_crossed && fills_tiles)) || !fits(x, op->compute) ||
         !fits(y, op->compute) || !fits(z, op->compute))
         return false;
@@ -39,14 +39,14 @@ bool plan_map_tiles(planner *planner, const map_op *op, bool is_crossed) {
     if (items > INT32_MAX) return false;
     map_tiles_params p = {
         band_in(x),       band_in(y),       band_in(z), fast_divisor_of(row_tiles),
-        (int32_t)z->rows, (int32_t)z->cols, op->kind,   op->alpha,
-        op->beta};
+        (int32_t)z->rows, (int32_t)z->cols, op->alpha,  op->beta};
     double entries = MAP_TILE_SIDE * MAP_TILE_SIDE;
     emit(planner,
-         &(step){.kernel = &map_tiles,
+         &(step){.kernel = op->kind == MAP_COPY ? &copy_tiles : &combine_tiles,
                  .type = op->compute,
                  .params = &p,
                  .items = items,
+                 .threads = MAP_TILE_SIDE * MAP_TILE_SIDE / MAP_TILE_OWN(element_size(op->compute)),
                  .cost = {.flops = 2 * entries * multiply_add_flops(op->compute),
                           .unit = unit_for(op->compute),
                           .bytes = entries * (2 * SECTOR_BYTES + bytes_per_load(x) +

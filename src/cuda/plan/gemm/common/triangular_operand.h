@@ -11,8 +11,11 @@ triangular_operand triangle_to_skip(const gemm *g, split_k how, bool is_swapped)
 
 /* The mean tile's share of k. A tile has `rows` x `cols` of the grid's entries. */
 double mean_share_of_k(triangular_operand t, tile_grid grid, int rows, int cols, int64_t k);
-/* How many whole sums an SM's tiles come to. Some SM has one of the longest. */
-static inline double whole_sums(double tiles, double share) { return share * tiles + (1 - share); }
+/* How many whole sums an SM's tiles come to. Some SM has one of the longest, which later waves even
+ * out. */
+static inline double whole_sums(double tiles, double waves, double share) {
+    return share * tiles + (1 - share) / waves;
+}
 
 /* Long sums come first, so that short ones even out the end (Graham, SIAM J. Appl. Math. 17). */
 tile_schedule longest_first(triangular_operand t, tile_grid grid);

@@ -21,7 +21,8 @@ static void offer_mirrored(chooser *chooser, const planner *planner, const gemm 
     struct planner idle = {planner->gpu, planner->emulation, &rest, .stopped = true};
     gemm whole = whole_product(&rest, op);
     counts pass = copy_counts(planner->gpu, &whole.op.c, &whole.op.c, 1);
-    pass.of[WRITTEN_BYTES] /= 2;
+    pass.class = CLASS_PASS;
+    pass.of[ROUND_TRIPS] = 3;
     add_product(chooser, &idle, &whole);
     add_launch(chooser, &pass);
     if (!known_to_be(op->beta, 0)) add_launch(chooser, &pass);

@@ -121,7 +121,7 @@ static matrix planes_matrix(const packed_planes *x, char *address, int64_t lengt
 /* Takes the scratch for a round. */
 static planes_layout lay_out(scratch *scratch, const planes_plan *plan, const product_op *round,
                              int64_t splits, int64_t split_k) {
-    enum { SHORTEST_CHUNK = 32, FEW_BLOCKS = 768 };
+    enum { SHORTEST_CHUNK = 32, FEW_BLOCKS = 512 };
     int64_t k = split_k * plan->reals, sums = round->batch * splits;
     planes_layout p = {.halves_pitch = round_up(4 * k, LINE_BYTES),
                        .bfloats_pitch = round_up(2 * slots_of(plan) * k, LINE_BYTES),
@@ -276,7 +276,7 @@ static void offer_variant(chooser *chooser, const planner *planner, const planes
         bool skips_half = !is_dense(&op->c) && job.grid.set == ALL_TILES && job.grid.rows > 2;
         double tiles = (double)divide_up(l.items, l.clusters);
         double share = mean_share_of_k(triangle_in(plan, how), job.grid, rows, cols, op->a.cols);
-        double summed = skips_half ? 0.7 : whole_sums(tiles, share) / tiles;
+        double summed = skips_half ? 0.7 : whole_sums(tiles, tiles, share) / tiles;
         for (int kind = 0; kind <= ROUND_TRIPS; kind++)
             c.of[kind] *= (kind <= MEAN_OPERATIONS ? products / 2
                            : products == 3         ? 1

@@ -1,5 +1,6 @@
 /* Plans for kernels/gemm/irregular/irregular.cu and irregular_half.cu. */
 #include "cuda/plan/gemm/common/chunk_loader.h"
+#include "cuda/plan/gemm/common/last_split.h"
 #include "cuda/plan/gemm/irregular/layout.h"
 
 IRREGULAR_KERNELS(DECLARE_KERNEL)
@@ -24,6 +25,13 @@ static bool suits(const gpu *gpu, const product_op *op) {
            runs_forward(c);
 }
 
+/* More entries than threads leave the partials to a second launch. */
+static split_group group_of(const product_op *op, const irregular_layout *l) {
+    bool is_one_tile =
+        op->c.rows <= l->params.rows && op->c.cols <= l->params.cols && l->how.structure == GENERAL;
+    return (split_group){is_one_tile ? op->c.rows * op->c.cols : INT32_MAX, l->warps * WARP};
+}
+
 static void offer_irregular(chooser *chooser, const planner *planner, const gemm *g) {
     const gpu *gpu = planner->gpu;
     if (!suits(gpu, &g->op)) return;
@@ -46,7 +54,7 @@ static void offer_irregular(chooser *chooser, const planner *planner, const gemm
         if (same < count) continue;
         offered[count++] = traits;
         counts c = irregular_counts(gpu, &op, &l);
-        offer_split_k(chooser, planner, &op, l.how, &c, recipe);
+        offer_grouped_splits(chooser, planner, &op, l.how, group_of(&op, &l), &c, recipe);
     }
 }
 
@@ -73,7 +81,8 @@ static void plan_irregular(planner *planner, const gemm *g, int variant) {
     product_op op = upright(&g->op);
     irregular_layout l;
     if (fit_layout(planner, &op, recipes[variant], &l))
-        plan_split_k(planner, &(gemm){.op = op}, l.how, emit_irregular, &l);
+        plan_grouped_splits(planner, &op, l.how, group_of(&op, &l), emit_irregular, &l,
+                            &l.params.counted);
 }
 
 const gemm_family irregular_family = {"irregular", offer_irregular, plan_irregular, .fuses = false};

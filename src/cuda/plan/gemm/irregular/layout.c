@@ -200,6 +200,7 @@ bool fit_layout(const planner *planner, const product_op *op, irregular_recipe r
 irregular_params irregular_round(const irregular_layout *l, const split_product *sum) {
     const product_op *op = &sum->op;
     irregular_params p = l->params;
+    p.sum = *sum;
     p.k = op->a.cols;
     p.split_k = sum->k_size;
     p.splits.value = (uint32_t)sum->splits;

@@ -159,13 +159,13 @@ static counts counts_of(const gpu *gpu, const mma_plan *plan, split_k how, bool 
     double stages = sums_in(plan) * rounds * ceil(length * (double)size / t->k_bytes),
            entries = t->rows * t->cols;
     double share = mean_share_of_k(triangle_in(plan, how), grid, t->rows, t->cols, op->a.cols);
-    double own_stages = whole_sums(own.blocks, share) * stages,
-           serial_stages = whole_sums(own.waves, share) * stages,
+    double own_stages = whole_sums(own.blocks, own.waves, share) * stages,
+           serial_stages = whole_sums(own.waves, own.waves, share) * stages,
            all_stages = share * blocks * stages;
     double warps = t->warps_down * t->warps_across * t->slices,
            terms = entries * t->k_bytes / (double)size * real_terms(op);
     double read = (t->rows * t->warps_across + t->cols * t->warps_down) * t->k_bytes;
-    double loaded = 0, copies = 0, stalls = 0, requests = 0;
+    double loaded = 0, copies = 0, stalls = 0, requests = 0, skewed = 0;
     for (int side = 0; side < 2; side++) {
         double lines = side ? t->cols : t->rows, each = copies_per_chunk(&x.lines[side]);
         double present = fmin(lines, (double)x.lines[side].rows);
@@ -174,6 +174,7 @@ static counts counts_of(const gpu *gpu, const mma_plan *plan, split_k how, bool 
         int64_t run = is_k_major(&x.lines[side]) ? t->k_bytes : (int64_t)present * size;
         requests += present * t->k_bytes / (double)run *
                     lines_per_run(run, alignment_of(&runs) | (int64_t)lines * size);
+        skewed += alignment_of(&runs) < SECTOR_BYTES ? present * t->k_bytes / LINE_BYTES : 0;
         copies += lines * t->k_bytes / (16 * WARP) * (each > 1 ? 1 + each : 1);
         stalls += each > 4 ? lines * t->k_bytes / 16 * each / t->kernel.threads / 4 : 0;
     }
@@ -198,6 +199,7 @@ static counts counts_of(const gpu *gpu, const mma_plan *plan, split_k how, bool 
                    sums_in(plan) *
                    tiled_read_bytes(gpu, op, entries * (double)(resident * gpu->sms), how.splits),
                [REQUESTS] = own_stages * requests,
+               [SKEWED_REQUESTS] = own_stages * skewed,
                [TORN_BYTES] =
                    rounds * torn_bytes(op->c.rows, (double)op->c.cols * (double)op->batch,
                                        element_size(op->c.type),
@@ -283,9 +285,6 @@ static void offer_tiles(chooser *chooser, const planner *planner, const gemm *g,
     for (int tile = 0; tile < plan.menu.count; tile++)
         for (int is_swapped = 0; is_swapped < 2 - is_double; is_swapped++) {
             operand_pair x = operands_of(g, &g->op, is_swapped);
-            if (!MMA_READS_ANY_LAYOUT(plan.menu.tiles[tile].cols, element_size(g->op.a.type)) &&
-                !(is_k_major(&x.lines[0]) && is_k_major(&x.lines[1])))
-                continue;
             /* Slices change the order of a sum. */
             if ((x.is_e5m2[0] && !x.is_e5m2[1]) ||
                 (plan.menu.tiles[tile].slices > 1 ? g->op.is_invariant : g->one_pass != 0))
@@ -323,7 +322,12 @@ static void emit_mma(planner *planner, const split_product *sum, const void *lay
     spread_evenly(planner->gpu, &launch);
     if (plan->is_double) {
         triangular_operand triangle = triangle_in(plan, split_of(planner->gpu, plan));
-        if (triangle.place) inputs.schedule = longest_first(triangle, grid);
+        if (triangle.place) {
+            inputs.schedule = longest_first(triangle, grid);
+            /* An early start would give an SM neighbours, which are all long or all short. */
+            launch.is_dependent_launch = false;
+            launch.needs_even_spread = true;
+        }
         launch.params = &(mma_double_params){inputs, *sum, plan->only, triangle, sums_in(plan) > 1};
         emit(planner, &launch);
         return;
