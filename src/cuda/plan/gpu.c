@@ -92,6 +92,7 @@ static void set_seconds(gpu *g, const architecture *a) {
                                         [SKEWED_REQUESTS] = 2,
                                         [SLICE_REQUESTS] = 0.5,
                                         [STORE_REQUESTS] = 1,
+                                        [RAGGED_STORES] = 4,
                                         [RESULTS] = 1.0 / 16,
                                         [LAST_RESULTS] = 1.0 / 16,
                                         [LONE_RESULTS] = 1.0 / 16,

@@ -31,6 +31,7 @@
     KIND(SKEWED_REQUESTS, "skewed") /* of runs that start within a sector */                      \
     KIND(SLICE_REQUESTS, "slice")   /* of the whole GPU, to the busiest slice of L2 */            \
     KIND(STORE_REQUESTS, "stores")                                                                \
+    KIND(RAGGED_STORES, "ragged")       /* those that fill only part of a sector */               \
     KIND(SERIAL_INSTRUCTIONS, "serial") /* that one warp runs in a row */                         \
     KIND(ROUND_TRIPS, "trips")          /* to memory, one after another */                        \
     KIND(RESULTS, "results")            /* passes of an entry of C through an epilogue */         \

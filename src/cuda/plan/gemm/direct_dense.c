@@ -45,7 +45,8 @@ static dense_layout layout_of(const gpu *gpu, const gemm *g, int variant) {
     return l;
 }
 
-/* That a warp's load touches, if it spans so many values of two indices with these strides. */
+/* The cache lines that a warp's access touches, if it spans so many values of two indices with
+ * these strides. */
 static double lines_touched(double size, double first, int64_t first_stride, double second,
                             int64_t second_stride) {
     bool is_first_near = llabs(first_stride) <= llabs(second_stride);
@@ -70,18 +71,30 @@ static counts counts_of(const gpu *gpu, const product_op *op, const dense_layout
     double a_lines = entries * lines_touched(size, rows, op->a.row_stride, lanes, op->a.col_stride);
     double b_lines = entries * lines_touched(size, across / entries, l->cols * op->b.col_stride,
                                              lanes, op->b.row_stride);
+    double per_sector = (double)LINE_BYTES / SECTOR_BYTES;
+    double sectors =
+        entries *
+        (lines_touched(per_sector * size, rows, op->a.row_stride, lanes, op->a.col_stride) +
+         cols * lines_touched(per_sector * size, across / entries, l->cols * op->b.col_stride,
+                              lanes, op->b.row_stride));
+    double c_size = (double)element_size(op->c.type), stored = fmin(cols, (double)op->c.cols);
+    double c_sectors = entries * lines_touched(per_sector * c_size, rows, op->c.row_stride,
+                                               across / entries, l->cols * op->c.col_stride);
     int fetches = (op->a.indirect || op->b.indirect);
-    return (counts){CLASS_DIRECT_DENSE, .plain_unit = unit_for(op->compute),
-                    .of = {[PLAIN_OPERATIONS] = steps * WARP * cols * real_terms(op),
-                           [INSTRUCTIONS] = warps * instructions,
-                           [LOADED_BYTES] = steps * (rows + across * cols) * lanes * size,
-                           [READ_BYTES] = input_bytes(op),
-                           [REQUESTS] = steps * (a_lines + cols * b_lines) + warps * cols * across,
-                           [SERIAL_INSTRUCTIONS] = own.waves * instructions,
-                           [ROUND_TRIPS] = own.waves * (turns + fetches),
-                           [RESULTS] = own.blocks * DENSE_THREADS / all_lanes * cols,
-                           [WARPS] = warps,
-                           [WAVES] = own.waves}};
+    return (counts){
+        CLASS_DIRECT_DENSE, .plain_unit = unit_for(op->compute),
+        .of = {[PLAIN_OPERATIONS] = steps * WARP * cols * real_terms(op),
+               [INSTRUCTIONS] = warps * instructions,
+               [LOADED_BYTES] = steps * (rows + across * cols) * lanes * size,
+               [READ_BYTES] = input_bytes(op),
+               [REQUESTS] = steps * (a_lines + cols * b_lines) + warps * cols * across,
+               [SKEWED_REQUESTS] = steps * sectors,
+               [STORE_REQUESTS] = warps * stored * c_sectors * (known_to_be(op->beta, 0) ? 1 : 3),
+               [SERIAL_INSTRUCTIONS] = own.waves * instructions,
+               [ROUND_TRIPS] = own.waves * (turns + fetches),
+               [RESULTS] = own.blocks * DENSE_THREADS / all_lanes * cols,
+               [WARPS] = warps,
+               [WAVES] = own.waves}};
 }
 
 void offer_direct_dense(chooser *chooser, const planner *planner, const gemm *g) {

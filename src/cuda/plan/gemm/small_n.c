@@ -90,6 +90,10 @@ static void offer_small_n(chooser *chooser, const planner *planner, const gemm *
                                             (l.down ? k / warps / 16 : 0)),
                [RESULTS] = own.blocks * rounds * (double)l.block_rows * SMALL_N_COLS *
                            (l.down && op->c.type == op->compute ? 1 : 8),
+               [RAGGED_STORES] =
+                   op->c.row_stride != 1 && l.how.splits == 1
+                       ? own.blocks * (double)(l.block_rows * smaller(op->c.cols, SMALL_N_COLS))
+                       : 0,
                [WARPS] = own.blocks * rounds * warps,
                [WAVES] = own.waves * rounds}};
     offer_split_k(chooser, planner, op, l.how, &c, 0);

@@ -82,6 +82,7 @@ counts irregular_counts(const gpu *gpu, const product_op *op, const irregular_la
     /* A tile on the diagonal is written entry by entry. */
     double masked =
         !is_dense(&op->c) && l->how.splits == 1 ? w.rows * w.cols * p->slices.value / l->warps : 0;
+    bool updates = l->how.splits == 1 && !known_to_be(op->beta, 0);
     return (counts){
         half ? CLASS_IRREGULAR_HALF : CLASS_IRREGULAR, half ? UNIT_MMA_F16 : UNIT_MMA_F64,
         .of = {[TENSOR_OPERATIONS] =
@@ -104,6 +105,8 @@ counts irregular_counts(const gpu *gpu, const product_op *op, const irregular_la
                [LAST_RESULTS] = own.waves * results * SCHEDULERS / l->warps,
                [LONE_RESULTS] = l->resident == 1 ? own.blocks * results : 0,
                [STORE_REQUESTS] = masked,
+               [RAGGED_STORES] = own.blocks * w.ragged_runs_out * (updates ? 3 : 1),
+               [STORE_WAITS] = updates ? own.waves * w.gulps_out / l->warps : 0,
                [WARPS] = own.blocks * rounds * l->warps,
                [WAVES] = own.waves * rounds}};
 }

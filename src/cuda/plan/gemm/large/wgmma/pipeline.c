@@ -227,9 +227,13 @@ static double apart_per_stage(const pipeline_shape *s, const pipeline_job *job, 
     return (double)(slabs_of(s) * x.loaded_bytes) / x.sharers * parted / (double)readers;
 }
 
+typedef struct {
+    double requests, ragged;
+} store_counts;
+
 /* For a block's tile of D. Plain stores fill a sector at best. */
-static double store_requests(const pipeline_shape *s, const pipeline_job *job,
-                             const pipeline_layout *l) {
+static store_counts stores_of(const pipeline_shape *s, const pipeline_job *job,
+                              const pipeline_layout *l) {
     const matrix *rows = &job->lines[s->is_swapped], *cols = &job->lines[!s->is_swapped];
     int64_t size = job->route.size ? job->route.size : element_size(rows->type);
     int64_t height = s->is_swapped ? s->cols : block_rows(s);
@@ -240,7 +244,10 @@ static double store_requests(const pipeline_shape *s, const pipeline_job *job,
                   : l->output.copied_bytes ? (int64_t)WARP * l->output.copied_bytes
                   : s->is_swapped          ? STORED_BOX_COLS(s->cols) * size
                                            : LINE_BYTES;
-    return bytes / (double)run * lines_per_run(run, (rows->rows | height) * size);
+    int64_t starts = (rows->rows | height) * size;
+    double runs = bytes / (double)run, ragged = (starts | run) % SECTOR_BYTES ? runs : 0;
+    return (store_counts){runs * lines_per_run(run, starts),
+                          l->output.slots ? ragged * (l->pipeline.c_stages ? 3 : 1) : 0};
 }
 
 static double torn_results(const pipeline_shape *s, const pipeline_job *job) {
@@ -268,7 +275,10 @@ counts pipeline_counts(const gpu *gpu, const pipeline_shape *s, const pipeline_j
     double results = entries / s->layers * passes;
     if (!l->output.slots && !l->output.is_direct) results += 2 * entries / s->layers;
     if (l->output.slots) results *= job->route.size / 2.0;
-    if (l->output.copied_bytes) results += entries * job->route.size / l->output.copied_bytes;
+    /* A tall consumer makes these more slowly, so they count for it twice. */
+    double copies = l->output.copied_bytes ? entries * job->route.size / l->output.copied_bytes : 0;
+    results += copies;
+    store_counts stores = stores_of(s, job, l);
     double requests = 0, skewed = 0, overhang = 0, hottest = 0;
     for (int side = 0; side < 2; side++) {
         matrix runs = runs_of(&job->lines[side]);
@@ -312,7 +322,9 @@ counts pipeline_counts(const gpu *gpu, const pipeline_shape *s, const pipeline_j
                [ZERO_REQUESTS] = stages * (requests + 4 * overhang),
                [SKEWED_REQUESTS] = stages * skewed,
                [SLICE_REQUESTS] = blocks * p->tile_stages * hottest,
-               [STORE_REQUESTS] = tiles * store_requests(s, job, l),
+               [STORE_REQUESTS] = tiles * stores.requests,
+               [RAGGED_STORES] = tiles * stores.ragged,
+               [INSTRUCTIONS] = s->rows > WGMMA_ROWS ? tiles * copies : 0,
                [SERIAL_INSTRUCTIONS] =
                    waves *
                    (TO_FIND_TILE + p->tile_stages * (30 + 8 * slabs * (loads_of(a) + loads_of(b)) +
