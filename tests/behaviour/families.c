@@ -81,6 +81,34 @@ TEST(family_kernels_on_mma_sync_are_exact) {
                rounds(4));
 }
 
+TEST(family_kernels_with_one_tile_end_a_long_sum_in_their_launch) {
+    static const char *const families[][2] = {{"irregular", "irregular_"},
+                                              {"mma_double", "mma_f64"}};
+    enum { SIDE = 3, TERMS = 6000 };
+    SKIP_UNLESS(has_fast_fp64(), "it needs tensor cores for FP64");
+    static double columns[SIDE][TERMS];
+    for (int e = 0; e < SIDE * TERMS; e++)
+        columns[e / TERMS][e % TERMS] = e % TERMS % 2 + (e >= TERMS);
+    for (size_t i = 0; i < COUNT_OF(families); i++) {
+        const double *a = device_copy(columns, sizeof columns),
+                     *b = device_copy(columns, sizeof columns);
+        double *c = ON_DEVICE(double, 1, 2, 3), found[SIDE];
+        watch_kernels();
+        ballast_steer(&(steering){.family = families[i][0], .variant = ANY_VARIANT});
+        SUCCEEDS(cublasDgemm_v2(handle, T, N, SIDE, 1, TERMS, &(double){2}, a, TERMS, b, TERMS,
+                                &(double){1}, c, SIDE));
+        ballast_steer(NULL);
+        assert_kernel_never_ran("reduce_split");
+        fetch_bytes(found, c, sizeof found);
+        assert_true(found[0] == TERMS + 1 && found[1] == 2 * TERMS + 2 &&
+                    found[2] == 2 * TERMS + 3);
+        try_family(
+            (family_case){
+                families[i][0], families[i][1], 1 << DOUBLES, {8, 6, TERMS, 2, ANY_ALIGNMENT}},
+            rounds(12));
+    }
+}
+
 /* With little scratch, B and C go in panels, and the sum in rounds. */
 TEST(family_kernels_with_moduli_are_exact) {
     SKIP_UNLESS(has_int8_cores(), "it needs tensor cores for INT8");
@@ -199,6 +227,7 @@ int test_families(void) {
     RUN_TESTS(TIDY_TEST(family_kernels_of_every_gpu_are_exact),
               TIDY_TEST(family_kernels_on_mma_sync_are_exact),
               TIDY_TEST(family_kernels_with_moduli_are_exact),
+              TIDY_TEST(family_kernels_with_one_tile_end_a_long_sum_in_their_launch),
               TIDY_TEST(family_kernels_on_wgmma_are_exact),
               TIDY_TEST(family_that_rebatches_keeps_each_entry_in_its_place),
               TIDY_TEST(family_that_stages_whole_entries_takes_the_largest),

@@ -2,7 +2,7 @@
 // multiply-adds do.
 #pragma once
 
-#include "gemm/common/output.cuh"
+#include "gemm/common/last_split.cuh"
 #include "gemm/large/mma_sync/mma_sync.cuh"
 
 #include <numeric>
@@ -143,6 +143,8 @@ DEVICE void multiply_doubles(const mma_double_params &p, slice work) {
         return sum;
     });
     results.write(output_of<T>(p.sum, at.tile.entry, at.tile.split), at.row(), at.col());
+    if constexpr (Tile::SLICES > 1)
+        finish_splits<T>(p.sum, p.counted, at.tile.entry, 1, Tile::THREADS);
 }
 
 #define DEFINE_DOUBLE_TILE(type, module, rows, cols, k_bytes, stages, down, across, blocks, \

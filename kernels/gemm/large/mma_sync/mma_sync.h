@@ -1,7 +1,7 @@
 #pragma once
 
 #include "gemm/common/epilogue.h"
-#include "gemm/common/split_product.h"
+#include "gemm/common/last_split.h"
 #include "gemm/common/tensor_kind.h"
 #include "gemm/common/tile_flags.h"
 #include "gemm/common/tile_scheduler.h"
@@ -78,4 +78,6 @@ typedef struct {
     tile_flags only; /* if there are flags, the other tiles are skipped */
     triangular_operand triangle;
     bool adds_mirror_image; /* as syr2k does */
+    arrivals
+        counted; /* if one tile with slices has all of C, its last block may add the partials */
 } mma_double_params;

@@ -16,7 +16,8 @@ static void emit_qr(planner *planner, const kernel *kernel, const qr_params *par
                           .items = items,
                           .cost = cost,
                           .shared_bytes = QR_SHARED_BYTES,
-                          .threads = threads});
+                          .threads = threads,
+                          .needs_even_spread = true});
 }
 
 static bool plan_panel(planner *planner, const factor_op *op) {

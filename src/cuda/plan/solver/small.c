@@ -63,6 +63,6 @@ bool plan_small_lu(planner *planner, const invert_op *op) {
                                               2 * threads * n * SECTOR_BYTES, 4 * n),
                           .shared_bytes = (int)(warps * bytes_per_warp),
                           .threads = (int)threads,
-                          .needs_even_spread = lanes == WARP});
+                          .needs_even_spread = lanes > FEWEST_LANES});
     return true;
 }

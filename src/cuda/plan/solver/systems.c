@@ -48,7 +48,8 @@ static bool emit_systems(planner *planner, const kernel *kernel, system_params p
                           .params = &p,
                           .items = divide_up(p.batch, p.systems),
                           .cost = cost,
-                          .shared_bytes = (int)shared_bytes});
+                          .shared_bytes = (int)shared_bytes,
+                          .needs_even_spread = true});
     return true;
 }
 

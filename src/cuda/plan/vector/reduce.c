@@ -53,7 +53,8 @@ bool plan_reduce(planner *planner, const reduce_op *op) {
                   .params = &p,
                   .items = parts,
                   .cost = turns_cost(op, own_turns),
-                  .shared_bytes = REDUCE_THREADS / WARP * sizeof(tally)};
+                  .shared_bytes = REDUCE_THREADS / WARP * sizeof(tally),
+                  .needs_even_spread = own_turns > 1};
     for (int64_t covered = parts * p.length; p.first < p.end && !planner->stopped;
          p.first += covered) {
         if (parts > 1 && p.first + covered >= p.end) p.counted = plan_arrivals(planner, parts);

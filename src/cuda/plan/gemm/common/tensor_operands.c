@@ -107,13 +107,20 @@ tile_schedule raster_of(tile_grid grid, wave_shape tiles, int64_t splits) {
                             splits);
 }
 
-void spread_evenly(const gpu *gpu, step *launch) {
-    if (gpu->capability < HOPPER || gpu->watchdog || launch->items > MOST_DEPENDENT_BLOCKS) return;
+static bool may_start_early(const gpu *gpu, const step *launch) {
+    return gpu->capability >= HOPPER && !gpu->watchdog && launch->items <= MOST_DEPENDENT_BLOCKS;
+}
+
+void limit_to_share(const gpu *gpu, step *launch, int resident) {
     int64_t share = divide_up(launch->items, gpu->sms);
-    if (share < launch->kernel->blocks_per_sm)
+    if (may_start_early(gpu, launch) && share < resident)
         launch->shared_bytes = (int)clamp(gpu->shared_per_sm / (share + 1), launch->shared_bytes,
                                           gpu->shared_per_block);
-    launch->is_dependent_launch = true;
+}
+
+void spread_evenly(const gpu *gpu, step *launch) {
+    limit_to_share(gpu, launch, launch->kernel->blocks_per_sm);
+    launch->is_dependent_launch = may_start_early(gpu, launch);
 }
 
 double tiled_read_bytes(const gpu *gpu, const product_op *op, double entries, int64_t splits) {

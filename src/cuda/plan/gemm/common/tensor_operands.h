@@ -40,8 +40,10 @@ tile_schedule raster_in_groups(tile_grid grid, bool is_turned, int64_t group, in
 /* The order in which those that are at work at once cover a near-square. */
 tile_schedule raster_of(tile_grid grid, wave_shape tiles, int64_t splits);
 
-/* Makes a short step a dependent launch. Blocks that start early go wherever the last kernel has
- * left room, so each asks for enough shared memory that no SM takes more than its share. */
+/* Blocks that start early go wherever the last kernel has left room. So each asks for enough shared
+ * memory that no SM takes more than its share, where `resident` would fit. */
+void limit_to_share(const gpu *gpu, step *launch, int resident);
+/* The same, and makes a short step a dependent launch. */
 void spread_evenly(const gpu *gpu, step *launch);
 
 /* What memory delivers, given that L2 may not keep an operand from one wave of tiles to the next.

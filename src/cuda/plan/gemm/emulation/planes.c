@@ -377,7 +377,8 @@ static void emit_packing(planner *planner, const planes_plan *plan, const produc
                                        8.0 * (double)larger(x[0].groups, x[1].groups),
                               .waits = values / PACK_THREADS / PACK_RUN + 4,
                               .conversions = has_plain_inputs(op) ? 0 : values},
-                     .shared_bytes = KIB});
+                     .shared_bytes = KIB,
+                     .needs_even_spread = true});
         if (!of_halves) return;
     }
 }

@@ -1,6 +1,7 @@
 /* Plans for kernels/gemm/irregular/irregular.cu and irregular_half.cu. */
 #include "cuda/plan/gemm/common/chunk_loader.h"
 #include "cuda/plan/gemm/common/last_split.h"
+#include "cuda/plan/gemm/common/tensor_operands.h"
 #include "cuda/plan/gemm/irregular/layout.h"
 
 IRREGULAR_KERNELS(DECLARE_KERNEL)
@@ -13,7 +14,8 @@ static const irregular_recipe recipes[] = {
     {64, 128, 8, 2, 2},  {64, 128, 16, 2, 1}, {128, 16, 8, 3, 1},   {128, 32, 8, 2, 0},
     {128, 64, 8, 2, 1},  {128, 64, 16, 2, 3}, {128, 128, 8, 2, 3},  {128, 128, 16, 2, 1},
     {256, 32, 4, 3, 0},  {256, 64, 1, 2, 0},  {256, 64, 4, 3, 3},   {256, 64, 16, 2, 1},
-    {256, 128, 8, 2, 2}, {512, 32, 4, 3, 2},  {512, 128, 16, 2, 1}, {1024, 64, 2, 2, 0}};
+    {256, 128, 8, 2, 2}, {512, 32, 4, 3, 2},  {512, 128, 16, 2, 1}, {1024, 64, 2, 2, 0},
+    {32, 48, 12, 2, 0},  {32, 32, 8, 3, 0},   {192, 32, 6, 2, 0}};
 
 static bool suits(const gpu *gpu, const product_op *op) {
     /* FP64's tensor cores are native arithmetic for FP64 alone. */
@@ -68,13 +70,15 @@ static void emit_irregular(planner *planner, const split_product *sum, const voi
     const irregular_layout *l = layout;
     const product_op *op = &sum->op;
     irregular_params p = irregular_round(l, sum);
-    emit(planner, &(step){.kernel = kernel_for(op, l),
-                          .type = op->compute,
-                          .params = &p,
-                          .items = l->items,
-                          .cost = irregular_cost(op, &p, sum->k_size),
-                          .shared_bytes = l->shared_bytes,
-                          .threads = l->warps * WARP});
+    step launch = {.kernel = kernel_for(op, l),
+                   .type = op->compute,
+                   .params = &p,
+                   .items = l->items,
+                   .cost = irregular_cost(op, &p, sum->k_size),
+                   .shared_bytes = l->shared_bytes,
+                   .threads = l->warps * WARP};
+    if (2 * l->items > planner->gpu->sms) limit_to_share(planner->gpu, &launch, l->resident);
+    emit(planner, &launch);
 }
 
 static void plan_irregular(planner *planner, const gemm *g, int variant) {

@@ -2,7 +2,7 @@
 #include "cuda/plan/gemm/large/mma_sync.h"
 
 #include "cuda/plan/gemm/common/epilogue.h"
-#include "cuda/plan/gemm/common/split_k.h"
+#include "cuda/plan/gemm/common/last_split.h"
 #include "cuda/plan/gemm/common/tensor_operands.h"
 #include "cuda/plan/gemm/common/triangular_operand.h"
 #include "gemm/large/mma_sync/mma_sync.h"
@@ -51,6 +51,7 @@ typedef struct {
     mma_menu menu;
     mma_variant variant;
     tile_flags only;
+    arrivals counted;
     double passes;   /* of a result through the epilogue */
     bool d_has_runs; /* that a swapped tile can write directly */
 } mma_plan;
@@ -218,6 +219,17 @@ static counts counts_of(const gpu *gpu, const mma_plan *plan, split_k how, bool 
                [WAVES] = own.waves * rounds}};
 }
 
+static bool may_add_its_splits(const mma_plan *plan) {
+    const mma_tile *t = tile_of(plan);
+    const matrix *c = &plan->g->op.c;
+    return t->slices > 1 && plan->variant.more_splits > 0 && c->rows <= t->rows &&
+           c->cols <= t->cols;
+}
+
+static split_group group_of(const mma_plan *plan) {
+    return (split_group){plan->g->op.c.rows * plan->g->op.c.cols, tile_of(plan)->kernel.threads};
+}
+
 static void offer_variant(chooser *chooser, const planner *planner, const mma_plan *plan) {
     const mma_tile *t = tile_of(plan);
     const fused_op *fused = plan->g->fused;
@@ -229,6 +241,11 @@ static void offer_variant(chooser *chooser, const planner *planner, const mma_pl
         plan->variant.is_swapped != has_runs)
         return;
     counts c = counts_of(planner->gpu, plan, how, has_runs && plan->variant.is_swapped);
+    if (may_add_its_splits(plan)) {
+        offer_grouped_splits(chooser, planner, &plan->g->op, how, group_of(plan), &c,
+                             plan->variant.bits);
+        return;
+    }
     if (!add_split_k(chooser, planner, plan->g, how, &c)) return;
     /* An SM's blocks share its tensor cores, so it is the SMs that a wave must fill. */
     int64_t at_once = planner->gpu->sms;
@@ -328,7 +345,8 @@ static void emit_mma(planner *planner, const split_product *sum, const void *lay
             launch.is_dependent_launch = false;
             launch.needs_even_spread = true;
         }
-        launch.params = &(mma_double_params){inputs, *sum, plan->only, triangle, sums_in(plan) > 1};
+        launch.params = &(mma_double_params){
+            inputs, *sum, plan->only, triangle, sums_in(plan) > 1, plan->counted};
         emit(planner, &launch);
         return;
     }
@@ -345,7 +363,11 @@ static void plan_mma(planner *planner, const gemm *g, int variant) {
     mma_plan plan;
     describe(planner->gpu, g, &plan);
     plan.variant.bits = variant;
-    plan_split_k(planner, g, split_of(planner->gpu, &plan), emit_mma, &plan);
+    split_k how = split_of(planner->gpu, &plan);
+    if (may_add_its_splits(&plan))
+        plan_grouped_splits(planner, &g->op, how, group_of(&plan), emit_mma, &plan, &plan.counted);
+    else
+        plan_split_k(planner, g, how, emit_mma, &plan);
 }
 
 bool suits_double_mma(const gpu *gpu, const gemm *g) {

@@ -184,6 +184,7 @@ static void emit_simt(planner *planner, const split_product *sum, const void *la
                    .shared_bytes = (int)(l->stages * l->stage_k *
                                          ((l->rows + l->cols) * size + 2L * SIMT_PAD_BYTES)),
                    .most_blocks = l->only.flags ? slots : 0};
+    launch.needs_even_spread = l->only.flags;
     if (!l->only.flags) spread_evenly(planner->gpu, &launch);
     emit(planner, &launch);
 }
