@@ -143,7 +143,7 @@ DEVICE void multiply_doubles(const mma_double_params &p, slice work) {
         return sum;
     });
     results.write(output_of<T>(p.sum, at.tile.entry, at.tile.split), at.row(), at.col());
-    if constexpr (Tile::SLICES > 1)
+    if constexpr (Tile::ROWS * Tile::COLS <= MMA_SMALL_TILE)
         finish_splits<T>(p.sum, p.counted, at.tile.entry, 1, Tile::THREADS);
 }
 

@@ -72,12 +72,14 @@ typedef struct {
     epilogue_params epilogue;
 } mma_params;
 
+/* Where an FP64 tile of up to so many entries has all of C, its last block may add the partials. */
+enum { MMA_SMALL_TILE = 32 * 32 };
+
 typedef struct {
     mma_inputs inputs;
     split_product sum;
     tile_flags only; /* if there are flags, the other tiles are skipped */
     triangular_operand triangle;
     bool adds_mirror_image; /* as syr2k does */
-    arrivals
-        counted; /* if one tile with slices has all of C, its last block may add the partials */
+    arrivals counted;
 } mma_double_params;

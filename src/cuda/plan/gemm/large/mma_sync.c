@@ -222,8 +222,8 @@ static counts counts_of(const gpu *gpu, const mma_plan *plan, split_k how, bool 
 static bool may_add_its_splits(const mma_plan *plan) {
     const mma_tile *t = tile_of(plan);
     const matrix *c = &plan->g->op.c;
-    return t->slices > 1 && plan->variant.more_splits > 0 && c->rows <= t->rows &&
-           c->cols <= t->cols;
+    return plan->is_double && t->rows * t->cols <= MMA_SMALL_TILE &&
+           plan->variant.more_splits > 0 && c->rows <= t->rows && c->cols <= t->cols;
 }
 
 static split_group group_of(const mma_plan *plan) {
