@@ -113,14 +113,16 @@ template <class T> DEVICE T scaled(T s, T x) {
         return s * x;
 }
 
+// x + s y, where a real s leaves the parts of y apart too.
+template <class T> DEVICE T add_scaled(T x, T s, T y) {
+    if constexpr (traits<T>::complex)
+        if (is_real(s)) return {multiply_add(s.re, y.re, x.re), multiply_add(s.re, y.im, x.im)};
+    return multiply_add(s, y, x);
+}
+
 // a x + b y. Left to itself, the compiler would fuse one product here and the other there, and the
 // two halves of A A^T would differ.
-template <class T> DEVICE T combined(T a, T x, T b, T y) {
-    if constexpr (traits<T>::complex)
-        return scaled(a, x) + scaled(b, y);
-    else
-        return multiply_add(b, y, scaled(a, x));
-}
+template <class T> DEVICE T combined(T a, T x, T b, T y) { return add_scaled(scaled(a, x), b, y); }
 
 // Exchanges values of any type among a whole warp's lanes.
 template <class T, class Exchange> DEVICE T exchange_words(T value, Exchange exchange) {

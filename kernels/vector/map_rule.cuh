@@ -43,7 +43,7 @@ template <class T> struct rule {
         if (kind == MAP_MULTIPLY) return x * y;
         if (kind == MAP_AFFINE) return scaled(a, x) + b;
         if (kind == MAP_FILL) return b;
-        return !reads_y ? scaled(a, x) : !reads_x ? scaled(b, y) : scaled(a, x) + scaled(b, y);
+        return !reads_y ? scaled(a, x) : !reads_x ? scaled(b, y) : combined(b, y, a, x);
     }
     DEVICE T new_x(T x, T y) const { return kind == MAP_SWAP ? y : scaled(c, x) + scaled(d, y); }
 };

@@ -92,16 +92,16 @@ template <class T, int COUNT> DEVICE void scale_doubles(T factor, T (&x)[COUNT])
         });
 }
 
-template <class T, int COUNT> DEVICE void combine(output<T> out, T (&x)[COUNT], T (&old)[COUNT]) {
+template <class T, int COUNT>
+DEVICE void combine(output<T> out, T (&x)[COUNT], const T (&old)[COUNT]) {
     if constexpr (sizeof(real_of<T>) == sizeof(double)) {
         scale_doubles(out.alpha, x);
         if (is_zero(out.beta)) return;
-        if constexpr (traits<T>::complex) {
-            scale_doubles(out.beta, old);
-            for_each<COUNT>([&](int e) { x[e] = x[e] + old[e]; });
-        } else {
+        T real_beta = convert<T>(real_part(out.beta));
+        if (is_real(out.beta))
+            for_each<COUNT>([&](int e) { x[e] = add_scaled(x[e], real_beta, old[e]); });
+        else
             for_each<COUNT>([&](int e) { x[e] = multiply_add(out.beta, old[e], x[e]); });
-        }
     } else {
         for_each<COUNT>([&](int e) { x[e] = combined(out.alpha, x[e], out.beta, old[e]); });
     }
