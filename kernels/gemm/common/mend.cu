@@ -9,7 +9,7 @@ template <class T> DEVICE bool is_nan(T x) {
     return real_part(x) != real_part(x) || imaginary_part(x) != imaginary_part(x);
 }
 
-// That row has a term from every entry of B, so it shows which columns have an Inf or a NaN.
+// The fullest row has a term from every entry of B, so it shows which columns have an Inf or a NaN.
 template <class T> DEVICE bool are_finite(const matrix &c, int64_t fullest_row, int64_t j) {
     static_assert(MEND_COLS == WARP);
     int64_t col = smaller(j + threadIdx.x % WARP, c.cols - 1);

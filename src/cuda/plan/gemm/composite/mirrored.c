@@ -1,5 +1,6 @@
 /* syr2k as one whole product W, which has the arithmetic of its two halves, and then a triangle of
  * W plus its mirror image. An emulation packs its operands once, and no tile is half used. */
+#include "core/ops/solvers.h"
 #include "cuda/plan/gemm/common/epilogue.h"
 #include "cuda/plan/operations.h"
 
@@ -45,7 +46,7 @@ static void plan_mirrored(planner *planner, const gemm *g, int variant) {
     const product_op *op = &g->op;
     int64_t held = planner->scratch->used;
     gemm whole = whole_product(planner->scratch, op);
-    matrix w = whole.op.c, half = triangle(w, op->c.above == 0 ? LOWER : UPPER);
+    matrix w = whole.op.c, half = triangle(w, is_lower(&op->c) ? LOWER : UPPER);
     bool adds = !known_to_be(op->beta, 0);
     plan_gemm(planner, &whole);
     plan_sum(planner, w, constant(1), mirror_image(w, op->c.structure), adds ? half : op->c);
