@@ -52,6 +52,13 @@ static bool is_divided_by(const seen_array *a, const char *routine) {
     return false;
 }
 
+bool is_solved_in_place(const seen_array *a, const char *routine) {
+    static const char *const solvers[] = {"trs", "tbs", "tps", "getrf", "gels", "geqrf"};
+    for (size_t i = 0; i < COUNT_OF(solvers); i++)
+        if (strstr(routine, solvers[i])) return strchr("ABCx", a->name[0]);
+    return false;
+}
+
 static bool is_pivots(const seen_array *a) {
     return strcmp(a->name, "P") == 0 || strcmp(a->name, "devIpiv") == 0;
 }

@@ -13,6 +13,9 @@ typedef struct {
 
 host_array lay_out(const seen_array *array);
 
+/* For an array that the routine writes: whether it reads all of it first, as a solver does. */
+bool is_solved_in_place(const seen_array *array, const char *routine);
+
 /* The array's values repeat after this many bytes, so that few need be made and sent. */
 int64_t period_of(const host_array *array, const char *routine);
 

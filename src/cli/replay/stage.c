@@ -132,11 +132,15 @@ static void place_arrays(staged_call *s) {
     }
 }
 
-static double bytes_of_arrays(const staged_call *s) {
+/* An array that a solver reads and overwrites counts `passes` times. */
+static double bytes_of_arrays(const staged_call *s, int passes) {
     double bytes = 0;
     for (const argument *a = s->call.arguments; a < s->call.arguments + s->call.count; a++) {
         int index = a->is.kind == ARRAY && !a->same_as && !a->is_null ? index_of(s->form, a) : -1;
-        if (index >= 0) bytes += (double)lay_out(&s->form->arrays[index]).bytes;
+        if (index < 0) continue;
+        const seen_array *array = &s->form->arrays[index];
+        bool is_in_place = a->is.is_written && is_solved_in_place(array, s->call.function->name);
+        bytes += (double)lay_out(array).bytes * (is_in_place ? passes : 1);
     }
     return bytes;
 }
@@ -150,10 +154,11 @@ void stage_call(staged_call *s, replay_form *form, const char *text) {
     begin_invocation(&s->invocation);
     use_placeholders(s);
     if (!form->is_described) describe(s);
-    form->measured.bytes = bytes_of_arrays(s);
+    form->measured.bytes = bytes_of_arrays(s, 2);
     double cache_bytes = gpu_attribute(CU_DEVICE_L2_BYTES);
     if (form->task == TIME)
-        s->copies = (int)fmin(1 + floor(3 * cache_bytes / (form->measured.bytes + 1)), MOST_COPIES);
+        s->copies =
+            (int)fmin(1 + floor(3 * cache_bytes / (bytes_of_arrays(s, 1) + 1)), MOST_COPIES);
     place_arrays(s);
     pass_attributes(&s->invocation);
 }
