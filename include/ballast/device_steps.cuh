@@ -74,17 +74,17 @@ template <class Team, class T> struct reflector {
     }
 
     // Finds it, and returns conj(tau) v^H times the column `own`.
-    template <class Matrix, class Column>
+    template <int UNROLLED = 4, class Matrix, class Column>
     BALLAST_DEVICE T find(const Matrix &a, int k, const Column &own, int rows) {
         const int most = sizeof(real) == 4 ? 126 : 1022;
         real below = 0, squares = 0;
-#pragma unroll 4
+#pragma unroll UNROLLED
         for (int i = k + 1; i < rows; i++) below = larger(below, a(i, k));
         int exponent = ilogb(larger(below, a(k, k)));
         exponent = exponent < -most ? -most : exponent > most ? most : exponent;
         scale = scalbn(real(1), -exponent);
         T dot{}, alpha = times(scale, a(k, k));
-#pragma unroll 4
+#pragma unroll UNROLLED
         for (int i = k + 1; i < rows; i++) {
             T x = times(scale, a(i, k));
             squares = add_square(squares, x);

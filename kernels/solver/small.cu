@@ -20,7 +20,7 @@ template <int N, class T> struct small_matrix {
 
 // A row stays with its lane: an exchange only changes its `place`.
 template <int N, class T> struct held_row {
-    static constexpr int RUN = LINE_UNIT_BYTES / sizeof(T);
+    static constexpr int RUN = LINE_UNIT_BYTES / sizeof(T), AT_ONCE = SHIFTED_AT_ONCE(sizeof(T));
     T at[N];
     int place, own_choice; // the second is the row that this lane's step chose
 
@@ -91,12 +91,12 @@ template <int N, class T> struct held_row {
         });
     }
 
-    // For j from 0 to `count`, and up to SHIFTED_AT_ONCE - 1 further.
+    // For j from 0 to `count`, and up to AT_ONCE - 1 further.
     template <class Step> static DEVICE void for_first(int count, Step step) {
 #pragma unroll
-        for (int first = 0; first < N; first += SHIFTED_AT_ONCE) {
+        for (int first = 0; first < N; first += AT_ONCE) {
             if (first >= count) break;
-            for_each<SHIFTED_AT_ONCE>([&](int e) { step(first + e); });
+            for_each<AT_ONCE>([&](int e) { step(first + e); });
         }
     }
 };

@@ -6,7 +6,8 @@
 enum { SMALL_THREADS = 128, SMALL_ORDER = WARP, FEWEST_LANES = 8 };
 
 /* A longer row takes too much code to factor with its loops unrolled. */
-enum { LONGEST_UNROLLED_BYTES = 128, SHIFTED_AT_ONCE = 4, LINE_UNIT_BYTES = 16 };
+enum { LONGEST_UNROLLED_BYTES = 128, LINE_UNIT_BYTES = 16 };
+#define SHIFTED_AT_ONCE(element_bytes) (64 / (element_bytes))
 
 /* Without an `inverse`, the factors and pivots are the result. `lanes` neighbouring threads, a
  * power of two no less than the order, share each matrix. */

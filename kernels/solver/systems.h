@@ -2,24 +2,27 @@
 
 #include "gemm/common/dense_matrix.h"
 
-enum { SYSTEM_THREADS = 128, SYSTEM_OPERANDS = 3 };
+enum { SYSTEM_THREADS = 128, SYSTEM_OPERANDS = 3, TINY_ROWS = 8 };
 
 /* A batch of small matrices, and the place of each in its system's shared memory. Threads follow
  * the side that is contiguous, which is called its rows here. Places count elements. */
 typedef struct {
     dense_matrix global;
-    fast_divisor rows, cols; /* cols is 0 for an operand that is absent */
+    fast_divisor rows;
+    int elements;       /* of a matrix; 0 for an operand that is absent */
+    fast_divisor lanes; /* the threads that share a matrix */
+    int at_once;        /* matrices that the block moves */
     int place, row_step, col_step;
 } staged_batch;
 
 typedef enum { NO_TRIANGLE, UNIT_TRIANGLE, WHOLE_TRIANGLE } triangle_use;
 
 /* A block takes `systems` of the batch. Each has A and then B, as columns `pitch` apart, and a
- * thread for each column that changes. */
+ * team of threads: one for each column that changes, or one for all. */
 typedef struct {
     int64_t batch;
     int systems, system_elements;
-    int rows, order, pitch; /* A has `order` columns */
+    int rows, order, cols, pitch; /* A has `order` of the columns */
     fast_divisor team;
     triangle_use lower, upper; /* solved with in that order */
     bool undoes_pivots;        /* last; or else they are applied first */
@@ -33,6 +36,10 @@ SHARED_INLINE int address_bytes(int systems) {
     return (int)round_up((int64_t)SYSTEM_OPERANDS * systems * (int64_t)sizeof(void *), 16);
 }
 
-#define SYSTEM_KERNELS(KERNEL)                                      \
-    KERNEL(systems, small_solve, system_params, SYSTEM_THREADS, 10) \
-    KERNEL(systems, small_qr, system_params, SYSTEM_THREADS, 8)
+#define SYSTEM_KERNELS(KERNEL, size)                                              \
+    KERNEL(systems, small_solve, system_params, SYSTEM_THREADS,                   \
+           (size) == 4   ? 10                                                     \
+           : (size) == 8 ? 8                                                      \
+                         : 6)                                                     \
+    KERNEL(systems, small_qr, system_params, SYSTEM_THREADS, (size) < 16 ? 8 : 6) \
+    KERNEL(systems, tiny_qr, system_params, SYSTEM_THREADS, 4)

@@ -44,7 +44,7 @@ bool plan_small_lu(planner *planner, const invert_op *op) {
     int lanes = lanes_for(n);
     bool shifts = lanes * size > LONGEST_UNROLLED_BYTES;
     int pitch = (shifts ? (int)n : lanes) | 1;
-    int64_t unit = LINE_UNIT_BYTES / size, padded = n + SHIFTED_AT_ONCE - 1;
+    int64_t unit = LINE_UNIT_BYTES / size, padded = n + SHIFTED_AT_ONCE(size) - 1;
     int64_t line_pitch = (divide_up(padded, unit) | 1) * unit;
     int64_t elements =
         shifts ? round_up(larger(pitch * padded, n * line_pitch), unit) : (int64_t)pitch * lanes;

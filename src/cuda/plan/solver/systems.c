@@ -2,18 +2,19 @@
 #include "solver/systems.h"
 #include "cuda/plan/solver/solvers.h"
 
-SYSTEM_KERNELS(DECLARE_KERNEL)
+SYSTEM_KERNELS(DECLARE_KERNEL, sizeof(double))
 
 /* Past these, one thread is too slow for a column. */
 enum { HIGHEST_ORDER = 32, MOST_ROWS = 256, MOST_RIGHT_SIDES = 64 };
 
-static staged_batch staged(const matrix *m, int place, int pitch) {
+static staged_batch staged(const matrix *m, int place, int pitch, int threads) {
     if (!m->address || is_empty(m)) return (staged_batch){0};
     bool by_rows = m->cols > 1 && (m->rows == 1 || llabs(m->col_stride) < llabs(m->row_stride));
     matrix runs = by_rows ? transposed(*m) : *m;
-    return (staged_batch){dense_matrix_of(&runs),     fast_divisor_of(runs.rows),
-                          fast_divisor_of(runs.cols), place,
-                          by_rows ? pitch : 1,        by_rows ? 1 : pitch};
+    int64_t elements = m->rows * m->cols, lanes = even_piece(elements, threads, 1);
+    return (staged_batch){dense_matrix_of(&runs), fast_divisor_of(runs.rows), (int)elements,
+                          fast_divisor_of(lanes), (int)(threads / lanes),     place,
+                          by_rows ? pitch : 1,    by_rows ? 1 : pitch};
 }
 
 static int64_t systems_in_block(const gpu *gpu, int64_t batch, int64_t bytes, int64_t team) {
@@ -22,17 +23,27 @@ static int64_t systems_in_block(const gpu *gpu, int64_t batch, int64_t bytes, in
                  SYSTEM_THREADS / team);
 }
 
+/* With a thread for each. Small blocks spread evenly, and load while others compute. */
+static int64_t systems_for_warps(int64_t bytes) {
+    enum { BLOCK_BYTES = 32 * KIB, MOST_WARPS = 2 };
+    return WARP * clamp(BLOCK_BYTES / WARP / bytes, 1, MOST_WARPS);
+}
+
 /* Completes `p`, whose `team` has only its value. */
 static bool emit_systems(planner *planner, const kernel *kernel, system_params p, const matrix *a,
                          const matrix *b, const matrix *vector) {
     int64_t size = element_size(a->type), cols = a->cols + b->cols;
     p.rows = (int)a->rows;
     p.order = (int)a->cols;
+    p.cols = (int)cols;
+    bool is_alone = kernel == &tiny_qr;
     /* Odd distances keep neighbouring threads in different banks. */
-    p.pitch = p.rows | 1;
+    p.pitch = p.rows | !is_alone;
     p.system_elements = (int)(cols * p.pitch + (vector->address ? p.order : 0)) | 1;
     int64_t bytes = p.system_elements * size;
-    p.systems = (int)systems_in_block(planner->gpu, p.batch, bytes, p.team.value);
+    p.systems = (int)(is_alone ? systems_for_warps(bytes)
+                               : systems_in_block(planner->gpu, p.batch, bytes, p.team.value));
+    int threads = is_alone ? p.systems : SYSTEM_THREADS;
     int64_t shared_bytes = address_bytes(p.systems) + p.systems * bytes;
     int64_t steps = a->cols * a->rows, elements = (int64_t)p.systems * p.system_elements;
     item_cost cost = solver_cost(a->type, (int64_t)SYSTEM_THREADS * 16 * (steps + 8 * a->rows),
@@ -40,15 +51,16 @@ static bool emit_systems(planner *planner, const kernel *kernel, system_params p
     if (shared_bytes > planner->gpu->shared_per_block || !fits_one_item(planner, cost))
         return false;
     p.team = fast_divisor_of(p.team.value);
-    p.a = staged(a, 0, p.pitch);
-    p.b = staged(b, p.order * p.pitch, p.pitch);
-    p.vector = staged(vector, (int)cols * p.pitch, p.pitch);
+    p.a = staged(a, 0, p.pitch, threads);
+    p.b = staged(b, p.order * p.pitch, p.pitch, threads);
+    p.vector = staged(vector, (int)cols * p.pitch, p.pitch, threads);
     emit(planner, &(step){.kernel = kernel,
                           .type = a->type,
                           .params = &p,
                           .items = divide_up(p.batch, p.systems),
                           .cost = cost,
                           .shared_bytes = (int)shared_bytes,
+                          .threads = threads,
                           .needs_even_spread = true});
     return true;
 }
@@ -84,6 +96,14 @@ bool plan_small_solve(planner *planner, const solve_op *op) {
     return plan_substitution(planner, p, a, &op->b, &(matrix){0});
 }
 
+/* Each SM needs a warp of systems, and the shared memory for a few. */
+static bool suits_lone_threads(const gpu *gpu, const matrix *a, int64_t cols, int64_t batch) {
+    enum { MOST_COLS = 3 * TINY_ROWS, MOST_BYTES = 1536 };
+    return a->rows <= TINY_ROWS && a->cols <= a->rows && cols <= MOST_COLS &&
+           a->rows * cols * element_size(a->type) <= MOST_BYTES &&
+           batch >= (int64_t)WARP * gpu->sms;
+}
+
 static bool plan_reflections(planner *planner, system_params p, const matrix *a, const matrix *b,
                              const matrix *tau) {
     /* With few systems, a whole block for each is quicker through long columns. */
@@ -93,6 +113,10 @@ static bool plan_reflections(planner *planner, system_params p, const matrix *a,
         a->cols > (p.batch < planner->gpu->sms ? ORDER_TO_SHARE : SYSTEM_THREADS) ||
         cols > SYSTEM_THREADS)
         return false;
+    p.team.value = 1;
+    if (suits_lone_threads(planner->gpu, a, cols, p.batch) &&
+        emit_systems(planner, &tiny_qr, p, a, b, tau))
+        return true;
     p.team.value = (uint32_t)cols;
     return emit_systems(planner, &small_qr, p, a, b, tau);
 }
