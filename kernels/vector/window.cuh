@@ -3,6 +3,7 @@
 #pragma once
 
 #include "operands.cuh"
+#include "ptx/streaming.cuh"
 
 template <class T> struct window {
     static constexpr int64_t FAR = 1 << 28;
@@ -40,7 +41,9 @@ template <class T> struct window {
 };
 
 // A warp's share of one column: each lane has OWN entries, a warp apart, from row `first_row`.
-// In a WHOLE window, the tests of each entry compile to nothing.
+// In a WHOLE window, the tests of each entry compile to nothing. Those make up a large matrix,
+// which should not drive the caller's other data out of L2, such as the panels of a
+// tridiagonalisation.
 template <class T, int OWN, bool WHOLE = false> struct piece {
     T at[OWN];
     T *address;
@@ -63,8 +66,9 @@ template <class T, int OWN, bool WHOLE = false> struct piece {
     DEVICE void fetch(const window<T> &w) {
 #pragma unroll
         for (int e = 0; e < OWN; e++)
-            at[e] =
-                has(e) && !(w.unit && is_diagonal(e)) ? load(address + e * WARP) : convert<T>(1);
+            at[e] = WHOLE                                   ? load_streamed(address + e * WARP)
+                    : has(e) && !(w.unit && is_diagonal(e)) ? load(address + e * WARP)
+                                                            : convert<T>(1);
     }
 
     DEVICE T value(const window<T> &w, int e, bool conjugated) const {

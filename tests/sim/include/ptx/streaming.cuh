@@ -6,3 +6,5 @@
 template <class T> DEVICE void stream_async(int shared, const T *global, bool present) {
     copy_async_if(true, shared, global, present);
 }
+
+template <class T> DEVICE T load_streamed(const T *address) { return load(address); }
