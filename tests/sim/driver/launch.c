@@ -91,6 +91,7 @@ static cu_result read_attributes(const cu_launch *config, launch *l) {
         if (a->id == CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION) l->cluster = a->values[0];
         if (a->id == CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION) l->is_dependent = true;
     }
+    sim_seen.dependent_launches += l->is_dependent;
     if (l->cluster - 1 < MOST_CLUSTER_BLOCKS && l->blocks % l->cluster == 0 &&
         l->cluster * l->threads <= MOST_FIBERS)
         return CU_SUCCESS;

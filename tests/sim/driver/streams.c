@@ -20,6 +20,7 @@ struct cu_graph {
     cu_user_object objects;
     /* While it is recorded: */
     unsigned long long capture_id;
+    const void *latest_node;
     cu_graph next_capture;
     cu_stream stream;
     int mode;
@@ -97,6 +98,7 @@ cu_result submit(cu_stream stream, const task *work) {
         task *node = *capture->end = memcpy(zeroed(work->size), work, work->size);
         node->next = NULL;
         capture->end = &node->next;
+        capture->latest_node = node;
     } else if (!current->sticky) {
         running_position = next_position(stream);
         work->run(work);
@@ -197,10 +199,12 @@ cu_result cuStreamIsCapturing(cu_stream stream, int *state) {
 cu_result cuStreamGetCaptureInfo_v2(cu_stream stream, int *state, unsigned long long *id,
                                     cu_graph *graph, const void ***latest_nodes, size_t *count) {
     ENTER(NEEDS_CONTEXT);
-    if (latest_nodes || count) return refuse(CU_INVALID_VALUE, "nodes are not simulated");
     TRY(open_stream(stream, graph));
     *state = *graph ? CAPTURING : NOT_CAPTURING;
-    if (*graph) *id = (*graph)->capture_id;
+    if (!*graph) return CU_SUCCESS;
+    *id = (*graph)->capture_id;
+    if (latest_nodes) *latest_nodes = &(*graph)->latest_node;
+    if (count) *count = (*graph)->latest_node != NULL;
     return CU_SUCCESS;
 }
 

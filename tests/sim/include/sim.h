@@ -38,7 +38,7 @@ typedef struct {
 
 typedef struct {
     int64_t calls, launches, host_waits, flushes, allocations;
-    int64_t launches_on[2], bytes_copied, registrations;
+    int64_t launches_on[2], dependent_launches, bytes_copied, registrations;
     double longest_launch_s;
     const char *failed_function; /* where the injected fault last struck */
     char report[256];            /* about the latest broken rule */
