@@ -32,6 +32,13 @@ def alternating(a: torch.Tensor, b: torch.Tensor) -> Pair:
     return (1 + a / 2**12) * (1 - torch.arange(len(b)) % 2 * 2), 1 + b / 2**12
 
 
+def paired(a: torch.Tensor, b: torch.Tensor) -> Pair:
+    """The same with terms of normal sizes."""
+    a[:, 1::2] = a[:, 1::2] / 2**12 - a[:, ::2]
+    b[1::2] = b[1::2] / 2**12 + b[::2]
+    return a, b
+
+
 def k_scaled(a: torch.Tensor, b: torch.Tensor) -> Pair:
     scales = powers(len(b), 20)
     return a * scales, b / scales[:, None]
@@ -50,6 +57,7 @@ KINDS: dict[str, Callable[[torch.Tensor, torch.Tensor], Pair]] = {
     "triangular": lambda a, b: (a.tril(), b.triu()),
     "cancelling": cancelling,
     "alternating": alternating,
+    "paired": paired,
     "line-scaled": lambda a, b: (a * powers(len(a), 20)[:, None], b * powers(len(b), 20)),
     "k-scaled": k_scaled,
     "dominant": dominant,

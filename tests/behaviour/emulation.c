@@ -13,6 +13,7 @@ typedef enum {
     CANCELLING,
     LINE_SCALED,
     ALTERNATING,
+    PAIRED,
     BARELY_ADMITTED,
     SPARSE,
     TRIANGULAR,
@@ -65,12 +66,12 @@ static void fill(emulated_trial *t, data_kind kind, uint64_t seed) {
         double im = has_imaginary_part(t->method.type) ? draw_value(&g, kind, t, side, line, k) : 0;
         value *x = term_at(t, side, line, k);
         *x = complex_value(re, im);
-        /* The second half of the sum undoes the first. */
+        /* The second half of the sum undoes the first; or every other term the one before. */
         if (kind == CANCELLING && k >= t->k / 2) *x = x[-t->k / 2] * (side ? 1 : -1) + *x * 0x1p-16;
+        if (kind == PAIRED && k % 2) *x = x[-1] * (side ? 1 : -1) + *x * 0x1p-12;
     }
 }
 
-/* Plain arithmetic is nearly exact on alternating signs, whose partial sums stay small. */
 TEST(emulations_keep_their_bound_and_beat_plain_arithmetic_on_any_data) {
     NEEDS_EMULATION();
     EACH_EMULATION (method)
@@ -83,12 +84,11 @@ TEST(emulations_keep_their_bound_and_beat_plain_arithmetic_on_any_data) {
             /* A chain of native additions has a wider bound, and the norm that it is compared with.
              */
             bool is_native = is_modular(method) ? t.bits < 0 : kind == OUT_OF_RANGE;
-            if (e.worst > 1 ||
-                (kind != ALTERNATING && e.norm > e.native_norm * (is_native ? 1.2 : 1)))
+            if (e.worst > 1 || e.norm > e.native_norm * (is_native ? 1.2 : 1))
                 fail_msg("%s in %s, data of kind %d: %.3g of the bound, and %.3g of the plain norm",
                          method->family, facts_of(method->type)->name, kind, e.worst,
                          e.norm / e.native_norm);
-            if (is_modular(method) && (kind <= ALTERNATING || kind >= K_SCALED))
+            if (is_modular(method) && (kind <= PAIRED || kind >= K_SCALED))
                 assert_int_equal(is_native, kind >= K_SCALED);
             end_trial(&t);
         }

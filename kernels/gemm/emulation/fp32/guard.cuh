@@ -72,7 +72,9 @@ DEVICE verdict judge(const planes_layout &p, int sum, int row, int rows, int col
     if (is_zero(value_of<c32>(p.alpha))) return NATIVE;
     if (a.halves) {
         line_counts of_a = lane_counts(a, sum, row, rows), of_b = lane_counts(b, sum, col, cols);
-        if (admits(warp_worst(of_a), warp_worst(of_b), k_of_sum(p, sum))) return THREE_PRODUCTS;
+        bool cancels = load(p.cancels + sum);
+        if (admits(warp_worst(of_a), warp_worst(of_b), k_of_sum(p, sum)) & !cancels)
+            return THREE_PRODUCTS;
     }
     int log_a = bfloat_bound(p, a, sum, row), log_b = bfloat_bound(p, b, sum, col);
     bool may_overflow = max(log_a, log_b) > 126 || log_a + log_b + PLANES_MOST_K_LOG2 > 126;

@@ -1,7 +1,7 @@
 // Splits operands into planes. This also absorbs transposes, conjugation, alignment and structure.
 // Memory bounds it.
+#include "gemm/emulation/cancellation.cuh"
 #include "gemm/emulation/fp32/guard.cuh"
-#include "gemm/emulation/lines.cuh"
 
 using packed_run = bundle<uint32_t, PACK_RUN / 2>;
 
@@ -41,6 +41,14 @@ DEVICE packed_run *plane_run(char *line, int k, int slots, int plane) {
 
 DEVICE uint32_t magnitude_bits(float x) { return __float_as_uint(x) & 0x7FFFFFFF; }
 
+template <class T> DEVICE void sample_sum(const pack_params &p, uint32_t sum) {
+    constexpr int REALS = line_reader<T>::REALS;
+    line_reader<T> at(p, false, sum);
+    bool cancels = cancels_at_once<T>(p.sources[0], p.sources[1], at.entry, 1, at.first_k / REALS,
+                                      at.k_size / REALS, shared_memory<uint32_t>());
+    if (threadIdx.x == 0) store(p.planes.cancels + sum, uint8_t(cancels));
+}
+
 // A block takes a group of lines. One sweep finds each one's largest magnitude, which a power of
 // two then brings to [2^14, 2^15). The next splits and counts. It goes backwards, from what the
 // registers and then L2 still hold.
@@ -51,7 +59,8 @@ template <class T, int HELD_K> DEVICE void split_lines(const pack_params &p, sli
     constexpr uint32_t HAS_FRACTION = 1U << 31;
     static_assert(PLANES_MOST_K_LOG2 < 15, "two counts and that flag share a word");
     if (is_zero(value_of<T>(p.planes.alpha))) return;
-    int64_t sum = block_item(work);
+    if (block_item(work) < p.samplings) return sample_sum<T>(p, block_item(work));
+    int64_t sum = block_item(work) - p.samplings;
     bool is_b = sum >= p.items_of_a;
     const packed_planes &out = p.planes.operands[is_b];
     sum -= is_b ? p.items_of_a : 0;
@@ -153,6 +162,7 @@ DEVICE bool needs_bfloats(const pack_params &p, bool is_b, int sum, int strip, i
     const packed_planes &rest = p.planes.operands[!is_b];
     if (!reads_chunk<T>(p, is_b, strip, first)) return false;
     if (!rest.halves) return true;
+    bool cancels = load(p.planes.cancels + sum);
     line_counts own = lane_counts(p.planes.operands[is_b], sum, strip * PLANES_STRIP, PLANES_STRIP),
                 other = {};
 #pragma unroll 4
@@ -163,7 +173,7 @@ DEVICE bool needs_bfloats(const pack_params &p, bool is_b, int sum, int strip, i
                  int16_t(max(other.integers, next.integers))};
     }
     other = block_worst(other, shared_memory<uint32_t>() + WARP);
-    return !admits(warp_worst(own), other, k_of_sum(p.planes, sum));
+    return !admits(warp_worst(own), other, k_of_sum(p.planes, sum)) | cancels;
 }
 
 // A block takes a chunk of k of one strip. Blocks are few, since most calls need nothing of them.

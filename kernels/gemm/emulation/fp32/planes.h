@@ -50,6 +50,7 @@ typedef struct {
 
 typedef struct {
     packed_planes operands[2];
+    uint8_t *cancels; /* for each sum: whether FP16x3 would err more than plain arithmetic */
     int64_t halves_pitch, bfloats_pitch; /* bytes */
     int bfloat_slots;                    /* 3, or 4 where a stage needs a power of two */
     int chunks, chunk_k;
@@ -61,6 +62,7 @@ typedef struct {
 
 typedef struct {
     planes_layout planes;
+    int64_t samplings;  /* items that come first, and fill in `cancels` */
     int64_t items_of_a; /* B's follow them */
     matrix sources[2];
     triangular_operand triangle; /* whose zeros the product skips */

@@ -100,6 +100,7 @@ typedef struct {
     int bits_lost;      /* between the radius and a line's largest entry, at worst */
     int32_t *bit_count; /* if not NULL, it gets the bits that are left */
     modular_tiles tiles;
+    matrix b_transposed;
 } choose_params;
 
 typedef struct {

@@ -1,5 +1,6 @@
 // Chooses the moduli, and later joins the residues. Memory bounds the latter.
 #include "gemm/common/output.cuh"
+#include "gemm/emulation/cancellation.cuh"
 #include "gemm/emulation/fp64/moduli.cuh"
 #include "gemm/emulation/lines.cuh"
 
@@ -83,6 +84,10 @@ template <class T> DEVICE void choose_moduli(const choose_params &p, slice) {
         store(t.skipped.flags + tile, uint8_t(is_skipped));
     }
     int moduli = block_max(most, shared_memory<uint32_t>());
+    // One more modulus keeps four more bits.
+    if (moduli && moduli < FEWEST_MODULI + last && p.least_radius == 0)
+        moduli += cancels_at_once<T>(t.op.a, p.b_transposed, 0, t.op.batch, 0, t.op.a.cols,
+                                     shared_memory<uint32_t>() + WARP);
     if (threadIdx.x > 0) return;
     float radius = moduli ? BASES.of[moduli - FEWEST_MODULI].radius : 0;
     store(t.choice, {moduli, radius});

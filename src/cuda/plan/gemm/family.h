@@ -94,6 +94,12 @@ static inline bool is_batch(const matrix *m, int64_t batch) {
     return batch > 1 && (m->indirect || m->batch_stride != 0);
 }
 
+/* Of L2, if there were no end to them. */
+static inline double slices_holding(const matrix *m, int64_t batch) {
+    enum { SLICE_BYTES = 2 * KIB };
+    return fmax(1, bytes_in(m, is_batch(m, batch) ? batch : 1) / SLICE_BYTES);
+}
+
 /* What memory must deliver of A and B. */
 static inline double input_bytes(const product_op *op) {
     return bytes_in(&op->a, is_batch(&op->a, op->batch) ? op->batch : 1) +

@@ -306,16 +306,22 @@ static void emit_guard(planner *planner, const modular_plan *plan, const modular
     emit_products(planner, plan, (modular_product){true, (float)factor, .tiles = *t}, bounds[0],
                   bounds[1]);
     choose_params p = {is_fixed ? ldexpf(1, asked) : 0,
-                       rule.most && !rule.is_fixed ? ldexpf(2, asked) : INFINITY, bits_lost,
-                       planner->emulation.bit_count, *t};
+                       rule.most && !rule.is_fixed ? ldexpf(2, asked) : INFINITY,
+                       bits_lost,
+                       planner->emulation.bit_count,
+                       *t,
+                       transposed(t->op.b)};
     double tiles = tiles_of(plan);
-    emit(planner, &(step){.kernel = &choose_moduli,
-                          .type = t->op.compute,
-                          .params = &p,
-                          .items = 1,
-                          .cost = {.bytes = tiles * 2 * SECTOR_BYTES + KIB,
-                                   .waits = tiles / PACK_THREADS + 4},
-                          .shared_bytes = KIB});
+    emit(
+        planner,
+        &(step){.kernel = &choose_moduli,
+                .type = t->op.compute,
+                .params = &p,
+                .items = 1,
+                .cost = {.bytes = (tiles + PACK_THREADS * PACK_RUN) * 2 * SECTOR_BYTES + KIB,
+                         .waits = tiles / PACK_THREADS + 4 + 2 * PACK_RUN,
+                         .conversions = has_plain_inputs(&t->op) ? 0 : 2 * PACK_THREADS * PACK_RUN},
+                .shared_bytes = KIB});
     planner->scratch->used = held;
 }
 

@@ -13,7 +13,7 @@ PLANES_WGMMA_KERNELS(DECLARE_KERNEL)
 PLANES_MMA_KERNELS(DECLARE_KERNEL)
 
 /* Under this k, plain FP32's own error is no larger than FP16x3's. */
-enum { SHORTEST_K_FOR_HALVES = 128, ARRAYS = 11 };
+enum { SHORTEST_K_FOR_HALVES = 128, ARRAYS = 12 };
 
 typedef union {
     struct {
@@ -37,10 +37,14 @@ static planes_plan describe(const planner *planner, const gemm *g) {
     bool is_real = op->compute == F32;
     bool has_real_scalars = !op->alpha.address && !op->beta.address && op->alpha.value.im == 0 &&
                             op->beta.value.im == 0;
+    bool on_wgmma = has_unit(planner->gpu, UNIT_WGMMA);
+    /* BLAS's own update is quicker than the epilogue's runs, where TMA cannot bring C. */
+    bool updates_ragged_c = on_wgmma && !g->fused && op->c.type == op->compute &&
+                            !known_to_be(op->beta, 0) && !suits_tma_stores(&op->c, op->batch);
     planes_plan plan = {g,
-                        .on_wgmma = has_unit(planner->gpu, UNIT_WGMMA),
+                        .on_wgmma = on_wgmma,
                         .allows_halves = planner->emulation.allows_fp16x3,
-                        .has_epilogue = is_dense(&op->c) &&
+                        .has_epilogue = is_dense(&op->c) && !updates_ragged_c &&
                                         (is_real || (has_real_scalars && op->c.row_stride == 1)),
                         .packs_once = is_real && b_mirrors_a(op),
                         .reals = is_real ? 1 : 2};
@@ -149,6 +153,7 @@ static planes_layout lay_out(scratch *scratch, const planes_plan *plan, const pr
         x->factors = scratch_take(scratch, lines * (int64_t)sizeof(float));
         x->counts = scratch_take(scratch, sums * x->groups * (int64_t)sizeof(line_counts));
     }
+    if (has_halves(plan, split_k)) p.cancels = scratch_take(scratch, sums);
     if (plan->packs_once) p.operands[1] = p.operands[0];
     return p;
 }
@@ -367,12 +372,13 @@ static void emit_packing(planner *planner, const planes_plan *plan, const produc
             counts[side] =
                 sums * (of_halves ? x[side].groups : (int64_t)x[side].strips * planes->chunks);
         double values = of_halves ? GROUP_LINES * planes->split_k : PLANES_STRIP * planes->chunk_k;
+        p.samplings = of_halves ? sums : 0;
         p.items_of_a = counts[0];
         emit(planner,
              &(step){.kernel = of_halves ? packer_of_halves(planes->split_k) : &pack_bfloats,
                      .type = op->compute,
                      .params = &p,
-                     .items = counts[0] + (plan->packs_once ? 0 : counts[1]),
+                     .items = p.samplings + counts[0] + (plan->packs_once ? 0 : counts[1]),
                      .cost = {.bytes = values * per_value / 2 +
                                        8.0 * (double)larger(x[0].groups, x[1].groups),
                               .waits = values / PACK_THREADS / PACK_RUN + 4,

@@ -26,12 +26,16 @@ static bool can_load_c(const epilogue_params *e) {
            c->batch_stride == d->batch_stride && bytes_from_d_to_c(e) % 16 == 0;
 }
 
+bool suits_tma_stores(const matrix *d, int64_t batch) {
+    /* TMA writes 16 bytes at a time, even past a column's end. */
+    return d->rows * element_size(d->type) % 16 == 0 && fits_tma(d, batch) &&
+           (batch == 1 || d->batch_stride);
+}
+
 result_route route_to(const epilogue_params *e, const matrix *d, int64_t batch) {
     int size = (int)element_size(d->type);
-    /* TMA writes 16 bytes at a time, even past a column's end. */
-    bool suits_tma =
-        d->rows * size % 16 == 0 && fits_tma(d, batch) && (batch == 1 || d->batch_stride);
-    if (suits_tma && (e->is_simple || can_load_c(e))) return (result_route){size, 0};
+    if (suits_tma_stores(d, batch) && (e->is_simple || can_load_c(e)))
+        return (result_route){size, 0};
     if (!e->is_simple || d->row_stride != 1) return (result_route){0};
     bool has_pairs = !d->indirect && alignment_of(d) >= 4 && (d->rows | d->batch_stride) % 2 == 0;
     return (result_route){size, size == 2 && !has_pairs ? 2 : 4};
@@ -211,10 +215,7 @@ static double overhang_per_stage(const pipeline_shape *s, const pipeline_job *jo
 
 /* A small operand lies in few of L2's slices, and all blocks queue at those. */
 static double requests_per_slice(const pipeline_shape *s, const pipeline_job *job, int side) {
-    enum { SLICE_BYTES = 2 * KIB };
-    const matrix *x = &job->lines[side];
-    return requests_per_stage(s, job, side) /
-           fmax(1, bytes_in(x, is_batch(x, job->batch) ? job->batch : 1) / SLICE_BYTES);
+    return requests_per_stage(s, job, side) / slices_holding(&job->lines[side], job->batch);
 }
 
 /* The bytes in a block's stage of the larger operand, if its neighbour loads others. */

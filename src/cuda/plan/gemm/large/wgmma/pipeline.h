@@ -21,6 +21,7 @@ typedef struct {
     int copied_bytes; /* at a time, by threads, for a D that TMA cannot write; else 0 */
 } result_route;
 
+bool suits_tma_stores(const matrix *d, int64_t batch);
 result_route route_to(const epilogue_params *e, const matrix *d, int64_t batch);
 
 /* What a tile that is not summed takes of the ring. */
