@@ -45,5 +45,5 @@ template <class T> struct rule {
         if (kind == MAP_FILL) return b;
         return !reads_y ? scaled(a, x) : !reads_x ? scaled(b, y) : combined(b, y, a, x);
     }
-    DEVICE T new_x(T x, T y) const { return kind == MAP_SWAP ? y : scaled(c, x) + scaled(d, y); }
+    DEVICE T new_x(T x, T y) const { return kind == MAP_SWAP ? y : combined(c, x, d, y); }
 };

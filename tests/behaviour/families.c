@@ -71,14 +71,31 @@ TEST(family_kernels_on_mma_sync_are_exact) {
     try_family(
         (family_case){"irregular", "irregular_", SIXTEEN_BITS, {300, 70, 200, 2, ANY_ALIGNMENT}},
         rounds(4));
+    const shape tiny = {40, 36, 150, 3, ANY_ALIGNMENT};
+    try_family((family_case){"direct_mma", "direct_mma", SIXTEEN_BITS, tiny}, rounds(12));
     try_family((family_case){"planes", "planes_", 1 << FLOATS_IN_FULL, {400, 300, 300, 1, ALIGNED}},
                rounds(12));
     if (!has_fast_fp64()) return;
+    try_family((family_case){"direct_mma", "direct_mma", NATIVE, tiny}, rounds(12));
     try_family(
         (family_case){"mma_double", "mma_f64", 1 << DOUBLES, {140, 120, 300, 1, ANY_ALIGNMENT}},
         rounds(32));
     try_family((family_case){"irregular", "irregular_", NATIVE, {300, 70, 200, 2, ANY_ALIGNMENT}},
                rounds(4));
+}
+
+/* The seeds are those that transpose A alone. */
+TEST(family_kernels_that_read_chunks_along_k_are_exact) {
+    SKIP_UNLESS(usable_capability() >= 80, "it needs Ampere or a later GPU");
+    for (int round = 0; round < rounds(24); round++) {
+        generator g = {(uint64_t)round};
+        shape s = {(int)draw_between(&g, 2, 70), (int)draw_between(&g, 1, 24),
+                   8 * (int)draw_between(&g, 8, 400), 1 + round % 2, ALIGNED};
+        watch_kernels();
+        assert_true(run_exact_trial_on("direct_mma",
+                                       (4 * (uint64_t)round + 1) * KINDS + (uint64_t)round % 3, s));
+        assert_kernel_ran("direct_mma_chunked");
+    }
 }
 
 TEST(family_kernels_with_one_tile_end_a_long_sum_in_their_launch) {
@@ -226,6 +243,7 @@ TEST(floats_are_rounded_to_the_nearest_tf32_if_and_only_if_allowed) {
 int test_families(void) {
     RUN_TESTS(TIDY_TEST(family_kernels_of_every_gpu_are_exact),
               TIDY_TEST(family_kernels_on_mma_sync_are_exact),
+              TIDY_TEST(family_kernels_that_read_chunks_along_k_are_exact),
               TIDY_TEST(family_kernels_with_moduli_are_exact),
               TIDY_TEST(family_kernels_with_one_tile_end_a_long_sum_in_their_launch),
               TIDY_TEST(family_kernels_on_wgmma_are_exact),

@@ -14,6 +14,7 @@
 #include "gemm/irregular/irregular.h"
 #include "gemm/small_mnk/batched.h"
 #include "gemm/small_mnk/direct_dense.h"
+#include "gemm/small_mnk/direct_mma.h"
 #include "gemm/small_nk/small_nk.h"
 #include "gemv/ger.h"
 #include "routines/factor.h"
@@ -116,6 +117,12 @@ static double terms_in(const step *step) {
         REQUIRE(step->items * DENSE_THREADS <= INT32_MAX + 1L);
         int64_t rows_in_batch = p->groups / p->col_groups.value;
         return (double)rows_in_batch * p->cols * p->k;
+    }
+    if (starts_with(name, "direct_mma")) {
+        const direct_mma_params *p = step->params;
+        REQUIRE(step->items * p->tiles_in_block >= p->tiles && p->tiles <= INT32_MAX);
+        int64_t batch = p->tiles / p->down.value / p->across.value;
+        return (double)batch * p->rows * p->cols * p->k;
     }
     if (strcmp(name, "ger") == 0) {
         const ger_params *p = step->params;

@@ -4,6 +4,7 @@
 
 #include "gemm/common/chunk_loader.cuh"
 #include "gemm/common/last_split.cuh"
+#include "gemm/common/subtiles.cuh"
 #include "gemm/irregular/irregular.h"
 
 // Where a lane finds COUNT lines of an operand, 8 apart, in a stage. Lines past the last repeat it,
@@ -18,6 +19,7 @@ template <class E, int COUNT> struct lane_lines {
             places[e] = opaque(min(line + 8 * e, lines - 1) * s.row_pitch);
     }
 
+    DEVICE bool is_conjugated() const { return layout.global.conjugated; }
     DEVICE void start(int corner, int k) { next = corner + k * layout.col_pitch; }
     DEVICE void skip(int k) { next = opaque(next + k * layout.col_pitch); }
     // Whether neighbouring 16-bit values of k make aligned words, which take far fewer loads.
@@ -74,7 +76,7 @@ template <class T, class E> struct irregular_tile {
 
     // A team's first subtile goes along with the copying. Any others find their one stage waiting.
     template <class Subtile, bool LIGHT> DEVICE void sum_subtiles() {
-        constexpr int STEP = IRREGULAR_STEP(sizeof(E), traits<T>::complex);
+        constexpr int STEP = SUBTILE_STEP(sizeof(E), traits<T>::complex);
         constexpr int ROWS = 16 * Subtile::DOWN, COLS = 8 * Subtile::ACROSS;
         uint32_t team = threadIdx.x / WARP;
         int slice = divmod(team, p.slices), line = threadIdx.x % WARP / 4;
@@ -152,9 +154,7 @@ DEVICE irregular_item item_of(const irregular_params &p, slice work) {
     return {item, split, int64_t(row) * p.rows, int64_t(col) * p.cols};
 }
 
-// Format describes the operands' elements. Subtile<Format, DOWN, ACROSS> holds a warp's sums: a
-// lane reads NEIGHBOURS values of k side by side, and add_step() takes as zero those that are
-// `k_size` or more past the lane's first.
+// Format describes the operands' elements.
 template <class T, class Format, template <class, int, int> class Subtile, bool LIGHT>
 DEVICE void irregular_product(const irregular_params &p, slice work) {
     using E = typename Format::element;

@@ -2,12 +2,12 @@
 
 #include "gemm/common/chunk_loader.h"
 #include "gemm/common/last_split.h"
+#include "gemm/common/subtiles.h"
 #include "gemm/common/tile_scheduler.h"
 
 enum { IRREGULAR_MOST_THREADS = 512, IRREGULAR_MOST_STAGES = 4 };
 
-/* These go by the size of A's and B's elements. A step is the values of k in one instruction. */
-#define IRREGULAR_STEP(bytes, complex) ((bytes) == 2 ? 16 : (complex) ? 4 : 8)
+/* By the size of A's and B's elements. */
 #define IRREGULAR_BLOCK_REGISTERS(bytes, complex) ((bytes) == 2 ? 4 : (complex) ? 16 : 8)
 
 /* A warp sums a subtile of down x across blocks of 16 x 8. Subtiles that take few registers have a

@@ -3,7 +3,7 @@
 // direct_in_place for a small triangle times a B that it overwrites. Latency bounds them.
 // reduce_splits and reduce_split_columns finish a split_product.
 #define AWAITS_BY_ITSELF
-#include "gemm/common/output.cuh"
+#include "gemm/common/last_split.cuh"
 #include "gemm/small_mnk/direct.h"
 #include "kernel.cuh"
 
@@ -101,9 +101,8 @@ template <class T> DEVICE void reduce_splits(const direct_params &p, slice work)
         const T *first =
             corner<T>(partials, at.entry * p.sum.splits) +
             (mirror ? at.j + at.i * partials.col_stride : at.i + at.j * partials.col_stride);
-#pragma unroll 8
-        for (int split = at.lane; split < p.sum.splits; split += p.lanes)
-            sum = sum + convert<wide_of<T>>(load(first + split * partials.batch_stride));
+        sum = sum_of_splits<SPLITS_IN_FLIGHT(sizeof(T)) / 2>(first, partials.batch_stride,
+                                                             p.sum.splits, at.lane, p.lanes);
     }
     sum = warp_sum(sum, min(p.lanes, int(WARP)));
     if (p.lanes > WARP) {

@@ -4,6 +4,7 @@
 #define AWAITS_BY_ITSELF
 #define TRADES_REGISTERS
 
+#include "gemm/common/head_start.cuh"
 #include "gemm/large/wgmma/box_store.cuh"
 #include "gemm/large/wgmma/helpers.cuh"
 #include "gemm/large/wgmma/multiply.cuh"
@@ -15,6 +16,9 @@ template <int ROWS, int COLS, int CONSUMERS> struct wgmma_roles {
     pipeline &ring;
 
     DEVICE void consume() {
+        for_each<2>(
+            [&](int n) { take_head_start(p.head_starts[n], ring.p.consumers * WARPGROUP); });
+        __syncwarp();
         ring.init(p.scales_place ? HELPER_THREADS : 0, transposes_b(&p));
         tile_writer<ROWS, COLS> writer(p.output, p.epilogue, ring);
         ring.await_start<CONSUMER>();

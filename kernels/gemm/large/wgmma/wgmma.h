@@ -1,6 +1,7 @@
 #pragma once
 
 #include "gemm/common/epilogue.h"
+#include "gemm/common/head_start.h"
 #include "gemm/common/tensor_kind.h"
 #include "gemm/common/tile_scheduler.h"
 
@@ -130,6 +131,7 @@ typedef struct {
 
 typedef struct {
     wgmma_pipeline pipeline;
+    head_start head_starts[2];
     tensor_kind kind;
     int e5m2_operands;      /* none, B, or both */
     int scales_place;       /* in shared memory; 0 if there are no block scales */

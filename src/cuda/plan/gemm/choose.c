@@ -186,6 +186,10 @@ static choice steered_choice(const planner *planner, const gemm *g) {
     return isfinite(s.found.seconds) ? s.found : best_choice(planner, g);
 }
 
+static choice choice_for_whole(const planner *planner, const gemm *g) {
+    return is_steered() ? steered_choice(planner, g) : best_choice(planner, g);
+}
+
 void plan_gemm(planner *planner, const gemm *g) {
     int64_t held = planner->scratch->used;
     choice best = best_choice(planner, g);
@@ -199,7 +203,7 @@ static bool plan_whole(planner *planner, const gemm *g) {
         steered->list = NULL;
         return planner->stopped = true;
     }
-    choice best = is_steered() ? steered_choice(planner, g) : best_choice(planner, g);
+    choice best = choice_for_whole(planner, g);
     if (isinf(best.seconds) || families[best.family] == &unfused_family ||
         (g->fused && best.is_asymmetric && is_gram(&g->op) && !is_float8(g->fused->a_format)))
         return false;
@@ -227,7 +231,7 @@ static double seconds_in_two_passes(const planner *planner, const one_pass_op *o
 
 bool plan_one_pass_product(planner *planner, const one_pass_op *op) {
     gemm g = {.op = op->product, .one_pass = op->kind};
-    choice together = is_steered() ? steered_choice(planner, &g) : best_choice(planner, &g);
+    choice together = choice_for_whole(planner, &g);
     if (isinf(together.seconds)) return false;
     bool is_forced = is_steered() && strcmp(families[together.family]->name, steered->family) == 0;
     /* The shortest calls need not spend the time to compare. */

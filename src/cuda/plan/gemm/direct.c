@@ -17,6 +17,13 @@ static int lanes_for(const gpu *gpu, const product_op *op, int64_t terms) {
     return lanes;
 }
 
+/* Behind a long sum, adding its splits early costs more than it saves. */
+static bool is_long(const gpu *gpu, const product_op *op) {
+    enum { LAUNCHES_REPAID = 4 };
+    return input_bytes(op) * gpu->seconds_per[READ_BYTES] >
+           LAUNCHES_REPAID * gpu->seconds_per[LAUNCHES];
+}
+
 static void emit_direct(planner *planner, const kernel *kernel, const direct_params *params,
                         int64_t terms) {
     const product_op *op = &params->sum.op;
@@ -39,6 +46,7 @@ static void emit_direct(planner *planner, const kernel *kernel, const direct_par
                          .bytes = DIRECT_THREADS * (per_thread * term_bytes +
                                                     2 * (double)cols * bytes_per_load(&op->c)),
                          .waits = per_thread},
+                .needs_even_spread = kernel != &direct_any && is_long(planner->gpu, op),
                 .shared_bytes = lanes > WARP ? DIRECT_THREADS / WARP * (int)element_size(C64) : 0});
 }
 

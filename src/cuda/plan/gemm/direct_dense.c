@@ -45,10 +45,8 @@ static dense_layout layout_of(const gpu *gpu, const gemm *g, int variant) {
     return l;
 }
 
-/* The cache lines that a warp's access touches, if it spans so many values of two indices with
- * these strides. */
-static double lines_touched(double size, double first, int64_t first_stride, double second,
-                            int64_t second_stride) {
+double lines_touched(double size, double first, int64_t first_stride, double second,
+                     int64_t second_stride) {
     bool is_first_near = llabs(first_stride) <= llabs(second_stride);
     double near = (double)llabs(is_first_near ? first_stride : second_stride) * size;
     double far = (double)llabs(is_first_near ? second_stride : first_stride) * size;
@@ -80,14 +78,20 @@ static counts counts_of(const gpu *gpu, const product_op *op, const dense_layout
     double c_size = (double)element_size(op->c.type), stored = fmin(cols, (double)op->c.cols);
     double c_sectors = entries * lines_touched(per_sector * c_size, rows, op->c.row_stride,
                                                across / entries, l->cols * op->c.col_stride);
+    /* Where threads walk along lines of their own, L1 may drop those before their next turn. */
+    double lines = a_lines + cols * b_lines;
+    double held = fmin(warps, (double)direct_product.blocks_per_sm * DENSE_THREADS / WARP) * lines *
+                  LINE_BYTES;
+    double dropped = fmax(0, 1 - (double)gpu->shared_per_sm / 2 / held);
     int fetches = (op->a.indirect || op->b.indirect);
     return (counts){
         CLASS_DIRECT_DENSE, .plain_unit = unit_for(op->compute),
         .of = {[PLAIN_OPERATIONS] = steps * WARP * cols * real_terms(op),
                [INSTRUCTIONS] = warps * instructions,
                [LOADED_BYTES] = steps * (rows + across * cols) * lanes * size,
+               [L2_BYTES] = dropped * gpu->sms * warps * (turns - 1) * lines * LINE_BYTES,
                [READ_BYTES] = input_bytes(op),
-               [REQUESTS] = steps * (a_lines + cols * b_lines) + warps * cols * across,
+               [REQUESTS] = steps * lines + warps * cols * across,
                [SKEWED_REQUESTS] = steps * sectors,
                [STORE_REQUESTS] = warps * stored * c_sectors * (known_to_be(op->beta, 0) ? 1 : 3),
                [SERIAL_INSTRUCTIONS] = own.waves * instructions,

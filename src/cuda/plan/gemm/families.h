@@ -16,6 +16,7 @@
 
 #define MATRIX_FAMILIES(FAMILY) \
     FAMILY(batched)             \
+    FAMILY(direct_mma)          \
     FAMILY(small_nk)            \
     FAMILY(small_mn)            \
     FAMILY(long_k)              \

@@ -20,6 +20,13 @@ bool find_tensor_kind(const gemm *g, tensor_kind *kind) {
                                                  (g->fused && is_float8(g->fused->a_format)));
 }
 
+bool has_subtiles(const gpu *gpu, const product_op *op) {
+    /* FP64's tensor cores are native arithmetic for FP64 alone. */
+    bool is_allowed = op->precision != NATIVE_PRECISION || unit_for(op->compute) == UNIT_FP64;
+    return is_allowed && op->compute != I32 &&
+           has_unit(gpu, is_half(op) ? UNIT_MMA_BF16 : UNIT_MMA_F64);
+}
+
 arithmetic_unit mma_unit_for(tensor_kind kind) {
     static const arithmetic_unit units[] = {UNIT_MMA_F16, UNIT_MMA_BF16, UNIT_MMA_TF32,
                                             UNIT_MMA_I8,  UNIT_MMA_FP8,  UNIT_MMA_FP8};

@@ -7,6 +7,8 @@
 
 /* False if the types or the precision rule them out. */
 bool find_tensor_kind(const gemm *g, tensor_kind *kind);
+/* Whether kernels/gemm/common/subtiles.cuh may sum it. */
+bool has_subtiles(const gpu *gpu, const product_op *op);
 arithmetic_unit mma_unit_for(tensor_kind kind);
 /* For logs. */
 const char *kind_name(tensor_kind kind);

@@ -18,11 +18,8 @@ static const irregular_recipe recipes[] = {
     {32, 48, 12, 2, 0},  {32, 32, 8, 3, 0},   {192, 32, 6, 2, 0}};
 
 static bool suits(const gpu *gpu, const product_op *op) {
-    /* FP64's tensor cores are native arithmetic for FP64 alone. */
-    bool is_allowed = op->precision != NATIVE_PRECISION || unit_for(op->compute) == UNIT_FP64;
-    bool has_tensor_cores = is_allowed && has_unit(gpu, is_half(op) ? UNIT_MMA_BF16 : UNIT_MMA_F64);
     const matrix *c = &op->c;
-    return has_tensor_cores && has_chunked_inputs(op) &&
+    return has_subtiles(gpu, op) && has_chunked_inputs(op) &&
            (c->type == op->compute || c->type == op->a.type) && !c->row_growth && !c->col_growth &&
            runs_forward(c);
 }

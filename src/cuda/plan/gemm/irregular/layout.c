@@ -13,7 +13,7 @@ enum {
 
 static int64_t size_of(const product_op *op) { return element_size(op->a.type); }
 static int64_t step_of(const product_op *op) {
-    return IRREGULAR_STEP(size_of(op), is_complex(op->compute));
+    return SUBTILE_STEP(size_of(op), is_complex(op->compute));
 }
 
 static shared_tile placed_lines(const matrix *lines, int rows, int k_size) {

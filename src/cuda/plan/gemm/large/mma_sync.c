@@ -166,15 +166,17 @@ static counts counts_of(const gpu *gpu, const mma_plan *plan, split_k how, bool 
     double warps = t->warps_down * t->warps_across * t->slices,
            terms = entries * t->k_bytes / (double)size * real_terms(op);
     double read = (t->rows * t->warps_across + t->cols * t->warps_down) * t->k_bytes;
-    double loaded = 0, copies = 0, stalls = 0, requests = 0, skewed = 0;
+    double loaded = 0, copies = 0, stalls = 0, requests = 0, skewed = 0, hottest = 0;
     for (int side = 0; side < 2; side++) {
         double lines = side ? t->cols : t->rows, each = copies_per_chunk(&x.lines[side]);
         double present = fmin(lines, (double)x.lines[side].rows);
         loaded += present * t->k_bytes;
         matrix runs = runs_of(&x.lines[side]);
         int64_t run = is_k_major(&x.lines[side]) ? t->k_bytes : (int64_t)present * size;
-        requests += present * t->k_bytes / (double)run *
-                    lines_per_run(run, alignment_of(&runs) | (int64_t)lines * size);
+        double of_side = present * t->k_bytes / (double)run *
+                         lines_per_run(run, alignment_of(&runs) | (int64_t)lines * size);
+        requests += of_side;
+        hottest = fmax(hottest, of_side / slices_holding(&x.lines[side], op->batch));
         skewed += alignment_of(&runs) < SECTOR_BYTES ? present * t->k_bytes / LINE_BYTES : 0;
         copies += lines * t->k_bytes / (16 * WARP) * (each > 1 ? 1 + each : 1);
         stalls += each > 4 ? lines * t->k_bytes / 16 * each / t->kernel.threads / 4 : 0;
@@ -201,6 +203,7 @@ static counts counts_of(const gpu *gpu, const mma_plan *plan, split_k how, bool 
                    tiled_read_bytes(gpu, op, entries * (double)(resident * gpu->sms), how.splits),
                [REQUESTS] = own_stages * requests,
                [SKEWED_REQUESTS] = own_stages * skewed,
+               [SLICE_REQUESTS] = all_stages * hottest,
                [TORN_BYTES] =
                    rounds * torn_bytes(op->c.rows, (double)op->c.cols * (double)op->batch,
                                        element_size(op->c.type),

@@ -1,7 +1,7 @@
 /* Plans for kernels/gemm/large/wgmma/wgmma.cuh. */
 #include "cuda/plan/gemm/common/epilogue.h"
 #include "cuda/plan/gemm/common/split_k.h"
-#include "cuda/plan/gemm/large/wgmma/pipeline.h"
+#include "cuda/plan/gemm/large/wgmma/head_start.h"
 
 typedef struct {
     kernel kernel;
@@ -345,6 +345,8 @@ static void emit_wgmma(planner *planner, const split_product *sum, const void *l
         l.pipeline.tile_stages + l.pipeline.c_stages <= l.pipeline.stages)
         p.pipeline.waiting_producers = 0;
     p.output = l.output;
+    for (int side = 0; side < 2; side++)
+        p.head_starts[side] = head_start_of(planner->gpu, &s, &job, &l, side);
     p.scales_place = l.scales_place;
     if (has_scales(g)) describe_scales(&p, g, &sum->op, s.is_swapped);
     p.output.has_transposers = transposes_b(&p);
