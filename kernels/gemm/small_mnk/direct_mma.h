@@ -22,9 +22,9 @@ typedef struct {
     scalar alpha, beta;
 } direct_mma_params;
 
-#define DIRECT_MMA_BLOCKS(element_bytes) ((element_bytes) == 4 ? 4 : (element_bytes) == 8 ? 3 : 2)
-#define DIRECT_MMA_KERNELS(KERNEL, size)                                      \
+#define DIRECT_MMA_BLOCKS(type) ((type) == F32 ? 4 : (type) == F64 ? 3 : 2)
+#define DIRECT_MMA_KERNELS(KERNEL, type)                                      \
     KERNEL(direct_mma, direct_mma, direct_mma_params, DIRECT_MMA_WARPS *WARP, \
-           DIRECT_MMA_BLOCKS(size))
+           DIRECT_MMA_BLOCKS(type))
 #define CHUNKED_KERNELS(KERNEL) \
     KERNEL(direct_mma_chunked, direct_mma_chunked, direct_mma_params, CHUNKED_WARPS *WARP, 1)

@@ -4,7 +4,7 @@
 #include "cuda/plan/gemm/common/tensor_operands.h"
 #include "cuda/plan/gemm/direct.h"
 
-DIRECT_MMA_KERNELS(DECLARE_KERNEL, sizeof(double))
+DIRECT_MMA_KERNELS(DECLARE_KERNEL, F64)
 CHUNKED_KERNELS(DECLARE_KERNEL)
 
 /* A warp's chain of additions stays short. */
@@ -108,9 +108,8 @@ static double read_bytes(const gpu *gpu, const product_op *op) {
 }
 
 static int64_t resident_of(const direct_layout *l) {
-    int64_t warps = l->is_chunked
-                        ? CHUNKED_WARPS
-                        : DIRECT_MMA_WARPS * DIRECT_MMA_BLOCKS(element_size(l->op.compute));
+    int64_t warps =
+        l->is_chunked ? CHUNKED_WARPS : DIRECT_MMA_WARPS * DIRECT_MMA_BLOCKS(l->op.compute);
     return warps / (l->tiles_in_block * l->slices);
 }
 
@@ -200,19 +199,16 @@ static void plan_direct_mma(planner *planner, const gemm *g, int variant) {
                            .c = dense_matrix_of(&op->c),
                            .alpha = op->alpha,
                            .beta = op->beta};
-    step launch = {.kernel = l.is_chunked ? &direct_mma_chunked : &direct_mma,
-                   .type = op->compute,
-                   .label = is_half(op) ? element_name(op->a.type) : NULL,
-                   .params = &p,
-                   .items = divide_up(l.tiles, l.tiles_in_block),
-                   .cost = cost_of(&l),
-                   .shared_bytes =
-                       l.slices > 1 ? (int)(warps * SIDE * SIDE * element_size(op->compute)) : 0,
-                   .threads = (int)warps * WARP};
-    /* Only the FP64 tensor cores are slow enough for a crowd to matter. */
-    if (!is_half(op) && 2 * launch.items > planner->gpu->sms)
-        limit_to_share(planner->gpu, &launch, (int)resident_of(&l));
-    emit(planner, &launch);
+    emit(planner,
+         &(step){.kernel = l.is_chunked ? &direct_mma_chunked : &direct_mma,
+                 .type = op->compute,
+                 .label = is_half(op) ? element_name(op->a.type) : NULL,
+                 .params = &p,
+                 .items = divide_up(l.tiles, l.tiles_in_block),
+                 .cost = cost_of(&l),
+                 .shared_bytes =
+                     l.slices > 1 ? (int)(warps * SIDE * SIDE * element_size(op->compute)) : 0,
+                 .threads = (int)warps * WARP});
 }
 
 const gemm_family direct_mma_family = {"direct_mma", offer_direct_mma, plan_direct_mma,
