@@ -36,10 +36,8 @@ SHARED_INLINE int address_bytes(int systems) {
     return (int)round_up((int64_t)SYSTEM_OPERANDS * systems * (int64_t)sizeof(void *), 16);
 }
 
-#define SYSTEM_KERNELS(KERNEL, size)                                              \
-    KERNEL(systems, small_solve, system_params, SYSTEM_THREADS,                   \
-           (size) == 4   ? 10                                                     \
-           : (size) == 8 ? 8                                                      \
-                         : 6)                                                     \
-    KERNEL(systems, small_qr, system_params, SYSTEM_THREADS, (size) < 16 ? 8 : 6) \
+#define SYSTEM_BLOCKS(size) ((size) == 4 ? 10 : (size) == 8 ? 8 : 6)
+#define SYSTEM_KERNELS(KERNEL, size)                                                 \
+    KERNEL(systems, small_solve, system_params, SYSTEM_THREADS, SYSTEM_BLOCKS(size)) \
+    KERNEL(systems, small_qr, system_params, SYSTEM_THREADS, (size) < 16 ? 8 : 6)    \
     KERNEL(systems, tiny_qr, system_params, SYSTEM_THREADS, 4)

@@ -37,6 +37,10 @@ static inline cu_result find_capture(const gpu_run *run, open_capture *found) {
 /* A planner's consumer. A rehearsal only loads the kernel. */
 bool launch_step(void *run, const step *step);
 
+/* For a kernel that awaits prior grids. */
+bool may_launch_dependent(const gpu_run *run, const step *step, unsigned blocks);
+void note_launch_that_admits_next(const gpu_run *run);
+
 void transfer(const gpu_run *run, const copy_op *op);
 
 /* Implements the back end's count_launches(). */

@@ -2,7 +2,6 @@
 #include "gemm/common/output.cuh"
 #include "gemm/emulation/cancellation.cuh"
 #include "gemm/emulation/fp64/moduli.cuh"
-#include "gemm/emulation/lines.cuh"
 
 #include <utility>
 

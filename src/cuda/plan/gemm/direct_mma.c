@@ -78,10 +78,9 @@ static double touched(const matrix *m, int64_t cols, int unit) {
 static double touched_by_loads(const direct_layout *l, int unit) {
     int64_t k_at_once = l->is_chunked ? 32 : is_half(&l->op) ? 8 : 4;
     double loads = (double)divide_up(l->op.a.cols, k_at_once), sum = 0;
+    int of_entries = is_half(&l->op) ? 4 : 2;
     for (const matrix *x = l->lines; x < l->lines + 2; x++)
-        sum += touched(x, k_at_once, unit) * (l->is_chunked     ? 1 + (x->rows > 8)
-                                              : is_half(&l->op) ? 4
-                                                                : 2);
+        sum += touched(x, k_at_once, unit) * (l->is_chunked ? 1 + (x->rows > 8) : of_entries);
     return loads * sum;
 }
 
