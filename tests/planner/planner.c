@@ -4,6 +4,7 @@
 #include "cli/random.h"
 #include "core/group_list.h"
 #include "core/text.h"
+#include "cuda/plan/cost/profile.h"
 #include "cuda/plan/gemm/common/tensor_operands.h"
 #include "cuda/plan/operations.h"
 #include "cuda/plan/slicer.h"
@@ -528,6 +529,17 @@ TEST(a_plan_does_not_depend_on_earlier_ones) {
     }
 }
 
+/* Hopper hardly feels some kernels' FP64, so a fit there may let it stand for other work. A GeForce
+ * would pay that 32 times over. */
+static void built_in_prices_of_plain_arithmetic_stay_near_its_rate(void **state) {
+    enum { MOST_TIMES = 4 };
+    (void)state;
+    for (int n = 0; n < KERNEL_CLASSES; n++) {
+        const kernel_prices *own = &built_in_prices()->of[n];
+        assert_true(own->added[PLAIN_OPERATIONS] + own->overlapped[PLAIN_OPERATIONS] < MOST_TIMES);
+    }
+}
+
 #define PROPERTY(work)                                                           \
     {                                                                            \
         #work, holds_for_every_gpu, NULL, NULL, (void *)&(drawn_work *) { work } \
@@ -544,6 +556,7 @@ int main(int argc, char **argv) {
         PROPERTY(vector_operation),
         PROPERTY(triangular_system),
         PROPERTY(factorisation),
+        cmocka_unit_test(built_in_prices_of_plain_arithmetic_stay_near_its_rate),
         cmocka_unit_test(a_plan_does_not_depend_on_earlier_ones),
         cmocka_unit_test(large_products_are_planned_on_the_best_unit),
         cmocka_unit_test(the_tiles_of_a_large_triangle_skip_its_zeros),

@@ -78,6 +78,7 @@ counts reduce_splits_counts(const gpu *gpu, const product_op *op, split_k how) {
     double loads = entries * splits / gpu->sms, size = (double)element_size(op->compute);
     return (counts){CLASS_REDUCE, .plain_unit = UNIT_FP64,
                     .of = {[PLAIN_OPERATIONS] = loads,
+                           [INSTRUCTIONS] = 12 * loads / WARP,
                            [READ_BYTES] = entries * splits * size,
                            [WRITTEN_BYTES] = bytes_in(&op->c, op->batch),
                            [REQUESTS] = loads * fmax(lanes / WARP, size / LINE_BYTES),
