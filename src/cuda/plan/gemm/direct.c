@@ -20,8 +20,7 @@ static int lanes_for(const gpu *gpu, const product_op *op, int64_t terms) {
 /* Behind a long sum, adding its splits early costs more than it saves. */
 static bool is_long(const gpu *gpu, const product_op *op) {
     enum { LAUNCHES_REPAID = 4 };
-    return input_bytes(op) * gpu->seconds_per[READ_BYTES] >
-           LAUNCHES_REPAID * gpu->seconds_per[LAUNCHES];
+    return reading_in_launches(gpu, op) > LAUNCHES_REPAID;
 }
 
 static void emit_direct(planner *planner, const kernel *kernel, const direct_params *params,

@@ -106,6 +106,11 @@ static inline double input_bytes(const product_op *op) {
            (b_mirrors_a(op) ? 0 : bytes_in(&op->b, is_batch(&op->b, op->batch) ? op->batch : 1));
 }
 
+/* The time to read that, over a launch's. */
+static inline double reading_in_launches(const gpu *gpu, const product_op *op) {
+    return input_bytes(op) * gpu->seconds_per[READ_BYTES] / gpu->seconds_per[LAUNCHES];
+}
+
 /* Real multiply-adds in one of the product's. */
 static inline double real_terms(const product_op *op) { return is_complex(op->compute) ? 4 : 1; }
 

@@ -19,6 +19,7 @@ static void emit_gemv(planner *planner, const kernel *kernel, gemv_params *p, in
                  .params = p,
                  .items = items * op->batch,
                  .cost = cost,
+                 .needs_even_spread = is_long_stream(planner->gpu, op),
                  .shared_bytes = (GEMV_WARPS + 1) * GEMV_TILE * (int)element_size(op->compute)});
     if (p->sum.splits > 1 && !p->counted.blocks) emit_reduce_splits(planner, &p->sum);
     planner->scratch->used = held;

@@ -71,6 +71,7 @@ static void emit_gemv_t(planner *planner, const split_product *sum, const void *
                           .params = &p,
                           .items = p.blocks * sum->splits * op->batch,
                           .cost = repeated(turn_cost(op), l->groups * (l->turns + 1)),
+                          .needs_even_spread = is_long_stream(planner->gpu, op),
                           .shared_bytes = GEMV_T_THREADS * (int)element_size(op->compute)});
 }
 
