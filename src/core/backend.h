@@ -8,6 +8,7 @@
 #include "core/ops/map.h"
 #include "core/ops/one_pass.h"
 #include "core/ops/product.h"
+#include "core/ops/quantised.h"
 #include "core/ops/recode.h"
 #include "core/ops/reduce.h"
 #include "core/ops/rotation.h"
@@ -60,7 +61,8 @@ typedef struct backend {
     /* Both may be NULL. The second tells whether a listed group is better off in the list. */
     bool (*grouped)(call *call, const grouped_op *op);
     bool (*gains_from_grouping)(call *call, const grouped_op *op, int group);
-    bool (*one_pass_product)(call *call, const one_pass_op *op); /* may be NULL */
+    bool (*one_pass_product)(call *call, const one_pass_op *op);   /* may be NULL */
+    bool (*quantised_product)(call *call, const quantised_op *op); /* may be NULL */
     bool (*solve)(call *call, const solve_op *op);
     bool (*solve_system)(call *call, const system_op *op); /* may be NULL */
     bool (*factor)(call *call, const factor_op *op);

@@ -152,6 +152,7 @@ PLANNED(cuda_fused_product, fused_op, plan_fused_product)
 PLANNED(cuda_recode, recode_op, plan_recode)
 PLANNED(cuda_grouped, grouped_op, plan_grouped)
 PLANNED(cuda_one_pass_product, one_pass_op, plan_one_pass_product)
+PLANNED(cuda_quantised_product, quantised_op, plan_quantised)
 PLANNED(cuda_solve, solve_op, plan_solve)
 PLANNED(cuda_factor, factor_op, plan_factor)
 PLANNED(cuda_invert, invert_op, plan_invert)
@@ -181,6 +182,7 @@ const backend cuda_backend = {.name = "cuda",
                               .grouped = cuda_grouped,
                               .gains_from_grouping = cuda_gains_from_grouping,
                               .one_pass_product = cuda_one_pass_product,
+                              .quantised_product = cuda_quantised_product,
                               .solve = cuda_solve,
                               .factor = cuda_factor,
                               .invert = cuda_invert,

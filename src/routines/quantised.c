@@ -1,11 +1,7 @@
 /* cublasUint8gemmBias: C = ((A - A_bias) (B - B_bias) + C_bias) C_mult / 2^C_shift, rounded into a
- * byte. Panels of A and B are widened to integers in scratch. */
+ * byte. Unless the back end takes it whole, panels of A and B are widened to integers in scratch.
+ */
 #include "routines/checks.h"
-
-typedef struct {
-    matrix a, b, c;
-    const quantised_arguments *with;
-} quantised_op;
 
 static void affine(call *call, double factor, matrix x, double offset, matrix z) {
     map(call, &(map_op){.kind = MAP_AFFINE,
@@ -31,29 +27,33 @@ static void multiply_panel(call *call, const quantised_op *op, int64_t i, int64_
         int64_t held = call->scratch.used, depth = smaller(side, op->a.cols - k);
         product_op part = {
             .alpha = constant(1), .beta = constant(k > 0), .c = sums, .batch = 1, .compute = I32};
-        part.a = widened(call, block(op->a, i, k, rows, depth), op->with->a_bias);
-        part.b = widened(call, block(op->b, k, j, depth, cols), op->with->b_bias);
+        part.a = widened(call, block(op->a, i, k, rows, depth), op->a_zero);
+        part.b = widened(call, block(op->b, k, j, depth, cols), op->b_zero);
         product(call, &part);
         call->scratch.used = held;
         k += side;
     } while (k < op->a.cols);
-    double factor = ldexp(op->with->multiplier, -(op->with->shift & 31));
-    affine(call, factor, sums, factor * op->with->c_bias, block(op->c, i, j, rows, cols));
+    affine(call, op->factor, sums, op->offset, block(op->c, i, j, rows, cols));
     call->scratch.used = start;
 }
 
 static void quantised_work(call *call, const void *argument) {
     const quantised_op *op = argument;
+    if (call->from.handle->backend->quantised_product && OFFER(call, quantised_product, op)) return;
     int64_t side = (int64_t)sqrt((double)room_for(call, I32) / 4);
     for (int64_t j = 0; j < op->c.cols && call->status == SUCCESS; j += side)
         for (int64_t i = 0; i < op->c.rows; i += side) multiply_panel(call, op, i, j, side);
 }
 
 void ballast_gemm_quantised(call *call, const arguments *args) {
-    quantised_op op = {.with = args->more};
+    const quantised_arguments *with = args->more;
+    quantised_op op = {.a_zero = with->a_bias,
+                       .b_zero = with->b_bias,
+                       .factor = ldexp(with->multiplier, -(with->shift & 31))};
+    op.offset = op.factor * with->c_bias;
     transposition of_a = transposition_of(call, args->transa);
     transposition of_b = transposition_of(call, args->transb);
-    transposition of_c = transposition_of(call, op.with->transc);
+    transposition of_c = transposition_of(call, with->transc);
     int64_t m = size_of(call, args->m), n = size_of(call, args->n), k = size_of(call, args->k);
     op.a = matrix_of(call, args, &args->a, of_a, m, k);
     op.b = matrix_of(call, args, &args->b, of_b, k, n);
@@ -61,8 +61,7 @@ void ballast_gemm_quantised(call *call, const arguments *args) {
     if (call->seen)
         text_add(&call->seen->more_arguments,
                  " transc=%c A_bias=%d B_bias=%d C_bias=%d C_mult=%d C_shift=%d", "NTC"[of_c],
-                 op.with->a_bias, op.with->b_bias, op.with->c_bias, op.with->multiplier,
-                 op.with->shift);
+                 with -> a_bias, with -> b_bias, with -> c_bias, with -> multiplier, with -> shift);
     if (is_empty(&op.c) || (k > 0 && !(needs(call, args, &args->a) && needs(call, args, &args->b))))
         return;
     if (needs(call, args, &args->c)) call_run(call, quantised_work, &op);

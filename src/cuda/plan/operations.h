@@ -16,6 +16,7 @@ bool plan_recode(planner *planner, const recode_op *op);
 bool plan_grouped(planner *planner, const grouped_op *op);
 bool gains_from_grouping(const planner *planner, const grouped_op *op, int group);
 bool plan_one_pass_product(planner *planner, const one_pass_op *op);
+bool plan_quantised(planner *planner, const quantised_op *op);
 bool plan_solve(planner *planner, const solve_op *op);
 bool plan_factor(planner *planner, const factor_op *op);
 bool plan_invert(planner *planner, const invert_op *op);
