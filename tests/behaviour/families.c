@@ -215,6 +215,28 @@ TEST(family_that_stages_whole_entries_takes_the_largest) {
         assert_true(values[e].x == 0 && values[e].y == 2 * SIDE);
 }
 
+/* Only the device sees that all but the first C start within a run. Every entry is DEPTH. */
+TEST(family_on_mma_sync_writes_a_pointer_batch_at_any_address) {
+    enum { SIDE = 32, DEPTH = 16, AREA = SIDE * SIDE, ENTRIES = 4, PITCH = AREA + 1 };
+    SKIP_UNLESS(usable_capability() >= 80, "it needs Ampere or a later GPU");
+    const uint16_t half_one = 0x3C00, half_depth = 0x4C00;
+    static uint16_t ones[SIDE * DEPTH], found[PITCH * ENTRIES];
+    for (size_t e = 0; e < COUNT_OF(ones); e++) ones[e] = half_one;
+    uint16_t *a = device_copy(ones, sizeof ones), *c = (uint16_t *)filled(sizeof found / 4, 0);
+    const void **inputs = ON_DEVICE(const void *, a, a, a, a);
+    void **outputs = ON_DEVICE(void *, c, &c[PITCH], &c[(size_t)2 * PITCH], &c[(size_t)3 * PITCH]);
+    ballast_steer(&(steering){.family = "mma", .variant = ANY_VARIANT});
+    watch_kernels();
+    SUCCEEDS(cublasGemmBatchedEx(handle, T, N, SIDE, SIDE, DEPTH, HOST(1), inputs, CUDA_R_16F,
+                                 DEPTH, inputs, CUDA_R_16F, DEPTH, HOST(0), outputs, CUDA_R_16F,
+                                 SIDE, ENTRIES, CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT));
+    ballast_steer(NULL);
+    assert_kernel_ran("mma_");
+    fetch_bytes(found, c, sizeof found);
+    for (size_t e = 0; e < COUNT_OF(found); e++)
+        assert_int_equal(found[e], e % PITCH < AREA ? half_depth : 0);
+}
+
 /* 1 + 3 / 2^12 lies three quarters of the way to the next TF32 number. */
 TEST(floats_are_rounded_to_the_nearest_tf32_if_and_only_if_allowed) {
     static const struct {
@@ -249,5 +271,6 @@ int test_families(void) {
               TIDY_TEST(family_kernels_on_wgmma_are_exact),
               TIDY_TEST(family_that_rebatches_keeps_each_entry_in_its_place),
               TIDY_TEST(family_that_stages_whole_entries_takes_the_largest),
+              TIDY_TEST(family_on_mma_sync_writes_a_pointer_batch_at_any_address),
               TIDY_TEST(floats_are_rounded_to_the_nearest_tf32_if_and_only_if_allowed));
 }

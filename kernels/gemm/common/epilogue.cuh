@@ -5,6 +5,7 @@
 #pragma once
 
 #include "gemm/common/epilogue_runs.cuh"
+#include "gemm/common/prefetch.cuh"
 
 DEVICE bool has(const epilogue_params &e, int which) { return e.present >> which & 1; }
 DEVICE bool has_terms(const epilogue_params &e) { return e.present & TERM_OPERANDS; }
@@ -246,16 +247,10 @@ template <class T, int RUNS, int LINES, bool ANY_TYPE = false> struct run_epilog
 
 // All blocks reach their tiles' ends together, and would otherwise all wait for these together.
 template <int THREADS> DEVICE void prefetch_inputs(const epilogue_params &e, output_tile tile) {
-    constexpr int LINE_BYTES = 128, LANES = 4;
     int which = e.activation == GELU_GRADIENT ? EPILOGUE_AUX : EPILOGUE_C;
     if (!has(e, which)) return;
     const dense_matrix &m = e.with[which];
     if (m.row_stride > sizeof(double)) return;
-    const char *first = address_in(m, tile.entry, tile.i, tile.j);
-    int thread = threadIdx.x % THREADS, bytes = tile.rows * int(m.row_stride);
-#pragma unroll 1
-    for (int col = thread / LANES; col < tile.cols; col += THREADS / LANES)
-#pragma unroll 1
-        for (int at = thread % LANES * LINE_BYTES; at < bytes; at += LANES * LINE_BYTES)
-            prefetch_to_l2(first + col * m.col_stride + at);
+    prefetch_runs<THREADS>(address_in(m, tile.entry, tile.i, tile.j), m.col_stride, tile.cols,
+                           tile.rows * int(m.row_stride));
 }

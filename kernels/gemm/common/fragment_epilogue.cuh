@@ -26,9 +26,12 @@ template <int ROWS, int COLS> struct fragment_epilogue {
         origin = address_in(e.with[EPILOGUE_D], entry, tile.i, tile.j);
     }
 
-    // Fetches what the epilogue needs. `sync` is a barrier of the THREADS threads that call this.
-    template <int THREADS, class Sync> DEVICE void prepare(Sync sync) {
+    template <int THREADS> DEVICE void prefetch() const {
         if (!e.is_simple) prefetch_inputs<THREADS>(e, tile);
+    }
+
+    // `sync` is a barrier of the THREADS threads that call this.
+    template <int THREADS, class Sync> DEVICE void stage_terms(Sync sync) {
         if (!has_terms(e)) return;
         sync();
         terms.template stage<THREADS>(e, tile, height());

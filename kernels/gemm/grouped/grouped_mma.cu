@@ -12,6 +12,7 @@ template <class Tile> DEVICE void multiply_groups(const grouped_params &p, slice
     for_each_tile<float>(p, work, place, [&](const group_tile &tile) {
         narrow_product<Tile> product = {view_of(tile.in[0], tile.row, tile.rows),
                                         view_of(tile.in[1], tile.col, tile.cols), tile.k};
+        prefetch_update<Tile::THREADS>(tile);
         if (p.op.input_type == F16)
             product.template sum<ampere_mma<mma_type::f16>>();
         else

@@ -319,6 +319,7 @@ struct consumer {
             ring.await_full();
             const group_tile &tile = ring.header().tiles[slot];
             if (uniform(tile.rows) == 0) return;
+            prefetch_update<2 * WARPGROUP>(tile);
             compute<GROUPED_WGMMA_COLS>(tile, p.op.input_type == U8 ? GROUPED_FP8_COLS
                                                                     : uniform(tile.cols));
             __syncwarp(); // one lane's next release frees the slot for them all

@@ -4,6 +4,15 @@
 #include "gemm/common/fragment_epilogue.cuh"
 #include "gemm/grouped/tile_finder.cuh"
 
+// Has C on its way to L2 while the tile's sums are made.
+template <int THREADS> DEVICE void prefetch_update(const group_tile &tile) {
+    const group_output &c = tile.c;
+    if (tile.beta == 0) return;
+    bool by_cols = c.down <= c.across;
+    prefetch_runs<THREADS>(c.corner, by_cols ? c.across : c.down, by_cols ? tile.cols : tile.rows,
+                           by_cols ? tile.rows * int(c.down) : tile.cols * int(c.across));
+}
+
 // x[e] is at (row + row_of(e), col + col_of(e)) of the tile. All of C's loads are issued together.
 template <class T, int COUNT, class Row, class Col>
 DEVICE void update_entries(const group_tile &tile, element_type type, T (&x)[COUNT], int row,

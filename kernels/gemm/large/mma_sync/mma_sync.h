@@ -63,6 +63,8 @@ typedef struct {
     int split_k;
 } mma_inputs;
 
+enum { MMA_RUN_BYTES = 8 };
+
 typedef struct {
     mma_inputs inputs;
     tensor_kind kind;

@@ -107,11 +107,34 @@ template <class Tile> struct narrow_product {
         }
     }
 
+    // BLAS's update of a 16-bit C, with the roundings of epilogue.cuh.
+    DEVICE void add_halves(const epilogue_params &e, int64_t entry, int64_t row, int64_t col) {
+        const dense_matrix &c = e.with[EPILOGUE_D];
+        row += Tile::warp_row() + threadIdx.x % WARP / 4;
+        col += Tile::warp_col() + threadIdx.x % 4 * 2;
+        int rows = smaller(e.cols - row, Tile::ROWS), cols = smaller(e.rows - col, Tile::COLS);
+        const char *from = address_in(c, entry, col, row);
+        for_each<2 * Tile::DOWN>([&](int r) {
+            int present = opaque(8 * r < rows ? cols : 0);
+            for_each<2 * Tile::ACROSS>([&](int s) {
+                uint32_t pair =
+                    8 * s < present ? load(reinterpret_cast<const uint32_t *>(from) + 4 * s) : 0;
+                float *x = acc[r / 2] + 4 * s + r % 2 * 2;
+                for_each<2>([&](int n) {
+                    x[n] = multiply_add(e.beta, widened(c, pair >> 16 * n),
+                                        multiply_add(e.alpha, x[n], -0.0f));
+                });
+            });
+            from += 8 * c.col_stride;
+        });
+    }
+
     // The quickest way out, for mma_params::writes_runs. A lane stores 8 bytes at a time, and four
     // lanes fill a sector.
-    DEVICE void write_runs(const epilogue_params &e, int64_t entry, int64_t row,
-                           int64_t col) const {
-        using run = bundle<uint32_t, 2>;
+    DEVICE void write_runs(const epilogue_params &e, int64_t entry, int64_t row, int64_t col) {
+        using run = bundle<uint32_t, MMA_RUN_BYTES / 4>;
+        if (!e.is_simple) add_halves(e, entry, row, col);
+        float alpha = e.is_simple ? e.alpha : 1;
         const dense_matrix &d = e.with[EPILOGUE_D];
         int t = threadIdx.x % 4;
         row += Tile::warp_row() + threadIdx.x % WARP / 4;
@@ -132,8 +155,8 @@ template <class Tile> struct narrow_product {
         // Neighbours trade pairs, so that each has four values in a row.
         auto write_halves = [&](auto pair_of) {
             for_each_block([&](int s, const float *x, int present) {
-                uint32_t early = pair_of(e.alpha * x[0], e.alpha * x[1]),
-                         late = pair_of(e.alpha * x[4], e.alpha * x[5]);
+                uint32_t early = pair_of(alpha * x[0], alpha * x[1]),
+                         late = pair_of(alpha * x[4], alpha * x[5]);
                 uint32_t other = from_lane_xor(t % 2 ? early : late, 1);
                 if (s < present)
                     store(reinterpret_cast<run *>(to + s * sizeof(uint16_t)),
@@ -143,7 +166,7 @@ template <class Tile> struct narrow_product {
         if (d.type == BF16) return write_halves([](float x, float y) { return bf16_pair(x, y); });
         if (d.type == F16) return write_halves([](float x, float y) { return f16_pair(x, y); });
         // Integers come only with an alpha of 1, and keep their bits.
-        auto bits = [&](float x) { return __float_as_uint(e.alpha == 1 ? x : e.alpha * x); };
+        auto bits = [&](float x) { return __float_as_uint(alpha == 1 ? x : alpha * x); };
         for_each_block([&](int s, const float *x, int present) {
             for_each<2>([&](int half) {
                 if (s + 8 * half < present)
@@ -151,6 +174,13 @@ template <class Tile> struct narrow_product {
                           run{bits(x[4 * half]), bits(x[4 * half + 1])});
             });
         });
+    }
+
+    static DEVICE void prefetch(const epilogue_params &e, bool is_swapped, int64_t entry,
+                                int64_t row, int64_t col) {
+        fragment_epilogue<Tile::ROWS, Tile::COLS> epilogue = {e, is_swapped};
+        epilogue.move_to(entry, row, col);
+        epilogue.template prefetch<Tile::THREADS>();
     }
 
     // The epilogue has the stages' memory. `holds_integers` tells what the accumulators are.
@@ -161,7 +191,7 @@ template <class Tile> struct narrow_product {
             e, is_swapped, {start + Tile::THREADS / WARP * PIECE_STAGING_BYTES}};
         epilogue.move_to(entry, row, col);
         if (!e.is_simple) __syncthreads();
-        epilogue.template prepare<Tile::THREADS>([] { __syncthreads(); });
+        epilogue.template stage_terms<Tile::THREADS>([] { __syncthreads(); });
         for_each_piece([&](float(&x)[PIECE_VALUES], int piece_row, int piece_col) {
             epilogue.write(x, holds_integers, piece_row, piece_col,
                            start + threadIdx.x / WARP * PIECE_STAGING_BYTES);
@@ -179,10 +209,16 @@ DEVICE void multiply_narrow(const mma_params &p, slice work) {
     block_inputs<Tile> at(in, work);
     overlap_launches();
     narrow_product<Tile> product = {at.a, at.b, at.k_size};
+    // It would make the tile with the shortest ring spill. Only whole sums gain from it.
+    if (Tile::STAGES * Tile::K_BYTES > 192)
+        product.prefetch(p.epilogue, p.is_swapped, at.tile.entry, at.row(), at.col());
     Kinds::sum(p, product);
     at.recall_tile(in, work, Tile::DOWN * Tile::ACROSS * BLOCK_VALUES);
     int entry = at.tile.entry * in.schedule.splits.value + at.tile.split;
-    if (p.writes_runs) return product.write_runs(p.epilogue, entry, at.row(), at.col());
+    // Only the device can see where the matrices of a pointer batch lie.
+    if (p.writes_runs &&
+        uintptr_t(address_in(p.epilogue.with[EPILOGUE_D], entry, 0, 0)) % MMA_RUN_BYTES == 0)
+        return product.write_runs(p.epilogue, entry, at.row(), at.col());
     product.write(p.epilogue, p.is_swapped, p.kind == KIND_I8, entry, at.row(), at.col());
 }
 

@@ -46,7 +46,9 @@ template <int ROWS, int COLS> struct tile_writer {
         if (p.has_lane_terms) own_terms.fetch(epilogue.e, p.is_swapped, corner.entry, row);
         if (p.is_placed_by_tma) return;
         epilogue.move_to(corner.entry, corner.row, corner.col);
-        if (!p.has_lane_terms) epilogue.template prepare<WARPGROUP>([&] { sync(); });
+        if (p.has_lane_terms) return;
+        epilogue.template prefetch<WARPGROUP>();
+        epilogue.template stage_terms<WARPGROUP>([&] { sync(); });
     }
 
     // For a lane's values of the 16 rows from (row, col).

@@ -165,16 +165,18 @@ static void offer_pointer_batch(chooser *chooser, const planner *planner, const 
         return;
     double tiles = tiles_in(l, s), own = share_of(gpu, tiles, 1).blocks;
     double terms = padded_terms(l, s) / tiles, k = (double)round_up(s.k, l->tiling.stage_k);
-    double cols = terms / k / l->tiling.rows;
+    double cols = terms / k / l->tiling.rows, reads = !known_to_be(op->beta, 0);
     bool is_boxed =
         op->c.type != F32 && known_to_be(op->beta, 0) && alignment_of(&op->c) >= 16 && s.m % 8 == 0;
     counts c = {CLASS_GROUPED, UNIT_WGMMA,
                 .of = {[TENSOR_OPERATIONS] = own * terms,
                        [LOADED_BYTES] = own * (l->tiling.rows + cols) * k * l->element_bytes,
-                       [READ_BYTES] = input_bytes(op),
+                       [READ_BYTES] = input_bytes(op) + reads * bytes_in(&op->c, op->batch),
                        [WRITTEN_BYTES] = bytes_in(&op->c, op->batch),
                        [RESULTS] = own * l->tiling.rows * cols,
                        [LONE_RESULTS] = is_boxed ? 0 : own * l->tiling.rows * cols,
+                       [C_RESULTS] = reads * own * l->tiling.rows * cols,
+                       [C_WAVES] = reads * own,
                        [WAVES] = own,
                        [LAUNCHES] = (double)divide_up(op->batch, MOST_LISTED_ENTRIES)}};
     add_launch(chooser, &c);

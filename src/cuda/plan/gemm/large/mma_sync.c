@@ -74,13 +74,24 @@ static bool describe(const gpu *gpu, const gemm *g, mma_plan *plan) {
            (reads_mn_major || (op->a.col_stride == 1 && op->b.row_stride == 1));
 }
 
+static bool is_same_matrix(const dense_matrix *x, const dense_matrix *y) {
+    return x->address == y->address && x->offset == y->offset && x->type == y->type &&
+           x->row_stride == y->row_stride && x->col_stride == y->col_stride &&
+           x->batch_stride == y->batch_stride && x->indirect == y->indirect;
+}
+
 static bool has_plain_runs(const mma_plan *plan, const epilogue_params *e) {
-    enum { RUN = 4, RUN_BYTES = 8 };
+    enum { RUN = 4 };
     const dense_matrix *d = &e->with[EPILOGUE_D];
     int64_t places = ((int64_t)(uintptr_t)d->address + d->offset) | d->col_stride | d->batch_stride;
-    return e->present == 1 << EPILOGUE_D && e->is_simple && e->activation == NO_ACTIVATION &&
-           e->is_integer == (plan->kind == KIND_I8) && !d->indirect &&
-           d->row_stride == element_size(d->type) && e->rows % RUN == 0 && places % RUN_BYTES == 0;
+    const dense_matrix *c = &e->with[EPILOGUE_C];
+    bool updates_halves = e->present == (1 << EPILOGUE_C | 1 << EPILOGUE_D) && !e->amax &&
+                          element_size(d->type) == 2 && e->alpha != 0 && e->beta != 0 &&
+                          is_same_matrix(c, d);
+    return ((e->present == 1 << EPILOGUE_D && e->is_simple) || updates_halves) &&
+           e->activation == NO_ACTIVATION && e->is_integer == (plan->kind == KIND_I8) &&
+           d->row_stride == element_size(d->type) && e->rows % RUN == 0 &&
+           places % MMA_RUN_BYTES == 0;
 }
 
 static const mma_tile *tile_of(const mma_plan *plan) {
@@ -166,7 +177,7 @@ static counts counts_of(const gpu *gpu, const mma_plan *plan, split_k how, bool 
     double warps = t->warps_down * t->warps_across * t->slices,
            terms = entries * t->k_bytes / (double)size * real_terms(op);
     double read = (t->rows * t->warps_across + t->cols * t->warps_down) * t->k_bytes;
-    double loaded = 0, copies = 0, stalls = 0, requests = 0, skewed = 0, hottest = 0;
+    double loaded = 0, copies = 0, stalls = 0, requests = 0, skewed = 0, hottest = 0, straddled = 0;
     for (int side = 0; side < 2; side++) {
         double lines = side ? t->cols : t->rows, each = copies_per_chunk(&x.lines[side]);
         double present = fmin(lines, (double)x.lines[side].rows);
@@ -176,6 +187,10 @@ static counts counts_of(const gpu *gpu, const mma_plan *plan, split_k how, bool 
         double of_side = present * t->k_bytes / (double)run *
                          lines_per_run(run, alignment_of(&runs) | (int64_t)lines * size);
         requests += of_side;
+        /* Memory delivers whole lines, whose rest another block may want too late. */
+        if (run < runs.rows * size)
+            straddled += bytes_in(&runs, is_batch(&runs, op->batch) ? op->batch : 1) *
+                         (of_side * LINE_BYTES / (present * t->k_bytes) - 1);
         hottest = fmax(hottest, of_side / slices_holding(&x.lines[side], op->batch));
         skewed += alignment_of(&runs) < SECTOR_BYTES ? present * t->k_bytes / LINE_BYTES : 0;
         copies += lines * t->k_bytes / (16 * WARP) * (each > 1 ? 1 + each : 1);
@@ -201,6 +216,7 @@ static counts counts_of(const gpu *gpu, const mma_plan *plan, split_k how, bool 
                [READ_BYTES] =
                    sums_in(plan) *
                    tiled_read_bytes(gpu, op, entries * (double)(resident * gpu->sms), how.splits),
+               [APART_BYTES] = straddled,
                [REQUESTS] = own_stages * requests,
                [SKEWED_REQUESTS] = own_stages * skewed,
                [SLICE_REQUESTS] = all_stages * hottest,
