@@ -62,10 +62,18 @@ DEVICE void sum_subtile(const small_mn_params &p, stage_ring<typename Format::el
     subtile_lines<T, Format, ROWS> of_a(p.a, ring.a_corner, row, m, own_k);
     subtile_lines<T, Format, COLS> of_b(p.b, ring.b_corner, col, n, own_k);
     T acc[ROWS * COLS] = {};
-    auto add_terms = [&](int stage, int k) {
+    // Reading shared memory bounds A A^T, so a subtile on its diagonal reads its lines once.
+    bool is_mirrored = ROWS == COLS && ROWS > 2 && !p.b.bytes && row == col;
+    bool is_stored = touches(p.sum.op.c, row, col, ROWS, COLS);
+    auto add_terms = [&](bool reads_once, int stage, int k) {
         T x[ROWS], y[COLS];
         of_a.read(x, stage, k);
-        of_b.read(y, stage, k);
+        if (reads_once)
+            for_each<COLS>([&](int e) {
+                y[e] = conjugate_if(p.a.global.conjugated != p.b.global.conjugated, x[e]);
+            });
+        else
+            of_b.read(y, stage, k);
 #pragma unroll
         for (int e = 0; e < ROWS * COLS; e++)
             acc[e] = multiply_add(x[e % ROWS], y[e / ROWS], acc[e]);
@@ -81,14 +89,17 @@ DEVICE void sum_subtile(const small_mn_params &p, stage_ring<typename Format::el
         }
         ring.copy(empty, first_k + lead);
         int stage = empty = ring.after(empty);
-        int left = first_k < 0 ? 0 : min(ring.k_size - first_k, p.k_size), k = 0;
+        int left = first_k < 0 || !is_stored ? 0 : min(ring.k_size - first_k, p.k_size), k = 0;
+        if (is_mirrored)
+#pragma unroll AHEAD
+            for (; k + own_k < left; k += turn) add_terms(true, stage, k);
         if constexpr (AHEAD > 1)
 #pragma unroll 1
             for (; k + AHEAD * turn <= left; k += AHEAD * turn)
 #pragma unroll
-                for (int e = 0; e < AHEAD; e++) add_terms(stage, k + e * turn);
+                for (int e = 0; e < AHEAD; e++) add_terms(false, stage, k + e * turn);
 #pragma unroll 1
-        for (; k + own_k < left; k += turn) add_terms(stage, k);
+        for (; k + own_k < left; k += turn) add_terms(false, stage, k);
     }
     __syncthreads();
 #pragma unroll
@@ -100,7 +111,7 @@ DEVICE void sum_subtile(const small_mn_params &p, stage_ring<typename Format::el
     }
 }
 
-template <class T, class Format>
+template <class T, class Format, bool IS_ROOMY>
 DEVICE void sum_split(const small_mn_params &p, uint32_t entry, int64_t k) {
     using E = typename Format::element;
     int k_size = k_size_from<T>(p.sum.op, k, p.sum.k_size);
@@ -110,18 +121,19 @@ DEVICE void sum_split(const small_mn_params &p, uint32_t entry, int64_t k) {
     int b_corner = p.b.bytes ? start + p.a.bytes + past_chunk<E>(b_first) : a_corner;
     stage_ring<E> ring = {
         p, k_size, a_corner, b_corner, {p.a, a_first, a_corner}, {p.b, b_first, b_corner}};
-#define SUM_SUBTILE(ROWS, COLS)                                      \
-    if constexpr (ROWS * COLS * sizeof(T) <= SMALL_MN_SUBTILE_BYTES) \
+#define SUM_SUBTILE(ROWS, COLS)                                                   \
+    if constexpr ((ROWS * COLS * sizeof(T) > SMALL_MN_SUBTILE_BYTES) == IS_ROOMY) \
         if (p.rows == ROWS && p.cols == COLS) sum_subtile<T, Format, ROWS, COLS>(p, ring);
     SMALL_MN_SUBTILES(SUM_SUBTILE)
 #undef SUM_SUBTILE
 }
 
-template <class T> DEVICE void small_mn(const small_mn_params &p, slice work) {
+template <class T, bool IS_ROOMY = false>
+DEVICE void small_mn(const small_mn_params &p, slice work) {
     const product_op &op = p.sum.op;
     int64_t entry = block_item(work), split = divmod(entry, p.sum.splits);
     with_format<T>(op.a.type, [&](auto format) {
-        sum_split<T, decltype(format)>(p, entry, split * p.sum.k_size);
+        sum_split<T, decltype(format), IS_ROOMY>(p, entry, split * p.sum.k_size);
     });
     __syncthreads();
     int m = op.c.rows, entries = m * op.c.cols;
@@ -132,6 +144,10 @@ template <class T> DEVICE void small_mn(const small_mn_params &p, slice work) {
         write_entry(output_of<T>(p.sum, entry, split), threadIdx.x % m, threadIdx.x / m, total);
     }
     finish_splits<T>(p.sum, p.counted, entry, 1, entries);
+}
+
+template <class T> DEVICE void small_mn_roomy(const small_mn_params &p, slice work) {
+    if constexpr (sizeof(T) > 4) small_mn<T, true>(p, work);
 }
 
 SMALL_MN_KERNELS(DEFINE_KERNEL)

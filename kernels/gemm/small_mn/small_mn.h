@@ -12,7 +12,8 @@ enum { SMALL_MN_MOST_THREADS = 512, SMALL_MN_STAGES = 3 };
 #define SMALL_MN_BLOCKS(SUBTILE) \
     SUBTILE(2, 2) SUBTILE(3, 2) SUBTILE(4, 2) SUBTILE(3, 3) SUBTILE(4, 4)
 #define SMALL_MN_SUBTILES(SUBTILE) SMALL_MN_COLUMNS(SUBTILE) SMALL_MN_BLOCKS(SUBTILE)
-enum { SMALL_MN_SUBTILE_BYTES = 128 };
+/* Larger ones would spill, and take the roomy kernel, which has twice the registers. */
+enum { SMALL_MN_SUBTILE_BYTES = 96 };
 
 /* A block sums all of C over one split of k. */
 typedef struct {
@@ -24,5 +25,6 @@ typedef struct {
     shared_tile a, b; /* B is transposed, and takes no bytes if A's stage holds it */
 } small_mn_params;
 
-#define SMALL_MN_KERNELS(KERNEL) \
-    KERNEL(small_mn, small_mn, small_mn_params, SMALL_MN_MOST_THREADS, 2)
+#define SMALL_MN_KERNELS(KERNEL)                                          \
+    KERNEL(small_mn, small_mn, small_mn_params, SMALL_MN_MOST_THREADS, 2) \
+    KERNEL(small_mn, small_mn_roomy, small_mn_params, SMALL_MN_MOST_THREADS, 1)
