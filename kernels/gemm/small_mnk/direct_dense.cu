@@ -52,9 +52,7 @@ DEVICE void write_row(const T (&acc)[COLS], const direct_dense_params &p, char *
                       T alpha, T beta) {
     using E = typename Format::element;
     E *to[COLS], old[COLS] = {};
-    auto is_present = [&](int s) {
-        return j + s < p.cols && i - j - s <= p.lowest && i - j - s >= p.highest;
-    };
+    auto is_present = [&](int s) { return j + s < p.cols && stores_any(p.stored, i, j + s, 1, 1); };
     for_each<COLS>([&](int s) {
         to[s] = reinterpret_cast<E *>(first + s * p.c.col_stride);
         if (p.c_growth) to[s] += p.c_growth * (int64_t(j + s) * (j + s - 1) / 2);
@@ -97,7 +95,7 @@ DEVICE void multiply_directly(const direct_dense_params &p, slice work) {
     int lanes = all_lanes >> has_image, lane = member & (lanes - 1);
     int i = divmod(entry, p.rows), j = divmod(entry, p.col_groups) * COLS;
     bool is_image = member >= lanes;
-    is_wanted &= i - j >= p.highest && i - j - (COLS - 1) <= p.lowest;
+    is_wanted &= stores_any(p.stored, i, j, 1, COLS);
     entry_place a(p.a, entry, is_image ? j : i, lane), b(p.b, entry, lane, is_image ? i : j),
         c(p.c, entry, i, j);
     overlap_launches();

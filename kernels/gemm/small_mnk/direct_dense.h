@@ -1,6 +1,7 @@
 #pragma once
 
 #include "gemm/common/dense_matrix.h"
+#include "gemm/small_mnk/stored_diagonals.h"
 
 enum { DENSE_THREADS_LOG2 = 8, DENSE_THREADS = 1 << DENSE_THREADS_LOG2, DENSE_WIDE_COLS = 4 };
 
@@ -14,7 +15,7 @@ typedef struct {
     fast_divisor rows, col_groups;
     uint32_t groups; /* in all rows and entries */
     int32_t cols, k;
-    int32_t lowest, highest; /* values of row - col in C: the last that is stored, and the first */
+    stored_diagonals stored; /* of C */
     int8_t c_growth;         /* as in a packed matrix */
     uint8_t lanes_log2;      /* of the threads that share a group's sums */
     bool

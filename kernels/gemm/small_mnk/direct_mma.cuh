@@ -22,7 +22,7 @@ struct warp_tile {
         is_wanted = entry < p.tiles;
         i = divmod(entry, p.down) * DIRECT_MMA_SIDE;
         j = divmod(entry, p.across) * DIRECT_MMA_SIDE;
-        is_wanted &= i - j - DIRECT_MMA_SIDE < p.lowest && i - j + DIRECT_MMA_SIDE > p.highest;
+        is_wanted &= stores_any(p.stored, i, j, DIRECT_MMA_SIDE, DIRECT_MMA_SIDE);
     }
 
     // The first slice gets the totals.
@@ -57,7 +57,7 @@ struct warp_tile {
             for_each<OWN_SUMS>([&](int e) {
                 int r = row_of(e), s = col_of(e);
                 uint32_t place = r * int(p.c.row_stride) + s * int(p.c.col_stride);
-                if (r < p.rows && s < p.cols && r - s <= p.lowest && r - s >= p.highest)
+                if (r < p.rows && s < p.cols && stores_any(p.stored, r, s, 1, 1))
                     visit(values[e], reinterpret_cast<element *>(c + place));
             });
         };
@@ -76,12 +76,20 @@ struct warp_tile {
         for_each_entry([](element x, element *to) { store(to, x); });
     }
 
+    // Both ends of each of the tile's columns.
+    DEVICE void prefetch(const char *c) const {
+        int lane = threadIdx.x % WARP, col = min(j + lane / 2, p.cols - 1);
+        int row = min(i + lane % 2 * (DIRECT_MMA_SIDE - 1), p.rows - 1);
+        prefetch_to_l2(c + uint32_t(row * int(p.c.row_stride) + col * int(p.c.col_stride)));
+    }
+
     // `sum(acc)` makes the slice's part.
     template <class T, class Sum> DEVICE void multiply(Sum sum) const {
         overlap_launches();
         output<T> out = {nullptr, nullptr, value_of<T>(p.alpha), value_of<T>(p.beta)};
         if (is_zero(out.alpha) && is_one(out.beta)) return;
         char *c = is_wanted ? address_in(p.c, entry, 0, 0) : nullptr;
+        if (is_wanted && slice == 0 && !is_zero(out.beta)) prefetch(c);
         T acc[OWN_SUMS] = {};
         if (is_wanted && !is_zero(out.alpha)) sum(acc);
         add_slices(acc);

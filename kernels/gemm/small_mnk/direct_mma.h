@@ -1,6 +1,7 @@
 #pragma once
 
 #include "gemm/common/dense_matrix.h"
+#include "gemm/small_mnk/stored_diagonals.h"
 
 enum {
     DIRECT_MMA_SIDE = 16, /* of a tile, and the values of k that a warp fetches at a time */
@@ -16,9 +17,9 @@ typedef struct {
     uint32_t tiles;
     int tiles_in_block;
     int rows, cols, k;
-    int lowest, highest;  /* values of row - col in C: the last that is stored, and the first */
-    bool is_hermitian;    /* C is, and starts on its diagonal */
-    dense_matrix a, b, c; /* B is transposed */
+    stored_diagonals stored; /* of C */
+    bool is_hermitian;       /* C is, and starts on its diagonal */
+    dense_matrix a, b, c;    /* B is transposed */
     scalar alpha, beta;
 } direct_mma_params;
 

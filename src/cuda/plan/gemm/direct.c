@@ -132,8 +132,9 @@ static void offer_direct(chooser *chooser, const planner *planner, const gemm *g
         .of = {[PLAIN_OPERATIONS] = steps * WARP * real_terms(op),
                [INSTRUCTIONS] = steps * instructions,
                [LOADED_BYTES] = steps * (rows + cols) * lanes * (double)element_size(op->a.type),
-               [READ_BYTES] =
-                   input_bytes(op) * (double)terms_of(op) / (double)larger(1, op->a.cols),
+               [READ_BYTES] = input_bytes(op) *
+                              (double)smaller(op->a.cols, op->a.below + op->a.above + 1) /
+                              (double)larger(1, op->a.cols),
                [REQUESTS] = steps * lines,
                [SERIAL_INSTRUCTIONS] = own.waves * (double)terms * instructions,
                [ROUND_TRIPS] =

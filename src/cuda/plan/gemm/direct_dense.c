@@ -4,7 +4,7 @@
 
 DIRECT_DENSE_KERNELS(DECLARE_KERNEL)
 
-enum { WIDE = 1, FEWER_LANES = 2, VARIANTS = 4 };
+enum { WIDE = 1, FEWER_LANES = 2, TURNED = 4, VARIANTS = 8 };
 
 typedef struct {
     int64_t cols, ahead;
@@ -101,12 +101,22 @@ static counts counts_of(const gpu *gpu, const product_op *op, const dense_layout
                [WAVES] = own.waves}};
 }
 
+/* Neighbouring threads take rows, so a wide C may be better off as its transpose. */
+static bool may_turn(const gemm *g) {
+    return g->op.c.cols > g->op.c.rows && is_dense(&g->op.c) && !g->one_pass;
+}
+
+static gemm oriented(const gemm *g, int variant) {
+    return variant & TURNED ? plain_gemm(transposed_product(&g->op)) : *g;
+}
+
 void offer_direct_dense(chooser *chooser, const planner *planner, const gemm *g) {
-    for (int variant = 0; variant < VARIANTS; variant++) {
-        if (variant & WIDE && (g->op.c.cols == 1 || g->one_pass)) continue;
-        dense_layout l = layout_of(planner->gpu, g, variant);
+    for (int variant = 0; variant < (may_turn(g) ? VARIANTS : TURNED); variant++) {
+        gemm own = oriented(g, variant);
+        if (variant & WIDE && (own.op.c.cols == 1 || g->one_pass)) continue;
+        dense_layout l = layout_of(planner->gpu, &own, variant);
         if (l.terms > MOST_TERMS_PER_THREAD) continue;
-        counts c = counts_of(planner->gpu, &g->op, &l);
+        counts c = counts_of(planner->gpu, &own.op, &l);
         offer_split_k(chooser, planner, &g->op, whole_sum(&g->op), &c, variant);
     }
 }
@@ -119,17 +129,16 @@ static dense_matrix walked(const matrix *m) {
 }
 
 void plan_direct_dense(planner *planner, const gemm *g, int variant) {
-    const product_op *op = &g->op;
-    dense_layout l = layout_of(planner->gpu, g, variant);
-    int64_t diagonal = op->c.first_row - op->c.first_col, lanes = (int64_t)l.lanes * l.sides;
+    gemm own = oriented(g, variant);
+    const product_op *op = &own.op;
+    dense_layout l = layout_of(planner->gpu, &own, variant);
+    int64_t lanes = (int64_t)l.lanes * l.sides;
     direct_dense_params p = {.rows = fast_divisor_of(op->c.rows),
                              .col_groups = fast_divisor_of(divide_up(op->c.cols, l.cols)),
                              .groups = (uint32_t)l.groups,
                              .cols = (int32_t)op->c.cols,
                              .k = (int32_t)op->a.cols,
-                             .lowest = (int32_t)clamp(op->c.below - diagonal, INT32_MIN, INT32_MAX),
-                             .highest =
-                                 (int32_t)clamp(-op->c.above - diagonal, INT32_MIN, INT32_MAX),
+                             .stored = stored_diagonals_of(&op->c),
                              .c_growth = op->c.col_growth,
                              .lanes_log2 = (uint8_t)__builtin_ctzll((uint64_t)lanes),
                              .follows_columns = l.follows_columns,

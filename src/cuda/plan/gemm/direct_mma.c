@@ -1,6 +1,7 @@
 /* Plans for kernels/gemm/small_mnk/direct_mma.cu and direct_mma_chunked.cu. A variant is the count
  * of slices. */
 #include "gemm/small_mnk/direct_mma.h"
+#include "cuda/plan/gemm/common/chunk_loader.h"
 #include "cuda/plan/gemm/common/tensor_operands.h"
 #include "cuda/plan/gemm/direct.h"
 
@@ -8,7 +9,7 @@ DIRECT_MMA_KERNELS(DECLARE_KERNEL, F64)
 CHUNKED_KERNELS(DECLARE_KERNEL)
 
 /* A warp's chain of additions stays short. */
-enum { SIDE = DIRECT_MMA_SIDE, MOST_TURNS = 32, FEWEST_WARPS = 4, CHUNK = 16 };
+enum { SIDE = DIRECT_MMA_SIDE, MOST_TURNS = 32, FEW_TURNS = 4, FEWEST_WARPS = 4 };
 
 typedef struct {
     product_op op;
@@ -33,8 +34,8 @@ static bool suits(const gpu *gpu, const product_op *op) {
 
 static bool has_whole_chunks(const matrix *lines) {
     matrix runs = runs_of(lines);
-    return is_k_major(lines) && !lines->indirect && alignment_of(&runs) >= CHUNK &&
-           (lines->cols | lines->batch_stride) * element_size(lines->type) % CHUNK == 0;
+    return is_k_major(lines) && runs_start_with_chunks(&runs) &&
+           lines->cols * element_size(lines->type) % CHUNK_BYTES == 0;
 }
 
 static direct_layout layout_of(const product_op *op, int64_t slices) {
@@ -137,7 +138,8 @@ static counts counts_of(const gpu *gpu, const direct_layout *l) {
                                         : 0,
                [INSTRUCTIONS] = 100 * warps + tiles * of_tile + turns * of_turn,
                [LOADED_BYTES] = tiles * tile_bytes,
-               [L2_BYTES] = stored * (double)l->tiles * tile_bytes,
+               [L2_BYTES] = stored * ((double)l->tiles * tile_bytes +
+                                      (known_to_be(op->beta, 0) ? 2 : 3) * bytes_in(c, op->batch)),
                [READ_BYTES] = read_bytes(gpu, op),
                [TORN_BYTES] =
                    torn_bytes(c->row_stride == 1 ? c->rows : c->cols,
@@ -181,7 +183,7 @@ static void offer_direct_mma(chooser *chooser, const planner *planner, const gem
 static void plan_direct_mma(planner *planner, const gemm *g, int variant) {
     direct_layout l = layout_of(&g->op, variant);
     const product_op *op = &l.op;
-    int64_t diagonal = op->c.first_row - op->c.first_col, warps = l.tiles_in_block * l.slices;
+    int64_t warps = l.tiles_in_block * l.slices;
     direct_mma_params p = {.slices = fast_divisor_of(l.slices),
                            .down = fast_divisor_of(divide_up(op->c.rows, SIDE)),
                            .across = fast_divisor_of(divide_up(op->c.cols, SIDE)),
@@ -190,8 +192,7 @@ static void plan_direct_mma(planner *planner, const gemm *g, int variant) {
                            .rows = (int)op->c.rows,
                            .cols = (int)op->c.cols,
                            .k = (int)op->a.cols,
-                           .lowest = (int)clamp(op->c.below - diagonal, INT32_MIN, INT32_MAX),
-                           .highest = (int)clamp(-op->c.above - diagonal, INT32_MIN, INT32_MAX),
+                           .stored = stored_diagonals_of(&op->c),
                            .is_hermitian = op->c.structure == HERMITIAN,
                            .a = dense_matrix_of(&l.lines[0]),
                            .b = dense_matrix_of(&l.lines[1]),
@@ -207,6 +208,7 @@ static void plan_direct_mma(planner *planner, const gemm *g, int variant) {
                  .cost = cost_of(&l),
                  .shared_bytes =
                      l.slices > 1 ? (int)(warps * SIDE * SIDE * element_size(op->compute)) : 0,
+                 .needs_even_spread = !l.is_chunked && l.turns > FEW_TURNS,
                  .threads = (int)warps * WARP});
 }
 
