@@ -157,33 +157,33 @@ template <class T> DEVICE void gbmv_t(const gbmv_params &p, slice work) {
     int first_col = clamp(-j, 0, WARP + diagonals),
         end_col = clamp(a.cols - j, 0, WARP + diagonals);
     T own{};
-    if (rows < WARP || end_col - first_col < WARP + diagonals) { // at the matrix's edges
-        for (int col = max(lane, first_col); lane < rows && col < min(lane + diagonals, end_col);
-             col++)
-            own =
-                multiply_add(conjugate_if(a.conjugated, load(corner<T>(a, entry) +
-                                                             (i + lane) * a.row_stride + j + col)),
-                             conjugate_if(x.conjugated, load(corner<T>(x, entry) + j + col)), own);
-        return write_entry(out, i + lane, 0, own);
-    }
     const T *first = corner<T>(a, entry) + i * a.row_stride + j, *weights = corner<T>(x, entry) + j;
     int64_t pitch = a.row_stride + 1;
 #pragma unroll 1
-    for (int row = 0; row < WARP; row += ROWS, first += ROWS * pitch, weights += ROWS) {
+    for (int row = 0; row < rows; row += ROWS, first += ROWS * pitch, weights += ROWS) {
         T acc[ROWS] = {};
+        // At the matrix's edges, a row lacks its first or last diagonals.
+        int firsts[ROWS];
+        unsigned counts[ROWS];
+        for_each<ROWS>([&](int r) {
+            firsts[r] = max(0, first_col - row - r);
+            counts[r] = row + r < rows ? max(0, min(diagonals, end_col - row - r) - firsts[r]) : 0;
+        });
 #pragma unroll 1
         for (int d = lane; d < diagonals; d += PIECES * WARP) {
+            auto has = [&](int piece, int r) {
+                return unsigned(d + piece * WARP - firsts[r]) < counts[r];
+            };
             T values[PIECES][ROWS];
 #pragma unroll
             for (int e = 0; e < PIECES * ROWS; e++) {
                 int piece = e % PIECES, r = e / PIECES;
-                values[piece][r] =
-                    d + piece * WARP < diagonals ? load(first + r * pitch + d + piece * WARP) : T{};
+                values[piece][r] = has(piece, r) ? load(first + r * pitch + d + piece * WARP) : T{};
             }
 #pragma unroll
             for (int e = 0; e < PIECES * ROWS; e++) {
                 int piece = e % PIECES, r = e / PIECES;
-                T w = d + piece * WARP < diagonals ? load(weights + r + d + piece * WARP) : T{};
+                T w = has(piece, r) ? load(weights + r + d + piece * WARP) : T{};
                 acc[r] = multiply_add(conjugate_if(a.conjugated, values[piece][r]),
                                       conjugate_if(x.conjugated, w), acc[r]);
             }

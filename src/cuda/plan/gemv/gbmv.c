@@ -13,12 +13,14 @@ typedef struct {
     int shared_bytes;
 } gbmv_layout;
 
-static gbmv_layout layout_of(const product_op *op) {
+static gbmv_layout layout_of(const gpu *gpu, const product_op *op) {
     enum { STAGE_BYTES_PER_THREAD = 136 };
     int64_t size = element_size(op->compute), stored = op->a.below + op->a.above + 1;
     gbmv_params p = {.op = *op};
     p.diagonals = (int)even_piece(stored, STAGE_BYTES_PER_THREAD / size, 1);
-    p.own = (int)clamp(STAGE_BYTES_PER_THREAD / size / ((p.diagonals | 1) + 1), 1, GBMV_MOST_OWN);
+    int64_t fitting = STAGE_BYTES_PER_THREAD / size / ((p.diagonals | 1) + 1);
+    int64_t spread = op->c.rows * op->batch / (2L * gpu->sms * GBMV_THREADS);
+    p.own = (int)clamp(smaller(fitting, spread), 1, GBMV_MOST_OWN);
     bool unstaged = op->a.structure == GENERAL && !op->a.unit_diagonal && stored >= SHORTEST_COLUMN;
     bool down = unstaged && has_contiguous_columns(&op->a);
     bool across =
@@ -36,7 +38,7 @@ static gbmv_layout layout_of(const product_op *op) {
 static void offer_gbmv(chooser *chooser, const planner *planner, const gemm *g) {
     product_op op;
     if (!find_column_product(g, &op) || !narrow_band_width(&op.a)) return;
-    gbmv_layout l = layout_of(&op);
+    gbmv_layout l = layout_of(planner->gpu, &op);
     double entries = (double)(l.rows * narrow_band_width(&op.a));
     double stages = l.shared_bytes
                         ? (double)divide_up(op.a.below + op.a.above + 1, l.params.diagonals) *
@@ -44,6 +46,8 @@ static void offer_gbmv(chooser *chooser, const planner *planner, const gemm *g) 
                         : entries / GBMV_THREADS / WARP;
     counts c = stream_counts(planner->gpu, CLASS_GBMV, l.kernel, &op,
                              (double)(l.params.row_blocks * op.batch), entries, stages + 1);
+    /* A mirror image comes from L2. */
+    c.of[READ_BYTES] = (double)(op.a.below + op.a.above + 2) * bytes_in(&op.c, op.batch);
     c.of[SERIAL_INSTRUCTIONS] = c.of[WAVES] * entries / GBMV_THREADS * (l.shared_bytes ? 20 : 5);
     offer_split_k(chooser, planner, &op, whole_sum(&op), &c, 0);
 }
@@ -52,7 +56,7 @@ static void plan_gbmv(planner *planner, const gemm *g, int variant) {
     (void)variant;
     product_op op;
     if (!find_column_product(g, &op)) return;
-    gbmv_layout l = layout_of(&op);
+    gbmv_layout l = layout_of(planner->gpu, &op);
     int64_t entries = l.rows * narrow_band_width(&op.a);
     item_cost cost = entries_cost(op.compute, entries, 3 * l.rows);
     cost.bytes += (double)entries * bytes_per_load(&op.b);

@@ -43,7 +43,7 @@ static bool lay_out(const planner *planner, const gemm *g, int variant, gemv_lay
     if (!find_column_product(g, &l->op) || op->a.structure != GENERAL || narrow_band_width(&op->a))
         return false;
     l->dots = !has_contiguous_columns(&op->a);
-    if (l->dots && (op->a.col_stride != 1 || op->a.col_growth)) return false;
+    if (l->dots && (op->a.col_stride != 1 || op->a.col_growth || is_dense(&op->a))) return false;
     l->kernel = l->dots ? &gemv_t_structured : &gemv_n;
     int64_t columns = GEMV_WARPS * GEMV_COLS(element_size(op->compute));
     l->outputs = l->dots ? columns : GEMV_TILE;
