@@ -168,7 +168,7 @@ template <int N, class T> DEVICE void factor_and_invert(const small_params &p, s
     int64_t entry = block_item(work) * (blockDim.x / N) + group;
     // Groups past the end of the batch work on zeros, since the warp must stay together.
     bool present = entry < op.batch && lane < n, inverting = !is_empty(&op.inverse);
-    staged a = {shared_memory<T>() + group * (p.elements << inverting), n, p.pitch, lane};
+    staged a = {shared_memory<T>() + group * p.apart, n, p.pitch, lane};
     T *source = present ? corner<T>(op.a, entry) + lane : nullptr;
     T *target = present && inverting ? corner<T>(op.inverse, entry) + lane : source;
     int32_t *pivots = present ? pivots_of(op.pivots, entry) : nullptr;

@@ -17,6 +17,7 @@ typedef struct {
     /* In shared memory, each has A and perhaps its inverse, of so many elements each. Columns are
      * an odd distance apart, so that neither rows nor columns meet in a bank. */
     int pitch, elements;
+    int apart;      /* the elements from one group's matrices to the next's */
     int line_pitch; /* of long rows while they are factored: an odd number of units */
     bool pivoting;
 } small_params;

@@ -48,9 +48,13 @@ bool plan_small_lu(planner *planner, const invert_op *op) {
     int64_t line_pitch = (divide_up(padded, unit) | 1) * unit;
     int64_t elements =
         shifts ? round_up(larger(pitch * padded, n * line_pitch), unit) : (int64_t)pitch * lanes;
-    small_params params = {*op, lanes, pitch, (int)elements, (int)line_pitch, exchanges_rows(op)};
-    int64_t bytes_per_warp =
-        params.elements * size * (is_empty(&op->inverse) ? 1 : 2) * (WARP / lanes);
+    int64_t apart = elements * (is_empty(&op->inverse) ? 1 : 2);
+    /* A warp's groups read the same entry of their matrices together, and must find different
+     * banks. */
+    while (lanes < WARP && (apart - lanes - 1) * size % LINE_BYTES) apart++;
+    small_params params = {
+        *op, lanes, pitch, (int)elements, (int)apart, (int)line_pitch, exchanges_rows(op)};
+    int64_t bytes_per_warp = apart * size * (WARP / lanes);
     int64_t warps = clamp(32 * KIB / bytes_per_warp, 1, SMALL_THREADS / WARP);
     int64_t threads = warps * WARP;
     emit(planner, &(step){.kernel = lanes == FEWEST_LANES ? &small_lu_8

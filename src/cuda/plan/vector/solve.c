@@ -5,7 +5,7 @@
 SUBSTITUTE_KERNELS(DECLARE_KERNEL)
 
 bool plan_vector_solve(planner *planner, const solve_op *op) {
-    enum { WAITS_PER_LINK = 6 };
+    enum { WAITS_PER_LINK = 6, SHORT_BYTES = 640 };
     element_type type = op->b.type;
     int64_t n = op->b.rows, size = element_size(type), side = SUBSTITUTE_SIDE(size);
     int64_t blocks = divide_up(n, side), mail_bytes = 8 + 2 * blocks * side * size;
@@ -13,9 +13,9 @@ bool plan_vector_solve(planner *planner, const solve_op *op) {
     /* The blocks of a wave finish one after another. */
     item_cost cost = solver_cost(type, side * (reach + 16 * side), (side + 2) * reach * size,
                                  reach / side + (int64_t)WAITS_PER_LINK * planner->gpu->sms);
-    /* A chain of two blocks does not repay the launch that clears the mail. */
-    if (op->batch > 1 || blocks <= 2 || mail_bytes > scratch_left(planner->scratch) ||
-        !fits_one_item(planner, cost))
+    /* A short chain does not repay the launch that clears the mail. */
+    if (op->batch > 1 || (blocks <= 2 && n * size <= SHORT_BYTES) ||
+        mail_bytes > scratch_left(planner->scratch) || !fits_one_item(planner, cost))
         return false;
 
     matrix mail = scratch_matrix(planner->scratch, F64, mail_bytes / 8, 1, 1);
