@@ -77,8 +77,9 @@ static void offer_variant(chooser *chooser, const planner *planner, const gemm *
     int64_t rounds = rounds_of(op, plan.how);
     counts all = pipeline_counts(gpu, &plan.shape, &job, &l, (double)rounds);
     counts c = {CLASS_INLINE_PLANES, .tensor_unit = UNIT_WGMMA};
-    static const count_kind shared[] = {TORN_BYTES, STORE_REQUESTS, RESULTS,      LAST_RESULTS,
-                                        WAVES,      CLUSTER_BYTES,  CLUSTER_WAITS};
+    static const count_kind shared[] = {
+        TORN_BYTES, STORE_REQUESTS, RAGGED_STORES, SKEWED_REQUESTS, STORE_WAITS,
+        RESULTS,    LAST_RESULTS,   WAVES,         CLUSTER_BYTES,   CLUSTER_WAITS};
     for (size_t i = 0; i < COUNT_OF(shared); i++) c.of[shared[i]] = all.of[shared[i]];
     double stages = all.of[WAVES] * l.pipeline.tile_stages;
     c.of[TENSOR_OPERATIONS] = stages * PLANES_TILE * PLANES_TILE * INLINE_STAGE_K * 6;
