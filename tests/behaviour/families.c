@@ -23,8 +23,9 @@ static int draw_side(generator *g, int most, alignment how) {
 }
 
 /* With few SMs, a block takes several tiles. Not every shape suits, but each kind must have run. */
-static void try_family(family_case c, int rounds) {
+static void try_family_with(family_case c, const char *rare_kernel, int rounds) {
     unsigned kinds_run = 0;
+    bool has_rare_run = false;
     for (uint64_t seed = 0; seed < (uint64_t)rounds * KINDS; seed++) {
         if (!(c.kinds >> seed % KINDS & 1)) continue;
         generator g = {~seed};
@@ -36,11 +37,15 @@ static void try_family(family_case c, int rounds) {
         watch_kernels();
         bool has_run = run_exact_trial_on(c.family, seed, s);
         assert_kernel_ran(has_run ? c.kernel : "");
+        has_rare_run |= did_kernel_run(rare_kernel);
         kinds_run |= (unsigned)has_run << seed % KINDS;
     }
     SUCCEEDS(cublasSetSmCountTarget(handle, 0));
     if (kinds_run != c.kinds) fail_msg("%s ran kinds %x of %x", c.family, kinds_run, c.kinds);
+    if (!has_rare_run) fail_msg("%s never ran %s", c.family, rare_kernel);
 }
+
+static void try_family(family_case c, int rounds) { try_family_with(c, c.kernel, rounds); }
 
 /* compute-sanitizer sets this variable, and is as slow as the simulator. */
 static int rounds(int on_simulator) {
@@ -59,6 +64,8 @@ TEST(family_kernels_of_every_gpu_are_exact) {
         {"small_mn", "small_mn", NATIVE | SIXTEEN_BITS, {12, 12, 9000, 1, ANY_ALIGNMENT}}};
     SKIP_UNLESS(target != ON_CPU, "it needs a GPU or the simulator");
     for (size_t i = 0; i < COUNT_OF(cases); i++) try_family(cases[i], rounds(4));
+    try_family_with((family_case){"small_mn", "small_mn", 1 << DOUBLES, {8, 8, 3000, 1, ALIGNED}},
+                    "small_mn_roomy", rounds(8));
 }
 
 TEST(family_kernels_on_mma_sync_are_exact) {
@@ -77,9 +84,9 @@ TEST(family_kernels_on_mma_sync_are_exact) {
                rounds(12));
     if (!has_fast_fp64()) return;
     try_family((family_case){"direct_mma", "direct_mma", NATIVE, tiny}, rounds(12));
-    try_family(
+    try_family_with(
         (family_case){"mma_double", "mma_f64", 1 << DOUBLES, {140, 120, 300, 1, ANY_ALIGNMENT}},
-        rounds(32));
+        "mma_f64_unaligned", rounds(target == ON_GPU ? 128 : 32));
     try_family((family_case){"irregular", "irregular_", NATIVE, {300, 70, 200, 2, ANY_ALIGNMENT}},
                rounds(4));
 }

@@ -24,9 +24,11 @@ void assert_kernel_ran(const char *part_of_name) {
     assert_mentions(launched, part_of_name);
 }
 
+bool did_kernel_run(const char *part_of_name) { return strstr(launched, part_of_name); }
+
 void assert_kernel_never_ran(const char *part_of_name) {
     assert_kernel_ran("#");
-    if (strstr(launched, part_of_name)) fail_msg("%s ran: %s", part_of_name, launched);
+    if (did_kernel_run(part_of_name)) fail_msg("%s ran: %s", part_of_name, launched);
 }
 
 static int attribute(int which) {

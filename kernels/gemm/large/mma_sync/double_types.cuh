@@ -147,9 +147,12 @@ DEVICE void multiply_doubles(const mma_double_params &p, slice work) {
         finish_splits<T>(p.sum, p.counted, at.tile.entry, 1, Tile::THREADS);
 }
 
-#define DEFINE_DOUBLE_TILE(type, module, rows, cols, k_bytes, stages, down, across, blocks, \
-                           slices)                                                          \
-    ENTRY_POINT(                                                                            \
-        module##_##rows##x##cols##x##k_bytes##_##type, mma_double_params,                   \
-        down *across *slices *WARP, blocks,                                                 \
-        (multiply_doubles<mma_tile<rows, cols, k_bytes, stages, down, across, slices>, type>))
+template <class Tile> using usual_tile = Tile;
+
+#define DEFINE_DOUBLE_TILE(type, form, module, rows, cols, k_bytes, stages, down, across, blocks, \
+                           slices)                                                                \
+    ENTRY_POINT(                                                                                  \
+        module##_##rows##x##cols##x##k_bytes##_##type, mma_double_params,                         \
+        down *across *slices *WARP, blocks,                                                       \
+        (multiply_doubles<form<mma_tile<rows, cols, k_bytes, stages, down, across, slices>>,      \
+                          type>))

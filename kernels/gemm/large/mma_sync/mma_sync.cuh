@@ -29,7 +29,7 @@ struct mma_tile {
     static constexpr int DOWN = ROWS / WARPS_DOWN / BLOCK_SIDE,
                          ACROSS = COLS / WARPS_ACROSS / BLOCK_SIDE;
     static_assert(DOWN > 0 && ACROSS > 0 && STAGES >= 2);
-    static constexpr bool IS_FRUGAL = false;
+    static constexpr bool IS_FRUGAL = false, IS_UNALIGNED = false;
 
     static DEVICE int warp_row() { return threadIdx.x / WARP % WARPS_DOWN * DOWN * BLOCK_SIDE; }
     static DEVICE int warp_col() {
@@ -42,6 +42,12 @@ struct mma_tile {
 // last use.
 template <class Tile> struct frugal_tile : Tile {
     static constexpr bool IS_FRUGAL = true;
+};
+
+// For doubles that make no whole chunks. Their many copies are spread over a stage's steps, where
+// they leave the tensor cores no gap.
+template <class Tile> struct unaligned_tile : Tile {
+    static constexpr bool IS_UNALIGNED = true;
 };
 
 // Where a tile's lines of an operand begin.
@@ -107,7 +113,7 @@ template <class Instruction, class Tile, bool IS_B, bool K_MAJOR> struct operand
                          BLOCKS = IS_B ? Tile::ACROSS : Tile::DOWN;
     static constexpr int OFFSET = IS_B ? Tile::ROWS * Tile::K_BYTES : 0;
     using layout = swizzled_tile<Instruction::SIZE, LINES, Tile::K_BYTES, K_MAJOR>;
-    using loader_type = tile_loader<layout, Tile::THREADS>;
+    using loader_type = tile_loader<layout, Tile::THREADS, Tile::IS_UNALIGNED>;
 
     loader_type loader;
     bool conjugated;
@@ -127,6 +133,10 @@ template <class Instruction, class Tile, bool IS_B, bool K_MAJOR> struct operand
             loader.copy_chunks(start + stage * Tile::STAGE_BYTES);
         else
             loader.fetch_chunks(held);
+    }
+
+    DEVICE void start_half(int stage, int half) const {
+        loader.copy_half(start + stage * Tile::STAGE_BYTES, half, loader.k_left > 0);
     }
 
     DEVICE void end_copy(int stage) {
@@ -202,6 +212,17 @@ template <class Instruction, class Tile, bool A_K_MAJOR, bool B_K_MAJOR> struct 
         __syncthreads();
     }
 
+    DEVICE void start_copies(int step) {
+        if constexpr (Tile::IS_UNALIGNED) {
+            static_assert(Instruction::SIZE == 8 && STEPS >= 4);
+            if (step < 2) a.start_half(empty, step);
+            if (step == 1 || step == 2) b.start_half(empty, step - 1);
+        } else {
+            if (step == 0) a.start_copy(empty);
+            if (step == (Instruction::COPIES_ASYNC && STEPS > 2)) b.start_copy(empty);
+        }
+    }
+
     // The barrier comes before a stage's last step, so the tensor cores have work across it.
     DEVICE void add_stage(warp_accumulators<Instruction, Tile> &acc) {
 #pragma unroll
@@ -216,8 +237,7 @@ template <class Instruction, class Tile, bool A_K_MAJOR, bool B_K_MAJOR> struct 
             int next = (step + 1) % STEPS, of_a = a.first_place(oldest);
             if (!Tile::IS_FRUGAL) for_each<Tile::DOWN>([&](int r) { a.read_block(of_a, next, r); });
             b.read(oldest, next);
-            if (step == 0) a.start_copy(empty);
-            if (step == (Instruction::COPIES_ASYNC && STEPS > 2)) b.start_copy(empty);
+            start_copies(step);
             for_each<Tile::DOWN * Tile::ACROSS>([&](int n) {
                 int r = n / Tile::ACROSS,
                     s = r % 2 ? Tile::ACROSS - 1 - n % Tile::ACROSS : n % Tile::ACROSS;
@@ -236,10 +256,11 @@ template <class Instruction, class Tile, bool A_K_MAJOR, bool B_K_MAJOR> struct 
         b.read(oldest, 0);
 #pragma unroll 1
         while (a.loader.k_left > END) {
-            if (!RESTS_COME_LAST) copy_rests(empty);
+            if (!RESTS_COME_LAST && !Tile::IS_UNALIGNED) copy_rests(empty);
             // Stages of doubles that have no rest run in a loop with no other branch. Narrower
             // types' rests take a call, and two loops around one would spill.
-            int until = a.loader.k_left > 0 && k_with_rest > 0 ? k_with_rest : END;
+            int until =
+                !Tile::IS_UNALIGNED && a.loader.k_left > 0 && k_with_rest > 0 ? k_with_rest : END;
 #pragma unroll 1
             do add_stage(acc);
             while (Instruction::SIZE >= 8 && a.loader.k_left > until);

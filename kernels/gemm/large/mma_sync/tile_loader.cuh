@@ -102,7 +102,7 @@ DEVICE_OUTLINED void copy_narrow(const char *corner, int64_t stride, int stage, 
 }
 
 // LANES threads share a run. Each has ALONG chunks in each of RUN_TURNS runs.
-template <class Layout, int THREADS> struct tile_loader {
+template <class Layout, int THREADS, bool IS_UNALIGNED> struct tile_loader {
     using chunk = bundle<uint32_t, CHUNK_BYTES / 4>;
     static constexpr int SIZE = Layout::SIZE, STAGE_K = Layout::STAGE_K;
     static constexpr int LANES = (Layout::RUN_BYTES & -Layout::RUN_BYTES) / CHUNK_BYTES,
@@ -128,8 +128,9 @@ template <class Layout, int THREADS> struct tile_loader {
     DEVICE tile_loader(const char *first, int64_t stride, int64_t lines_left, int k_size)
         : stride(stride), lines(smaller(lines_left, Layout::BYTES / SIZE / STAGE_K)),
           k_left(k_size),
-          is_aligned(SIZE == CHUNK_BYTES || ((uintptr_t(first) | stride) % CHUNK_BYTES == 0 &&
-                                             !(TAKES_HALVES && is_ragged()))),
+          is_aligned(SIZE == CHUNK_BYTES ||
+                     (!IS_UNALIGNED && (uintptr_t(first) | stride) % CHUNK_BYTES == 0 &&
+                      !(TAKES_HALVES && is_ragged()))),
           own_byte(threadIdx.x % LANES * (TAKES_HALVES && !is_aligned ? SIZE : CHUNK_BYTES)),
           next(first + own_run() * stride + own_byte) {}
 
@@ -193,16 +194,18 @@ template <class Layout, int THREADS> struct tile_loader {
         return is_aligned && Layout::K_MAJOR ? STAGE_K : INT32_MAX;
     }
 
+    DEVICE void copy_half(int stage, int half, bool is_wanted) const {
+        for_each_chunk(stage, half * SPAN / 2,
+                       [&](int, int place, const char *from, bool is_present) {
+                           copy_word_async_if(is_wanted, place,
+                                              reinterpret_cast<const double *>(from), is_present);
+                       });
+    }
+
     DEVICE void copy_rest(int stage) const {
         if constexpr (TAKES_HALVES) {
             if (is_aligned) return;
-            for_each<2>([&](int half) {
-                for_each_chunk(
-                    stage, half * SPAN / 2, [&](int, int place, const char *from, bool is_present) {
-                        copy_word_async_if(true, place, reinterpret_cast<const double *>(from),
-                                           is_present);
-                    });
-            });
+            for_each<2>([&](int half) { copy_half(stage, half, true); });
         } else if constexpr (SIZE < CHUNK_BYTES) {
             if (is_aligned && bytes() % CHUNK_BYTES == 0) return;
             int thread = pinned(int(threadIdx.x));

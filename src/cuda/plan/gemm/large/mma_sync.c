@@ -31,6 +31,7 @@ typedef struct {
 static const mma_tile sm80_tiles[] = {MMA_SM80_TILES(TILE)}, fp8_tiles[] = {MMA_FP8_TILES(TILE)},
                       sm75_tiles[] = {MMA_SM75_TILES(TILE)}, sm70_tiles[] = {MMA_SM70_TILES(TILE)},
                       f64_tiles[] = {MMA_F64_TILES(SLICED_TILE)},
+                      unaligned_tiles[] = {MMA_F64_UNALIGNED_TILES(SLICED_TILE)},
                       c64_tiles[] = {MMA_C64_TILES(SLICED_TILE)};
 #undef SLICED_TILE
 #undef TILE
@@ -45,7 +46,7 @@ typedef union {
 
 typedef struct {
     const gemm *g;
-    bool is_double;
+    bool is_double, has_unaligned_doubles;
     tensor_kind kind;
     arithmetic_unit unit;
     mma_menu menu;
@@ -55,6 +56,11 @@ typedef struct {
     double passes;   /* of a result through the epilogue */
     bool d_has_runs; /* that a swapped tile can write directly */
 } mma_plan;
+
+static bool makes_whole_chunks(const matrix *lines) {
+    matrix runs = runs_of(lines);
+    return alignment_of(&runs) >= 16 && (!is_k_major(lines) || lines->cols % 2 == 0);
+}
 
 static bool describe(const gpu *gpu, const gemm *g, mma_plan *plan) {
     const product_op *op = &g->op;
@@ -68,6 +74,7 @@ static bool describe(const gpu *gpu, const gemm *g, mma_plan *plan) {
                  : gpu->instructions >= AMPERE ? MENU(sm80_tiles)
                  : gpu->instructions >= TURING ? MENU(sm75_tiles)
                                                : MENU(sm70_tiles);
+    plan->has_unaligned_doubles = op->compute == F64 && !makes_whole_chunks(&op->a);
     bool reads_mn_major = element_size(op->a.type) > 1 && gpu->instructions >= TURING;
     return has_unit(gpu, plan->unit) && has_runs(&op->a) && has_runs(&op->b) &&
            !(g->fused && has_block_scales(g->fused)) &&
@@ -95,7 +102,8 @@ static bool has_plain_runs(const mma_plan *plan, const epilogue_params *e) {
 }
 
 static const mma_tile *tile_of(const mma_plan *plan) {
-    return &plan->menu.tiles[plan->variant.tile];
+    bool stands_in = plan->has_unaligned_doubles && plan->variant.tile < COUNT_OF(unaligned_tiles);
+    return &(stands_in ? unaligned_tiles : plan->menu.tiles)[plan->variant.tile];
 }
 static int shared_bytes_of(const mma_tile *t) {
     return t->stages * (t->rows + t->cols) * t->k_bytes;
@@ -166,7 +174,7 @@ static counts counts_of(const gpu *gpu, const mma_plan *plan, split_k how, bool 
     double launched = (double)(grid.rows * grid.cols * op->batch * how.splits);
     double blocks = stored_share(&op->c, grid) * launched;
     /* The blocks that a triangle skips fall unevenly on the SMs of a wave. */
-    blocks = fmin(launched, blocks + (blocks < launched) * (double)(gpu->sms * resident) / 2);
+    blocks = fmin(launched, blocks + (blocks < launched) * (double)(gpu->sms * resident) / 4);
     sm_share own = share_of(gpu, blocks, resident);
     double stages = sums_in(plan) * rounds * ceil(length * (double)size / t->k_bytes),
            entries = t->rows * t->cols;
