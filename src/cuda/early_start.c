@@ -12,32 +12,15 @@ static bool gains_from_overlap(const gpu *gpu, const step *step, unsigned blocks
             flops < longest_s * gpu->sms * sm_flops_per_s(gpu, step->cost.unit));
 }
 
-/* Where a capture has got to. It has no node if the next would follow none, or several. */
-typedef struct {
-    unsigned long long id;
-    const void *node;
-} capture_end;
-
-static _Thread_local capture_end last_own_launch;
-
-static capture_end end_of_capture(const gpu_run *run) {
-    capture_end end = {0};
-    const void **nodes;
-    size_t count;
-    int state;
-    cu_graph graph;
-    if (driver.cuStreamGetCaptureInfo_v2(run->stream, &state, &end.id, &graph, &nodes, &count) ==
-            CU_SUCCESS &&
-        count == 1)
-        end.node = nodes[0];
-    return end;
-}
+static _Thread_local open_capture at_last_own_launch;
 
 /* Few other kernels let the next one start early, and to follow one that does not costs a dependent
  * launch more than a plain one. */
 static bool follows_own_launch(const gpu_run *run) {
-    capture_end end = end_of_capture(run);
-    return end.node && end.node == last_own_launch.node && end.id == last_own_launch.id;
+    open_capture now;
+    find_capture(run, &now);
+    return now.last_node && now.last_node == at_last_own_launch.last_node &&
+           now.id == at_last_own_launch.id;
 }
 
 /* Older drivers cannot put a dependent launch in a graph, and a watchdog would time the wait. */
@@ -49,5 +32,5 @@ bool may_launch_dependent(const gpu_run *run, const step *step, unsigned blocks)
 }
 
 void note_launch_that_admits_next(const gpu_run *run) {
-    if (run->is_captured) last_own_launch = end_of_capture(run);
+    if (run->is_captured) find_capture(run, &at_last_own_launch);
 }

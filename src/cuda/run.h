@@ -25,13 +25,18 @@ typedef struct {
 typedef struct {
     unsigned long long id;
     cu_graph graph;
+    const void *last_node; /* NULL if the next would follow none, or several */
 } open_capture;
 
 /* The run must be captured. */
 static inline cu_result find_capture(const gpu_run *run, open_capture *found) {
     int state;
-    return driver.cuStreamGetCaptureInfo_v2(run->stream, &state, &found->id, &found->graph, NULL,
-                                            NULL);
+    const void **nodes;
+    size_t count;
+    cu_result result = driver.cuStreamGetCaptureInfo_v2(run->stream, &state, &found->id,
+                                                        &found->graph, &nodes, &count);
+    found->last_node = result == CU_SUCCESS && count == 1 ? nodes[0] : NULL;
+    return result;
 }
 
 /* A planner's consumer. A rehearsal only loads the kernel. */
