@@ -93,6 +93,16 @@ static price_vector revived(const price_list *prior) {
     return prices;
 }
 
+/* Where FP64 is quick, these would stand in for whatever else grows with the terms, and then
+ * mislead the GPUs where it is slow. */
+static void keep_plain_arithmetic_near_its_rate(price_list *list) {
+    const float most_added = 1.2F, most_overlapped = 2.7F;
+    for (kernel_prices *p = list->of; p < list->of + KERNEL_CLASSES; p++) {
+        p->added[PLAIN_OPERATIONS] = fminf(p->added[PLAIN_OPERATIONS], most_added);
+        p->overlapped[PLAIN_OPERATIONS] = fminf(p->overlapped[PLAIN_OPERATIONS], most_overlapped);
+    }
+}
+
 price_list fitted_prices(const trial *trials, int count, const price_list *prior) {
     const float first_rate = 0.06F, pull = 0.004F * TRIALS_PER_STEP / (float)count;
     price_vector start = revived(prior), now = start, mean = {0}, square = {0};
@@ -109,6 +119,7 @@ price_list fitted_prices(const trial *trials, int count, const price_list *prior
             square.each[i] += 0.005F * (slope * slope - square.each[i]);
             now.each[i] *= expf(-rate * mean.each[i] / (sqrtf(square.each[i] / unbias) + 1e-5F));
         }
+        keep_plain_arithmetic_near_its_rate(&now.list);
     }
     return now.list;
 }

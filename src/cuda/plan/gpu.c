@@ -99,6 +99,7 @@ static void set_seconds(gpu *g, const architecture *a) {
                                         [C_RESULTS] = 1.0 / 64,
                                         [C_WAVES] = 600,
                                         [WARPS] = 16,
+                                        [INDIRECT_WARPS] = 16,
                                         [STORE_WAITS] = 600,
                                         [GPC_BYTES] = 1.0 / a->l2_rate / g->sms,
                                         [APART_BYTES] = 1.0 / a->l2_rate / g->sms,

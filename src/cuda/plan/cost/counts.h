@@ -12,38 +12,40 @@
 #include <math.h>
 
 /* As KIND(enumerator, name in a profile). Unless stated, a count is the busiest SM's. */
-#define EACH_COUNT(KIND)                                                                          \
-    KIND(TENSOR_OPERATIONS, "tensor") /* multiply-adds */                                         \
-    KIND(MEAN_OPERATIONS, "power")    /* the same for the mean SM, which sets the power drawn */  \
-    KIND(PLAIN_OPERATIONS, "plain")                                                               \
-    KIND(INSTRUCTIONS, "instructions") /* a warp's, beside the arithmetic */                      \
-    KIND(SHARED_BYTES, "shared")                                                                  \
-    KIND(LOADED_BYTES, "loaded")                                                                  \
-    KIND(L2_BYTES, "l2")       /* of the whole GPU, as are the next six */                        \
-    KIND(GPC_BYTES, "gpc")     /* those that are left where a GPC's SMs share their loads */      \
-    KIND(APART_BYTES, "apart") /* those of a large operand that neighbours do not share */        \
-    KIND(READ_BYTES, "read")   /* from memory */                                                  \
-    KIND(WRITTEN_BYTES, "written")                                                                \
-    KIND(MEMORY_BYTES, "memory")    /* both together */                                           \
-    KIND(TORN_BYTES, "torn")        /* of C, that two writers each take a part of */              \
-    KIND(REQUESTS, "requests")      /* for a cache line, or a part of one */                      \
-    KIND(ZERO_REQUESTS, "zeros")    /* the same, with those past a matrix's edge at their cost */ \
-    KIND(SKEWED_REQUESTS, "skewed") /* of runs that start within a sector */                      \
-    KIND(SLICE_REQUESTS, "slice")   /* of the whole GPU, to the busiest slice of L2 */            \
-    KIND(STORE_REQUESTS, "stores")                                                                \
-    KIND(RAGGED_STORES, "ragged")       /* those that fill only part of a sector */               \
-    KIND(SERIAL_INSTRUCTIONS, "serial") /* that one warp runs in a row */                         \
-    KIND(ROUND_TRIPS, "trips")          /* to memory, one after another */                        \
-    KIND(RESULTS, "results")            /* passes of an entry of C through an epilogue */         \
-    KIND(LAST_RESULTS, "tail")          /* those that no other work can overlap */                \
-    KIND(LONE_RESULTS, "lone")          /* those of a block that has its SM to itself */          \
-    KIND(C_RESULTS, "updates")          /* those that read C or another matrix */                 \
-    KIND(C_WAVES, "fetches")            /* waves that do so */                                    \
-    KIND(WARPS, "warps")                /* that start */                                          \
-    KIND(STORE_WAITS, "drains")         /* for staged results to leave */                         \
-    KIND(WAVES, "waves")                                                                          \
-    KIND(CLUSTER_BYTES, "remote")                                                                 \
-    KIND(CLUSTER_WAITS, "clusters")                                                               \
+#define EACH_COUNT(KIND)                                                                           \
+    KIND(TENSOR_OPERATIONS, "tensor") /* multiply-adds */                                          \
+    KIND(MEAN_OPERATIONS, "power")    /* the same for the mean SM, which sets the power drawn */   \
+    KIND(PLAIN_OPERATIONS, "plain")                                                                \
+    KIND(INSTRUCTIONS, "instructions") /* a warp's, beside the arithmetic */                       \
+    KIND(SHARED_BYTES, "shared")                                                                   \
+    KIND(LOADED_BYTES, "loaded")                                                                   \
+    KIND(L2_BYTES, "l2")       /* of the whole GPU, as are the next seven */                       \
+    KIND(GPC_BYTES, "gpc")     /* those that are left where a GPC's SMs share their loads */       \
+    KIND(APART_BYTES, "apart") /* those of a large operand that neighbours do not share */         \
+    KIND(READ_BYTES, "read")   /* from memory */                                                   \
+    KIND(WRITTEN_BYTES, "written")                                                                 \
+    KIND(MEMORY_BYTES, "memory") /* both together */                                               \
+    KIND(FIRST_BYTES, "first")   /* those of them that a launch moves before it is up to speed */  \
+    KIND(TORN_BYTES, "torn")     /* of C, that two writers each take a part of */                  \
+    KIND(REQUESTS, "requests")   /* for a cache line, or a part of one */                          \
+    KIND(ZERO_REQUESTS, "zeros") /* the same, with those past a matrix's edge at their cost */     \
+    KIND(SKEWED_REQUESTS, "skewed") /* of runs that start within a sector */                       \
+    KIND(SLICE_REQUESTS, "slice")   /* of the whole GPU, to the busiest slice of L2 */             \
+    KIND(STORE_REQUESTS, "stores")                                                                 \
+    KIND(RAGGED_STORES, "ragged")       /* those that fill only part of a sector */                \
+    KIND(SERIAL_INSTRUCTIONS, "serial") /* that one warp runs in a row */                          \
+    KIND(ROUND_TRIPS, "trips")          /* to memory, one after another */                         \
+    KIND(RESULTS, "results")            /* passes of an entry of C through an epilogue */          \
+    KIND(LAST_RESULTS, "tail")          /* those that no other work can overlap */                 \
+    KIND(LONE_RESULTS, "lone")          /* those of a block that has its SM to itself */           \
+    KIND(C_RESULTS, "updates")          /* those that read C or another matrix */                  \
+    KIND(C_WAVES, "fetches")            /* waves that do so */                                     \
+    KIND(WARPS, "warps")                /* that start */                                           \
+    KIND(INDIRECT_WARPS, "indirect") /* those that must first fetch a pointer batch's addresses */ \
+    KIND(STORE_WAITS, "drains")      /* for staged results to leave */                             \
+    KIND(WAVES, "waves")                                                                           \
+    KIND(CLUSTER_BYTES, "remote")                                                                  \
+    KIND(CLUSTER_WAITS, "clusters")                                                                \
     KIND(LAUNCHES, "launches")
 
 /* Kernels that share a set of prices. */

@@ -41,6 +41,8 @@ void add_launch(chooser *c, const counts *launch) {
     for (int kind = 0; kind < COUNT_KINDS; kind++)
         rated.seconds[kind] = (float)(launch->of[kind] * gpu->seconds_per[kind]);
     rated.seconds[MEMORY_BYTES] = rated.seconds[READ_BYTES] + rated.seconds[WRITTEN_BYTES];
+    rated.seconds[FIRST_BYTES] =
+        fminf(rated.seconds[MEMORY_BYTES], (float)gpu->seconds_per[LAUNCHES]);
     rated.seconds[TENSOR_OPERATIONS] /= (float)gpu->lanes[launch->tensor_unit];
     rated.seconds[MEAN_OPERATIONS] /= (float)gpu->lanes[launch->tensor_unit];
     rated.seconds[PLAIN_OPERATIONS] /= (float)gpu->lanes[launch->plain_unit];

@@ -130,6 +130,9 @@ static counts counts_of(const gpu *gpu, const small_k_params *p) {
                [REQUESTS] = own.blocks * subtiles * SMALL_K_SUBTILE_COLS * lines,
                [TORN_BYTES] =
                    known_to_be(op->beta, 0) ? 0 : (lines - 1) * bytes_in(&op->c, op->batch),
+               [RAGGED_STORES] = runs_start_with_chunks(&op->c)
+                                     ? 0
+                                     : 2 * (double)(op->c.cols * op->batch) / gpu->sms,
                [SERIAL_INSTRUCTIONS] = own.waves * instructions * WARP / SMALL_K_THREADS,
                [RESULTS] = own.blocks * entries,
                [LAST_RESULTS] = own.waves * entries,

@@ -69,6 +69,7 @@ bool add_split_k(chooser *chooser, const planner *planner, const gemm *g, split_
     all->of[READ_BYTES] += (rounds - 1 + reads) * results;
     all->of[C_RESULTS] = reads * all->of[RESULTS];
     all->of[C_WAVES] = reads * all->of[WAVES];
+    all->of[INDIRECT_WARPS] = op->c.indirect * all->of[WARPS];
     add_launch(chooser, all);
     if (is_complex(op->compute) && how.structure == GENERAL) add_asymmetry(chooser);
     if (!is_apart) return true;
