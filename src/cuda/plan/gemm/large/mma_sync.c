@@ -173,8 +173,10 @@ static counts counts_of(const gpu *gpu, const mma_plan *plan, split_k how, bool 
     double rounds = (double)rounds_of(op, how), length = (double)split_length(op, how);
     double launched = (double)(grid.rows * grid.cols * op->batch * how.splits);
     double blocks = stored_share(&op->c, grid) * launched;
-    /* The blocks that a triangle skips fall unevenly on the SMs of a wave. */
-    blocks = fmin(launched, blocks + (blocks < launched) * (double)(gpu->sms * resident) / 4);
+    /* The blocks that a triangle skips fall unevenly on the SMs of a wave, but start no new wave.
+     */
+    double slots = (double)(gpu->sms * resident);
+    blocks = fmin(launched, fmin(blocks + slots / 2, slots * ceil(blocks / slots)));
     sm_share own = share_of(gpu, blocks, resident);
     double stages = sums_in(plan) * rounds * ceil(length * (double)size / t->k_bytes),
            entries = t->rows * t->cols;
