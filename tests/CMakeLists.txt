@@ -119,6 +119,7 @@ test_on(numeric-mma TARGETS sim-any-v100 sim-any-t4 sim-any-rtx4090 sim-any-port
         COMMAND test_numeric "cublas@(GemmEx|Hgemm|Sgemm_v2)" 2 ${some_seeds})
 test_on(bounds TARGETS sim-any sim-any-turing COMMAND test_numeric "cublas[!X]*[!4]" 2 300 1000 1001)
 test_on(numeric-inverse TARGETS sim-h100 gpu COMMAND test_numeric "cublas[SZ]getriBatched" 2 ${some_seeds})
+test_on(numeric-lu TARGETS sim-h100 gpu COMMAND test_numeric "cublas[DC]getrfBatched" 2 ${many_seeds})
 test_on(numeric-band TARGETS sim gpu COMMAND test_numeric "cublas[SZ]gbmv_v2" 2 ${more_seeds})
 
 file(GLOB behaviour_sources CONFIGURE_DEPENDS behaviour/*.c)

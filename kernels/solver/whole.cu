@@ -1,9 +1,9 @@
 // LU of a square matrix that fits one block's registers. One warp finds each pivot by itself, so a
 // step takes one barrier; the wait for that warp bounds it.
 // Rows stay at their homes until the end: an exchange only changes their `place`.
+#include "solver/divisor.cuh"
 #include "solver/held.cuh"
 #include "solver/pivot.cuh"
-#include "solver/quotient.cuh"
 
 template <class T, int ORDER> struct alignas(16) elimination {
     T multipliers[ORDER];
@@ -36,9 +36,10 @@ template <class T, int ORDER> struct held_factors : held_matrix<T, ORDER> {
             claims[r] = claim_of(at[c][r], place[r] >= k ? place[r] * ORDER + home(r) : ~0u,
                                  pivoting & (place[r] >= k));
 #pragma unroll
-        for (int half = ROWS / 2; half > 0; half /= 2)
+        for (int half = ROWS > 2 ? 2 : 1; half > 0; half /= 2)
 #pragma unroll
-            for (int r = 0; r < half; r++) claims[r] = stronger(claims[r], claims[r + half]);
+            for (int r = 0; r < half && r + half < ROWS; r++)
+                claims[r] = stronger(claims[r], claims[r + half]);
         uint32_t tag = winning_tag(claims[0]);
         T pivot = in_row(c, tag % ORDER);
         if (threadIdx.x % WARP == c) {
@@ -46,13 +47,25 @@ template <class T, int ORDER> struct held_factors : held_matrix<T, ORDER> {
             own_is_zero = is_zero(pivot);
         }
         if (threadIdx.x % WARP == 0) step.tag = tag;
-        bool below[ROWS];
+        // divide() is a little quicker for real pivots, but order 96 has few registers for its
+        // call.
+        if constexpr (traits<T>::complex || ORDER == 96) {
+            prepared_divisor<T> by_pivot(pivot);
 #pragma unroll
-        for (int r = 0; r < ROWS; r++)
-            below[r] = place[r] >= k && home(r) != tag % ORDER && !is_zero(pivot);
-        divide(at[c], below, pivot, pivoting);
+            for (int r = 0; r < ROWS; r++) {
+                bool is_below = place[r] >= k && home(r) != tag % ORDER && !is_zero(pivot);
+                at[c][r] = chosen(is_below, by_pivot.divide(at[c][r]), at[c][r]);
+                step.multipliers[home(r)] = -at[c][r];
+            }
+        } else {
+            bool below[ROWS];
 #pragma unroll
-        for (int r = 0; r < ROWS; r++) step.multipliers[home(r)] = -at[c][r];
+            for (int r = 0; r < ROWS; r++)
+                below[r] = place[r] >= k && home(r) != tag % ORDER && !is_zero(pivot);
+            divide(at[c], below, pivot, pivoting);
+#pragma unroll
+            for (int r = 0; r < ROWS; r++) step.multipliers[home(r)] = -at[c][r];
+        }
     }
 
     DEVICE void eliminate(int first, int k, const elimination<T, ORDER> &step) {
@@ -124,6 +137,9 @@ template <class T, int ORDER> DEVICE void whole_lu(const factor_op &op, slice wo
 
 template <class T> DEVICE void whole_lu_64(const factor_op &op, slice work) {
     whole_lu<T, 64>(op, work);
+}
+template <class T> DEVICE void whole_lu_96(const factor_op &op, slice work) {
+    if constexpr (WHOLE_FITS(96, sizeof(T))) whole_lu<T, 96>(op, work);
 }
 template <class T> DEVICE void whole_lu_128(const factor_op &op, slice work) {
     if constexpr (WHOLE_FITS(128, sizeof(T))) whole_lu<T, 128>(op, work);

@@ -5,9 +5,11 @@
 
 enum { WHOLE_ORDER = 128 };
 
-/* A thread holds 256 bytes of the matrix, or half that of a small one. */
-#define WHOLE_WARPS(order, bytes) \
-    ((order) == 64 && (bytes) == 4 ? 4 : (order) * (order) * (bytes) / 256 / WARP)
+/* A thread holds 256 bytes of the matrix, 192 at order 96, or 128 of a small one. */
+#define WHOLE_WARPS(order, bytes)  \
+    ((order) == 64 && (bytes) == 4 \
+         ? 4                       \
+         : (order) * (order) * (bytes) / ((order) == 96 ? 192 : 256) / WARP)
 #define WHOLE_FITS(order, bytes) (WHOLE_WARPS(order, bytes) <= 16)
 
 /* In shared memory, twice over: a column of multipliers, and the pivot's tag.
@@ -16,6 +18,7 @@ enum { WHOLE_ORDER = 128 };
 
 #define WHOLE_KERNELS(KERNEL)                     \
     KERNEL(whole, whole_lu_64, factor_op, 512, 1) \
+    KERNEL(whole, whole_lu_96, factor_op, 384, 2) \
     KERNEL(whole, whole_lu_128, factor_op, 512, 1)
 
 /* The factors, their diagonal, and two bytes for each pivot. */

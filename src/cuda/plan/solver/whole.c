@@ -5,13 +5,14 @@
 WHOLE_KERNELS(DECLARE_KERNEL)
 INVERSE_KERNELS(DECLARE_KERNEL, 1)
 
-static int64_t order_for(int64_t n) { return n <= WHOLE_ORDER / 2 ? WHOLE_ORDER / 2 : WHOLE_ORDER; }
-
 bool plan_whole_lu(planner *planner, const factor_op *op) {
-    int64_t n = op->a.rows, size = element_size(op->a.type), order = order_for(n);
+    int64_t n = op->a.rows, size = element_size(op->a.type),
+            order = clamp(round_up(n, WARP), WHOLE_ORDER / 2, WHOLE_ORDER);
     item_cost cost = solver_cost(op->a.type, n * order * order, 2 * n * n * size, 2 * n);
     if (n > order || !WHOLE_FITS(order, size) || !fits_one_item(planner, cost)) return false;
-    emit(planner, &(step){.kernel = order == WHOLE_ORDER ? &whole_lu_128 : &whole_lu_64,
+    emit(planner, &(step){.kernel = order == 128  ? &whole_lu_128
+                                    : order == 96 ? &whole_lu_96
+                                                  : &whole_lu_64,
                           .type = op->a.type,
                           .params = op,
                           .items = op->batch,
@@ -23,7 +24,8 @@ bool plan_whole_lu(planner *planner, const factor_op *op) {
 }
 
 bool plan_whole_inverse(planner *planner, const invert_op *op) {
-    int64_t n = op->a.rows, size = element_size(op->a.type), order = order_for(n);
+    int64_t n = op->a.rows, size = element_size(op->a.type),
+            order = n <= WHOLE_ORDER / 2 ? WHOLE_ORDER / 2 : WHOLE_ORDER;
     /* Most of the waits are for a badly scaled matrix, whose columns are done again in turn. */
     item_cost cost = solver_cost(op->a.type, 2 * n * order * order, 2 * n * n * size, n * n / 8);
     if (!op->factored || n > order || !WHOLE_FITS(order, size) || !fits_one_item(planner, cost) ||
