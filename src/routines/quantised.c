@@ -58,10 +58,11 @@ void ballast_gemm_quantised(call *call, const arguments *args) {
     op.a = matrix_of(call, args, &args->a, of_a, m, k);
     op.b = matrix_of(call, args, &args->b, of_b, k, n);
     op.c = matrix_of(call, args, &args->c, of_c, m, n);
+    char letter_of_c = "NTC"[of_c];
     if (call->seen)
         text_add(&call->seen->more_arguments,
-                 " transc=%c A_bias=%d B_bias=%d C_bias=%d C_mult=%d C_shift=%d", "NTC"[of_c],
-                 with -> a_bias, with -> b_bias, with -> c_bias, with -> multiplier, with -> shift);
+                 " transc=%c A_bias=%d B_bias=%d C_bias=%d C_mult=%d C_shift=%d", letter_of_c,
+                 with->a_bias, with->b_bias, with->c_bias, with->multiplier, with->shift);
     if (is_empty(&op.c) || (k > 0 && !(needs(call, args, &args->a) && needs(call, args, &args->b))))
         return;
     if (needs(call, args, &args->c)) call_run(call, quantised_work, &op);
