@@ -1,4 +1,5 @@
-// A square matrix in one block's registers. Warps hold the columns in turn, and lanes the rows.
+// A square matrix, or a panel of one, in a block's registers. Warps hold the columns in turn, and
+// lanes the rows.
 #pragma once
 
 #include "kernel.cuh"
@@ -6,7 +7,8 @@
 
 template <class T, int ORDER> struct held_matrix {
     static constexpr int WARPS = WHOLE_WARPS(ORDER, sizeof(T));
-    static constexpr int ROWS = ORDER / WARP, COLS = ORDER / WARPS;
+    static constexpr int WIDTH = WHOLE_WIDTH(ORDER, sizeof(T));
+    static constexpr int ROWS = ORDER / WARP, COLS = WIDTH / WARPS;
     T at[COLS][ROWS];
 
     static DEVICE int home(int r) { return r * WARP + threadIdx.x % WARP; }

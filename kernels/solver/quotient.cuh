@@ -43,22 +43,3 @@ template <class T> DEVICE_OUTLINED T product_over(T a, T b, T divisor) {
 }
 
 template <class T> DEVICE_OUTLINED T rare_quotient(T x, T divisor) { return quotient(x, divisor); }
-
-// Divides those of the real `values` that are `wanted`. If none is larger than a divisor of
-// middling size, they share its reciprocal, and a remainder corrects each product to the same
-// quotient.
-template <int COUNT, class T>
-DEVICE void divide(T (&values)[COUNT], const bool (&wanted)[COUNT], T divisor, bool is_largest) {
-    if (is_largest && fabs(divisor) > T(0x1p-60) && fabs(divisor) < T(0x1p60)) {
-        T reciprocal = 1 / divisor;
-#pragma unroll
-        for (int e = 0; e < COUNT; e++) {
-            T near = values[e] * reciprocal, remainder = fma(-near, divisor, values[e]);
-            values[e] = wanted[e] ? fma(remainder, reciprocal, near) : values[e];
-        }
-        return;
-    }
-#pragma unroll
-    for (int e = 0; e < COUNT; e++)
-        if (wanted[e]) values[e] = rare_quotient(values[e], divisor);
-}

@@ -42,7 +42,9 @@ template <int N, class T> struct held_row {
             int holder = choose_pivot(a, at[k], k, pivoting);
             T pivot = from_lane(at[k], holder);
             bool below = place > k && place < a.order;
-            if (below && !is_zero(pivot)) at[k] = quotient(at[k], pivot);
+            if (below && !is_zero(pivot))
+                at[k] = traits<T>::complex ? prepared_divisor<T>(pivot).divide(at[k])
+                                           : quotient(at[k], pivot);
 #pragma unroll
             for (int j = k + 1; j < N; j++) {
                 T above = from_lane(at[j], holder);
@@ -59,7 +61,10 @@ template <int N, class T> struct held_row {
         T *own = a.entries + min(a.lane, a.order - 1) * line_pitch, *own_end = own + line_pitch - 1;
 #pragma unroll 1
         for (int k = 0; k < a.order; k++) {
+            // Each lane prepares to win while the contest goes on.
+            prepared_divisor<T> by_own(is_zero(at[0]) ? convert<T>(1) : at[0]);
             int holder = choose_pivot(a, at[0], k, pivoting) % N, left = a.order - k;
+            T multiplier = a.from_member(by_own, holder).divide(at[0]);
             run *above = reinterpret_cast<run *>(a.entries + holder * line_pitch);
             if (place == k)
                 for_runs(left, [&](int n) {
@@ -68,8 +73,6 @@ template <int N, class T> struct held_row {
                     above[n] = values;
                 });
             __syncwarp();
-            T pivot = above->at[0], multiplier = at[0];
-            if (!is_zero(pivot)) multiplier = prepared_divisor<T>(pivot).divide(multiplier);
             if (place > k && place < a.order) own_end[-k] = multiplier;
             for_runs(left, [&](int n) {
                 run values = above[n];

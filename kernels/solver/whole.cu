@@ -1,5 +1,6 @@
-// LU of a square matrix that fits one block's registers. One warp finds each pivot by itself, so a
-// step takes one barrier; the wait for that warp bounds it.
+// LU of a square matrix in one block's registers. One warp finds each pivot by itself, so a step
+// takes one barrier; the wait for that warp bounds it. A matrix that does not fit passes through in
+// panels, left-looking: each first repeats the earlier steps, which shared memory has kept.
 // Rows stay at their homes until the end: an exchange only changes their `place`.
 #include "solver/divisor.cuh"
 #include "solver/held.cuh"
@@ -15,18 +16,24 @@ template <class T> DEVICE T chosen(bool first, T x, T y) { return first ? x : y;
 
 template <class T, int ORDER> struct held_factors : held_matrix<T, ORDER> {
     using Held = held_matrix<T, ORDER>;
-    using Held::at, Held::home, Held::column, Held::ROWS, Held::COLS;
+    using Held::at, Held::home, Held::ROWS, Held::COLS, Held::WARPS;
+    // The first panel is the short one, so it begins before column 0.
+    int first_column, passed = 0; // the second counts this warp's columns in earlier panels
     int place[ROWS];
-    // Lane c keeps the outcome for column(c) until the end, off the path that all wait for.
+    // Lane c keeps the outcome for the warp's column c until the end, off the path that all wait
+    // for.
     int own_choice = 0;
     bool own_is_zero = false;
-    static_assert(COLS <= WARP);
+    static_assert(ORDER / WARPS <= WARP);
+
+    DEVICE int start_of(int c) const { return first_column + (passed + c) * WARPS; }
+    DEVICE int column(int c) const { return start_of(c) + threadIdx.x / WARP; }
 
     DEVICE T in_row(int c, int home) const {
         T value = at[c][0];
 #pragma unroll
         for (int r = 1; r < ROWS; r++) value = chosen(home / WARP == r, at[c][r], value);
-        return from_lane(value, home % WARP);
+        return value;
     }
 
     DEVICE void take_pivot(int c, int k, bool pivoting, elimination<T, ORDER> &step) {
@@ -41,30 +48,18 @@ template <class T, int ORDER> struct held_factors : held_matrix<T, ORDER> {
             for (int r = 0; r < half && r + half < ROWS; r++)
                 claims[r] = stronger(claims[r], claims[r + half]);
         uint32_t tag = winning_tag(claims[0]);
-        T pivot = in_row(c, tag % ORDER);
-        if (threadIdx.x % WARP == c) {
+        T pivot = from_lane(in_row(c, tag % ORDER), tag % WARP);
+        if (threadIdx.x % WARP == passed + c) {
             own_choice = tag / ORDER;
             own_is_zero = is_zero(pivot);
         }
         if (threadIdx.x % WARP == 0) step.tag = tag;
-        // divide() is a little quicker for real pivots, but order 96 has few registers for its
-        // call.
-        if constexpr (traits<T>::complex || ORDER == 96) {
-            prepared_divisor<T> by_pivot(pivot);
+        prepared_divisor<T> by_pivot(pivot);
 #pragma unroll
-            for (int r = 0; r < ROWS; r++) {
-                bool is_below = place[r] >= k && home(r) != tag % ORDER && !is_zero(pivot);
-                at[c][r] = chosen(is_below, by_pivot.divide(at[c][r]), at[c][r]);
-                step.multipliers[home(r)] = -at[c][r];
-            }
-        } else {
-            bool below[ROWS];
-#pragma unroll
-            for (int r = 0; r < ROWS; r++)
-                below[r] = place[r] >= k && home(r) != tag % ORDER && !is_zero(pivot);
-            divide(at[c], below, pivot, pivoting);
-#pragma unroll
-            for (int r = 0; r < ROWS; r++) step.multipliers[home(r)] = -at[c][r];
+        for (int r = 0; r < ROWS; r++) {
+            bool is_below = (place[r] >= k) & (home(r) != tag % ORDER) & !is_zero(pivot);
+            at[c][r] = chosen(is_below, by_pivot.divide(at[c][r]), at[c][r]);
+            step.multipliers[home(r)] = -at[c][r];
         }
     }
 
@@ -94,38 +89,56 @@ template <class T, int ORDER> struct held_factors : held_matrix<T, ORDER> {
 
 template <class T, int ORDER> DEVICE void whole_lu(const factor_op &op, slice work) {
     using Held = held_factors<T, ORDER>;
-    static_assert(2 * sizeof(elimination<T, ORDER>) <= WHOLE_SHARED_BYTES(ORDER, sizeof(T)));
+    constexpr bool HAS_PANELS = !WHOLE_FITS(ORDER, sizeof(T));
+    static_assert(sizeof(elimination<T, ORDER>) == WHOLE_STEP_BYTES(ORDER, sizeof(T)));
     int64_t entry = block_item(work);
-    int n = int(op.a.rows);
+    int n = int(op.a.rows), kept = HAS_PANELS ? n - Held::WIDTH : 0;
     T *a = corner<T>(op.a, entry);
     int32_t *pivots = pivots_of(op.pivots, entry);
+    auto *steps = shared_memory<elimination<T, ORDER>>();
     Held held;
-#pragma unroll
-    for (int r = 0; r < Held::ROWS; r++) held.place[r] = held.home(r) < n ? held.home(r) : -1;
+    held.first_column = HAS_PANELS ? n - int(round_up(n, Held::WIDTH)) : 0;
+    // Pinned, or the loads' offsets and tests would be held in registers until the stores.
     auto for_each_entry = [&](auto visit) {
+        int64_t stride = pinned(op.a.col_stride);
+        int first = pinned(held.column(0));
 #pragma unroll
-        for (int c = 0; c < Held::COLS; c++)
+        for (int c = 0, j = first; c < Held::COLS; c++, j += Held::WARPS)
 #pragma unroll
             for (int r = 0; r < Held::ROWS; r++)
-                visit(held.at[c][r], a + held.column(c) * op.a.col_stride + held.place[r],
-                      held.place[r] >= 0 && held.column(c) < n);
+                visit(held.at[c][r], a + j * stride + held.place[r],
+                      held.place[r] >= 0 && uint32_t(j) < n);
     };
-    for_each_entry(
-        [](T &value, const T *from, bool present) { value = present ? load(from) : T{}; });
 
-#pragma unroll
-    for (int c = 0; c < Held::COLS; c++)
 #pragma unroll 1
-        for (int k = c * Held::WARPS; k < min((c + 1) * Held::WARPS, n); k++) {
-            auto &step = shared_memory<elimination<T, ORDER>>()[k % 2];
-            if (held.column(c) == k) held.take_pivot(c, k, pivots, step);
-            __syncthreads();
-            held.eliminate(c, k, step);
-        }
+    for (;; held.passed += Held::COLS) {
+#pragma unroll
+        for (int r = 0; r < Held::ROWS; r++) held.place[r] = held.home(r) < n ? held.home(r) : -1;
+        for_each_entry(
+            [](T &value, const T *from, bool present) { value = present ? load(from) : T{}; });
+#pragma unroll 1
+        for (int k = 0; k < held.start_of(0); k++) held.eliminate(-1, k, steps[k]);
+#pragma unroll
+        for (int c = 0; c < Held::COLS; c++)
+#pragma unroll 1
+            for (int k = max(held.start_of(c), 0); k < min(held.start_of(c + 1), n); k++) {
+                auto &step = steps[HAS_PANELS && k < kept ? k : kept + k % 2];
+                if (held.column(c) == k) held.take_pivot(c, k, pivots, step);
+                __syncthreads();
+                held.eliminate(c, k, step);
+            }
+        if (!HAS_PANELS || held.start_of(0) == kept) break;
+    }
     for_each_entry([](T value, T *to, bool present) {
         if (present) store(to, value);
     });
-    uint32_t own_col = held.column(threadIdx.x % WARP);
+    // A step's multipliers are its whole column, negated.
+    for (int k = threadIdx.x / WARP; k < kept; k += Held::WARPS)
+#pragma unroll
+        for (int r = 0; r < Held::ROWS; r++)
+            if (held.place[r] >= 0)
+                store(a + k * op.a.col_stride + held.place[r], -steps[k].multipliers[held.home(r)]);
+    uint32_t own_col = held.column(threadIdx.x % WARP - held.passed);
     if (pivots && own_col < n) store(pivots + own_col, held.own_choice + 1);
     claim<f32> zero = {0, held.own_is_zero ? own_col : ~0u};
     __syncthreads();
@@ -139,10 +152,10 @@ template <class T> DEVICE void whole_lu_64(const factor_op &op, slice work) {
     whole_lu<T, 64>(op, work);
 }
 template <class T> DEVICE void whole_lu_96(const factor_op &op, slice work) {
-    if constexpr (WHOLE_FITS(96, sizeof(T))) whole_lu<T, 96>(op, work);
+    whole_lu<T, 96>(op, work);
 }
 template <class T> DEVICE void whole_lu_128(const factor_op &op, slice work) {
-    if constexpr (WHOLE_FITS(128, sizeof(T))) whole_lu<T, 128>(op, work);
+    whole_lu<T, 128>(op, work);
 }
 
-WHOLE_KERNELS(DEFINE_KERNEL)
+WHOLE_KERNELS(DEFINE_KERNEL, sizeof(ELEMENT))

@@ -55,7 +55,8 @@ bool plan_small_lu(planner *planner, const invert_op *op) {
     small_params params = {
         *op, lanes, pitch, (int)elements, (int)apart, (int)line_pitch, exchanges_rows(op)};
     int64_t bytes_per_warp = apart * size * (WARP / lanes);
-    int64_t warps = clamp(32 * KIB / bytes_per_warp, 1, SMALL_THREADS / WARP);
+    /* Where registers admit few warps, small blocks leave none of their places empty. */
+    int64_t warps = clamp(32 * KIB / bytes_per_warp, 1, lanes < WARP ? SMALL_THREADS / WARP : 2);
     int64_t threads = warps * WARP;
     emit(planner, &(step){.kernel = lanes == FEWEST_LANES ? &small_lu_8
                                     : lanes < WARP        ? &small_lu_16
