@@ -165,7 +165,10 @@ BALLAST_DEVICE void trsm(triangle half, scalar<T> alpha, matrix<A> a, matrix<T> 
     for (int j = all.lane; j < b.cols; j += all.lanes) {
         for (int i = 0; i < b.rows; i++)
             b(i, j) = team::is_zero(alpha) ? T{} : team::times(alpha, b(i, j));
-        if (!team::is_zero(alpha)) steps::substitute_column<team>(in, b, j, b.rows, lower, unit);
+        if (!team::is_zero(alpha))
+            steps::substitute_column<team, T>(in, b, j, b.rows, lower, [&](T x, int i) {
+                return unit ? x : team::quotient(x, in(i, i));
+            });
     }
     all.sync();
 }

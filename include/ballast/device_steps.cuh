@@ -31,14 +31,50 @@ BALLAST_DEVICE T substituted(T rhs, const Triangle &a, int i, const Solution &x,
     return Team::quotient(less_products<Team>(rhs, a, i, x, j, from, to), a(i, i));
 }
 
-// Turns column j of X from a right-hand side into the solution.
-template <class Team, class Triangle, class Solution>
+// Solves for `rows` entries of column j, from `top` in the direction `down`. `rest(r)` is what the
+// earlier rows have left of a right-hand side, and `divide(value, i)` divides by the diagonal.
+template <class Team, class T, int MOST_ROWS, class Triangle, class Solution, class Rest,
+          class Divide>
+BALLAST_DEVICE void substitute_group(const Triangle &a, const Solution &x, int j, int top, int down,
+                                     int rows, const Rest &rest, const Divide &divide) {
+    T solved[MOST_ROWS];
+#pragma unroll
+    for (int r = 0; r < MOST_ROWS; r++) {
+        if (r >= rows) break;
+        int i = top + down * r;
+        T value = rest(r);
+#pragma unroll
+        for (int t = 0; t < r; t++)
+            value = Team::multiply_add(Team::negated(a(i, top + down * t)), solved[t], value);
+        x(i, j) = solved[r] = divide(value, i);
+    }
+}
+
+// Turns column j of X from a right-hand side into the solution. Rows go in groups, whose sums share
+// each read of X and do not wait for one another. The first group is the short one, since it has no
+// earlier terms.
+template <class Team, class T, int GROUP = 8, class Triangle, class Solution, class Divide>
 BALLAST_DEVICE void substitute_column(const Triangle &a, const Solution &x, int j, int order,
-                                      bool lower, bool unit) {
-    for (int step = 0; step < order; step++) {
-        int i = lower ? step : order - 1 - step, from = lower ? 0 : i + 1;
-        auto rest = less_products<Team>(x(i, j), a, i, x, j, from, from + step);
-        x(i, j) = unit ? rest : Team::quotient(rest, a(i, i));
+                                      bool lower, const Divide &divide) {
+    int first = lower ? 0 : order - 1, down = lower ? 1 : -1, done = (order - 1) % GROUP + 1;
+    substitute_group<Team, T, GROUP>(
+        a, x, j, first, down, done, [&](int r) { return T(x(first + down * r, j)); }, divide);
+#pragma unroll 1
+    for (; done < order; done += GROUP) {
+        int top = first + down * done;
+        T rest[GROUP];
+#pragma unroll
+        for (int r = 0; r < GROUP; r++) rest[r] = x(top + down * r, j);
+#pragma unroll(sizeof(T) < 16 ? 2 : 1)
+        for (int step = 0; step < done; step++) {
+            int t = first + down * step;
+            T solved = Team::negated(x(t, j));
+#pragma unroll
+            for (int r = 0; r < GROUP; r++)
+                rest[r] = Team::multiply_add(a(top + down * r, t), solved, rest[r]);
+        }
+        substitute_group<Team, T, GROUP>(
+            a, x, j, top, down, GROUP, [&](int r) { return rest[r]; }, divide);
     }
 }
 

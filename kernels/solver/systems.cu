@@ -36,49 +36,137 @@ DEVICE void exchange_rows(staged_column<T> x, const int32_t *pivots, int order, 
     }
 }
 
-// The same as substitute_column(), with the solution in registers and no loop to run.
-template <class T, class Divide>
-DEVICE void substitute_held(staged_matrix<T> a, T *x, int order, bool is_lower, bool is_unit,
-                            Divide divide) {
-    int first = is_lower ? 0 : order - 1, down = is_lower ? 1 : -1, across = down * a.pitch;
-    const T *row = a.entries + first * (a.pitch + 1);
-    x += first;
-    T solved[TINY_ROWS];
-#pragma unroll
-    for (int i = 0; i < TINY_ROWS; i++, row += down, x += down) {
-        if (i >= order) break;
-        auto entry = [&](int j) { return conjugate_if(a.conjugated, row[j * across]); };
-        T rest = *x;
-        for_each<TINY_ROWS>([&](int j) {
-            if (j < i) rest = multiply_add(-entry(j), solved[j], rest);
+// R's diagonal is real.
+template <class T> DEVICE auto over_diagonal_of(staged_matrix<T> r) {
+    return [=](T value, int i) {
+        real_of<T> divisor = real_part(r(i, i));
+        return from_parts<T>(real_part(value) / divisor, imaginary_part(value) / divisor);
+    };
+}
+
+// A team shares the slow part of its complex divisions. Each factor takes its divisor's place.
+template <class T> struct staged_diagonal {
+    staged_matrix<T> a;
+    middling_divisor<T> *reals;
+
+    DEVICE T &factor(int i) const { return a.entries[i * (a.pitch + 1)]; }
+
+    DEVICE void prepare(int i) const {
+        prepared_divisor<T> divisor(a(i, i));
+        factor(i) = divisor.factor;
+        reals[i] = divisor.real;
+    }
+
+    DEVICE T divide(T x, int i) const {
+        if constexpr (traits<T>::complex)
+            return prepared_divisor<T>(factor(i), reals[i]).divide(x);
+        else
+            return x / a(i, i);
+    }
+};
+
+template <class T> DEVICE void solve_by_threads(const system_block<T> &block, T alpha) {
+    const system_params &p = block.p;
+    T *entries = block.entries_of(block.system);
+    staged_matrix<T> a = {entries, p.pitch, p.a.global.conjugated};
+    staged_diagonal<T> diagonal = {
+        a, reinterpret_cast<middling_divisor<T> *>(entries + p.divisors_place)};
+    if (traits<T>::complex && p.divisors_place) {
+#pragma unroll 1
+        for (int i = block.column; i < p.order && block.has_column(); i += p.team.value)
+            diagonal.prepare(i);
+        __syncthreads();
+    }
+    if (block.has_column()) {
+        staged_column<T> x = {entries + p.b.place + block.column * p.pitch};
+        const auto *pivots = reinterpret_cast<const int32_t *>(entries + p.vector.place);
+        bool has_pivots = p.vector.elements;
+        if (!is_one(alpha))
+            for (int i = 0; i < p.order; i++) x(i) = scaled(alpha, x(i));
+        if (has_pivots && !p.undoes_pivots) exchange_rows(x, pivots, p.order, false);
+        for_each<2>([&](int is_upper) {
+            if (triangle_use use = is_upper ? p.upper : p.lower)
+                substitute_column<team_arithmetic<T>, T, sizeof(T) < 16 ? 8 : 6>(
+                    a, x, 0, p.order, !is_upper, [&](T value, int i) {
+                        return use == UNIT_TRIANGLE ? value : diagonal.divide(value, i);
+                    });
         });
-        *x = solved[i] = is_unit ? rest : divide(rest, entry(i));
+        if (has_pivots && p.undoes_pivots) exchange_rows(x, pivots, p.order, true);
     }
 }
 
-// The slow part of a complex division need not wait for the dividend.
-template <class T> DEVICE T over_entry(T x, T divisor) {
-    if constexpr (traits<T>::complex)
-        return prepared_divisor<T>(divisor).divide(x);
-    else
-        return x / divisor;
+// A whole warp calls this. Each lane traces its rows back through the exchanges.
+template <class T>
+DEVICE void gather_rows(staged_column<T> x, const int32_t *pivots, int order, bool undo) {
+    constexpr int OWN = HIGHEST_SYSTEM_ORDER / WARP;
+    int from[OWN];
+    for_each<OWN>([&](int r) { from[r] = min(r * WARP + int(threadIdx.x % WARP), order - 1); });
+#pragma unroll 4
+    for (int step = 0; step < order; step++) {
+        int i = undo ? step : order - 1 - step, other = int(pivot_row(pivots[i], i, order));
+        for (int &row : from) row = row == i ? other : row == other ? i : row;
+    }
+    T moved[OWN];
+    for_each<OWN>([&](int r) { moved[r] = x(from[r]); });
+    __syncwarp();
+    for_each<OWN>([&](int r) {
+        if (int i = r * WARP + threadIdx.x % WARP; i < order) x(i) = moved[r];
+    });
+    __syncwarp();
 }
 
-// R's diagonal is real.
-template <class T> DEVICE T over_real_part(T x, T divisor) {
-    return from_parts<T>(real_part(x) / real_part(divisor), imaginary_part(x) / real_part(divisor));
+// A whole warp calls this, and a lane takes a row of each group of 32.
+template <class T>
+DEVICE void substitute_by_lanes(staged_matrix<T> a, staged_column<T> x, int order, bool is_lower,
+                                bool is_unit, T alpha) {
+    int first = is_lower ? 0 : order - 1, down = is_lower ? 1 : -1, lane = threadIdx.x % WARP;
+#pragma unroll 1
+    for (int done = 0; done < order; done += WARP) {
+        int rows = min(order - done, WARP), i = first + down * (done + min(lane, rows - 1));
+        T rest = scaled(alpha, x(i));
+        prepared_divisor<T> divisor(a(i, i));
+#pragma unroll 4
+        for (int step = 0, t = first; step < done; step++, t += down)
+            rest = multiply_add(-a(i, t), x(t), rest);
+        auto eliminate = [&](auto solution) {
+#pragma unroll 4
+            for (int step = 0, t = first + down * done; step < rows - 1; step++, t += down) {
+                T lessened = multiply_add(-a(i, t), from_lane(solution(), step), rest);
+                if (lane > step) rest = lessened;
+            }
+            rest = solution();
+        };
+        is_unit ? eliminate([&] { return rest; }) : eliminate([&] { return divisor.divide(rest); });
+        __syncwarp();
+        if (lane < rows) x(i) = rest;
+        __syncwarp();
+    }
 }
 
-template <class T, class Divide>
-DEVICE void solve_column(staged_matrix<T> a, staged_column<T> x, int order, bool is_lower,
-                         bool is_unit, Divide divide) {
-    if (order <= TINY_ROWS)
-        substitute_held(a, x.entries, order, is_lower, is_unit, divide);
-    else
-        substitute_column<team_arithmetic<T>>(a, x, 0, order, is_lower, is_unit);
+template <class T> DEVICE void solve_by_warps(const system_block<T> &block, T alpha) {
+    const system_params &p = block.p;
+#pragma unroll 1
+    for (uint32_t next = threadIdx.x / WARP; next < block.count * p.team.value;
+         next += blockDim.x / WARP) {
+        uint32_t system = next;
+        int column = divmod(system, p.team);
+        T *entries = block.entries_of(system), scale = alpha;
+        staged_column<T> x = {entries + p.b.place + column * p.pitch};
+        const auto *pivots = reinterpret_cast<const int32_t *>(entries + p.vector.place);
+        if (p.vector.elements && !p.undoes_pivots) gather_rows(x, pivots, p.order, false);
+#pragma unroll 1
+        for (int is_lower = 1; is_lower >= 0; is_lower--)
+            if (triangle_use use = is_lower ? p.lower : p.upper) {
+                substitute_by_lanes<T>({entries, p.pitch, p.a.global.conjugated}, x, p.order,
+                                       is_lower, use == UNIT_TRIANGLE, scale);
+                scale = convert<T>(1);
+            }
+        if (p.vector.elements && p.undoes_pivots) gather_rows(x, pivots, p.order, true);
+    }
 }
 
-template <class T> DEVICE void small_solve(const system_params &p, slice work) {
+template <class T, class Solve>
+DEVICE void solve_staged(const system_params &p, slice work, Solve solve) {
     system_block<T> block(p, work);
     T alpha = value_of<T>(p.alpha);
     if (is_zero(alpha))
@@ -87,23 +175,16 @@ template <class T> DEVICE void small_solve(const system_params &p, slice work) {
     block.fetch(block.B);
     block.template fetch<int32_t>(block.VECTOR);
     block.await_fetched();
-    if (block.has_column()) {
-        T *entries = block.entries_of(block.system);
-        staged_column<T> x = {entries + p.b.place + block.column * p.pitch};
-        const auto *pivots = reinterpret_cast<const int32_t *>(entries + p.vector.place);
-        bool has_pivots = p.vector.elements;
-        if (!is_one(alpha))
-            for (int i = 0; i < p.order; i++) x(i) = scaled(alpha, x(i));
-        if (has_pivots && !p.undoes_pivots) exchange_rows(x, pivots, p.order, false);
-#pragma unroll 1
-        for (int is_lower = 1; is_lower >= 0; is_lower--)
-            if (triangle_use use = is_lower ? p.lower : p.upper)
-                solve_column<T>({entries, p.pitch, p.a.global.conjugated}, x, p.order, is_lower,
-                                use == UNIT_TRIANGLE, [](T x, T y) { return over_entry(x, y); });
-        if (has_pivots && p.undoes_pivots) exchange_rows(x, pivots, p.order, true);
-    }
+    solve(block, alpha);
     __syncthreads();
     block.put(block.B);
+}
+
+template <class T> DEVICE void small_solve(const system_params &p, slice work) {
+    solve_staged<T>(p, work, [](const auto &block, T alpha) { solve_by_threads(block, alpha); });
+}
+template <class T> DEVICE void warp_solve(const system_params &p, slice work) {
+    solve_staged<T>(p, work, [](const auto &block, T alpha) { solve_by_warps(block, alpha); });
 }
 
 template <class T> struct block_team : team_arithmetic<T> {
@@ -122,8 +203,9 @@ template <class T> DEVICE void small_qr(const system_params &p, slice work) {
     T tau = reflect_columns<block_team<T>, T>(a, own, j, p.rows, p.order);
     if (p.vector.elements && j >= 0 && j < p.order) entries[p.vector.place + j] = tau;
     __syncthreads();
+    // Longer groups would cost the kernel some of its resident blocks.
     if (j >= p.order && p.upper)
-        solve_column(a, own, p.order, false, false, [](T x, T y) { return over_real_part(x, y); });
+        substitute_column<team_arithmetic<T>, T, 4>(a, own, 0, p.order, false, over_diagonal_of(a));
     if (j == 0 && p.info)
         store(p.info + block.first + block.system, first_zero<block_team<T>>(a, p.order));
     __syncthreads();
@@ -187,9 +269,12 @@ template <class T> DEVICE void tiny_qr(const system_params &p, slice work) {
         }
         staged_matrix<T> a = {entries, p.pitch, false};
 #pragma unroll 1
-        for (int j = p.order; j < p.cols && p.upper; j++)
-            substitute_held(a, entries + j * p.pitch, p.order, false, false,
-                            [](T x, T y) { return over_real_part(x, y); });
+        for (int j = p.order, last = p.order - 1; j < p.cols && p.upper; j++) {
+            staged_column<T> x = {entries + j * p.pitch};
+            substitute_group<team_arithmetic<T>, T, TINY_ROWS>(
+                a, x, 0, last, -1, p.order, [&](int r) { return x(last - r); },
+                over_diagonal_of(a));
+        }
         if (p.info)
             store(p.info + block.first + block.system, first_zero<block_team<T>>(a, p.order));
     }

@@ -2,7 +2,7 @@
 
 #include "gemm/common/dense_matrix.h"
 
-enum { SYSTEM_THREADS = 128, SYSTEM_OPERANDS = 3, TINY_ROWS = 8 };
+enum { SYSTEM_THREADS = 128, SYSTEM_OPERANDS = 3, TINY_ROWS = 8, HIGHEST_SYSTEM_ORDER = 2 * WARP };
 
 /* A batch of small matrices, and the place of each in its system's shared memory. Threads follow
  * the side that is contiguous, which is called its rows here. Places count elements. */
@@ -27,6 +27,7 @@ typedef struct {
     triangle_use lower, upper; /* solved with in that order */
     bool undoes_pivots;        /* last; or else they are applied first */
     staged_batch a, b, vector; /* the pivots, or tau */
+    int divisors_place;        /* of a complex diagonal that divides; else 0 */
     scalar alpha;
     int32_t *info; /* of least squares */
 } system_params;
@@ -39,5 +40,6 @@ SHARED_INLINE int address_bytes(int systems) {
 #define SYSTEM_BLOCKS(size) ((size) == 4 ? 10 : (size) == 8 ? 8 : 6)
 #define SYSTEM_KERNELS(KERNEL, size)                                                 \
     KERNEL(systems, small_solve, system_params, SYSTEM_THREADS, SYSTEM_BLOCKS(size)) \
+    KERNEL(systems, warp_solve, system_params, SYSTEM_THREADS, SYSTEM_BLOCKS(size))  \
     KERNEL(systems, small_qr, system_params, SYSTEM_THREADS, (size) < 16 ? 8 : 6)    \
     KERNEL(systems, tiny_qr, system_params, SYSTEM_THREADS, 4)

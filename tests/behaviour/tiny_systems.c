@@ -37,12 +37,6 @@ static value drawn(const systems *s, generator *g, int system, int place) {
                                                                                              : 0);
 }
 
-#define BY_TYPE(s, name, ...)                                       \
-    ((s)->type == CUDA_R_32F   ? cublasS##name(handle, __VA_ARGS__) \
-     : (s)->type == CUDA_R_64F ? cublasD##name(handle, __VA_ARGS__) \
-     : (s)->type == CUDA_C_32F ? cublasC##name(handle, __VA_ARGS__) \
-                               : cublasZ##name(handle, __VA_ARGS__))
-
 static outcome *run_systems(const systems *s, int sms, const char *kernel) {
     size_t size = (size_t)facts_of(s->type)->size, bytes = (size_t)BATCH * ROOM * size;
     char *host = malloc(bytes), *places[3][BATCH];
@@ -61,10 +55,10 @@ static outcome *run_systems(const systems *s, int sms, const char *kernel) {
     int *info = device_copy(found->info, sizeof found->info), refused;
     SUCCEEDS(cublasSetSmCountTarget(handle, sms));
     watch_kernels();
-    SUCCEEDS(s->solves
-                 ? BY_TYPE(s, gelsBatched, N, s->rows, s->cols, SIDES, a, LEADING, other, LEADING,
-                           &refused, info, BATCH)
-                 : BY_TYPE(s, geqrfBatched, s->rows, s->cols, a, LEADING, other, &refused, BATCH));
+    SUCCEEDS(s->solves ? BY_TYPE(s->type, gelsBatched, N, s->rows, s->cols, SIDES, a, LEADING,
+                                 other, LEADING, &refused, info, BATCH)
+                       : BY_TYPE(s->type, geqrfBatched, s->rows, s->cols, a, LEADING, other,
+                                 &refused, BATCH));
     SUCCEEDS(cublasSetSmCountTarget(handle, 0));
     assert_kernel_ran(kernel);
     fetch_bytes(host, all, bytes);

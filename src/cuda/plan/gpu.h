@@ -64,3 +64,10 @@ static inline double sm_flops_per_s(const gpu *gpu, arithmetic_unit unit) {
     return 2 * gpu->lanes[unit] * gpu->clock_hz;
 }
 double sm_bytes_per_s(const gpu *gpu);
+
+/* The shared memory that the driver keeps for each block. */
+enum { RESERVED_SHARED = KIB };
+
+static inline int64_t resident_blocks(const gpu *gpu, int64_t by_registers, int64_t shared_bytes) {
+    return clamp(gpu->shared_per_sm / (shared_bytes + RESERVED_SHARED), 1, by_registers);
+}

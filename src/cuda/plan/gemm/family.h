@@ -77,9 +77,6 @@ void plan_gemm(planner *planner, const gemm *g);
 /* The first item of a launch has a number below this. */
 #define MOST_ITEMS ((double)INT32_MAX)
 
-/* The shared memory that the driver keeps for each block. */
-enum { RESERVED_SHARED = KIB };
-
 /* The most terms that a thread, or a narrow tensor core, adds in a row. They bound a sum's error.
  */
 enum { LONGEST_CHAIN = 8192, LONGEST_TENSOR_CHAIN = 65536 };
@@ -109,6 +106,12 @@ static inline double input_bytes(const product_op *op) {
 /* The time to read that, over a launch's. */
 static inline double reading_in_launches(const gpu *gpu, const product_op *op) {
     return input_bytes(op) * gpu->seconds_per[READ_BYTES] / gpu->seconds_per[LAUNCHES];
+}
+
+/* Its blocks lose more by crowding than they gain by an early start. */
+static inline bool is_long_stream(const gpu *gpu, const product_op *op) {
+    enum { LAUNCHES_REPAID = 6 };
+    return reading_in_launches(gpu, op) > LAUNCHES_REPAID;
 }
 
 /* Real multiply-adds in one of the product's. */
@@ -166,10 +169,6 @@ typedef struct {
 static inline sm_share share_of(const gpu *gpu, double blocks, int64_t resident) {
     double own = ceil(blocks / gpu->sms);
     return (sm_share){own, ceil(own / (double)larger(1, resident))};
-}
-
-static inline int64_t resident_blocks(const gpu *gpu, int64_t by_registers, int64_t shared_bytes) {
-    return clamp(gpu->shared_per_sm / (shared_bytes + RESERVED_SHARED), 1, by_registers);
 }
 
 /* The part of a product that yields a block of C. */

@@ -48,9 +48,3 @@ static inline item_cost entries_cost(element_type type, int64_t entries, int64_t
                            (double)(entries * element_size(type) + vector_entries * SECTOR_BYTES),
                        .waits = (double)divide_up(entries * element_size(type), 16 * KIB) + 2};
 }
-
-/* Its blocks lose more by crowding than they gain by an early start. */
-static inline bool is_long_stream(const gpu *gpu, const product_op *op) {
-    enum { LAUNCHES_REPAID = 6 };
-    return reading_in_launches(gpu, op) > LAUNCHES_REPAID;
-}

@@ -4,20 +4,23 @@
 
 LEAF_KERNELS(DECLARE_KERNEL)
 
-static int warps_for(const solve_op *op) { return (int)divide_up(op->b.rows, LEAF_SIDE); }
+static int warps_for(const matrix *b) { return (int)divide_up(b->rows, LEAF_SIDE); }
 
-static int64_t shared_bytes_for(const solve_op *op) {
-    int64_t staged = (int64_t)leaf_squares(warps_for(op)) * LEAF_SIDE * LEAF_SIDE;
-    return (staged + op->b.rows * LEAF_PITCH) * element_size(op->b.type) +
-           DIVISOR_BYTES(element_size(real_type(op->b.type))) * warps_for(op) * LEAF_SIDE;
+static int64_t shared_bytes_for(const matrix *b) {
+    int64_t staged = (int64_t)leaf_squares(warps_for(b)) * LEAF_SIDE * LEAF_SIDE;
+    return (staged + b->rows * LEAF_PITCH) * element_size(b->type) +
+           DIVISOR_BYTES(element_size(real_type(b->type))) * warps_for(b) * LEAF_SIDE;
 }
 
-double leaf_cycles(const gpu *gpu, const solve_op *op) {
+double leaf_cycles(const gpu *gpu, const matrix *b, int64_t batch) {
     enum { TO_START = 450, TO_STAGE_SQUARE = 110 };
-    if (op->b.rows > LEAF_ROWS || shared_bytes_for(op) > gpu->shared_per_block) return INFINITY;
-    double warps = warps_for(op), square = LEAF_SIDE * LEAF_SIDE * issue_cycles(gpu, op->b.type);
-    return launch_cycles(gpu, (double)(divide_up(op->b.cols, WARP) * op->batch),
-                         warps * TO_START + leaf_squares((int)warps) * (square + TO_STAGE_SQUARE),
+    if (b->rows > LEAF_ROWS || shared_bytes_for(b) > gpu->shared_per_block) return INFINITY;
+    int warps = warps_for(b);
+    double square = LEAF_SIDE * LEAF_SIDE * issue_cycles(gpu, b->type);
+    int64_t by_registers = solve_leaf.blocks_per_sm * LEAF_THREADS / WARP / warps;
+    return launch_cycles(gpu, divide_up(b->cols, WARP) * batch,
+                         resident_blocks(gpu, by_registers, shared_bytes_for(b)),
+                         warps * TO_START + leaf_squares(warps) * (square + TO_STAGE_SQUARE),
                          TO_START + warps * square);
 }
 
@@ -37,7 +40,7 @@ static dense_matrix in_solving_order(const matrix *m, bool upper, bool is_triang
 void plan_leaf(planner *planner, const solve_op *op) {
     const matrix *a = &op->a;
     int64_t n = op->b.rows, size = element_size(a->type);
-    int64_t staged = (int64_t)leaf_squares(warps_for(op)) * LEAF_SIDE * LEAF_SIDE;
+    int64_t staged = (int64_t)leaf_squares(warps_for(&op->b)) * LEAF_SIDE * LEAF_SIDE;
     leaf_params p = {.a = in_solving_order(a, !is_lower(a), true),
                      .b = in_solving_order(&op->b, !is_lower(a), false),
                      .cols = op->b.cols,
@@ -56,7 +59,7 @@ void plan_leaf(planner *planner, const solve_op *op) {
                  .items = p.col_blocks * op->batch,
                  .cost = solver_cost(a->type, 2 * staged * WARP,
                                      staged * size + 2 * n * WARP * SECTOR_BYTES, n / 4 + 4),
-                 .shared_bytes = (int)shared_bytes_for(op),
-                 .threads = warps_for(op) * WARP,
+                 .shared_bytes = (int)shared_bytes_for(&op->b),
+                 .threads = warps_for(&op->b) * WARP,
                  .needs_even_spread = true});
 }

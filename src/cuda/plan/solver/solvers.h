@@ -11,17 +11,16 @@ bool plan_whole_inverse(planner *planner, const invert_op *op);
 bool plan_qr(planner *planner, const factor_op *op);
 /* These decline all but small matrices. */
 bool plan_small_qr(planner *planner, const factor_op *op);
-bool plan_small_solve(planner *planner, const solve_op *op);
+/* It also declines if it would take more than `most_cycles`. */
+bool plan_small_solve(planner *planner, const solve_op *op, double most_cycles);
 /* An empty `inverse` asks for the factors. Declines matrices that are not small. */
 bool plan_small_lu(planner *planner, const invert_op *op);
 
 /* For a system that leaf_cycles() can estimate. */
 void plan_leaf(planner *planner, const solve_op *op);
 
-/* Estimates of two ways to solve, from the instructions that each issues; infinite for one that
- * cannot. */
-double leaf_cycles(const gpu *gpu, const solve_op *op);
-double small_solve_cycles(const gpu *gpu, const solve_op *op);
+/* An estimate from the instructions that it issues; infinite if it cannot solve for this B. */
+double leaf_cycles(const gpu *gpu, const matrix *b, int64_t batch);
 
 enum { SCHEDULERS = 4 };
 
@@ -31,10 +30,14 @@ static inline double issue_cycles(const gpu *gpu, element_type type) {
            (double)element_size(type) / 16;
 }
 
-/* A block issues for `cycles` in all, of which a chain of `serial` follow one another. */
-static inline double launch_cycles(const gpu *gpu, double blocks, double cycles, double serial) {
+/* A block issues for `cycles` in all, of which a chain of `serial` follow one another. An SM holds
+ * `resident` blocks. */
+static inline double launch_cycles(const gpu *gpu, int64_t blocks, int64_t resident, double cycles,
+                                   double serial) {
     enum { LATENCY = 4 };
-    return fmax(ceil(blocks / gpu->sms) * cycles / SCHEDULERS, LATENCY * serial);
+    int64_t own = divide_up(blocks, gpu->sms);
+    return fmax((double)own * cycles / SCHEDULERS,
+                (double)divide_up(own, resident) * LATENCY * serial);
 }
 
 static inline item_cost solver_cost(element_type type, int64_t multiply_adds, int64_t bytes,

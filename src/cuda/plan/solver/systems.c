@@ -5,7 +5,7 @@
 SYSTEM_KERNELS(DECLARE_KERNEL, sizeof(double))
 
 /* Past these, one thread is too slow for a column. */
-enum { HIGHEST_ORDER = 32, MOST_ROWS = 256, MOST_RIGHT_SIDES = 64 };
+enum { HIGHEST_THREAD_ORDER = 40, MOST_ROWS = 256, MOST_RIGHT_SIDES = 64 };
 
 static staged_batch staged(const matrix *m, int place, int pitch, int threads) {
     if (!m->address || is_empty(m)) return (staged_batch){0};
@@ -17,10 +17,13 @@ static staged_batch staged(const matrix *m, int place, int pitch, int threads) {
                           by_rows ? pitch : 1,    by_rows ? 1 : pitch};
 }
 
-static int64_t systems_in_block(const gpu *gpu, int64_t batch, int64_t bytes, int64_t team) {
-    enum { BLOCK_BYTES = 28 * KIB };
-    return clamp(smaller(BLOCK_BYTES / bytes, divide_up(batch, gpu->sms)), 1,
-                 SYSTEM_THREADS / team);
+static int64_t systems_in_block(const gpu *gpu, const kernel *kernel, int64_t batch, int64_t bytes,
+                                int64_t team) {
+    enum { USUAL_BYTES = 28 * KIB, MOST_BYTES = 44 * KIB };
+    /* A warp takes as long for a few columns as for 32. */
+    bool has_idle_lanes = kernel == &small_solve && USUAL_BYTES / bytes * team <= WARP / 2;
+    int64_t fitting = (has_idle_lanes ? MOST_BYTES : USUAL_BYTES) / bytes;
+    return clamp(smaller(fitting, divide_up(batch, gpu->sms)), 1, SYSTEM_THREADS / team);
 }
 
 /* With a thread for each. Small blocks spread evenly, and load while others compute. */
@@ -39,10 +42,15 @@ static bool emit_systems(planner *planner, const kernel *kernel, system_params p
     bool is_alone = kernel == &tiny_qr;
     /* Odd distances keep neighbouring threads in different banks. */
     p.pitch = p.rows | !is_alone;
-    p.system_elements = (int)(cols * p.pitch + (vector->address ? p.order : 0)) | 1;
+    int staged_elements = (int)cols * p.pitch + (vector->address ? p.order : 0);
+    bool divides = p.lower == WHOLE_TRIANGLE || p.upper == WHOLE_TRIANGLE;
+    if (kernel == &small_solve && divides && is_complex(a->type))
+        p.divisors_place = staged_elements;
+    p.system_elements = (staged_elements + (p.divisors_place ? p.order : 0)) | 1;
     int64_t bytes = p.system_elements * size;
-    p.systems = (int)(is_alone ? systems_for_warps(bytes)
-                               : systems_in_block(planner->gpu, p.batch, bytes, p.team.value));
+    p.systems =
+        (int)(is_alone ? systems_for_warps(bytes)
+                       : systems_in_block(planner->gpu, kernel, p.batch, bytes, p.team.value));
     int threads = is_alone ? p.systems : SYSTEM_THREADS;
     int64_t shared_bytes = address_bytes(p.systems) + p.systems * bytes;
     int64_t steps = a->cols * a->rows, elements = (int64_t)p.systems * p.system_elements;
@@ -65,35 +73,58 @@ static bool emit_systems(planner *planner, const kernel *kernel, system_params p
     return true;
 }
 
-static bool plan_substitution(planner *planner, system_params p, const matrix *a, const matrix *b,
-                              const matrix *pivots) {
-    if (a->rows > HIGHEST_ORDER || b->cols > MOST_RIGHT_SIDES) return false;
-    p.team.value = (uint32_t)b->cols;
-    return emit_systems(planner, &small_solve, p, a, b, pivots);
+/* Of a warp: for up to 32 columns in small_solve, and for one in warp_solve. */
+static double solving_cycles(const gpu *gpu, const kernel *kernel, const system_params *p,
+                             const matrix *b) {
+    enum {
+        TO_FETCH_TERM = 1,
+        TO_DIVIDE = 28,
+        TO_PASS_ROW = 25,
+        TERMS_IN_STEP = 3,
+        TO_EXCHANGE = 7
+    };
+    double n = (double)b->rows, term = issue_cycles(gpu, b->type);
+    double row = kernel == &warp_solve ? TO_PASS_ROW + TERMS_IN_STEP * term
+                                       : n / 2 * (term + TO_FETCH_TERM) + TO_DIVIDE;
+    return n * (p->lower && p->upper ? 2 * row + TO_EXCHANGE : row);
 }
 
-double small_solve_cycles(const gpu *gpu, const solve_op *op) {
-    enum { TO_START = 300, TO_MOVE_ENTRY = 30, TO_DIVIDE = 30, TO_FETCH_TERM = 5 };
+static double substitution_cycles(const gpu *gpu, const kernel *kernel, const system_params *p,
+                                  const matrix *b) {
+    enum { WARPS = SYSTEM_THREADS / WARP, TO_START = 850, TO_MOVE_ENTRY = 8 };
+    if (kernel == &warp_solve ? b->rows > HIGHEST_SYSTEM_ORDER || b->cols > 2L * WARPS
+                              : b->rows > HIGHEST_THREAD_ORDER)
+        return INFINITY;
+    int64_t size = element_size(b->type), bytes = b->rows * (b->rows + b->cols) * size;
+    int64_t systems = systems_in_block(gpu, kernel, p->batch, bytes, b->cols);
+    int64_t moved = systems * b->rows * (b->rows + 2 * b->cols);
+    int64_t turns = divide_up(systems * b->cols, kernel == &warp_solve ? 1 : WARP);
+    double moving = (double)(TO_START + divide_up(moved, SYSTEM_THREADS) * TO_MOVE_ENTRY);
+    double solving = solving_cycles(gpu, kernel, p, b);
+    return launch_cycles(gpu, divide_up(p->batch, systems),
+                         resident_blocks(gpu, SYSTEM_BLOCKS(size), systems * bytes),
+                         WARPS * moving + (double)turns * solving,
+                         moving + (double)divide_up(turns, WARPS) * solving);
+}
+
+static bool plan_substitution(planner *planner, system_params p, const matrix *a, const matrix *b,
+                              const matrix *pivots, double most_cycles) {
+    if (b->cols > MOST_RIGHT_SIDES) return false;
+    double by_threads = substitution_cycles(planner->gpu, &small_solve, &p, b);
+    double by_warps = substitution_cycles(planner->gpu, &warp_solve, &p, b);
+    p.team.value = (uint32_t)b->cols;
+    return fmin(by_threads, by_warps) < most_cycles &&
+           emit_systems(planner, by_warps < by_threads ? &warp_solve : &small_solve, p, a, b,
+                        pivots);
+}
+
+bool plan_small_solve(planner *planner, const solve_op *op, double most_cycles) {
     const matrix *a = &op->a;
     /* The other half is fetched too, so it must be there. */
-    if (a->row_growth || a->col_growth || a->below + a->above < ALL_DIAGONALS ||
-        op->b.cols > SYSTEM_THREADS)
-        return INFINITY;
-    int64_t bytes = a->rows * (a->cols + op->b.cols) * element_size(a->type);
-    double systems = (double)systems_in_block(gpu, op->batch, bytes, op->b.cols);
-    double n = (double)a->rows, cols = (double)op->b.cols, term = issue_cycles(gpu, a->type);
-    double solving = n * n / 2 * (term + TO_FETCH_TERM) + n * TO_DIVIDE * (1 + term / 2);
-    double moving = TO_START + ceil(systems * n * (n + 2 * cols) / SYSTEM_THREADS) * TO_MOVE_ENTRY;
-    return launch_cycles(gpu, (double)op->batch / systems,
-                         moving * SYSTEM_THREADS / WARP + ceil(systems * cols / WARP) * solving,
-                         moving + solving);
-}
-
-bool plan_small_solve(planner *planner, const solve_op *op) {
-    const matrix *a = &op->a;
+    if (a->row_growth || a->col_growth || a->below + a->above < ALL_DIAGONALS) return false;
     system_params p = {.batch = op->batch, .alpha = op->alpha};
     *(is_lower(a) ? &p.lower : &p.upper) = a->unit_diagonal ? UNIT_TRIANGLE : WHOLE_TRIANGLE;
-    return plan_substitution(planner, p, a, &op->b, &(matrix){0});
+    return plan_substitution(planner, p, a, &op->b, &(matrix){0}, most_cycles);
 }
 
 /* Each SM needs a warp of systems, and the shared memory for a few. */
@@ -136,5 +167,8 @@ bool plan_system(planner *planner, const system_op *op) {
     p.lower = op->is_transposed ? WHOLE_TRIANGLE : UNIT_TRIANGLE;
     p.upper = op->is_transposed ? UNIT_TRIANGLE : WHOLE_TRIANGLE;
     p.undoes_pivots = op->is_transposed;
-    return plan_substitution(planner, p, &op->a, &op->b, &op->pivots);
+    /* The other way has two leaves, and a launch that exchanges rows. */
+    const double leaves = 2.4, to_launch = 7000;
+    double by_leaves = leaves * leaf_cycles(planner->gpu, &op->b, op->batch) + to_launch;
+    return plan_substitution(planner, p, &op->a, &op->b, &op->pivots, by_leaves);
 }

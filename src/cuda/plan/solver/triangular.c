@@ -4,10 +4,17 @@
 
 TRIANGULAR_KERNELS(DECLARE_KERNEL)
 
+/* A batch of such leaves keeps few warps busy. Halves are quicker, though a product joins them. */
+static bool is_better_halved(const gpu *gpu, const solve_op *op) {
+    enum { HIGHEST_ORDER = 64, FEWEST_COLS = 48, ROW_BYTES = 768 };
+    return op->b.rows > HIGHEST_ORDER && op->batch >= gpu->sms &&
+           larger(op->b.cols, FEWEST_COLS) * element_size(op->b.type) >= ROW_BYTES;
+}
+
 bool plan_solve(planner *planner, const solve_op *op) {
-    double by_leaf = leaf_cycles(planner->gpu, op);
-    if (small_solve_cycles(planner->gpu, op) < by_leaf && plan_small_solve(planner, op))
-        return true;
+    double by_leaf = leaf_cycles(planner->gpu, &op->b, op->batch);
+    if (plan_small_solve(planner, op, by_leaf)) return true;
+    if (is_better_halved(planner->gpu, op)) return false;
     if (op->b.cols == 1 && plan_vector_solve(planner, op)) return true;
     if (isinf(by_leaf)) return false;
     plan_leaf(planner, op);
