@@ -372,6 +372,8 @@ static void emit_packing(planner *planner, const planes_plan *plan, const produc
             counts[side] =
                 sums * (of_halves ? x[side].groups : (int64_t)x[side].strips * planes->chunks);
         double values = of_halves ? GROUP_LINES * planes->split_k : PLANES_STRIP * planes->chunk_k;
+        /* Where lines are short, the item that samples both operands reads the most. */
+        double sampled = of_halves ? 2.0 * PACK_THREADS * PACK_RUN * SECTOR_BYTES : 0;
         p.samplings = of_halves ? sums : 0;
         p.items_of_a = counts[0];
         emit(planner,
@@ -379,7 +381,7 @@ static void emit_packing(planner *planner, const planes_plan *plan, const produc
                      .type = op->compute,
                      .params = &p,
                      .items = p.samplings + counts[0] + (plan->packs_once ? 0 : counts[1]),
-                     .cost = {.bytes = values * per_value / 2 +
+                     .cost = {.bytes = fmax(values * per_value / 2, sampled) +
                                        8.0 * (double)larger(x[0].groups, x[1].groups),
                               .waits = values / PACK_THREADS / PACK_RUN + 4,
                               .conversions = has_plain_inputs(op) ? 0 : values},
