@@ -96,7 +96,7 @@ foreach(seed RANGE 200 239)
   list(APPEND many_seeds ${seed})
 endforeach()
 test_on(numeric TARGETS sim-maxwell sim-h100 COMMAND test_numeric "cublas[SZ]*@(_v2|Batched)" 2 100 101)
-test_on(numeric-gemv TARGETS sim gpu COMMAND test_numeric "cublas[SZ]gemv_v2" 2 ${many_seeds})
+test_on(numeric-gemv TARGETS sim sim-any gpu gpu-any COMMAND test_numeric "cublas[SZ]gemv_v2" 2 ${many_seeds})
 
 # The library, but with any method or layout that can take a product, however slow. On the simulator,
 # each of its launches must end within the planner's own bound.

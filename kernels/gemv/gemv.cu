@@ -1,6 +1,6 @@
-// A matrix times a vector, where the matrix is read once and at memory speed. A warp takes
-// GEMV_TILE rows of a few columns at a time. Entries that are not stored join no sum, so a NaN in
-// the vector spreads no further than BLAS lets it.
+// A triangular, banded or symmetric matrix times a vector, where the matrix is read once and at
+// memory speed. A warp takes GEMV_TILE rows of a few columns at a time. Entries that are not stored
+// join no sum, so a NaN in the vector spreads no further than BLAS lets it.
 #include "gemm/common/last_split.cuh"
 #include "gemm/common/tile_scheduler.cuh"
 #include "gemv/gemv.h"
@@ -58,7 +58,7 @@ template <int LENGTH> struct block_share {
 };
 
 // y = S x.
-template <class T> DEVICE void gemv_n(const gemv_params &p, slice work) {
+template <class T> DEVICE void gemv_n_structured(const gemv_params &p, slice work) {
     using share = block_share<GEMV_TILE>;
     const product_op &op = p.sum.op;
     auto [entry, i, split] = share(p, work);

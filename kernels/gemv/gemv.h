@@ -20,6 +20,6 @@ typedef struct {
 } gemv_params;
 
 #define GEMV_KERNELS(KERNEL)                                      \
-    KERNEL(gemv, gemv_n, gemv_params, GEMV_THREADS, 4)            \
+    KERNEL(gemv, gemv_n_structured, gemv_params, GEMV_THREADS, 4) \
     KERNEL(gemv, gemv_t_structured, gemv_params, GEMV_THREADS, 4) \
     KERNEL(gemv, symv, gemv_params, GEMV_THREADS, 4)

@@ -60,6 +60,7 @@ TEST(family_kernels_of_every_gpu_are_exact) {
         {"small_n", "small_n_", NATIVE | SIXTEEN_BITS, {900, 8, 300, 1, ANY_ALIGNMENT}},
         {"small_k", "small_k_", NATIVE, {300, 200, 8, 1, ANY_ALIGNMENT}},
         {"small_nk", "small_nk", NATIVE | SIXTEEN_BITS, {3000, 12, 12, 1, ANY_ALIGNMENT}},
+        {"gemv_n", "gemv_n_f", NATIVE, {300, 1, 2000, 2, ANY_ALIGNMENT}},
         {"long_k", "long_k", NATIVE, {60, 40, 3000, 1, ANY_ALIGNMENT}},
         {"small_mn", "small_mn", NATIVE | SIXTEEN_BITS, {12, 12, 9000, 1, ANY_ALIGNMENT}}};
     SKIP_UNLESS(target != ON_CPU, "it needs a GPU or the simulator");

@@ -17,6 +17,7 @@
 #include "gemm/small_mnk/direct_dense.h"
 #include "gemm/small_mnk/direct_mma.h"
 #include "gemm/small_nk/small_nk.h"
+#include "gemv/gemv_n.h"
 #include "gemv/ger.h"
 #include "routines/factor.h"
 #include "routines/solve.h"
@@ -124,6 +125,12 @@ static double terms_in(const step *step) {
         REQUIRE(step->items * p->tiles_in_block >= p->tiles && p->tiles <= INT32_MAX);
         int64_t batch = p->tiles / p->down.value / p->across.value;
         return (double)batch * p->rows * p->cols * p->k;
+    }
+    if (strcmp(name, "gemv_n") == 0) {
+        const gemv_n_params *p = step->params;
+        REQUIRE((int64_t)p->k_size * p->splits.value >= p->k && step->items <= INT32_MAX);
+        int64_t batch = step->items / p->blocks.value / p->splits.value;
+        return (double)p->rows * p->k * (double)batch;
     }
     if (strcmp(name, "ger") == 0) {
         const ger_params *p = step->params;

@@ -29,7 +29,8 @@ static const self_test cases[] = {{"sgemm NN 16", "direct"},
                                   {"sgemm NN 8 batch=2000", "batched"},
                                   {"dgemm NT 12 batch=200", "direct_mma"},
                                   {"ssyrk T 48x20000", "long_k"},
-                                  {"dgemv N 900", "gemv"},
+                                  {"dgemv N 900", "gemv_n"},
+                                  {"dtrmv N 900", "gemv"},
                                   {"dgemv T 900", "gemv_t"},
                                   {"dgemv T 40x20000", "short_columns"},
                                   {"ssymv 600", "symv"},
@@ -50,9 +51,11 @@ static const char gelu_product[] =
 /* Families that no case reaches. */
 static const char *const calls[] = {
     "cublasSrotg_v2 pointerMode=1",
-    "cublasSgetrsBatched trans=N n=5 nrhs=2 lda=5 ldb=5 batchSize=9",
+    "cublasSgetrsBatched trans=N n=5 nrhs=9 lda=5 ldb=5 batchSize=9",
+    "cublasSgetrsBatched trans=N n=24 nrhs=1 lda=24 ldb=24 batchSize=9",
     "cublasSgeqrfBatched m=9 n=4 batchSize=20 lda=9",
-    "cublasSgeqrfBatched m=90 n=40 batchSize=2 lda=90", gelu_product};
+    "cublasSgeqrfBatched m=90 n=40 batchSize=2 lda=90",
+    gelu_product};
 
 /* After one failure the rest would only repeat it. */
 static bool record(json_t *report, const char *name, const measurement *m, bool right) {

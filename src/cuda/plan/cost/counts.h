@@ -75,6 +75,7 @@
     KIND(CLASS_BATCHED, "batched")                       \
     KIND(CLASS_DIRECT, "direct")                         \
     KIND(CLASS_GEMV, "gemv")                             \
+    KIND(CLASS_GEMV_N, "gemv_n")                         \
     KIND(CLASS_GEMV_T, "gemv_t")                         \
     KIND(CLASS_SHORT_COLUMNS, "short_columns")           \
     KIND(CLASS_SYMV, "symv")                             \

@@ -18,7 +18,7 @@ static int lanes_for(const gpu *gpu, const product_op *op, int64_t terms) {
 }
 
 /* Behind a long sum, adding its splits early costs more than it saves. */
-static bool is_long(const gpu *gpu, const product_op *op) {
+static bool is_long_sum(const gpu *gpu, const product_op *op) {
     enum { LAUNCHES_REPAID = 4 };
     return reading_in_launches(gpu, op) > LAUNCHES_REPAID;
 }
@@ -45,7 +45,7 @@ static void emit_direct(planner *planner, const kernel *kernel, const direct_par
                          .bytes = DIRECT_THREADS * (per_thread * term_bytes +
                                                     2 * (double)cols * bytes_per_load(&op->c)),
                          .waits = per_thread},
-                .needs_even_spread = kernel != &direct_any && is_long(planner->gpu, op),
+                .needs_even_spread = kernel != &direct_any && is_long_sum(planner->gpu, op),
                 .shared_bytes = lanes > WARP ? DIRECT_THREADS / WARP * (int)element_size(C64) : 0});
 }
 

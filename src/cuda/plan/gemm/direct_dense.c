@@ -110,12 +110,17 @@ static gemm oriented(const gemm *g, int variant) {
     return variant & TURNED ? plain_gemm(transposed_product(&g->op)) : *g;
 }
 
+/* Tiles gain nothing where each entry of A is used once. */
+static int64_t most_terms(const product_op *op, const dense_layout *l) {
+    return MOST_TERMS_PER_THREAD * (op->c.cols == 1 ? l->ahead : 1);
+}
+
 void offer_direct_dense(chooser *chooser, const planner *planner, const gemm *g) {
     for (int variant = 0; variant < (may_turn(g) ? VARIANTS : TURNED); variant++) {
         gemm own = oriented(g, variant);
         if (variant & WIDE && (own.op.c.cols == 1 || g->one_pass)) continue;
         dense_layout l = layout_of(planner->gpu, &own, variant);
-        if (l.terms > MOST_TERMS_PER_THREAD) continue;
+        if (l.terms > most_terms(&own.op, &l)) continue;
         counts c = counts_of(planner->gpu, &own.op, &l);
         offer_split_k(chooser, planner, &g->op, whole_sum(&g->op), &c, variant);
     }
@@ -160,7 +165,8 @@ void plan_direct_dense(planner *planner, const gemm *g, int variant) {
                           .unit = unit_for(op->compute),
                           .bytes = DENSE_THREADS *
                                    (terms * term_bytes + 2 * cols * bytes_per_load(&op->c)),
-                          .waits = terms},
+                          .waits = fmin(terms, MOST_TERMS_PER_THREAD + 1)},
+                 .needs_even_spread = op->c.cols == 1 && is_long_stream(planner->gpu, op),
                  .shared_bytes = l.follows_columns
                                      ? (int)(DENSE_THREADS * l.cols * element_size(op->compute))
                                      : 0});

@@ -9,6 +9,7 @@
     FAMILY(gbmv)                \
     FAMILY(symv)                \
     FAMILY(gemv)                \
+    FAMILY(gemv_n)              \
     FAMILY(gemv_t)              \
     FAMILY(short_columns)       \
     FAMILY(ger)                 \

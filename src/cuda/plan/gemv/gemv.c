@@ -40,11 +40,12 @@ static const int64_t fewest_turns[] = {4, 16, 2};
 static bool lay_out(const planner *planner, const gemm *g, int variant, gemv_layout *l) {
     enum { WAVES_WANTED = 6 }; /* so that the last, partly filled one matters little */
     const product_op *op = &l->op;
-    if (!find_column_product(g, &l->op) || op->a.structure != GENERAL || narrow_band_width(&op->a))
+    if (!find_column_product(g, &l->op) || is_dense(&op->a) || op->a.structure != GENERAL ||
+        narrow_band_width(&op->a))
         return false;
     l->dots = !has_contiguous_columns(&op->a);
-    if (l->dots && (op->a.col_stride != 1 || op->a.col_growth || is_dense(&op->a))) return false;
-    l->kernel = l->dots ? &gemv_t_structured : &gemv_n;
+    if (l->dots && (op->a.col_stride != 1 || op->a.col_growth)) return false;
+    l->kernel = l->dots ? &gemv_t_structured : &gemv_n_structured;
     int64_t columns = GEMV_WARPS * GEMV_COLS(element_size(op->compute));
     l->outputs = l->dots ? columns : GEMV_TILE;
     l->turn = l->dots ? GEMV_TILE : columns;

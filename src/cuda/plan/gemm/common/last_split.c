@@ -18,8 +18,8 @@ static bool last_block_can_add(const product_op *op, int64_t splits, split_group
            trips_to_add(op, splits, group) <= MOST_TRIPS;
 }
 
-static bool ends_in_one_launch(const planner *planner, const product_op *op, split_k how,
-                               split_group group) {
+bool ends_in_one_launch(const planner *planner, const product_op *op, split_k how,
+                        split_group group) {
     return how.splits > 1 && rounds_of(op, how) == 1 &&
            last_block_can_add(op, how.splits, group,
                               scratch_left(planner->scratch) -

@@ -21,3 +21,7 @@ arrivals plan_last_split(planner *planner, const split_product *sum, split_group
 /* As plan_split_k(). Each round's kernel is to count its blocks with what `counted` then holds. */
 void plan_grouped_splits(planner *planner, const product_op *op, split_k how, split_group group,
                          round_emitter *emit_round, const void *layout, arrivals *counted);
+
+/* Whether there are splits, and the last block of each group can add them. */
+bool ends_in_one_launch(const planner *planner, const product_op *op, split_k how,
+                        split_group group);
