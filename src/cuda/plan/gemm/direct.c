@@ -127,14 +127,17 @@ static void offer_direct(chooser *chooser, const planner *planner, const gemm *g
     double rows = fmin((double)op->c.rows, (double)WARP / lanes), cols = WARP / rows / lanes;
     double lines = (op->a.row_stride == 1 ? lanes : rows) + (op->b.row_stride == 1 ? cols : lanes);
     double instructions = walks_storage(op) ? 50 : 100;
+    double stored = input_bytes(op) * (double)smaller(op->a.cols, op->a.below + op->a.above + 1) /
+                    (double)larger(1, op->a.cols);
+    /* Threads come back to a line for several terms, if L1 still has it. */
+    double dropped = fmax(0, 1 - (double)gpu->shared_per_sm / 2 * gpu->sms * own.waves / stored);
     counts c = {
         CLASS_DIRECT, .plain_unit = unit_for(op->compute),
         .of = {[PLAIN_OPERATIONS] = steps * WARP * real_terms(op),
                [INSTRUCTIONS] = steps * instructions,
                [LOADED_BYTES] = steps * (rows + cols) * lanes * (double)element_size(op->a.type),
-               [READ_BYTES] = input_bytes(op) *
-                              (double)smaller(op->a.cols, op->a.below + op->a.above + 1) /
-                              (double)larger(1, op->a.cols),
+               [L2_BYTES] = dropped * stored,
+               [READ_BYTES] = stored,
                [REQUESTS] = steps * lines,
                [SERIAL_INSTRUCTIONS] = own.waves * (double)terms * instructions,
                [ROUND_TRIPS] =

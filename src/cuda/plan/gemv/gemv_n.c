@@ -90,7 +90,10 @@ static void offer_gemv_n(chooser *chooser, const planner *planner, const gemm *g
         bool is_aligned = op->a.col_stride * element_size(op->compute) % SECTOR_BYTES == 0;
         c.of[REQUESTS] = c.of[LOADED_BYTES] / run * ceil(run / LINE_BYTES);
         c.of[SKEWED_REQUESTS] = is_aligned ? 0 : c.of[LOADED_BYTES] / run;
-        offer_grouped_splits(chooser, planner, op, l.how, l.block, &c, variant);
+        /* The last block waits for the others' partial sums, and adds them. */
+        c.of[STORE_WAITS] = l.how.splits > 1;
+        c.of[SERIAL_INSTRUCTIONS] = c.of[STORE_WAITS] * (double)(l.how.splits * l.lanes);
+        offer_split_k(chooser, planner, op, whole_sum(op), &c, variant);
     }
 }
 
