@@ -41,12 +41,13 @@ else()
   message(STATUS "No nvcc: this build has the CPU back end, but no kernels for a real GPU")
 endif()
 
-# kernel_family(<name> TYPES f32 c32 ... [FROM <sm>] [HOPPER] [FLAGS ...]) builds <name>.cu of the current folder.
+# kernel_family(<name> TYPES f32 c32 ... [FROM <sm>] [BEFORE <sm>] [HOPPER] [FLAGS ...]) builds <name>.cu of the current folder.
+# GPUs from BEFORE on have a better family, and compile this one's PTX only to stand in for others.
 # Its modules are also listed for the simulator, in the global property BALLAST_SIMULATED_MODULES, as
 # "<module>|<source>|<type>".
 function(kernel_family path)
   cmake_path(GET path FILENAME family)
-  cmake_parse_arguments(PARSE_ARGV 1 arg HOPPER FROM "TYPES;FLAGS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg HOPPER "FROM;BEFORE" "TYPES;FLAGS")
   set(source ${CMAKE_CURRENT_SOURCE_DIR}/${path}.cu)
   if(NOT arg_FROM OR arg_FROM LESS oldest)
     set(arg_FROM ${oldest})
@@ -54,7 +55,9 @@ function(kernel_family path)
   set(targets -gencode=arch=compute_${arg_FROM},code=compute_${arg_FROM})
   string(REGEX REPLACE ".$" 0 first_of_major "${arg_FROM}")
   foreach(arch IN LISTS BALLAST_ARCHITECTURES)
-    if(arch VERSION_GREATER_EQUAL arg_FROM)
+    if(arg_BEFORE AND arch VERSION_GREATER_EQUAL arg_BEFORE)
+      continue()
+    elseif(arch VERSION_GREATER_EQUAL arg_FROM)
       list(APPEND targets -gencode=arch=compute_${arch},code=sm_${arch})
     elseif(arch VERSION_GREATER_EQUAL first_of_major)
       # Code for sm_86 also serves sm_89, which must not be left to compile its FP8 from PTX.

@@ -32,12 +32,17 @@ foreach(row IN LISTS modules ITEMS "probes|${CMAKE_CURRENT_SOURCE_DIR}/checks/pr
   add_library(sim_${module} MODULE ${CMAKE_CURRENT_BINARY_DIR}/${module}.cpp)
   target_include_directories(sim_${module} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
   target_compile_definitions(sim_${module} PRIVATE ELEMENT=${type})
-  # Warnings are left to nvcc, which understands the pragmas. Sanitized code at -O3 takes longer
-  # to compile than it saves in the tests.
+  # Higher levels take longer to compile than they save in the tests, above all where the
+  # simulator's tensor cores do the arithmetic.
+  if(source MATCHES "/large/(wgmma|mma_sync)/")
+    set(level $<IF:$<BOOL:${BALLAST_SANITIZE}>,-Og,-O2>)
+  else()
+    set(level $<IF:$<BOOL:${BALLAST_SANITIZE}>,-O1,-O3>)
+  endif()
+  # Warnings are left to nvcc, which understands the pragmas.
   target_compile_options(sim_${module} PRIVATE -std=c++17 -fno-exceptions -fno-rtti -fno-plt
                          -fno-strict-aliasing -fno-math-errno -fvisibility=hidden
-                         -w -Wno-psabi $<$<BOOL:${BALLAST_SANITIZE}>:-O1>
-                         $<$<BOOL:${HOST_HAS_FMA}>:-mfma -mf16c>)
+                         -w -Wno-psabi ${level} $<$<BOOL:${HOST_HAS_FMA}>:-mfma -mf16c>)
   target_link_libraries(sim_${module} PRIVATE sim_driver)
   set_target_properties(sim_${module} PROPERTIES PREFIX "" OUTPUT_NAME ${module}
                         LINK_DEPENDS_NO_SHARED ON

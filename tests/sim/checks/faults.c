@@ -67,8 +67,17 @@ static int fail_in_the_call(const void *argument) {
     return STRUCK;
 }
 
+/* Under ASan a fork is slow, so there the sweeps take the errors in turn. */
+#ifdef __SANITIZE_ADDRESS__
+enum { ERRORS_IN_SWEEP = 1 };
+#else
+enum { ERRORS_IN_SWEEP = sizeof errors / sizeof *errors };
+#endif
+
 static void sweep(int (*body)(const void *), trial *t) {
-    for (size_t e = 0; e < sizeof errors / sizeof *errors; e++) {
+    static size_t turn;
+    for (int done = 0; done < ERRORS_IN_SWEEP; done++) {
+        size_t e = turn++ % (sizeof errors / sizeof *errors);
         int outcome = STRUCK;
         for (t->fault = (sim_fault){.error = errors[e]}; outcome == STRUCK; t->fault.after++)
             outcome = in_child(body, t);
