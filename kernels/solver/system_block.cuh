@@ -5,6 +5,21 @@
 #include "kernel.cuh"
 #include "solver/systems.h"
 
+template <class T> struct staged_matrix {
+    T *entries;
+    int pitch;
+    bool conjugated;
+
+    DEVICE T operator()(int i, int j) const {
+        return conjugate_if(conjugated, entries[i + j * pitch]);
+    }
+};
+
+template <class T> struct staged_column {
+    T *entries;
+    DEVICE T &operator()(int i, int = 0) const { return entries[i]; }
+};
+
 template <class T> struct system_block {
     enum { A, B, VECTOR };
     const system_params &p;

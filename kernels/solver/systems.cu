@@ -1,169 +1,10 @@
 // Batches of small triangular, LU and least-squares systems, and of QR factors, in one pass through
-// memory. A block stages as many as it has threads for, and a thread takes one column of one, or
-// all of a tiny one. Memory bounds low orders, and shared memory high ones.
-#include "core/ops/solvers.h"
+// memory. A block stages as many as it has threads for. A thread or a warp takes one column of one,
+// or a thread all of a tiny one. Memory bounds low orders, and shared memory high ones.
 #include "operands.cuh"
-#include "solver/divisor.cuh"
-#include "solver/system_block.cuh"
-#include "solver/team_arithmetic.cuh"
-
-#include <device_steps.cuh>
+#include "solver/system_solves.cuh"
 
 using namespace ballast::steps;
-
-template <class T> struct staged_matrix {
-    T *entries;
-    int pitch;
-    bool conjugated;
-
-    DEVICE T operator()(int i, int j) const {
-        return conjugate_if(conjugated, entries[i + j * pitch]);
-    }
-};
-
-template <class T> struct staged_column {
-    T *entries;
-    DEVICE T &operator()(int i, int = 0) const { return entries[i]; }
-};
-
-template <class T>
-DEVICE void exchange_rows(staged_column<T> x, const int32_t *pivots, int order, bool undo) {
-    for (int step = 0; step < order; step++) {
-        int i = undo ? order - 1 - step : step, other = int(pivot_row(pivots[i], i, order));
-        T displaced = x(i);
-        x(i) = x(other);
-        x(other) = displaced;
-    }
-}
-
-// R's diagonal is real.
-template <class T> DEVICE auto over_diagonal_of(staged_matrix<T> r) {
-    return [=](T value, int i) {
-        real_of<T> divisor = real_part(r(i, i));
-        return from_parts<T>(real_part(value) / divisor, imaginary_part(value) / divisor);
-    };
-}
-
-// A team shares the slow part of its complex divisions. Each factor takes its divisor's place.
-template <class T> struct staged_diagonal {
-    staged_matrix<T> a;
-    middling_divisor<T> *reals;
-
-    DEVICE T &factor(int i) const { return a.entries[i * (a.pitch + 1)]; }
-
-    DEVICE void prepare(int i) const {
-        prepared_divisor<T> divisor(a(i, i));
-        factor(i) = divisor.factor;
-        reals[i] = divisor.real;
-    }
-
-    DEVICE T divide(T x, int i) const {
-        if constexpr (traits<T>::complex)
-            return prepared_divisor<T>(factor(i), reals[i]).divide(x);
-        else
-            return x / a(i, i);
-    }
-};
-
-template <class T> DEVICE void solve_by_threads(const system_block<T> &block, T alpha) {
-    const system_params &p = block.p;
-    T *entries = block.entries_of(block.system);
-    staged_matrix<T> a = {entries, p.pitch, p.a.global.conjugated};
-    staged_diagonal<T> diagonal = {
-        a, reinterpret_cast<middling_divisor<T> *>(entries + p.divisors_place)};
-    if (traits<T>::complex && p.divisors_place) {
-#pragma unroll 1
-        for (int i = block.column; i < p.order && block.has_column(); i += p.team.value)
-            diagonal.prepare(i);
-        __syncthreads();
-    }
-    if (block.has_column()) {
-        staged_column<T> x = {entries + p.b.place + block.column * p.pitch};
-        const auto *pivots = reinterpret_cast<const int32_t *>(entries + p.vector.place);
-        bool has_pivots = p.vector.elements;
-        if (!is_one(alpha))
-            for (int i = 0; i < p.order; i++) x(i) = scaled(alpha, x(i));
-        if (has_pivots && !p.undoes_pivots) exchange_rows(x, pivots, p.order, false);
-        for_each<2>([&](int is_upper) {
-            if (triangle_use use = is_upper ? p.upper : p.lower)
-                substitute_column<team_arithmetic<T>, T, sizeof(T) < 16 ? 8 : 6>(
-                    a, x, 0, p.order, !is_upper, [&](T value, int i) {
-                        return use == UNIT_TRIANGLE ? value : diagonal.divide(value, i);
-                    });
-        });
-        if (has_pivots && p.undoes_pivots) exchange_rows(x, pivots, p.order, true);
-    }
-}
-
-// A whole warp calls this. Each lane traces its rows back through the exchanges.
-template <class T>
-DEVICE void gather_rows(staged_column<T> x, const int32_t *pivots, int order, bool undo) {
-    constexpr int OWN = HIGHEST_SYSTEM_ORDER / WARP;
-    int from[OWN];
-    for_each<OWN>([&](int r) { from[r] = min(r * WARP + int(threadIdx.x % WARP), order - 1); });
-#pragma unroll 4
-    for (int step = 0; step < order; step++) {
-        int i = undo ? step : order - 1 - step, other = int(pivot_row(pivots[i], i, order));
-        for (int &row : from) row = row == i ? other : row == other ? i : row;
-    }
-    T moved[OWN];
-    for_each<OWN>([&](int r) { moved[r] = x(from[r]); });
-    __syncwarp();
-    for_each<OWN>([&](int r) {
-        if (int i = r * WARP + threadIdx.x % WARP; i < order) x(i) = moved[r];
-    });
-    __syncwarp();
-}
-
-// A whole warp calls this, and a lane takes a row of each group of 32.
-template <class T>
-DEVICE void substitute_by_lanes(staged_matrix<T> a, staged_column<T> x, int order, bool is_lower,
-                                bool is_unit, T alpha) {
-    int first = is_lower ? 0 : order - 1, down = is_lower ? 1 : -1, lane = threadIdx.x % WARP;
-#pragma unroll 1
-    for (int done = 0; done < order; done += WARP) {
-        int rows = min(order - done, WARP), i = first + down * (done + min(lane, rows - 1));
-        T rest = scaled(alpha, x(i));
-        prepared_divisor<T> divisor(a(i, i));
-#pragma unroll 4
-        for (int step = 0, t = first; step < done; step++, t += down)
-            rest = multiply_add(-a(i, t), x(t), rest);
-        auto eliminate = [&](auto solution) {
-#pragma unroll 4
-            for (int step = 0, t = first + down * done; step < rows - 1; step++, t += down) {
-                T lessened = multiply_add(-a(i, t), from_lane(solution(), step), rest);
-                if (lane > step) rest = lessened;
-            }
-            rest = solution();
-        };
-        is_unit ? eliminate([&] { return rest; }) : eliminate([&] { return divisor.divide(rest); });
-        __syncwarp();
-        if (lane < rows) x(i) = rest;
-        __syncwarp();
-    }
-}
-
-template <class T> DEVICE void solve_by_warps(const system_block<T> &block, T alpha) {
-    const system_params &p = block.p;
-#pragma unroll 1
-    for (uint32_t next = threadIdx.x / WARP; next < block.count * p.team.value;
-         next += blockDim.x / WARP) {
-        uint32_t system = next;
-        int column = divmod(system, p.team);
-        T *entries = block.entries_of(system), scale = alpha;
-        staged_column<T> x = {entries + p.b.place + column * p.pitch};
-        const auto *pivots = reinterpret_cast<const int32_t *>(entries + p.vector.place);
-        if (p.vector.elements && !p.undoes_pivots) gather_rows(x, pivots, p.order, false);
-#pragma unroll 1
-        for (int is_lower = 1; is_lower >= 0; is_lower--)
-            if (triangle_use use = is_lower ? p.lower : p.upper) {
-                substitute_by_lanes<T>({entries, p.pitch, p.a.global.conjugated}, x, p.order,
-                                       is_lower, use == UNIT_TRIANGLE, scale);
-                scale = convert<T>(1);
-            }
-        if (p.vector.elements && p.undoes_pivots) gather_rows(x, pivots, p.order, true);
-    }
-}
 
 template <class T, class Solve>
 DEVICE void solve_staged(const system_params &p, slice work, Solve solve) {
@@ -185,6 +26,14 @@ template <class T> DEVICE void small_solve(const system_params &p, slice work) {
 }
 template <class T> DEVICE void warp_solve(const system_params &p, slice work) {
     solve_staged<T>(p, work, [](const auto &block, T alpha) { solve_by_warps(block, alpha); });
+}
+
+// R's diagonal is real.
+template <class T> DEVICE auto over_diagonal_of(staged_matrix<T> r) {
+    return [=](T value, int i) {
+        real_of<T> divisor = real_part(r(i, i));
+        return from_parts<T>(real_part(value) / divisor, imaginary_part(value) / divisor);
+    };
 }
 
 template <class T> struct block_team : team_arithmetic<T> {

@@ -29,7 +29,8 @@ static void draw_system(cudaDataType type, int n, generator *g) {
     lu.type = type;
     lu.n = n;
     for (int e = 0; e < n * n; e++) {
-        value pivot = (one_in(g, 2) ? 2 : -1) * (is_complex_type() && one_in(g, 2) ? I : 1);
+        value pivot = one_in(g, 2) ? 2 : -1;
+        if (is_complex_type() && one_in(g, 2)) pivot *= I;
         lu.factors[e] = e % n == e / n ? pivot : draw_unit(g) / (e % n > e / n ? 4 : 1);
     }
     for (int e = 0; e < n * n; e++) {

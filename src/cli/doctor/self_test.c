@@ -76,8 +76,11 @@ static bool record(json_t *report, const char *name, const measurement *m, bool 
 static measurement ask_for(worker *w, self_test test) {
     request r = {.is_brief = true};
     snprintf(r.family, sizeof r.family, "%s", test.family);
-    parse_case(test.text, &r.what);
-    return ask(w, r);
+    const char *flaw = parse_case(test.text, &r.what);
+    if (!flaw) return ask(w, r);
+    measurement refused = {0};
+    snprintf(refused.problem, sizeof refused.problem, "%s", flaw);
+    return refused;
 }
 
 static bool run_cases(json_t *report) {
