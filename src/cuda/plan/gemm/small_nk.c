@@ -89,14 +89,15 @@ static void plan_small_nk(planner *planner, const gemm *g, int variant) {
     locate_along_runs(&p.a, &op.a, SMALL_NK_THREADS);
     locate_tile(&p.acc, &op.c, SMALL_NK_THREADS);
     double terms = (double)p.rows * p.k * p.width * p.subtiles_across.value;
-    emit(planner,
-         &(step){.kernel = &small_nk,
-                 .type = op.compute,
-                 .params = &p,
-                 .items = p.tiles.value * op.batch,
-                 .cost = {terms * multiply_add_flops(op.compute), unit_for(op.compute),
-                          2.0 * shared_bytes_of(&p) + p.k * p.n * SECTOR_BYTES, .waits = 4},
-                 .shared_bytes = shared_bytes_of(&p)});
+    double bytes = shared_bytes_of(&p) + block_bytes(&op.a, p.rows, p.k) +
+                   2 * block_bytes(&op.c, p.rows, p.n) + p.k * p.n * SECTOR_BYTES;
+    emit(planner, &(step){.kernel = &small_nk,
+                          .type = op.compute,
+                          .params = &p,
+                          .items = p.tiles.value * op.batch,
+                          .cost = {terms * multiply_add_flops(op.compute), unit_for(op.compute),
+                                   bytes, .waits = 4},
+                          .shared_bytes = shared_bytes_of(&p)});
 }
 
 const gemm_family small_nk_family = {"small_nk", offer_small_nk, plan_small_nk, .fuses = false};

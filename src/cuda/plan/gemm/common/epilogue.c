@@ -197,13 +197,17 @@ counts copy_counts(const gpu *gpu, const matrix *from, const matrix *to, int64_t
     double entries = (double)to->rows * (double)to->cols * (double)batch;
     bool is_quick = from->type == to->type ? is_dense(from) || batch == 1
                                            : is_dense(from) && !is_complex(from->type);
+    bool is_repack = has_runs(from) && from->type == to->type;
+    /* A thread that transposes reads several runs before it can write one. */
+    bool transposes = (from->row_stride == 1) != (to->row_stride == 1);
     return (counts){
-        has_runs(from) && from->type == to->type ? CLASS_REPACK : CLASS_PASS,
+        is_repack ? CLASS_REPACK : CLASS_PASS,
         .of = {[READ_BYTES] = bytes_in(from, batch),
                [WRITTEN_BYTES] = bytes_in(to, batch),
                [REQUESTS] =
                    entries / (double)(from->row_stride == 1 ? from->rows : from->cols) / gpu->sms,
                [RESULTS] = is_quick ? 0 : 8 * entries / gpu->sms,
                [ROUND_TRIPS] = is_quick ? 1 : 8,
+               [SERIAL_INSTRUCTIONS] = is_repack && transposes ? 200 : 0,
                [LAUNCHES] = 1}};
 }
