@@ -140,13 +140,16 @@ static void plan_batched(planner *planner, const gemm *g, int variant) {
                         .beta = op.beta};
     double terms = (double)(entries * threads_per_entry(&op) * BATCHED_ROWS * BATCHED_COLS * p.k);
     int shared_bytes = p.a.bytes + p.b.bytes + p.acc.bytes;
+    double entry_bytes = block_bytes(&op.a, p.m, p.k) + block_bytes(&op.b, p.k, p.n) +
+                         2 * block_bytes(&op.c, p.m, p.n);
     double scattered_bytes = op.c.indirect ? 4.0 * LINE_BYTES * p.entries : 0;
     emit(planner, &(step){.kernel = op.c.indirect ? &batched_indirect : &batched,
                           .type = op.compute,
                           .params = &p,
                           .items = divide_up(op.batch, entries),
                           .cost = {terms * multiply_add_flops(op.compute), unit_for(op.compute),
-                                   2.0 * shared_bytes + scattered_bytes, .waits = 6},
+                                   shared_bytes + (double)entries * entry_bytes + scattered_bytes,
+                                   .waits = 6},
                           .shared_bytes = shared_bytes});
 }
 
