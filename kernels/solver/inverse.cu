@@ -70,7 +70,7 @@ DEVICE bool stage_factors(staged_factors<T, ORDER> &factors, const invert_op &op
         int target = own;
         for (int k = n - 1; k >= 0; k--) {
             int other = factors.exchanges[k];
-            target = target == k ? other : target == other ? k : target;
+            target = exchanged(target, k, other);
         }
         factors.targets[own] = target;
         factors.diagonal[own] = factors.columns[own][own];

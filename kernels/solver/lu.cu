@@ -88,7 +88,7 @@ template <class T, int ROWS> struct held_rows {
         T divisor = is_zero(pivot[0]) ? convert<T>(1) : pivot[0], multiplier[ROWS];
 #pragma unroll
         for (int r = 0; r < ROWS; r++) {
-            place[r] = place[r] == chosen ? k : place[r] == k ? chosen : place[r];
+            place[r] = exchanged(place[r], chosen, k);
             multiplier[r] = quotient(place[r] > k ? row[r][0] : divisor, divisor);
             if (place[r] > k) store(a.at(home(r), k), multiplier[r]);
         }

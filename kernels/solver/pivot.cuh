@@ -64,6 +64,9 @@ DEVICE uint32_t winning_tag_in_block(claim<R> mine, uint32_t warp_winner, claim<
     return winning_tag(lane < blockDim.x / WARP ? shared[lane] : claim<R>{});
 }
 
+// Where `row` is after rows a and b have changed places.
+DEVICE int exchanged(int row, int a, int b) { return row == a ? b : row == b ? a : row; }
+
 // What a run of up to 32 exchanges does to the two rows that this lane's exchange names. Tracing
 // the rows in registers turns a chain of dependent swaps into one gather.
 struct row_moves {
@@ -79,7 +82,7 @@ DEVICE row_moves trace_exchanges(const int32_t *pivots, int first, int count, in
 #pragma unroll 4
     for (int step = 0; step < count; step++) {
         int k = undo ? step : count - 1 - step, a = first + k, b = from_lane(other, k);
-        for (int &row : moves.from) row = row == a ? b : row == b ? a : row;
+        for (int &row : moves.from) row = exchanged(row, a, b);
     }
     return moves;
 }

@@ -31,7 +31,7 @@ template <int N, class T> struct held_row {
         uint32_t tag = winning_tag(claim_of(candidate, own_tag, pivoting & eligible), N);
         int chosen = tag / WARP;
         if (a.lane == k) own_choice = chosen;
-        place = place == chosen ? k : place == k ? chosen : place;
+        place = exchanged(place, chosen, k);
         return tag % WARP;
     }
 
@@ -109,7 +109,7 @@ template <int N, class T> DEVICE int permuted_row(const small_matrix<N, T> &a, i
     int row = a.lane;
     for (int k = 0; k < a.order; k++) {
         int chosen = a.from_member(own_choice, k);
-        row = row == k ? chosen : row == chosen ? k : row;
+        row = exchanged(row, k, chosen);
     }
     return row;
 }

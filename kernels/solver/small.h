@@ -24,9 +24,13 @@ typedef struct {
 
 /* Each length of row has a kernel with the registers that it needs, so that many blocks can wait
  * together. */
-#define SMALL_BLOCKS(row_bytes, size) \
-    ((row_bytes) <= 64 ? 8 : (row_bytes) <= 128 ? 6 : (row_bytes) > 256 ? 3 : (size) < 16 ? 5 : 4)
-#define SMALL_KERNELS(KERNEL, size)                                                          \
-    KERNEL(small, small_lu_8, small_params, SMALL_THREADS, SMALL_BLOCKS(8 * (size), size))   \
-    KERNEL(small, small_lu_16, small_params, SMALL_THREADS, SMALL_BLOCKS(16 * (size), size)) \
-    KERNEL(small, small_lu_32, small_params, SMALL_THREADS, SMALL_BLOCKS(32 * (size), size))
+#define SMALL_BLOCKS(lanes, size)  \
+    ((lanes) * (size) <= 64    ? 8 \
+     : (lanes) * (size) <= 128 ? 6 \
+     : (size) < 16             ? 5 \
+     : (lanes) < WARP          ? 4 \
+                               : 3)
+#define SMALL_KERNELS(KERNEL, size)                                                 \
+    KERNEL(small, small_lu_8, small_params, SMALL_THREADS, SMALL_BLOCKS(8, size))   \
+    KERNEL(small, small_lu_16, small_params, SMALL_THREADS, SMALL_BLOCKS(16, size)) \
+    KERNEL(small, small_lu_32, small_params, SMALL_THREADS, SMALL_BLOCKS(32, size))

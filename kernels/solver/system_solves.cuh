@@ -2,8 +2,8 @@
 // instructions, and a warp for each has the shortest chain.
 #pragma once
 
-#include "core/ops/solvers.h"
 #include "solver/divisor.cuh"
+#include "solver/pivot.cuh"
 #include "solver/system_block.cuh"
 #include "solver/team_arithmetic.cuh"
 
@@ -80,7 +80,7 @@ DEVICE void gather_rows(staged_column<T> x, const int32_t *pivots, int order, bo
 #pragma unroll 4
     for (int step = 0; step < order; step++) {
         int i = undo ? step : order - 1 - step, other = int(pivot_row(pivots[i], i, order));
-        for (int &row : from) row = row == i ? other : row == other ? i : row;
+        for (int &row : from) row = exchanged(row, i, other);
     }
     T moved[OWN];
     for_each<OWN>([&](int r) { moved[r] = x(from[r]); });

@@ -1,14 +1,13 @@
 // The kernels' numbers, as the steps that they share with device.cuh ask for them.
 #pragma once
 
-#include "solver/quotient.cuh"
+#include "numbers.cuh"
 
 template <class T> struct team_arithmetic {
     using real = real_of<T>;
 
     static DEVICE T multiply_add(T a, T b, T c) { return ::multiply_add(a, b, c); }
     static DEVICE T negated(T a) { return -a; }
-    static DEVICE T quotient(T a, T b) { return ::quotient(a, b); }
     static DEVICE bool is_zero(T a) { return ::is_zero(a); }
     static DEVICE real re(T a) { return real_part(a); }
     static DEVICE real im(T a) { return imaginary_part(a); }

@@ -68,7 +68,7 @@ template <class T, int ORDER> struct held_factors : held_matrix<T, ORDER> {
         T multipliers[ROWS];
 #pragma unroll
         for (int r = 0; r < ROWS; r++) {
-            place[r] = place[r] == chosen ? k : place[r] == k ? chosen : place[r];
+            place[r] = exchanged(place[r], chosen, k);
             multipliers[r] = step.multipliers[home(r)];
         }
         T above[COLS];
