@@ -128,19 +128,32 @@ TEST(a_long_sum_keeps_its_one_launch_when_the_sets_of_counters_run_out) {
     SUCCEEDS(cublasSetPointerMode(handle, CUBLAS_POINTER_MODE_HOST));
 }
 
+/* Destroying the last handle frees a test's arenas. Else the janitor would, at a moment of its own,
+ * while the next test reads free memory. */
+static int close_handle(void **state) {
+    (void)state;
+    return cublasDestroy(handle);
+}
+
+static int open_handle(void **state) {
+    (void)state;
+    handle = make_handle();
+    return cublasSetStream(handle, (cudaStream_t)CU_STREAM_PER_THREAD);
+}
+
+#define WITH_HANDLE(test) cmocka_unit_test_setup_teardown(test, open_handle, close_handle)
+
 int main(void) {
     setenv("BALLAST_SCRATCH_MB", "32", 1);
     setenv("BALLAST_EMULATION", "always", 1);
     make_context(0);
-    handle = make_handle();
     SUCCEEDS(cuMemAlloc_v2((void **)&matrices, sizeof *matrices * 3 * OTHER_ORDER * OTHER_ORDER));
     SUCCEEDS(cuMemAlloc_v2((void **)&next_workspace, (size_t)2 * GRAPHS * WORKSPACE_BYTES));
-    SUCCEEDS(cublasSetStream(handle, (cudaStream_t)CU_STREAM_PER_THREAD));
     SUCCEEDS(cublasSetLoggerCallback(note_launches));
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_repeated_call_keeps_its_scratch_up_to_eight_times_the_cap),
-        cmocka_unit_test(a_call_that_was_short_of_scratch_stays_so_while_a_graph_holds_it),
-        cmocka_unit_test(a_long_sum_keeps_its_one_launch_after_many_other_workspaces),
-        cmocka_unit_test(a_long_sum_keeps_its_one_launch_when_the_sets_of_counters_run_out)};
-    return cmocka_run_group_tests(tests, NULL, NULL) || cublasDestroy(handle);
+        WITH_HANDLE(a_repeated_call_keeps_its_scratch_up_to_eight_times_the_cap),
+        WITH_HANDLE(a_call_that_was_short_of_scratch_stays_so_while_a_graph_holds_it),
+        WITH_HANDLE(a_long_sum_keeps_its_one_launch_after_many_other_workspaces),
+        WITH_HANDLE(a_long_sum_keeps_its_one_launch_when_the_sets_of_counters_run_out)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
 }
