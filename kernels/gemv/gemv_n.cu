@@ -109,11 +109,11 @@ template <class T> DEVICE void gemv_n(const gemv_n_params &p, slice work) {
             static_cast<T *>(p.partials) + int64_t(share.entry) * splits * p.rows + share.top;
         if (own < share.rows) store(partials + int64_t(share.split) * p.rows + own, total);
         if (!is_last_block(p.counted, share.entry * p.blocks.value + share.block)) return;
-        int lanes = GEMV_N_THREADS / GEMV_N_OWN >> p.lanes_log2;
+        int lanes = GEMV_N_ADDING_LANES(p.lanes_log2);
         lane = own & (lanes - 1);
         own >>= __ffs(lanes) - 1;
         total = convert<T>(
-            warp_sum(sum_of_splits<SPLITS_IN_FLIGHT(sizeof(T)) / 2>(
+            warp_sum(sum_of_splits<GEMV_N_SPLITS_IN_FLIGHT(sizeof(T))>(
                          partials + own, p.rows, own < share.rows ? splits : 0, lane, lanes),
                      lanes));
     }

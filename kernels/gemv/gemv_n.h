@@ -12,6 +12,11 @@ enum {
 /* The columns that a lane reads in a turn: as many as its registers hold. */
 #define GEMV_N_COLS(element_bytes) (96 / (element_bytes) / GEMV_N_OWN)
 
+/* The last block adds the partial sums. So many threads share a row's, each with so many loads on
+ * their way. Shorter code matters more here than the trips that add_splits() would save. */
+#define GEMV_N_ADDING_LANES(lanes_log2) (GEMV_N_THREADS / GEMV_N_OWN >> (lanes_log2))
+#define GEMV_N_SPLITS_IN_FLIGHT(element_bytes) (SPLITS_IN_FLIGHT(element_bytes) / 2)
+
 /* Shared memory has what the end needs of the parameters, and then the warps' sums. */
 enum { GEMV_N_ENDING_BYTES = 48 };
 

@@ -61,12 +61,29 @@ TEST(family_kernels_of_every_gpu_are_exact) {
         {"small_k", "small_k_", NATIVE, {300, 200, 8, 1, ANY_ALIGNMENT}},
         {"small_nk", "small_nk", NATIVE | SIXTEEN_BITS, {3000, 12, 12, 1, ANY_ALIGNMENT}},
         {"gemv_n", "gemv_n_f", NATIVE, {300, 1, 2000, 2, ANY_ALIGNMENT}},
+        {"gemv_t", "gemv_t", NATIVE, {300, 1, 2000, 2, ANY_ALIGNMENT}},
         {"long_k", "long_k", NATIVE, {60, 40, 3000, 1, ANY_ALIGNMENT}},
         {"small_mn", "small_mn", NATIVE | SIXTEEN_BITS, {12, 12, 9000, 1, ANY_ALIGNMENT}}};
     SKIP_UNLESS(target != ON_CPU, "it needs a GPU or the simulator");
     for (size_t i = 0; i < COUNT_OF(cases); i++) try_family(cases[i], rounds(4));
     try_family_with((family_case){"small_mn", "small_mn", 1 << DOUBLES, {8, 8, 3000, 1, ALIGNED}},
                     "small_mn_roomy", rounds(8));
+}
+
+/* Odd rounds have the seeds that transpose A. */
+TEST(family_kernels_for_short_columns_take_any_count_of_them) {
+    static const int counts[] = {2, 40, 103, 104, 700};
+    SKIP_UNLESS(target != ON_CPU, "it needs a GPU or the simulator");
+    for (int round = 0; round < rounds(60); round++) {
+        int is_turned = round % 2, length = (const int[]){17, 50, 103}[round % 3];
+        int count = counts[round % (int)COUNT_OF(counts)];
+        shape s = {is_turned ? count : length, 1, is_turned ? length : count, 3, ANY_ALIGNMENT};
+        watch_kernels();
+        assert_true(run_exact_trial_on(
+            "short_columns", (uint64_t)round * KINDS + (round / 30 % 2 ? DOUBLES : FLOATS_IN_FULL),
+            s));
+        assert_kernel_ran(is_turned ? "short_columns_t" : "short_columns_n");
+    }
 }
 
 TEST(family_kernels_on_mma_sync_are_exact) {
@@ -272,6 +289,7 @@ TEST(floats_are_rounded_to_the_nearest_tf32_if_and_only_if_allowed) {
 
 int test_families(void) {
     RUN_TESTS(TIDY_TEST(family_kernels_of_every_gpu_are_exact),
+              TIDY_TEST(family_kernels_for_short_columns_take_any_count_of_them),
               TIDY_TEST(family_kernels_on_mma_sync_are_exact),
               TIDY_TEST(family_kernels_that_read_chunks_along_k_are_exact),
               TIDY_TEST(family_kernels_with_moduli_are_exact),

@@ -61,12 +61,16 @@ static void emit_gemv_n(planner *planner, const split_product *sum, const void *
                        .counted = l->counted,
                        .alpha = op->alpha,
                        .beta = op->beta};
+    item_cost cost = repeated(turn_cost(l), turns_of(l) + 1);
+    cost.waits +=
+        (double)divide_up(sum->splits - 1, (int64_t)GEMV_N_ADDING_LANES(p.lanes_log2) *
+                                               GEMV_N_SPLITS_IN_FLIGHT(element_size(op->compute)));
     emit(planner,
          &(step){.kernel = &gemv_n,
                  .type = op->compute,
                  .params = &p,
                  .items = l->blocks * sum->splits * op->batch,
-                 .cost = repeated(turn_cost(l), turns_of(l) + 1),
+                 .cost = cost,
                  .needs_even_spread = is_long_stream(planner->gpu, op),
                  .shared_bytes = GEMV_N_ENDING_BYTES +
                                  GEMV_N_THREADS * GEMV_N_OWN * (int)element_size(op->compute)});

@@ -37,7 +37,7 @@ static split_group group_of(const product_op *op) {
     return (split_group){op->c.rows, SHORT_COLUMNS_THREADS};
 }
 
-static bool takes_dots(const product_op *op) { return op->a.rows > op->a.cols; }
+static bool takes_dots(const product_op *op) { return op->a.col_stride == 1 && op->a.cols > 1; }
 static matrix stored_of(const product_op *op) { return takes_dots(op) ? transposed(op->a) : op->a; }
 
 static split_k split_of(const planner *planner, const product_op *op) {
