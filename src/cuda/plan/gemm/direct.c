@@ -130,7 +130,7 @@ static void offer_direct(chooser *chooser, const planner *planner, const gemm *g
     double stored = input_bytes(op) * (double)smaller(op->a.cols, op->a.below + op->a.above + 1) /
                     (double)larger(1, op->a.cols);
     /* Threads come back to a line for several terms, if L1 still has it. */
-    double dropped = fmax(0, 1 - (double)gpu->shared_per_sm / 2 * gpu->sms * own.waves / stored);
+    double dropped = dropped_from_l1(gpu, stored / gpu->sms / own.waves);
     counts c = {
         CLASS_DIRECT, .plain_unit = unit_for(op->compute),
         .of = {[PLAIN_OPERATIONS] = steps * WARP * real_terms(op),

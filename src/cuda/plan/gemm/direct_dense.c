@@ -82,7 +82,7 @@ static counts counts_of(const gpu *gpu, const product_op *op, const dense_layout
     double lines = a_lines + cols * b_lines;
     double held = fmin(warps, (double)direct_product.blocks_per_sm * DENSE_THREADS / WARP) * lines *
                   LINE_BYTES;
-    double dropped = fmax(0, 1 - (double)gpu->shared_per_sm / 2 / held);
+    double dropped = dropped_from_l1(gpu, held);
     int fetches = (op->a.indirect || op->b.indirect);
     return (counts){
         CLASS_DIRECT_DENSE, .plain_unit = unit_for(op->compute),

@@ -171,6 +171,11 @@ static inline sm_share share_of(const gpu *gpu, double blocks, int64_t resident)
     return (sm_share){own, ceil(own / (double)larger(1, resident))};
 }
 
+/* Of the `held` bytes that an SM's threads come back to, the share that L1 has lost by then. */
+static inline double dropped_from_l1(const gpu *gpu, double held) {
+    return fmax(0, 1 - (double)gpu->shared_per_sm / 2 / held);
+}
+
 /* The part of a product that yields a block of C. */
 product_op output_block(const product_op *op, int64_t row, int64_t col, int64_t rows, int64_t cols);
 /* The part for up to `count` values of k, with a beta of its own. */
