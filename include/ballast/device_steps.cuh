@@ -1,8 +1,8 @@
 // The steps that device.cuh shares with Ballast's batched kernels. Programs include device.cuh.
 //
 // A matrix is anything that gives an entry for (i, j). A team is the threads that share one, with
-// their arithmetic: multiply_add, negated, quotient and is_zero; for QR, the type `real`, re, im,
-// of_parts and sync(); and for LU, lane, sync(), and a contest for the pivot: claim,
+// their arithmetic: multiply_add, negated, quotient, is_zero, re, im and of_parts; for QR, the type
+// `real` and sync(); and for LU, lane, sync(), and a contest for the pivot: claim,
 // claim_for(value, pivoting) and winner(claim, matrix, k, pivoting).
 #ifndef BALLAST_DEVICE_STEPS_CUH
 #define BALLAST_DEVICE_STEPS_CUH
@@ -13,6 +13,10 @@
 
 namespace ballast {
 namespace steps {
+
+template <class Team, class T> BALLAST_DEVICE T sum_of(T a, T b) {
+    return Team::of_parts(Team::re(a) + Team::re(b), Team::im(a) + Team::im(b));
+}
 
 // start - the sum over `from` <= t < `to` of left(i, t) right(t, j).
 template <class Team, class T, class Left, class Right>
@@ -52,7 +56,7 @@ BALLAST_DEVICE void substitute_group(const Triangle &a, const Solution &x, int j
 
 // Turns column j of X from a right-hand side into the solution. Rows go in groups, whose sums share
 // each read of X and do not wait for one another. The first group is the short one, since it has no
-// earlier terms.
+// earlier terms. Sums start from zero, or each term would round at the right-hand side's size.
 template <class Team, class T, int GROUP = 8, class Triangle, class Solution, class Divide>
 BALLAST_DEVICE void substitute_column(const Triangle &a, const Solution &x, int j, int order,
                                       bool lower, const Divide &divide) {
@@ -62,9 +66,7 @@ BALLAST_DEVICE void substitute_column(const Triangle &a, const Solution &x, int 
 #pragma unroll 1
     for (; done < order; done += GROUP) {
         int top = first + down * done;
-        T rest[GROUP];
-#pragma unroll
-        for (int r = 0; r < GROUP; r++) rest[r] = x(top + down * r, j);
+        T rest[GROUP] = {};
 #pragma unroll(sizeof(T) < 16 ? 2 : 1)
         for (int step = 0; step < done; step++) {
             int t = first + down * step;
@@ -73,6 +75,8 @@ BALLAST_DEVICE void substitute_column(const Triangle &a, const Solution &x, int 
             for (int r = 0; r < GROUP; r++)
                 rest[r] = Team::multiply_add(a(top + down * r, t), solved, rest[r]);
         }
+#pragma unroll
+        for (int r = 0; r < GROUP; r++) rest[r] = sum_of<Team, T>(rest[r], x(top + down * r, j));
         substitute_group<Team, T, GROUP>(
             a, x, j, top, down, GROUP, [&](int r) { return rest[r]; }, divide);
     }
@@ -92,6 +96,7 @@ template <class Team, class Matrix> BALLAST_DEVICE int first_zero(const Matrix &
 template <class Team, class T> struct reflector {
     using real = typename Team::real;
     static constexpr bool IS_COMPLEX = sizeof(T) > sizeof(real);
+    static constexpr int LONGEST_CHAIN = 32; // of additions, whose error grows with its length
     real scale = 1;
     T beta{}, tau{}, reciprocal{};
 
@@ -120,11 +125,18 @@ template <class Team, class T> struct reflector {
         exponent = exponent < -most ? -most : exponent > most ? most : exponent;
         scale = scalbn(real(1), -exponent);
         T dot{}, alpha = times(scale, a(k, k));
+#pragma unroll 1
+        for (int first = k + 1; first < rows; first += LONGEST_CHAIN) {
+            real own_squares = 0;
+            T own_dot{};
 #pragma unroll UNROLLED
-        for (int i = k + 1; i < rows; i++) {
-            T x = times(scale, a(i, k));
-            squares = add_square(squares, x);
-            dot = Team::multiply_add(conjugate(x), own(i), dot);
+            for (int i = first; i < min(first + LONGEST_CHAIN, rows); i++) {
+                T x = times(scale, a(i, k));
+                own_squares = add_square(own_squares, x);
+                own_dot = Team::multiply_add(conjugate(x), own(i), own_dot);
+            }
+            squares += own_squares;
+            dot = sum_of<Team>(dot, own_dot);
         }
         beta = a(k, k);
         tau = reciprocal = T{};

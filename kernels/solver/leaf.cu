@@ -44,18 +44,30 @@ DEVICE void stage_rows(const leaf_params &p, const char *corner, int top, square
     }
 }
 
-// Subtracts column k of a square, from row `first`, times a solved value.
-template <class T>
-DEVICE void subtract(T (&x)[LEAF_SIDE], square<T> &s, int k, int first, T solved) {
-    constexpr int PIECE = 16 / sizeof(T);
+// Subtracts a column of a square, from row `first`, times a solved value.
+template <class T, int ROWS, int PIECE>
+DEVICE void subtract(T (&x)[ROWS], const bundle<T, PIECE> *column, int first, T solved) {
 #pragma unroll
-    for (int p = 0; p < LEAF_SIDE / PIECE; p++) {
+    for (int p = 0; p < ROWS / PIECE; p++) {
         if ((p + 1) * PIECE <= first) continue;
-        bundle<T, PIECE> piece = s[k][p];
+        bundle<T, PIECE> piece = column[p];
 #pragma unroll
         for (int e = 0, i = p * PIECE; e < PIECE; e++, i++)
             if (i >= first) x[i] = multiply_add(-piece.at[e], solved, x[i]);
     }
+}
+
+// A square's terms are summed apart. One by one, each would round at the size of the right-hand
+// side, which a heavy diagonal makes far larger than they are.
+template <class T> DEVICE void subtract_square(T (&x)[LEAF_SIDE], square<T> &s, const T *solved) {
+    constexpr int PIECE = 16 / sizeof(T), ROWS = sizeof(T) < 16 ? LEAF_SIDE : LEAF_SIDE / 4;
+    for_each<LEAF_SIDE / ROWS>([&](int group) {
+        T part[ROWS] = {};
+#pragma unroll(sizeof(T) == 4 ? LEAF_SIDE : LEAF_SIDE / 2)
+        for (int k = 0; k < LEAF_SIDE; k++)
+            subtract(part, s[k] + group * ROWS / PIECE, 0, solved[k * LEAF_PITCH]);
+        for_each<ROWS>([&](int i) { x[group * ROWS + i] = x[group * ROWS + i] + part[i]; });
+    });
 }
 
 // `tile` holds this lane's column of B, and then of the solution. A conjugated A is applied to
@@ -72,7 +84,7 @@ DEVICE void substitute(const leaf_params &p, square<T> *squares,
     auto solve_own = [&](bool divides) {
         for_each<LEAF_SIDE>([&](int k) {
             if (divides) x[k] = divisors[k].divide(x[k]);
-            subtract(x, squares[warp], k, k + 1, x[k]);
+            subtract(x, squares[warp][k], k + 1, x[k]);
         });
         for_each<LEAF_SIDE>([&](int k) {
             if (k < rows) own[k * LEAF_PITCH] = x[k];
@@ -82,10 +94,7 @@ DEVICE void substitute(const leaf_params &p, square<T> *squares,
     for (int turn = 0; turn < warps; turn++) {
         if (turn == warp) p.nearest == 0 ? solve_own(true) : solve_own(false);
         __syncthreads();
-        if (turn < warp)
-#pragma unroll(64 / sizeof(T))
-            for (int k = 0; k < LEAF_SIDE; k++)
-                subtract(x, squares[turn], k, 0, tile[(turn * LEAF_SIDE + k) * LEAF_PITCH]);
+        if (turn < warp) subtract_square(x, squares[turn], tile + turn * LEAF_SIDE * LEAF_PITCH);
     }
 }
 

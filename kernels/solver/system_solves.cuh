@@ -99,11 +99,12 @@ DEVICE void substitute_by_lanes(staged_matrix<T> a, staged_column<T> x, int orde
 #pragma unroll 1
     for (int done = 0; done < order; done += WARP) {
         int rows = min(order - done, WARP), i = first + down * (done + min(lane, rows - 1));
-        T rest = scaled(alpha, x(i));
+        T rest{};
         prepared_divisor<T> divisor(a(i, i));
 #pragma unroll 4
         for (int step = 0, t = first; step < done; step++, t += down)
             rest = multiply_add(-a(i, t), x(t), rest);
+        rest = rest + scaled(alpha, x(i));
         auto eliminate = [&](auto solution) {
 #pragma unroll 4
             for (int step = 0, t = first + down * done; step < rows - 1; step++, t += down) {

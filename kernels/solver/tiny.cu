@@ -63,9 +63,7 @@ template <class T> struct tiny_matrix {
 #pragma unroll 1
         for (int j = 0; j < order; j++) {
             int one_at = j;
-            for_each<N>([&](int k) {
-                one_at = one_at == k ? chosen[k] : one_at == chosen[k] ? k : one_at;
-            });
+            for_each<N>([&](int k) { one_at = exchanged(one_at, k, chosen[k]); });
             T x[N];
             for_each<N>([&](int i) {
                 x[i] = convert<T>(int(i == one_at));

@@ -122,9 +122,11 @@ template <class T> DEVICE void substitute(const substitute_params &p, slice) {
             reinterpret_cast<uint32_t *>(x)[threadIdx.x] = uint32_t(word);
         }
         __syncthreads();
+        T part{};
 #pragma unroll
         for (int e = 0; e < S::OWN; e++)
-            sum = multiply_add(conjugate_if(conjugated, own[e]), x[s.phase + e * S::PHASES], sum);
+            part = multiply_add(conjugate_if(conjugated, own[e]), x[s.phase + e * S::PHASES], part);
+        sum = sum + part;
     }
     sums[s.phase * SIDE + s.row] = sum;
     __syncthreads();
@@ -137,11 +139,11 @@ template <class T> DEVICE void substitute(const substitute_params &p, slice) {
     fits = __syncthreads_and(fits);
     if (threadIdx.x >= WARP) return;
 
-    T x[PER_LANE];
-#pragma unroll
-    for (int e = 0; e < PER_LANE; e++) x[e] = sums[e * WARP + threadIdx.x];
+    // An unknown joins its terms only when its turn nears, or they would all round at its size.
+    T x[PER_LANE] = {};
 #pragma unroll
     for (int c = 0; c < SIDE; c++) {
+        if (c % WARP == 0) x[c / WARP] = x[c / WARP] + sums[c + threadIdx.x];
         T solved = from_lane(x[c / WARP], c % WARP);
 #pragma unroll
         for (int e = c / WARP; e < PER_LANE; e++) {

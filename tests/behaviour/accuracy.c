@@ -1,6 +1,7 @@
 /* Long sums, and values at the ends of FP32's range. */
 #include "behaviour.h"
 #include "cli/random.h"
+#include "kernels.h"
 #include "values.h"
 
 #include <cublas_v2.h>
@@ -36,6 +37,37 @@ TEST(long_sums_of_tenths_do_not_drift) {
         float *x = filled((int64_t)n * length, 0.1f), *c = filled((int64_t)n * n, NAN);
         SUCCEEDS(cublasSsyrk(handle, LOWER, T, n, length, HOST(1), x, length, HOST(0), c, n));
         assert_true(fabs(float_at(c + n - 1) / ((double)0.1f * 0.1f * length) - 1) < 2e-5);
+    }
+}
+
+/* L is the identity but for a row that starts with 16 entries of 2^-25. Taken from 1.5 one at a
+ * time, each of those terms would be rounded away. */
+TEST(substitution_keeps_terms_that_are_small_beside_the_right_hand_side) {
+    enum { TERMS = 16, BATCH = 2000 };
+    static const struct {
+        int order, row, sides, batch;
+        const char *kernel;
+    } cases[] = {{40, 39, 8, BATCH, "small_solve"},
+                 {40, 39, 1, BATCH, "warp_solve"},
+                 {128, 127, 40, 1, "solve_leaf"},
+                 {192, 63, 1, 1, "substitute"}};
+    SKIP_UNLESS(has_wgmma(), "it needs Hopper's choice of kernels");
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        int n = cases[i].order, cols = cases[i].sides, batch = cases[i].batch;
+        int row = cases[i].row;
+        float *a = filled((int64_t)n * n, 0), *b = filled((int64_t)n * cols * batch, 1.5f);
+        SUCCEEDS(cublasScopy(handle, TERMS, FLOATS(0x1p-25f), 0, a + row, n));
+        float *triangles[BATCH], *sides[BATCH];
+        for (int entry = 0; entry < batch; entry++) {
+            triangles[entry] = a;
+            sides[entry] = b + (int64_t)entry * n * cols;
+        }
+        watch_kernels();
+        SUCCEEDS(cublasStrsmBatched(handle, CUBLAS_SIDE_LEFT, LOWER, N, CUBLAS_DIAG_UNIT, n, cols,
+                                    HOST(1), device_copy(triangles, batch * sizeof *triangles), n,
+                                    device_copy(sides, batch * sizeof *sides), n, batch));
+        assert_kernel_ran(cases[i].kernel);
+        EXPECT(b + row, 1.5f - 1.5f * TERMS * 0x1p-25f);
     }
 }
 
@@ -152,6 +184,7 @@ TEST(infinities_and_nans_reach_only_their_own_rows_and_columns) {
 int test_accuracy(void) {
     RUN_TESTS(TIDY_TEST(long_sums_of_ones_do_not_stall),
               TIDY_TEST(long_sums_of_tenths_do_not_drift),
+              TIDY_TEST(substitution_keeps_terms_that_are_small_beside_the_right_hand_side),
               TIDY_TEST(long_products_of_small_integers_are_exact),
               TIDY_TEST(the_identity_keeps_every_bit_at_every_magnitude),
               TIDY_TEST(the_cpu_widens_every_16_bit_value_exactly),
