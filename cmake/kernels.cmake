@@ -34,6 +34,12 @@ if(BALLAST_NVCC)
   list(SORT known COMPARE NATURAL)
   list(GET known 0 oldest)
   string(REPLACE compute_ "" oldest ${oldest})
+  execute_process(COMMAND ${BALLAST_NVCC} --version OUTPUT_VARIABLE about)
+  if(about MATCHES "release 12\\.[0-3],")
+    set(lacks_fp8_mma ON)
+    add_compile_definitions(BALLAST_LACKS_FP8_MMA)
+    message(STATUS "Before CUDA 12.4, only Hopper's tensor cores take FP8; other GPUs widen it")
+  endif()
   # Hopper's own PTX is there for CUDA_FORCE_PTX_JIT, which ignores native code.
   set(hopper_targets -gencode=arch=compute_90a,code=sm_90a -gencode=arch=compute_90a,code=compute_90a)
   message(STATUS "GPU kernels: ${BALLAST_ARCHITECTURES}, and PTX for sm_${oldest} and later")
@@ -41,13 +47,22 @@ else()
   message(STATUS "No nvcc: this build has the CPU back end, but no kernels for a real GPU")
 endif()
 
-# kernel_family(<name> TYPES f32 c32 ... [FROM <sm>] [BEFORE <sm>] [HOPPER] [FLAGS ...]) builds <name>.cu of the current folder.
-# GPUs from BEFORE on have a better family, and compile this one's PTX only to stand in for others.
+# Reading the toolkit's headers takes a small module longer than compiling does. So the build defines
+# the guards of the long ones that no kernel needs, and leaves out glibc's extensions.
+set(skipped_headers __SM_32_INTRINSICS_H__ __SM_60_ATOMIC_FUNCTIONS_H__ __SM_90_RT_H__ __SM_100_RT_H__
+                    __SURFACE_INDIRECT_FUNCTIONS_H__ __TEXTURE_INDIRECT_FUNCTIONS_H__
+                    _GLIBCXX_BITS_SPECFUN_H _GLIBCXX_UTILITY)
+list(TRANSFORM skipped_headers PREPEND -D)
+list(APPEND skipped_headers -U_GNU_SOURCE)
+
+# kernel_family(<name> TYPES f32 c32 ... [FROM <sm>] [BEFORE <sm>] [HOPPER | NOT_HOPPER] [FLAGS ...])
+# builds <name>.cu of the current folder. GPUs from BEFORE on, or Hopper with NOT_HOPPER, have a better
+# family, and compile this one's PTX only to stand in for others.
 # Its modules are also listed for the simulator, in the global property BALLAST_SIMULATED_MODULES, as
 # "<module>|<source>|<type>".
 function(kernel_family path)
   cmake_path(GET path FILENAME family)
-  cmake_parse_arguments(PARSE_ARGV 1 arg HOPPER "FROM;BEFORE" "TYPES;FLAGS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "HOPPER;NOT_HOPPER" "FROM;BEFORE" "TYPES;FLAGS")
   set(source ${CMAKE_CURRENT_SOURCE_DIR}/${path}.cu)
   if(NOT arg_FROM OR arg_FROM LESS oldest)
     set(arg_FROM ${oldest})
@@ -55,7 +70,7 @@ function(kernel_family path)
   set(targets -gencode=arch=compute_${arg_FROM},code=compute_${arg_FROM})
   string(REGEX REPLACE ".$" 0 first_of_major "${arg_FROM}")
   foreach(arch IN LISTS BALLAST_ARCHITECTURES)
-    if(arg_BEFORE AND arch VERSION_GREATER_EQUAL arg_BEFORE)
+    if((arg_BEFORE AND arch VERSION_GREATER_EQUAL arg_BEFORE) OR (arg_NOT_HOPPER AND arch MATCHES ^90))
       continue()
     elseif(arch VERSION_GREATER_EQUAL arg_FROM)
       list(APPEND targets -gencode=arch=compute_${arch},code=sm_${arch})
@@ -75,14 +90,13 @@ function(kernel_family path)
     set_property(GLOBAL APPEND PROPERTY BALLAST_SIMULATED_MODULES "${module}|${source}|${type}")
     if(BALLAST_NVCC AND NOT BALLAST_KERNELS_FROM)
       cmake_path(RELATIVE_PATH fatbin BASE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR} OUTPUT_VARIABLE nearby)
-      # Reading the toolkit's headers takes a small module longer than compiling does. So this skips
-      # libstdc++'s special functions, and the extra pass that nvcc's own -MD would make.
+      # nvcc's own -MD would read every header once more.
       add_custom_command(
         OUTPUT ${fatbin}
         COMMAND ${BALLAST_NVCC} -fatbin -std=c++17 ${targets} ${arg_FLAGS} ${BALLAST_NVCC_FLAGS} -DELEMENT=${type}
                 -I${PROJECT_SOURCE_DIR}/kernels -I${PROJECT_SOURCE_DIR}/src -I${PROJECT_SOURCE_DIR}/include/ballast
                 $<$<BOOL:${BALLAST_WERROR}>:--Werror=all-warnings>
-                -D_GLIBCXX_BITS_SPECFUN_H -Xcompiler=-MD,-MF,${nearby}.d,-MT,${nearby}
+                ${skipped_headers} -Xcompiler=-MD,-MF,${nearby}.d,-MT,${nearby}
                 -o ${fatbin} ${source}
         DEPENDS ${source} DEPFILE ${fatbin}.d COMMENT "Compiling kernels ${module}"
         COMMAND_EXPAND_LISTS VERBATIM)

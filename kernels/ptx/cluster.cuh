@@ -89,12 +89,20 @@ DEVICE void mbarrier_wait(int barrier, int parity) {
                  : "memory");
 }
 
-// Stores a word and arrives with it, with no fence. Both are a cluster_address().
+// Stores a word and arrives with it. Both are a cluster_address(). From CUDA 12.1 it needs no
+// fence.
 DEVICE void send_word(int address, uint32_t word, int barrier) {
+#if IS_CUDA_12_0
+    asm volatile("st.shared::cluster.b32 [%0], %1;\n"
+                 "mbarrier.arrive.release.cluster.shared::cluster.b64 _, [%2];" ::"r"(address),
+                 "r"(word), "r"(barrier)
+                 : "memory");
+#else
     asm volatile(
         "mbarrier.arrive.expect_tx.shared::cluster.b64 _, [%2], 4;\n"
         "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.b32 [%0], %1, [%2];" ::"r"(
             address),
         "r"(word), "r"(barrier)
         : "memory");
+#endif
 }

@@ -40,7 +40,7 @@ DEVICE uint32_t f16_pair(float low, float high) {
 #endif
 }
 
-#if __CUDA_ARCH__ >= 890
+#if __CUDA_ARCH__ >= (IS_CUDA_12_0 ? 900 : 890)
 template <byte_format FORMAT> DEVICE uint16_t float8_pair(float low, float high) {
     uint16_t pair;
     if constexpr (FORMAT == E4M3)

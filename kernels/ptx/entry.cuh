@@ -10,6 +10,8 @@
 #define DEVICE_OUTLINED __device__ __noinline__
 #endif
 
+#define IS_CUDA_12_0 (__CUDACC_VER_MAJOR__ == 12 && __CUDACC_VER_MINOR__ == 0)
+
 // Lets a kernel take its parameters' address without copying them to local memory.
 #if __CUDA_ARCH__ >= 700
 #define IN_PLACE __grid_constant__

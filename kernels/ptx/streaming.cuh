@@ -14,15 +14,19 @@ template <class T> DEVICE void stream_async(int shared, const T *global, bool pr
 // The same as load(), but the caches drop its line before others.
 template <class T> DEVICE T load_streamed(const T *address) {
     T value;
-    auto read_as = [&](auto word) {
-        word = __ldcs(reinterpret_cast<const decltype(word) *>(address));
+    if constexpr (sizeof(T) == 4) {
+        float word;
+        asm volatile("ld.global.cs.f32 %0, [%1];" : "=f"(word) : "l"(address));
         memcpy(&value, &word, sizeof value);
-    };
-    if constexpr (sizeof(T) == 4)
-        read_as(float{});
-    else if constexpr (sizeof(T) == 8)
-        read_as(double{});
-    else
-        read_as(double2{});
+    } else {
+        double words[2];
+        if constexpr (sizeof(T) == 8)
+            asm volatile("ld.global.cs.f64 %0, [%1];" : "=d"(words[0]) : "l"(address));
+        else
+            asm volatile("ld.global.cs.v2.f64 {%0, %1}, [%2];"
+                         : "=d"(words[0]), "=d"(words[1])
+                         : "l"(address));
+        memcpy(&value, words, sizeof value);
+    }
     return value;
 }

@@ -27,13 +27,14 @@ static void describe(cublasLtMatrixLayoutOpaque_t *layout, cudaDataType type, in
     SET_LAYOUT(layout, CUBLASLT_MATRIX_LAYOUT_STRIDED_BATCH_OFFSET, int64_t, (int64_t)rows *cols);
 }
 
-static scaled_operand draw_operand(generator *g, int mode, int lines, int k, int batch) {
+static scaled_operand draw_operand(generator *g, int mode, int lines, int k, int batch,
+                                   bool is_e5m2) {
     int64_t blocks = divide_up(k, BLOCK), count = (int64_t)lines * k * batch;
     scaled_operand x = {mode, lines, k,
                         .scale_count = mode == BY_RUNS
                                            ? lines * blocks
                                            : divide_up(lines, BLOCK) * round_up(blocks, 4)};
-    cudaDataType type = one_in(g, 4) ? CUDA_R_8F_E5M2 : CUDA_R_8F_E4M3;
+    cudaDataType type = one_in(g, 4) || is_e5m2 ? CUDA_R_8F_E5M2 : CUDA_R_8F_E4M3;
     char codes[5], *bytes = malloc((size_t)count);
     for (int v = 0; v < 5; v++) encode(type, v - 2, &codes[v]);
     x.values = malloc((size_t)count);
@@ -59,14 +60,14 @@ static double scaled_value(const scaled_operand *x, int entry, int line, int k) 
            x->values[((int64_t)entry * x->lines + line) * x->k + k];
 }
 
-static void run_trial(uint64_t seed, int a_mode, int b_mode) {
+static void run_trial(uint64_t seed, int a_mode, int b_mode, bool are_e5m2) {
     generator g = {seed};
     int most = target == ON_GPU ? 2000 : 300, batch = one_in(&g, 4) ? 2 : 1;
     int m = (int)draw_size(&g, most), n = (int)draw_size(&g, most);
     if (a_mode == WHOLE) m = n = 96 + (int)(seed % 6) * 32;
     int k = (int)round_up(draw_between(&g, 1, 700), one_in(&g, 4) ? 1 : 16);
-    scaled_operand a = draw_operand(&g, a_mode, m, k, batch);
-    scaled_operand b = draw_operand(&g, b_mode, n, k, batch);
+    scaled_operand a = draw_operand(&g, a_mode, m, k, batch, are_e5m2);
+    scaled_operand b = draw_operand(&g, b_mode, n, k, batch, are_e5m2);
     size_t count = (size_t)m * n * batch;
     float *sums = malloc(count * sizeof *sums), alpha = 0x1p-40f, beta = (float)one_in(&g, 2);
     for (size_t e = 0; e < count; e++) sums[e] = (float)(e % 7);
@@ -101,15 +102,25 @@ static void run_trial(uint64_t seed, int a_mode, int b_mode) {
 
 TEST(block_scales_apply_to_their_own_lines_and_values_of_k) {
     for (uint64_t seed = 0; seed < (target == ON_GPU ? 150U : 45U); seed++)
-        run_trial(seed, seed % 3 == 1 ? BY_SQUARES : BY_RUNS, seed % 3 == 2 ? BY_SQUARES : BY_RUNS);
+        run_trial(seed, seed % 3 == 1 ? BY_SQUARES : BY_RUNS, seed % 3 == 2 ? BY_SQUARES : BY_RUNS,
+                  false);
 }
 
 /* They share the main loops of wide tiles. */
 TEST(block_scales_leave_other_fp8_products_alone) {
-    for (uint64_t seed = 0; seed < 12; seed++) run_trial(seed, WHOLE, WHOLE);
+    for (uint64_t seed = 0; seed < 12; seed++) run_trial(seed, WHOLE, WHOLE, false);
+}
+
+/* Only some of wgmma's tiles can take them. */
+TEST(products_of_e5m2_by_e5m2_are_exact) {
+    for (uint64_t seed = 0; seed < 12; seed++) {
+        int mode = seed < 6 ? WHOLE : BY_RUNS;
+        run_trial(seed, mode, mode, true);
+    }
 }
 
 int test_block_scales(void) {
     RUN_TESTS(TIDY_TEST(block_scales_apply_to_their_own_lines_and_values_of_k),
-              TIDY_TEST(block_scales_leave_other_fp8_products_alone));
+              TIDY_TEST(block_scales_leave_other_fp8_products_alone),
+              TIDY_TEST(products_of_e5m2_by_e5m2_are_exact));
 }

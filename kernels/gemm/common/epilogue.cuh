@@ -103,7 +103,8 @@ DEVICE double sigmoid_of(double x) {
     return 1 / (1 + exp(-x * (GELU_LINEAR + GELU_CUBIC * x * x)));
 }
 DEVICE float sigmoid_of(float x) {
-    constexpr float LINEAR = -M_LOG2E * GELU_LINEAR, CUBIC = -M_LOG2E * GELU_CUBIC;
+    constexpr double LOG2_E = 1.4426950408889634;
+    constexpr float LINEAR = -LOG2_E * GELU_LINEAR, CUBIC = -LOG2_E * GELU_CUBIC;
     return fast_reciprocal(1 + fast_exp2(x * multiply_add(CUBIC, x * x, LINEAR)));
 }
 

@@ -3,6 +3,7 @@
 #include "gemm/common/repack.h"
 #include "kernel.cuh"
 #include "operands.cuh"
+#include "ptx/bytes.cuh"
 
 using chunk = bundle<uint32_t, REPACK_CHUNK / 4>;
 
@@ -45,7 +46,7 @@ struct chunk_reader {
 #pragma unroll
         for (int e = 0; e < 4; e++) {
             uint32_t present = count >= 4 * e + 4 ? ~0u : ~(~0u << 8 * max(count - 4 * e, 0));
-            c.at[e] = present & __funnelshift_r(w[e], w[e + 1], skew % 4 * 8);
+            c.at[e] = present & funnel_shift(w[e], w[e + 1], skew % 4 * 8);
         }
         return c;
     }

@@ -121,6 +121,9 @@ void apply_architecture(gpu *g, int ceiling) {
     set_lanes(g->lanes, a, g->fp64_ratio);
     /* wgmma is compiled for sm_90a, which no other GPU runs. */
     if (ceiling == PORTABLE_KERNELS || g->capability != HOPPER) g->lanes[UNIT_WGMMA] = 0;
+#ifdef BALLAST_LACKS_FP8_MMA
+    g->lanes[UNIT_MMA_FP8] = 0;
+#endif
     if (ceiling > 0 && ceiling < g->capability) stand_in_for(g, ceiling);
     set_seconds(g, a);
     const int64_t facts[] = {g->capability,

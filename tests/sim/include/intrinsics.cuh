@@ -90,9 +90,6 @@ inline unsigned __byte_perm(unsigned low, unsigned high, unsigned selectors) {
         picked |= uint8_t((uint64_t(high) << 32 | low) >> 8 * (selectors >> 4 * i & 7)) << 8 * i;
     return picked;
 }
-inline unsigned __funnelshift_r(unsigned low, unsigned high, unsigned shift) {
-    return (uint64_t(high) << 32 | low) >> shift % 32;
-}
 inline unsigned __umulhi(unsigned a, unsigned b) { return uint64_t(a) * b >> 32; }
 
 inline unsigned __float_as_uint(float x) { return sim_bits<unsigned>(x); }

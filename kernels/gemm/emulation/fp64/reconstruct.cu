@@ -3,8 +3,6 @@
 #include "gemm/emulation/cancellation.cuh"
 #include "gemm/emulation/fp64/moduli.cuh"
 
-#include <utility>
-
 constexpr int PLANES = MOST_MODULI<ELEMENT> * PARTS<ELEMENT>, QUADS = (PLANES + 3) / 4;
 constexpr int WHOLE_BYTES = 16, SHARE_BYTES = 3;
 
@@ -53,11 +51,13 @@ constexpr int CHOICES = MOST_MODULI<ELEMENT> - FEWEST_MODULI + 1;
 struct bases {
     basis of[CHOICES];
 };
-template <int... MORE> constexpr bases make_bases(std::integer_sequence<int, MORE...>) {
-    return {{BASIS<FEWEST_MODULI + MORE>...}};
+template <int CHOICE = 0> constexpr bases make_bases(bases all = {}) {
+    all.of[CHOICE] = BASIS<FEWEST_MODULI + CHOICE>;
+    if constexpr (CHOICE + 1 < CHOICES) all = make_bases<CHOICE + 1>(all);
+    return all;
 }
 
-CONSTANT_TABLE bases BASES = make_bases(std::make_integer_sequence<int, CHOICES>());
+CONSTANT_TABLE bases BASES = make_bases();
 
 // One block does it all. The moduli are the fewest that serve every tile that any number would.
 template <class T> DEVICE void choose_moduli(const choose_params &p, slice) {
@@ -118,7 +118,7 @@ DEVICE void join(uint128 (&x)[4], const uint32_t (&residues)[4][QUADS], const ba
     for_each<WHOLE_BYTES>([&](int at) {
         add_byte(carries, at);
         for_each<4>([&](int e) {
-            words[e][at / 4] = __funnelshift_r(words[e][at / 4], carries[e], 8);
+            words[e][at / 4] = funnel_shift(words[e][at / 4], carries[e], 8);
             carries[e] >>= 8;
         });
     });

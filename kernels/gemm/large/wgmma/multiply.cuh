@@ -265,9 +265,11 @@ template <int ROWS, int COLS> struct tile_multiplier {
             return ring.p.a.mn_major ? sum_from_registers(acc) : sum_from_shared<type::tf32>(acc);
         case KIND_I8: return sum_integers(acc);
         default:
-            return p.e5m2_operands == 0   ? sum_float8<MAY_PROMOTE, type::e4m3, type::e4m3>(acc)
-                   : p.e5m2_operands == 1 ? sum_float8<MAY_PROMOTE, type::e4m3, type::e5m2>(acc)
-                                          : sum_float8<MAY_PROMOTE, type::e5m2, type::e5m2>(acc);
+            if (p.e5m2_operands == 0) return sum_float8<MAY_PROMOTE, type::e4m3, type::e4m3>(acc);
+            if constexpr (HAS_E5M2_LOOPS(COLS))
+                if (p.e5m2_operands != 1)
+                    return sum_float8<MAY_PROMOTE, type::e5m2, type::e5m2>(acc);
+            return sum_float8<MAY_PROMOTE, type::e4m3, type::e5m2>(acc);
         }
     }
 };

@@ -58,6 +58,9 @@ enum {
 #define HAS_SQUARES_LOOP(cols) ((cols) >= 96 && (cols) % 32 == 0)
 #define COLS_OF_ONE_SCALE(cols) ((cols) & -(cols))
 
+/* cuBLAS refuses E5M2 by E5M2, so few programs ask for it, and only some tiles have its loops. */
+#define HAS_E5M2_LOOPS(cols) (((cols) & ((cols) - 1)) == 0)
+
 /* How TMA fills an operand's part of a stage. If two blocks of a cluster share the operand, each
  * loads half of every box for both. */
 typedef struct {

@@ -238,6 +238,10 @@ static void offer_splits(chooser *chooser, const planner *planner, const wgmma_p
     offer_clusters(chooser, planner, w, v, down, across);
 }
 
+static bool has_loops(const wgmma_problem *w, const wgmma_tile *tile) {
+    return !w->operands.is_e5m2[0] || HAS_E5M2_LOOPS(tile->cols);
+}
+
 static bool suits_tile(const gpu *gpu, const wgmma_problem *w, wgmma_variant v) {
     const wgmma_tile *tile = &menu[v.tile];
     pipeline_shape s = shape_of(v);
@@ -247,8 +251,9 @@ static bool suits_tile(const gpu *gpu, const wgmma_problem *w, wgmma_variant v) 
         (double)divide_up(rows, block_rows(&s)) * (double)across * (double)w->g->op.batch;
 
     /* A narrower tile would cover as much; or half of the rows would be padding. */
-    if ((v.tile > 0 && tile[-1].rows == tile->rows && tile[-1].consumers == tile->consumers &&
-         divide_up(cols, tile[-1].cols) == across) ||
+    if (!has_loops(w, tile) ||
+        (v.tile > 0 && tile[-1].rows == tile->rows && tile[-1].consumers == tile->consumers &&
+         has_loops(w, tile - 1) && divide_up(cols, tile[-1].cols) == across) ||
         (block_rows(&s) > WGMMA_ROWS && rows <= block_rows(&s) / 2))
         return false;
     if (tile->consumers > 2) return v.mode == COOPERATIVE && !is_promoted(w) && rows > 2L * s.rows;

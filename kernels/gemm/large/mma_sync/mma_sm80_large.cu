@@ -1,0 +1,3 @@
+#include "gemm/large/mma_sync/mma_sm80.cuh"
+
+MMA_SM80_LARGE_TILES(DEFINE_TILE)
