@@ -209,7 +209,8 @@ DEVICE void exchange_in(const panel<T> &a, int64_t col, int cols, T (&top)[UPDAT
               a.at(-p.first, col - p.first), 1, p.a.col_stride, cols, top);
 }
 
-// Subtracts the product of the panel and `solved` from the rows below the panel's triangle.
+// Subtracts the product of the panel and `solved` from the rows below the panel's triangle. It is
+// summed apart, or each term would round at the size of a heavy diagonal.
 template <class T>
 DEVICE void eliminate_below(const panel<T> &a, int col, int cols,
                             const bundle<T, UPDATE_COLS> *solved) {
@@ -217,14 +218,14 @@ DEVICE void eliminate_below(const panel<T> &a, int col, int cols,
     constexpr int ROWS = sizeof(T) == 4 ? 4 : 2, DEPTH = sizeof(T) == 16 ? 4 : 8;
     int width = a.p.width, threads = blockDim.x;
     for (int i = width + threadIdx.x; i < a.rows; i += ROWS * threads) {
-        T sum[ROWS][UPDATE_COLS];
+        T given[ROWS][UPDATE_COLS], sum[ROWS][UPDATE_COLS] = {};
 #pragma unroll
         for (int r = 0; r < ROWS; r++)
 #pragma unroll
             for (int c = 0; c < UPDATE_COLS; c++)
-                sum[r][c] = i + r * threads < a.rows && c < cols
-                                ? load(a.at(i + r * threads, col + c))
-                                : T{};
+                given[r][c] = i + r * threads < a.rows && c < cols
+                                  ? load(a.at(i + r * threads, col + c))
+                                  : T{};
         for (int k = 0; k < width; k += DEPTH) {
             T left[DEPTH][ROWS];
 #pragma unroll
@@ -249,7 +250,7 @@ DEVICE void eliminate_below(const panel<T> &a, int col, int cols,
 #pragma unroll
             for (int c = 0; c < UPDATE_COLS; c++)
                 if (i + r * threads < a.rows && c < cols)
-                    store(a.at(i + r * threads, col + c), sum[r][c]);
+                    store(a.at(i + r * threads, col + c), given[r][c] + sum[r][c]);
     }
 }
 

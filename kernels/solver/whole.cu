@@ -24,10 +24,35 @@ template <class T, int ORDER> struct held_factors : held_matrix<T, ORDER> {
     // for.
     int own_choice = 0;
     bool own_is_zero = false;
+    // A diagonal entry waits here, apart from its updates, which would all round at its size: until
+    // its column's turn nears, or the first exchange of rows.
+    T *diagonal = shared_memory<T>();
+    bool is_diagonal_apart;
     static_assert(ORDER / WARPS <= WARP);
 
     DEVICE int start_of(int c) const { return first_column + (passed + c) * WARPS; }
     DEVICE int column(int c) const { return start_of(c) + threadIdx.x / WARP; }
+
+    // Whether the warps' columns c can meet the diagonal in the rows r.
+    static constexpr DEVICE bool may_cross(int c, int r) {
+        return COLS * WARPS < ORDER || (c * WARPS < (r + 1) * WARP && r * WARP < (c + 1) * WARPS);
+    }
+
+    // Calls `visit(entry, row)` for this lane's diagonal entries in some of the warp's columns.
+    template <class Visit> DEVICE void on_diagonal(int first, int end, Visit visit) {
+        // Pinned, or the tests would be held in registers.
+        int thread = pinned(int(threadIdx.x)), skew = thread % WARP - thread / WARP;
+#pragma unroll
+        for (int c = 0; c < COLS; c++)
+#pragma unroll
+            for (int r = 0; r < ROWS; r++)
+                if (c >= first && c < end && may_cross(c, r) && skew + r * WARP == start_of(c))
+                    visit(at[c][r], home(r));
+    }
+
+    DEVICE void rejoin_diagonal(int first, int end) {
+        on_diagonal(first, end, [&](T &updates, int row) { updates = updates + diagonal[row]; });
+    }
 
     DEVICE T in_row(int c, int home) const {
         T value = at[c][0];
@@ -65,6 +90,10 @@ template <class T, int ORDER> struct held_factors : held_matrix<T, ORDER> {
 
     DEVICE void eliminate(int first, int k, const elimination<T, ORDER> &step) {
         int chosen = step.tag / ORDER, pivot_home = step.tag % ORDER;
+        if (__builtin_expect(is_diagonal_apart && chosen != k, false)) {
+            is_diagonal_apart = false;
+            rejoin_diagonal(first + 1, COLS);
+        }
         T multipliers[ROWS];
 #pragma unroll
         for (int r = 0; r < ROWS; r++) {
@@ -95,7 +124,7 @@ template <class T, int ORDER> DEVICE void whole_lu(const factor_op &op, slice wo
     int n = int(op.a.rows), kept = HAS_PANELS ? n - Held::WIDTH : 0;
     T *a = corner<T>(op.a, entry);
     int32_t *pivots = pivots_of(op.pivots, entry);
-    auto *steps = shared_memory<elimination<T, ORDER>>();
+    auto *steps = reinterpret_cast<elimination<T, ORDER> *>(shared_memory<T>() + ORDER);
     Held held;
     held.first_column = HAS_PANELS ? n - int(round_up(n, Held::WIDTH)) : 0;
     // Pinned, or the loads' offsets and tests would be held in registers until the stores.
@@ -116,10 +145,16 @@ template <class T, int ORDER> DEVICE void whole_lu(const factor_op &op, slice wo
         for (int r = 0; r < Held::ROWS; r++) held.place[r] = held.home(r) < n ? held.home(r) : -1;
         for_each_entry(
             [](T &value, const T *from, bool present) { value = present ? load(from) : T{}; });
+        held.is_diagonal_apart = true;
+        held.on_diagonal(0, Held::COLS, [&](T &value, int row) {
+            held.diagonal[row] = value;
+            value = T{};
+        });
 #pragma unroll 1
         for (int k = 0; k < held.start_of(0); k++) held.eliminate(-1, k, steps[k]);
 #pragma unroll
-        for (int c = 0; c < Held::COLS; c++)
+        for (int c = 0; c < Held::COLS; c++) {
+            if (held.is_diagonal_apart) held.rejoin_diagonal(c, c + 1);
 #pragma unroll 1
             for (int k = max(held.start_of(c), 0); k < min(held.start_of(c + 1), n); k++) {
                 auto &step = steps[HAS_PANELS && k < kept ? k : kept + k % 2];
@@ -127,6 +162,7 @@ template <class T, int ORDER> DEVICE void whole_lu(const factor_op &op, slice wo
                 __syncthreads();
                 held.eliminate(c, k, step);
             }
+        }
         if (!HAS_PANELS || held.start_of(0) == kept) break;
     }
     for_each_entry([](T value, T *to, bool present) {

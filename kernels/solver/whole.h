@@ -16,13 +16,13 @@ enum { WHOLE_ORDER = 128 };
          ? 4                       \
          : (order) * WHOLE_WIDTH(order, bytes) * (bytes) / ((order) == 96 ? 192 : 256) / WARP)
 
-/* In shared memory: a column of multipliers, and the pivot's tag. The steps of the last panel take
- * two of these in turn, and every earlier step keeps its own. */
+/* In shared memory, after the diagonal: a column of multipliers, and the pivot's tag. The steps of
+ * the last panel take two of these in turn, and every earlier step keeps its own. */
 #define WHOLE_STEP_BYTES(order, bytes) ((order) * (bytes) + 16)
 
-#define WHOLE_KERNELS(KERNEL, size)                                    \
-    KERNEL(whole, whole_lu_64, factor_op, 512, 1)                      \
-    KERNEL(whole, whole_lu_96, factor_op, (size) == 16 ? 256 : 384, 2) \
+#define WHOLE_KERNELS(KERNEL, size)                                                     \
+    KERNEL(whole, whole_lu_64, factor_op, (size) == 4 ? 128 : 512, (size) == 4 ? 6 : 1) \
+    KERNEL(whole, whole_lu_96, factor_op, (size) == 16 ? 256 : 384, 2)                  \
     KERNEL(whole, whole_lu_128, factor_op, 512, 1)
 
 /* The factors, their diagonal, and two bytes for each pivot. */

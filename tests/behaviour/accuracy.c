@@ -111,6 +111,40 @@ static float *identity(int n, int reals) {
     return matrix;
 }
 
+/* A diagonal of ones, but for a last row and column that take 16 terms of 2^-26 from their corner.
+ */
+TEST(elimination_keeps_terms_that_are_small_beside_the_diagonal) {
+    enum { TERMS = 16 };
+    SKIP_UNLESS(has_wgmma(), "it needs Hopper's choice of kernels");
+    static const struct {
+        int order;
+        const char *kernel;
+    } cases[] = {
+        {60, "whole_lu_64"}, {90, "whole_lu_96"}, {128, "whole_lu_128"}, {140, "lu_update"}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        int n = cases[i].order, last = n - 1, *info = device_bytes(sizeof *info);
+        float *a = identity(n, 1), *inverse = filled((int64_t)n * n, NAN),
+              **at = device_copy(&a, sizeof a);
+        SUCCEEDS(cublasScopy(handle, TERMS, FLOATS(0x1p-13f), 0, a + last, n));
+        SUCCEEDS(cublasScopy(handle, TERMS, FLOATS(0x1p-13f), 0, a + (int64_t)last * n, 1));
+        watch_kernels();
+        SUCCEEDS(cublasSgetrfBatched(handle, n, at, n, NULL, info, 1));
+        assert_kernel_ran(cases[i].kernel);
+        EXPECT(a + (int64_t)n * n - 1, 1 - TERMS * 0x1p-26f);
+        if (n > 128) continue;
+
+        /* These factors' inverse has the same terms in its first corner. */
+        a = identity(n, 1);
+        SUCCEEDS(cublasScopy(handle, TERMS, FLOATS(0x1p-13f), 0, a + 1, 1));
+        SUCCEEDS(cublasScopy(handle, TERMS, FLOATS(0x1p-13f), 0, a + n, n));
+        watch_kernels();
+        SUCCEEDS(cublasSgetriBatched(handle, n, device_copy(&a, sizeof a), n, NULL,
+                                     device_copy(&inverse, sizeof inverse), n, info, 1));
+        assert_kernel_ran("inverse_");
+        EXPECT(inverse, 1 + TERMS * 0x1p-26f);
+    }
+}
+
 static void multiply(int n, int reals, const float *a, const float *b, float *c) {
     cuComplex one = {1, 0}, zero = {0, 0};
     SUCCEEDS(reals == 1 ? cublasSgemm(handle, N, N, n, n, n, &one.x, a, n, b, n, &zero.x, c, n)
@@ -185,6 +219,7 @@ int test_accuracy(void) {
     RUN_TESTS(TIDY_TEST(long_sums_of_ones_do_not_stall),
               TIDY_TEST(long_sums_of_tenths_do_not_drift),
               TIDY_TEST(substitution_keeps_terms_that_are_small_beside_the_right_hand_side),
+              TIDY_TEST(elimination_keeps_terms_that_are_small_beside_the_diagonal),
               TIDY_TEST(long_products_of_small_integers_are_exact),
               TIDY_TEST(the_identity_keeps_every_bit_at_every_magnitude),
               TIDY_TEST(the_cpu_widens_every_16_bit_value_exactly),

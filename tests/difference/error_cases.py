@@ -276,7 +276,7 @@ def gels(t, routine):
 
 
 LENGTHS, VECTORS = (200, 10**4, 10**5, 10**6), (100, 400, 1500, 4000)
-MATRICES, SYSTEMS, COLUMNS = (24, 200, 1000, 3000), (3, 8, 32, 128), (3, 12, 64, 256)
+MATRICES, SYSTEMS, COLUMNS = (24, 200, 1000, 3000), (3, 12, 64, 200), (3, 12, 64, 256)
 
 # The case, the bounds of its three ranges of sizes, and its real and complex routines.
 CASES = [

@@ -29,20 +29,19 @@ template <class E> struct stage_ring {
     }
 };
 
-// A lane's places in up to MOST lines of an operand. Lines past the last repeat it.
-template <class T, class Format, int MOST> struct subtile_lines {
+// A lane's places in COUNT lines of an operand. Lines past the last repeat it.
+template <class T, class Format, int COUNT> struct subtile_lines {
     const shared_tile &layout;
-    int places[MOST];
+    int places[COUNT];
 
     DEVICE subtile_lines(const shared_tile &s, int corner, int first, int lines, int k)
         : layout(s) {
 #pragma unroll
-        for (int e = 0; e < MOST; e++)
+        for (int e = 0; e < COUNT; e++)
             places[e] = opaque(corner + min(first + e, lines - 1) * s.row_pitch + k * s.col_pitch);
     }
 
-    template <int COUNT> DEVICE void read(T (&values)[COUNT], int stage, int k) const {
-        static_assert(COUNT <= MOST);
+    DEVICE void read(T (&values)[COUNT], int stage, int k) const {
         using E = typename Format::element;
         int offset = stage + k * layout.col_pitch;
 #pragma unroll
@@ -52,119 +51,90 @@ template <class T, class Format, int MOST> struct subtile_lines {
     }
 };
 
-// A warp's sums. Only the loop over a stage has a copy for each size of subtile.
-template <class T, bool IS_ROOMY> struct subtile {
-    static constexpr int MOST_ROWS = 6, MOST_COLS = 4;
-    static constexpr int MOST_SUMS =
-        IS_ROOMY || sizeof(T) == 4 ? MOST_COLS * MOST_COLS : SMALL_MN_SUBTILE_BYTES / sizeof(T);
-    const small_mn_params &p;
-    int slice, row, col;
-    T acc[MOST_SUMS] = {};
-
-    DEVICE explicit subtile(const small_mn_params &p) : p(p) {
-        uint32_t across = threadIdx.x / WARP;
-        slice = divmod(across, p.slices);
-        row = divmod(across, p.subtiles_down) * p.rows;
-        col = across * p.cols;
-    }
-
-    DEVICE int own_k() const { return slice * WARP + threadIdx.x % WARP; }
-
-    template <int ROWS, int COLS, class A, class B>
-    DEVICE void add_stage(const A &of_a, const B &of_b, int stage, int k_size) {
-        static_assert(ROWS * COLS <= MOST_SUMS);
-        constexpr int BYTES = ROWS * COLS * sizeof(T), AHEAD = BYTES <= 16   ? 4
-                                                               : BYTES <= 36 ? 2
-                                                                             : 1;
-        auto add_terms = [&](bool reads_once, int k) {
-            T x[ROWS], y[COLS];
-            of_a.read(x, stage, k);
-            if (reads_once)
-                for_each<COLS>([&](int e) {
-                    y[e] = conjugate_if(p.a.global.conjugated != p.b.global.conjugated, x[e]);
-                });
-            else
-                of_b.read(y, stage, k);
+// Leaves each slice's sums in shared memory, as a column-major C.
+template <class T, class Format, int ROWS, int COLS>
+DEVICE void sum_subtile(const small_mn_params &p, stage_ring<typename Format::element> &ring) {
+    int m = p.sum.op.c.rows, n = p.sum.op.c.cols;
+    uint32_t across = threadIdx.x / WARP;
+    int slice = divmod(across, p.slices), row = divmod(across, p.subtiles_down) * ROWS;
+    int col = across * COLS, own_k = slice * WARP + threadIdx.x % WARP,
+        turn = p.slices.value * WARP;
+    subtile_lines<T, Format, ROWS> of_a(p.a, ring.a_corner, row, m, own_k);
+    subtile_lines<T, Format, COLS> of_b(p.b, ring.b_corner, col, n, own_k);
+    T acc[ROWS * COLS] = {};
+    // Reading shared memory bounds A A^T, so a subtile on its diagonal reads its lines once.
+    bool is_mirrored = ROWS == COLS && ROWS > 2 && !p.b.bytes && row == col;
+    bool is_stored = touches(p.sum.op.c, row, col, ROWS, COLS);
+    auto add_terms = [&](bool reads_once, int stage, int k) {
+        T x[ROWS], y[COLS];
+        of_a.read(x, stage, k);
+        if (reads_once)
+            for_each<COLS>([&](int e) {
+                y[e] = conjugate_if(p.a.global.conjugated != p.b.global.conjugated, x[e]);
+            });
+        else
+            of_b.read(y, stage, k);
 #pragma unroll
-            for (int e = 0; e < ROWS * COLS; e++)
-                acc[e] = multiply_add(x[e % ROWS], y[e / ROWS], acc[e]);
-        };
-        int k = 0, turn = p.slices.value * WARP;
-        // Reading shared memory bounds A A^T, so a subtile on its diagonal reads its lines once.
-        if (ROWS == COLS && ROWS > 2 && !p.b.bytes && row == col)
+        for (int e = 0; e < ROWS * COLS; e++)
+            acc[e] = multiply_add(x[e % ROWS], y[e / ROWS], acc[e]);
+    };
+
+    constexpr int AHEAD = ROWS * COLS * sizeof(T) <= 16 ? 4 : ROWS * COLS * sizeof(T) <= 36 ? 2 : 1;
+    int lead = (SMALL_MN_STAGES - 1) * p.k_size;
+#pragma unroll 1
+    for (int first_k = -lead, empty = 0; first_k < ring.k_size; first_k += p.k_size) {
+        if (first_k >= 0) {
+            wait_for_copies<SMALL_MN_STAGES - 2>();
+            __syncthreads();
+        }
+        ring.copy(empty, first_k + lead);
+        int stage = empty = ring.after(empty);
+        int left = first_k < 0 || !is_stored ? 0 : min(ring.k_size - first_k, p.k_size), k = 0;
+        if (is_mirrored)
 #pragma unroll AHEAD
-            for (; k + own_k() < k_size; k += turn) add_terms(true, k);
+            for (; k + own_k < left; k += turn) add_terms(true, stage, k);
         if constexpr (AHEAD > 1)
 #pragma unroll 1
-            for (; k + AHEAD * turn <= k_size; k += AHEAD * turn)
+            for (; k + AHEAD * turn <= left; k += AHEAD * turn)
 #pragma unroll
-                for (int e = 0; e < AHEAD; e++) add_terms(false, k + e * turn);
+                for (int e = 0; e < AHEAD; e++) add_terms(false, stage, k + e * turn);
 #pragma unroll 1
-        for (; k + own_k() < k_size; k += turn) add_terms(false, k);
+        for (; k + own_k < left; k += turn) add_terms(false, stage, k);
     }
-
-    template <class Format> DEVICE void sum(stage_ring<typename Format::element> ring) {
-        const matrix &c = p.sum.op.c;
-        subtile_lines<T, Format, MOST_ROWS> of_a(p.a, ring.a_corner, row, c.rows, own_k());
-        subtile_lines<T, Format, MOST_COLS> of_b(p.b, ring.b_corner, col, c.cols, own_k());
-        bool is_stored = touches(c, row, col, p.rows, p.cols);
-        int lead = (SMALL_MN_STAGES - 1) * p.k_size;
-#pragma unroll 1
-        for (int first_k = -lead, empty = 0; first_k < ring.k_size; first_k += p.k_size) {
-            if (first_k >= 0) {
-                wait_for_copies<SMALL_MN_STAGES - 2>();
-                __syncthreads();
-            }
-            ring.copy(empty, first_k + lead);
-            int stage = empty = ring.after(empty), left = min(ring.k_size - first_k, p.k_size);
-            if (first_k < 0 || !is_stored) continue;
-            switch (p.rows + MOST_ROWS * p.cols) {
-#define ADD_STAGE(ROWS, COLS)                                                         \
-    case ROWS + MOST_ROWS *COLS:                                                      \
-        if constexpr ((ROWS * COLS * sizeof(T) > SMALL_MN_SUBTILE_BYTES) == IS_ROOMY) \
-            add_stage<ROWS, COLS>(of_a, of_b, stage, left);                           \
-        break;
-                SMALL_MN_SUBTILES(ADD_STAGE)
-#undef ADD_STAGE
-            }
-        }
+    __syncthreads();
+#pragma unroll
+    for (int e = 0; e < ROWS * COLS; e++) {
+        int i = row + e % ROWS, j = col + e / ROWS;
+        T sum = warp_sum(acc[e]);
+        if (threadIdx.x % WARP == 0 && i < m && j < n)
+            shared_memory<T>()[i + m * (j + n * slice)] = sum;
     }
+}
 
-    // Leaves each slice's sums in shared memory, as a column-major C.
-    DEVICE void share() const {
-        int m = p.sum.op.c.rows, n = p.sum.op.c.cols, i = row, j = col;
-        for_each<MOST_SUMS>([&](int e) {
-            if (e >= p.rows * p.cols) return;
-            T sum = warp_sum(acc[e]);
-            if (threadIdx.x % WARP == 0 && i < m && j < n)
-                shared_memory<T>()[i + m * (j + n * slice)] = sum;
-            if (++i == row + p.rows) i = row, j++;
-        });
-    }
-};
-
-template <class E>
-DEVICE stage_ring<E> ring_from(const small_mn_params &p, uint32_t entry, int64_t k, int k_size) {
+template <class T, class Format, bool IS_ROOMY>
+DEVICE void sum_split(const small_mn_params &p, uint32_t entry, int64_t k) {
+    using E = typename Format::element;
+    int k_size = k_size_from<T>(p.sum.op, k, p.sum.k_size);
     char *a_first = k_size > 0 ? address_in(p.a.global, entry, 0, k) : p.a.global.address;
     char *b_first = k_size > 0 ? address_in(p.b.global, entry, 0, k) : p.b.global.address;
     int start = shared_start(), a_corner = start + past_chunk<E>(a_first);
     int b_corner = p.b.bytes ? start + p.a.bytes + past_chunk<E>(b_first) : a_corner;
-    return {p, k_size, a_corner, b_corner, {p.a, a_first, a_corner}, {p.b, b_first, b_corner}};
+    stage_ring<E> ring = {
+        p, k_size, a_corner, b_corner, {p.a, a_first, a_corner}, {p.b, b_first, b_corner}};
+#define SUM_SUBTILE(ROWS, COLS)                                                   \
+    if constexpr ((ROWS * COLS * sizeof(T) > SMALL_MN_SUBTILE_BYTES) == IS_ROOMY) \
+        if (p.rows == ROWS && p.cols == COLS) sum_subtile<T, Format, ROWS, COLS>(p, ring);
+    SMALL_MN_SUBTILES(SUM_SUBTILE)
+#undef SUM_SUBTILE
 }
 
 template <class T, bool IS_ROOMY = false>
 DEVICE void small_mn(const small_mn_params &p, slice work) {
     const product_op &op = p.sum.op;
     int64_t entry = block_item(work), split = divmod(entry, p.sum.splits);
-    int64_t k = split * p.sum.k_size;
-    subtile<T, IS_ROOMY> own(p);
     with_format<T>(op.a.type, [&](auto format) {
-        using Format = decltype(format);
-        own.template sum<Format>(
-            ring_from<typename Format::element>(p, entry, k, k_size_from<T>(op, k, p.sum.k_size)));
+        sum_split<T, decltype(format), IS_ROOMY>(p, entry, split * p.sum.k_size);
     });
-    __syncthreads();
-    own.share();
     __syncthreads();
     int m = op.c.rows, entries = m * op.c.cols;
     if (threadIdx.x < entries) {

@@ -10,15 +10,14 @@
 /* The menus, as TILE(module, rows, cols, bytes of k in a stage, stages, warps down, warps across,
  * blocks that the registers must allow). They fit 163, 99 and 64 KiB of shared memory. A warp's
  * tile of 64 x 64 reads the least for its arithmetic. */
-#define MMA_SM80_LARGE_TILES(TILE)                  \
-    TILE(mma_sm80_large, 128, 256, 128, 3, 2, 4, 1) \
-    TILE(mma_sm80_large, 128, 256, 64, 4, 2, 4, 1)  \
-    TILE(mma_sm80_large, 128, 128, 128, 3, 2, 2, 2)
-#define MMA_SM80_TILES(TILE)                 \
-    TILE(mma_sm80, 128, 128, 64, 3, 2, 2, 2) \
-    TILE(mma_sm80, 64, 128, 128, 3, 2, 2, 2) \
-    TILE(mma_sm80, 64, 64, 128, 4, 2, 2, 3)  \
-    TILE(mma_sm80, 64, 32, 256, 4, 4, 1, 2)  \
+#define MMA_SM80_TILES(TILE)                  \
+    TILE(mma_sm80, 128, 256, 128, 3, 2, 4, 1) \
+    TILE(mma_sm80, 128, 256, 64, 4, 2, 4, 1)  \
+    TILE(mma_sm80, 128, 128, 128, 3, 2, 2, 2) \
+    TILE(mma_sm80, 128, 128, 64, 3, 2, 2, 2)  \
+    TILE(mma_sm80, 64, 128, 128, 3, 2, 2, 2)  \
+    TILE(mma_sm80, 64, 64, 128, 4, 2, 2, 3)   \
+    TILE(mma_sm80, 64, 32, 256, 4, 4, 1, 2)   \
     TILE(mma_sm80, 32, 16, 256, 6, 2, 1, 4)
 #define MMA_FP8_TILES(TILE)                 \
     TILE(mma_fp8, 128, 128, 64, 5, 2, 4, 1) \

@@ -28,10 +28,8 @@ typedef struct {
      across,                                                                                  \
      slices},
 #define TILE(...) SLICED_TILE(__VA_ARGS__, 1)
-static const mma_tile sm80_tiles[] = {MMA_SM80_LARGE_TILES(TILE) MMA_SM80_TILES(TILE)},
-                      large_tiles[] = {MMA_SM80_LARGE_TILES(TILE)},
-                      fp8_tiles[] = {MMA_FP8_TILES(TILE)}, sm75_tiles[] = {MMA_SM75_TILES(TILE)},
-                      sm70_tiles[] = {MMA_SM70_TILES(TILE)},
+static const mma_tile sm80_tiles[] = {MMA_SM80_TILES(TILE)}, fp8_tiles[] = {MMA_FP8_TILES(TILE)},
+                      sm75_tiles[] = {MMA_SM75_TILES(TILE)}, sm70_tiles[] = {MMA_SM70_TILES(TILE)},
                       f64_tiles[] = {MMA_F64_TILES(SLICED_TILE)},
                       unaligned_tiles[] = {MMA_F64_UNALIGNED_TILES(SLICED_TILE)},
                       c64_tiles[] = {MMA_C64_TILES(SLICED_TILE)};
@@ -330,9 +328,7 @@ static void offer_tiles(chooser *chooser, const planner *planner, const gemm *g,
         plan.passes = 2 + epilogue_passes(&e, false);
         plan.d_has_runs = has_plain_runs(&plan, &e);
     }
-    /* wgmma does the large tiles' work better, so Hopper has no native code for them. */
-    bool lacks_large = plan.menu.tiles == sm80_tiles && has_unit(planner->gpu, UNIT_WGMMA);
-    for (int tile = lacks_large ? COUNT_OF(large_tiles) : 0; tile < plan.menu.count; tile++)
+    for (int tile = 0; tile < plan.menu.count; tile++)
         for (int is_swapped = 0; is_swapped < 2 - is_double; is_swapped++) {
             operand_pair x = operands_of(g, &g->op, is_swapped);
             /* Slices change the order of a sum. */

@@ -1,3 +1,0 @@
-#include "gemm/large/mma_sync/mma_sm80.cuh"
-
-MMA_SM80_LARGE_TILES(DEFINE_TILE)
