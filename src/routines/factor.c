@@ -21,11 +21,18 @@ static void eliminate(call *call, const factor_op *left, int64_t count) {
                                 .compute = u.type});
 }
 
+/* A few right-hand sides take each reflector as its panel finds it. That saves launches, and errs
+ * less than a block of reflectors does. */
+static bool goes_with_panels(const factor_op *op) {
+    return op->count > MOST_QR_PANEL_COLUMNS && op->rhs.cols <= MOST_QR_PANEL_COLUMNS &&
+           op->a.rows <= MOST_QR_PANEL_ROWS;
+}
+
 /* NOLINTNEXTLINE(misc-no-recursion): as deep as the logarithm of the size */
 void factor(call *call, const factor_op *op) {
     if (OFFER(call, factor, op)) return;
     factor_op left = *op, right = *op;
-    if (!is_empty(&op->rhs)) {
+    if (!is_empty(&op->rhs) && !goes_with_panels(op)) {
         left.rhs.cols = 0;
         factor(call, &left);
         reflect(call, &left, &op->rhs);

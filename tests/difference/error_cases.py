@@ -249,8 +249,13 @@ def inverse(t, routine):
     )
 
 
+def columns_for_qr(t):
+    widest = t.side if t.side <= 128 else t.side // 3
+    return widest if t.hand else min(max(t.few, 2), widest)
+
+
 def geqrf(t, routine):
-    m, n = t.side, t.side if t.hand and t.side <= 128 else max(t.few, 2)
+    m, n = t.side, columns_for_qr(t)
     a, tau = t.values(t.count, m, n), t.values(t.count, n, 1)
     qr, info = a.copy(), ctypes.byref(ctypes.c_int())
     t.call(routine, m, n, Batch(qr), m, Batch(tau), info, t.count)
@@ -263,7 +268,7 @@ def geqrf(t, routine):
 
 
 def gels(t, routine):
-    m, n, sides = t.side, t.side if t.hand and t.side <= 128 else max(t.few // 2, 2), 4
+    m, n, sides = t.side, columns_for_qr(t), 4
     a, b, info = t.values(t.count, m, n), t.values(t.count, m, sides), numpy.zeros(t.count, "i")
     x, bad = b.copy(), ctypes.byref(ctypes.c_int())
     t.call(routine, N, m, n, sides, Batch(a.copy()), m, Batch(x), m, bad, info, t.count)

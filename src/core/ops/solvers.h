@@ -37,6 +37,9 @@ typedef struct {
     matrix tau, rhs;
 } factor_op;
 
+/* Beyond these, products on the whole GPU beat one block. */
+enum { MOST_QR_PANEL_ROWS = 4096, MOST_QR_PANEL_COLUMNS = 32 };
+
 /* B = inv(A) B in one pass, for dense matrices that are not empty. May be declined.
  *
  * - LU: A holds the factors, or if `is_transposed`, their transpose or adjoint.

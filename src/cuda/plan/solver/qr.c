@@ -4,8 +4,6 @@
 
 QR_KERNELS(DECLARE_KERNEL)
 
-/* Beyond these, products on the whole GPU beat one block. */
-enum { MOST_PANEL_ROWS = 4096, MOST_PANEL_COLUMNS = 32 };
 enum { ROWS_PER_LANE = 4, SHORTEST_PART = 4096, LONGEST_PART = 32768 };
 
 static void emit_qr(planner *planner, const kernel *kernel, const qr_params *params, int64_t items,
@@ -22,7 +20,7 @@ static void emit_qr(planner *planner, const kernel *kernel, const qr_params *par
 
 static bool plan_panel(planner *planner, const factor_op *op) {
     int64_t rows = op->a.rows - op->first, cols = op->count + op->rhs.cols;
-    if (rows > MOST_PANEL_ROWS || larger(op->count, op->rhs.cols) > MOST_PANEL_COLUMNS)
+    if (rows > MOST_QR_PANEL_ROWS || larger(op->count, op->rhs.cols) > MOST_QR_PANEL_COLUMNS)
         return false;
     qr_params params = {.op = *op, .lanes = lanes_for(rows / ROWS_PER_LANE)};
     int threads = threads_for(&qr_panel, larger(params.lanes * cols, rows / ROWS_PER_LANE));
