@@ -36,17 +36,15 @@ template <class T, int ORDER> struct held_inverse : held_matrix<T, ORDER> {
         }
     }
 
-    // To the diagonal entry of row k, which is in group `own`.
-    DEVICE void add_to_diagonal(int own, int k, int amount) {
+    DEVICE void add_to_diagonal(int own, int amount) {
         constexpr int GROUP_COLS = WARP / Held::WARPS;
 #pragma unroll
         for (int c = own * GROUP_COLS; c < (own + 1) * GROUP_COLS; c++)
-            if (home(own) == k && Held::column(c) == k)
-                at[c][own] = at[c][own] + convert<T>(amount);
+            if (home(own) == Held::column(c)) at[c][own] = at[c][own] + convert<T>(amount);
     }
 
-    // On the way up, the diagonal's ones join their updates last, or those would all round at that
-    // size.
+    // On the way up, the diagonal's ones stay away until their group's turn, or all their updates
+    // would round at that size.
     DEVICE void solve(const staged_factors<T, ORDER> &factors, int n) {
 #pragma unroll
         for (int own = 0; own < ROWS; own++)
@@ -54,14 +52,14 @@ template <class T, int ORDER> struct held_inverse : held_matrix<T, ORDER> {
             for (int k = own * WARP; k < min((own + 1) * WARP, n); k++)
                 eliminate<true>(own, k, (own + 1) * WARP / Held::WARPS, factors.columns[k]);
 #pragma unroll
-        for (int own = 0; own < ROWS; own++) add_to_diagonal(own, home(own), -1);
+        for (int own = 0; own < ROWS - 1; own++) add_to_diagonal(own, -1);
 #pragma unroll
-        for (int own = ROWS - 1; own >= 0; own--)
+        for (int own = ROWS - 1; own >= 0; own--) {
+            if (own < ROWS - 1) add_to_diagonal(own, 1);
 #pragma unroll 1
-            for (int k = min((own + 1) * WARP, n) - 1; k >= own * WARP; k--) {
-                if (opaque(k % Held::WARPS == threadIdx.x / WARP)) add_to_diagonal(own, k, 1);
+            for (int k = min((own + 1) * WARP, n) - 1; k >= own * WARP; k--)
                 eliminate<false>(own, k, COLS, factors.columns[k]);
-            }
+        }
     }
 };
 

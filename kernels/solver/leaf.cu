@@ -45,8 +45,8 @@ DEVICE void stage_rows(const leaf_params &p, const char *corner, int top, square
 }
 
 // Subtracts a column of a square, from row `first`, times a solved value.
-template <class T, int ROWS, int PIECE>
-DEVICE void subtract(T (&x)[ROWS], const bundle<T, PIECE> *column, int first, T solved) {
+template <int ROWS, class T, int PIECE>
+DEVICE void subtract(T *x, const bundle<T, PIECE> *column, int first, T solved) {
 #pragma unroll
     for (int p = 0; p < ROWS / PIECE; p++) {
         if ((p + 1) * PIECE <= first) continue;
@@ -65,8 +65,28 @@ template <class T> DEVICE void subtract_square(T (&x)[LEAF_SIDE], square<T> &s, 
         T part[ROWS] = {};
 #pragma unroll(sizeof(T) == 4 ? LEAF_SIDE : LEAF_SIDE / 2)
         for (int k = 0; k < LEAF_SIDE; k++)
-            subtract(part, s[k] + group * ROWS / PIECE, 0, solved[k * LEAF_PITCH]);
+            subtract<ROWS>(part, s[k] + group * ROWS / PIECE, 0, solved[k * LEAF_PITCH]);
         for_each<ROWS>([&](int i) { x[group * ROWS + i] = x[group * ROWS + i] + part[i]; });
+    });
+}
+
+// The same goes for the square on the diagonal, a few rows at a time.
+template <class T, class Divide>
+DEVICE void solve_square(T (&x)[LEAF_SIDE], square<T> &s, Divide divide) {
+    constexpr int PIECE = 16 / sizeof(T), ROWS = 4;
+    for_each<LEAF_SIDE / ROWS>([&](int group) {
+        int top = group * ROWS;
+        T part[ROWS] = {};
+        for_each<LEAF_SIDE>([&](int k) {
+            if (k < top) subtract<ROWS>(part, s[k] + top / PIECE, 0, x[k]);
+        });
+        for_each<ROWS>([&](int i) {
+            if (top > 0) x[top + i] = x[top + i] + part[i];
+        });
+        for_each<ROWS>([&](int i) {
+            x[top + i] = divide(x[top + i], top + i);
+            subtract<ROWS>(x + top, s[top + i] + top / PIECE, i + 1, x[top + i]);
+        });
     });
 }
 
@@ -82,10 +102,8 @@ DEVICE void substitute(const leaf_params &p, square<T> *squares,
         x[i] = i < rows ? conjugate_if(p.a.conjugated, scaled(alpha, own[i * LEAF_PITCH])) : T{};
     });
     auto solve_own = [&](bool divides) {
-        for_each<LEAF_SIDE>([&](int k) {
-            if (divides) x[k] = divisors[k].divide(x[k]);
-            subtract(x, squares[warp][k], k + 1, x[k]);
-        });
+        solve_square(x, squares[warp],
+                     [&](T value, int k) { return divides ? divisors[k].divide(value) : value; });
         for_each<LEAF_SIDE>([&](int k) {
             if (k < rows) own[k * LEAF_PITCH] = x[k];
         });

@@ -135,8 +135,8 @@ TEST(elimination_keeps_terms_that_are_small_beside_the_diagonal) {
 
         /* These factors' inverse has the same terms in its first corner. */
         a = identity(n, 1);
-        SUCCEEDS(cublasScopy(handle, TERMS, FLOATS(0x1p-13f), 0, a + 1, 1));
-        SUCCEEDS(cublasScopy(handle, TERMS, FLOATS(0x1p-13f), 0, a + n, n));
+        SUCCEEDS(cublasScopy(handle, TERMS, FLOATS(0x1p-13f), 0, a + n - TERMS, 1));
+        SUCCEEDS(cublasScopy(handle, TERMS, FLOATS(0x1p-13f), 0, a + (int64_t)(n - TERMS) * n, n));
         watch_kernels();
         SUCCEEDS(cublasSgetriBatched(handle, n, device_copy(&a, sizeof a), n, NULL,
                                      device_copy(&inverse, sizeof inverse), n, info, 1));
