@@ -6,9 +6,9 @@ if(BALLAST_ARCHITECTURES MATCHES "1[0-9][0-9]")
 endif()
 
 # The longest to compile come first.
+kernel_family(large/mma_sync/mma_sm80 TYPES f32 FROM 80 FLAGS ${for_blackwell})
 kernel_family(large/wgmma/wgmma_wide TYPES f32 HOPPER)
 kernel_family(large/wgmma/wgmma_narrow TYPES f32 HOPPER)
-kernel_family(large/mma_sync/mma_sm80 TYPES f32 FROM 80 FLAGS ${for_blackwell})
 kernel_family(large/wgmma/wgmma_trio TYPES f32 HOPPER)
 kernel_family(large/wgmma/wgmma_tall TYPES f32 HOPPER)
 if(NOT lacks_fp8_mma)

@@ -11,6 +11,8 @@ LOWER = LEFT = NON_UNIT = N = 0
 T, C = 1, 2
 # Long double is slow, so only this many lines of a result, or systems of a batch, are judged.
 JUDGED_LINES, JUDGED_SYSTEMS = 48, 48
+# Errors of solutions vary with the condition number, so those need more.
+JUDGED_SOLUTIONS = 400
 
 
 def wide(x):
@@ -25,8 +27,8 @@ def under(op, x):
     return x if op == N else x.swapaxes(-1, -2) if op == T else adjoint(x)
 
 
-def half(uplo, x, offset=0):
-    return numpy.tril(x, -offset) if uplo == LOWER else numpy.triu(x, offset)
+def half(uplo, x):
+    return numpy.tril(x) if uplo == LOWER else numpy.triu(x)
 
 
 def spread(count, wanted=JUDGED_LINES):
@@ -235,7 +237,7 @@ def getrs(t, routine):
     (a, lu, pivots, _), b = factored(t), t.values(t.count, n, t.few)
     x, info = b.copy(), ctypes.byref(ctypes.c_int())
     t.call(routine, t.op, n, t.few, Batch(lu), n, pivots, Batch(x), n, info, t.count)
-    return solve_error(t, *(y[:400] for y in (a, b, x)))
+    return solve_error(t, *(y[:JUDGED_SOLUTIONS] for y in (a, b, x)))
 
 
 def inverse(t, routine):
@@ -244,9 +246,8 @@ def inverse(t, routine):
     x = numpy.zeros_like(a)
     given = [Batch(lu), n, pivots] if routine == "getriBatched" else [Batch(a), n]
     t.call(routine, n, *given, Batch(x), n, info, t.count)
-    return solve_error(
-        t, a[:400], numpy.broadcast_to(numpy.eye(n, dtype=t.type), a.shape)[:400], x[:400]
-    )
+    identities = numpy.broadcast_to(numpy.eye(n, dtype=t.type), a.shape)
+    return solve_error(t, *(y[:JUDGED_SOLUTIONS] for y in (a, identities, x)))
 
 
 def columns_for_qr(t):
@@ -272,7 +273,7 @@ def gels(t, routine):
     a, b, info = t.values(t.count, m, n), t.values(t.count, m, sides), numpy.zeros(t.count, "i")
     x, bad = b.copy(), ctypes.byref(ctypes.c_int())
     t.call(routine, N, m, n, sides, Batch(a.copy()), m, Batch(x), m, bad, info, t.count)
-    a, b, x = a[:400], b[:400], x[:400, :n]
+    a, b, x = a[:JUDGED_SOLUTIONS], b[:JUDGED_SOLUTIONS], x[:JUDGED_SOLUTIONS, :n]
     double = numpy.result_type(a, float)
     pseudo, reflected = numpy.linalg.pinv(a.astype(double)), adjoint(wide(a))
     # The residual of the normal equations shrinks, though the problem's own does not.
