@@ -36,30 +36,34 @@ template <class T, int ORDER> struct held_inverse : held_matrix<T, ORDER> {
         }
     }
 
-    DEVICE void add_to_diagonal(int own, int amount) {
+    DEVICE void add_to_diagonal(int own, int amount, bool is_wanted) {
         constexpr int GROUP_COLS = WARP / Held::WARPS;
 #pragma unroll
         for (int c = own * GROUP_COLS; c < (own + 1) * GROUP_COLS; c++)
-            if (home(own) == Held::column(c)) at[c][own] = at[c][own] + convert<T>(amount);
+            if (is_wanted && home(own) == Held::column(c))
+                at[c][own] = at[c][own] + convert<T>(amount);
     }
 
-    // On the way up, the diagonal's ones stay away until their group's turn, or all their updates
+    // On the way up, the diagonal's ones stay away until their turn nears, or all their updates
     // would round at that size.
     DEVICE void solve(const staged_factors<T, ORDER> &factors, int n) {
+        constexpr int NEAR = 8;
 #pragma unroll
         for (int own = 0; own < ROWS; own++)
 #pragma unroll 1
             for (int k = own * WARP; k < min((own + 1) * WARP, n); k++)
                 eliminate<true>(own, k, (own + 1) * WARP / Held::WARPS, factors.columns[k]);
 #pragma unroll
-        for (int own = 0; own < ROWS - 1; own++) add_to_diagonal(own, -1);
+        for (int own = 0; own < ROWS; own++) add_to_diagonal(own, -1, true);
 #pragma unroll
-        for (int own = ROWS - 1; own >= 0; own--) {
-            if (own < ROWS - 1) add_to_diagonal(own, 1);
+        for (int own = ROWS - 1; own >= 0; own--)
 #pragma unroll 1
-            for (int k = min((own + 1) * WARP, n) - 1; k >= own * WARP; k--)
-                eliminate<false>(own, k, COLS, factors.columns[k]);
-        }
+            for (int top = (own + 1) * WARP - NEAR; top >= own * WARP; top -= NEAR) {
+                add_to_diagonal(own, 1, uint32_t(home(own) - top) < NEAR);
+#pragma unroll 1
+                for (int k = min(top + NEAR, n) - 1; k >= top; k--)
+                    eliminate<false>(own, k, COLS, factors.columns[k]);
+            }
     }
 };
 

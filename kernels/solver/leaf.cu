@@ -98,9 +98,13 @@ DEVICE void substitute(const leaf_params &p, square<T> *squares,
                        const prepared_divisor<T> *divisors, T *tile, T alpha) {
     int warp = threadIdx.x / WARP, warps = blockDim.x / WARP, rows = p.order - warp * LEAF_SIDE;
     T x[LEAF_SIDE], *own = tile + warp * LEAF_SIDE * LEAF_PITCH;
-    for_each<LEAF_SIDE>([&](int i) {
-        x[i] = i < rows ? conjugate_if(p.a.conjugated, scaled(alpha, own[i * LEAF_PITCH])) : T{};
-    });
+    for_each<LEAF_SIDE>([&](int i) { x[i] = -T{}; }); // which keeps the sign of a zero
+    auto add_right_hand_side = [&] {
+        for_each<LEAF_SIDE>([&](int i) {
+            if (i < rows)
+                x[i] = x[i] + conjugate_if(p.a.conjugated, scaled(alpha, own[i * LEAF_PITCH]));
+        });
+    };
     auto solve_own = [&](bool divides) {
         solve_square(x, squares[warp],
                      [&](T value, int k) { return divides ? divisors[k].divide(value) : value; });
@@ -110,6 +114,8 @@ DEVICE void substitute(const leaf_params &p, square<T> *squares,
     };
 #pragma unroll 1
     for (int turn = 0; turn < warps; turn++) {
+        // As late as it can come without lengthening the chain.
+        if (turn == max(warp - 1, 0)) add_right_hand_side();
         if (turn == warp) p.nearest == 0 ? solve_own(true) : solve_own(false);
         __syncthreads();
         if (turn < warp) subtract_square(x, squares[turn], tile + turn * LEAF_SIDE * LEAF_PITCH);

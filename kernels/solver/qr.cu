@@ -1,11 +1,12 @@
 // Householder QR. qr_panel gives a block to each matrix and works in the caches, bound by their
-// latency. A column too long for that is shared out, in two launches at memory speed.
+// latency. A column too long for that is shared out, in two launches at memory speed. qr_reflect
+// holds other columns in registers while the reflectors pass, so the first cache bounds it.
 #include "kernel.cuh"
 #include "operands.cuh"
 #include "solver/qr.h"
 #include "solver/quotient.cuh"
 
-// Every thread gets the combination of all their values, none of which is negative.
+// Every thread gets the combination of all their values, which a zero does not change.
 template <class R, class Combine> DEVICE R over_block(R value, Combine combine) {
     auto over_warp = [&](R x) {
         for (int mask = WARP / 2; mask > 0; mask /= 2) x = combine(x, from_lane_xor(x, mask));
@@ -17,7 +18,7 @@ template <class R, class Combine> DEVICE R over_block(R value, Combine combine) 
     __syncthreads();
     if (lane == 0) of_warp[threadIdx.x / WARP] = value;
     __syncthreads();
-    return over_warp(lane < blockDim.x / WARP ? of_warp[lane] : 0);
+    return over_warp(lane < blockDim.x / WARP ? of_warp[lane] : R{});
 }
 
 // Scaled by the largest part, so that no square overflows or vanishes.
@@ -100,6 +101,54 @@ template <class T> DEVICE void qr_panel(const qr_params &p, slice work) {
         }
         __syncthreads();
     }
+}
+
+template <class T> DEVICE void qr_reflect(const qr_params &p, slice work) {
+    const factor_op &op = p.op;
+    int lanes = p.lanes, lane = threadIdx.x % lanes, at_once = blockDim.x / lanes;
+    int64_t entry = block_item(work);
+    int64_t col = divmod(entry, divide_up(op.rhs.cols, at_once)) * at_once + threadIdx.x / lanes;
+    int rows = col < op.rhs.cols ? int(op.a.rows - op.first) - lane : 0;
+    T *column = corner<T>(op.rhs, entry) + col * op.rhs.col_stride + op.first + lane;
+    const T *vector = corner<T>(op.a, entry) + op.first * (op.a.col_stride + 1) + lane;
+    const T *taus = corner<T>(op.tau, entry) + op.first;
+    T x[REFLECTED_ROWS], v[REFLECTED_ROWS], next[REFLECTED_ROWS] = {}, next_tau;
+    for_each<REFLECTED_ROWS>(
+        [&](int r) { x[r] = r * lanes < rows ? load(column + r * lanes) : T{}; });
+    auto for_each_reflected = [&](int k, auto visit) {
+        for_each<REFLECTED_ROWS>([&](int r) {
+            if (r * lanes >= k - lane && r * lanes < rows) visit(r);
+        });
+    };
+    auto fetch = [&](T(&into)[REFLECTED_ROWS], int k) {
+        next_tau = load(taus + k);
+        for_each_reflected(k, [&](int r) { into[r] = load(vector + r * lanes); });
+        vector += op.a.col_stride;
+    };
+    // The widest type lacks the registers.
+    constexpr bool FETCHES_AHEAD = sizeof(T) < 16;
+    fetch(FETCHES_AHEAD ? next : v, 0);
+#pragma unroll 1
+    for (int k = 0; k < int(op.count); k++) {
+        T tau = next_tau, dot{};
+        bool has_next = k + 1 < int(op.count);
+        if (FETCHES_AHEAD) {
+            for_each<REFLECTED_ROWS>([&](int r) { v[r] = next[r]; });
+            if (has_next) fetch(next, k + 1);
+        }
+        for_each_reflected(k, [&](int r) {
+            if (r * lanes == k - lane) v[r] = convert<T>(1);
+            dot = multiply_add(conjugate_if(true, v[r]), x[r], dot);
+        });
+        dot = lanes > WARP ? over_block(dot, [](T a, T b) { return a + b; }) : warp_sum(dot, lanes);
+        T weight = -(conjugate_if(true, tau) * dot);
+        if (!is_zero(tau))
+            for_each_reflected(k, [&](int r) { x[r] = multiply_add(v[r], weight, x[r]); });
+        if (!FETCHES_AHEAD && has_next) fetch(v, k + 1);
+    }
+    for_each<REFLECTED_ROWS>([&](int r) {
+        if (r * lanes < rows) store(column + r * lanes, x[r]);
+    });
 }
 
 // This block's rows of a long column, below the diagonal.

@@ -91,26 +91,36 @@ DEVICE void gather_rows(staged_column<T> x, const int32_t *pivots, int order, bo
     __syncwarp();
 }
 
-// A whole warp calls this, and a lane takes a row of each group of 32.
+// A whole warp calls this, and a lane takes a row of each group of 32. A right-hand side joins its
+// terms only as its turn nears, or they would all round at its size.
 template <class T>
 DEVICE void substitute_by_lanes(staged_matrix<T> a, staged_column<T> x, int order, bool is_lower,
                                 bool is_unit, T alpha) {
+    constexpr int CHAIN = 8;
     int first = is_lower ? 0 : order - 1, down = is_lower ? 1 : -1, lane = threadIdx.x % WARP;
 #pragma unroll 1
     for (int done = 0; done < order; done += WARP) {
         int rows = min(order - done, WARP), i = first + down * (done + min(lane, rows - 1));
-        T rest{};
+        int joining_step = lane & ~3;
+        T rest{}, side = scaled(alpha, x(i));
         prepared_divisor<T> divisor(a(i, i));
-#pragma unroll 4
-        for (int step = 0, t = first; step < done; step++, t += down)
-            rest = multiply_add(-a(i, t), x(t), rest);
-        rest = rest + scaled(alpha, x(i));
+#pragma unroll 1
+        for (int step = 0; step < done; step += CHAIN) {
+            T terms{};
+            for_each<CHAIN>([&](int e) {
+                int t = first + down * (step + e);
+                terms = multiply_add(-a(i, t), x(t), terms);
+            });
+            side = side + terms;
+        }
         auto eliminate = [&](auto solution) {
 #pragma unroll 4
             for (int step = 0, t = first + down * done; step < rows - 1; step++, t += down) {
+                if (step % 4 == 0 && step == joining_step) rest = rest + side;
                 T lessened = multiply_add(-a(i, t), from_lane(solution(), step), rest);
                 if (lane > step) rest = lessened;
             }
+            if (joining_step >= rows - 1) rest = rest + side;
             rest = solution();
         };
         is_unit ? eliminate([&] { return rest; }) : eliminate([&] { return divisor.divide(rest); });

@@ -3,6 +3,7 @@
 // panels, left-looking: each first repeats the earlier steps, which shared memory has kept.
 // Rows stay at their homes until the end: an exchange only changes their `place`.
 #include "solver/divisor.cuh"
+#include "solver/heavy_rows.cuh"
 #include "solver/held.cuh"
 #include "solver/pivot.cuh"
 
@@ -25,7 +26,8 @@ template <class T, int ORDER> struct held_factors : held_matrix<T, ORDER> {
     int own_choice = 0;
     bool own_is_zero = false;
     // A diagonal entry waits here, apart from its updates, which would all round at its size: until
-    // its column's turn nears, or the first exchange of rows.
+    // its column's turn nears, or a pivot is not on the diagonal. That is the diagonal of the
+    // homes, which may hold the rows in another order.
     T *diagonal = shared_memory<T>();
     bool is_diagonal_apart;
     static_assert(ORDER / WARPS <= WARP);
@@ -90,7 +92,7 @@ template <class T, int ORDER> struct held_factors : held_matrix<T, ORDER> {
 
     DEVICE void eliminate(int first, int k, const elimination<T, ORDER> &step) {
         int chosen = step.tag / ORDER, pivot_home = step.tag % ORDER;
-        if (__builtin_expect(is_diagonal_apart && chosen != k, false)) {
+        if (__builtin_expect(is_diagonal_apart && pivot_home != k, false)) {
             is_diagonal_apart = false;
             rejoin_diagonal(first + 1, COLS);
         }
@@ -124,7 +126,8 @@ template <class T, int ORDER> DEVICE void whole_lu(const factor_op &op, slice wo
     int n = int(op.a.rows), kept = HAS_PANELS ? n - Held::WIDTH : 0;
     T *a = corner<T>(op.a, entry);
     int32_t *pivots = pivots_of(op.pivots, entry);
-    auto *steps = reinterpret_cast<elimination<T, ORDER> *>(shared_memory<T>() + ORDER);
+    auto *row_order = reinterpret_cast<uint8_t *>(shared_memory<T>() + ORDER);
+    auto *steps = reinterpret_cast<elimination<T, ORDER> *>(row_order + ORDER);
     Held held;
     held.first_column = HAS_PANELS ? n - int(round_up(n, Held::WIDTH)) : 0;
     // Pinned, or the loads' offsets and tests would be held in registers until the stores.
@@ -139,12 +142,28 @@ template <class T, int ORDER> DEVICE void whole_lu(const factor_op &op, slice wo
                       held.place[r] >= 0 && uint32_t(j) < n);
     };
 
-#pragma unroll 1
-    for (;; held.passed += Held::COLS) {
+    auto load_panel = [&](bool is_reordered) {
 #pragma unroll
-        for (int r = 0; r < Held::ROWS; r++) held.place[r] = held.home(r) < n ? held.home(r) : -1;
+        for (int r = 0, i = held.home(0); r < Held::ROWS; r++, i += WARP)
+            held.place[r] = i >= n ? -1 : is_reordered ? row_order[i] : i;
         for_each_entry(
             [](T &value, const T *from, bool present) { value = present ? load(from) : T{}; });
+    };
+
+    // A short factorisation cannot afford to wait for the guess before it loads.
+    heavy_rows<T, ORDER> heavy = {a, op.a.col_stride, n};
+    if (!HAS_PANELS) load_panel(false);
+    if (op.pivots.address && heavy.may_be_shuffled()) {
+        order_rows(heavy, row_order);
+        if (!HAS_PANELS) load_panel(true);
+    } else if (HAS_PANELS) {
+        if (threadIdx.x < n) row_order[threadIdx.x] = threadIdx.x;
+        __syncthreads();
+    }
+
+#pragma unroll 1
+    for (;; held.passed += Held::COLS) {
+        if (HAS_PANELS) load_panel(true);
         held.is_diagonal_apart = true;
         held.on_diagonal(0, Held::COLS, [&](T &value, int row) {
             held.diagonal[row] = value;

@@ -16,8 +16,9 @@ enum { WHOLE_ORDER = 128 };
          ? 4                       \
          : (order) * WHOLE_WIDTH(order, bytes) * (bytes) / ((order) == 96 ? 192 : 256) / WARP)
 
-/* In shared memory, after the diagonal: a column of multipliers, and the pivot's tag. The steps of
- * the last panel take two of these in turn, and every earlier step keeps its own. */
+/* In shared memory, after the diagonal and a byte for each row: a column of multipliers, and the
+ * pivot's tag. The steps of the last panel take two of these in turn, and every earlier step keeps
+ * its own. */
 #define WHOLE_STEP_BYTES(order, bytes) ((order) * (bytes) + 16)
 
 #define WHOLE_KERNELS(KERNEL, size)                                                     \

@@ -66,6 +66,8 @@ typedef struct backend {
     bool (*solve)(call *call, const solve_op *op);
     bool (*solve_system)(call *call, const system_op *op); /* may be NULL */
     bool (*factor)(call *call, const factor_op *op);
+    /* Reflects `rhs` by QR columns that are already factored, one at a time. May be NULL. */
+    bool (*reflect)(call *call, const factor_op *op);
     bool (*invert)(call *call, const invert_op *op);
     bool (*interchange)(call *call, const interchange_op *op);
 } backend;

@@ -155,6 +155,7 @@ PLANNED(cuda_one_pass_product, one_pass_op, plan_one_pass_product)
 PLANNED(cuda_quantised_product, quantised_op, plan_quantised)
 PLANNED(cuda_solve, solve_op, plan_solve)
 PLANNED(cuda_factor, factor_op, plan_factor)
+PLANNED(cuda_reflect, factor_op, plan_reflect)
 PLANNED(cuda_invert, invert_op, plan_invert)
 PLANNED(cuda_solve_system, system_op, plan_system)
 PLANNED(cuda_interchange, interchange_op, plan_interchange)
@@ -185,6 +186,7 @@ const backend cuda_backend = {.name = "cuda",
                               .quantised_product = cuda_quantised_product,
                               .solve = cuda_solve,
                               .factor = cuda_factor,
+                              .reflect = cuda_reflect,
                               .invert = cuda_invert,
                               .solve_system = cuda_solve_system,
                               .interchange = cuda_interchange};

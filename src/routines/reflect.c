@@ -1,4 +1,4 @@
-/* Applies Householder reflectors a block at a time, as products.
+/* Householder reflectors that the back end declines are applied a block at a time, as products.
  *
  * Reflector j subtracts v_j y_j, where y_j = conj(tau_j) v_j^H (C - the earlier v_i y_i). With
  * D = diag(conj(tau)), that is the triangular system (I + D strictly_lower(V^H V)) Y = D V^H C. */
@@ -61,7 +61,8 @@ static void reflect_block(call *call, const reflectors *h, matrix target, int64_
     call->scratch.used = start;
 }
 
-void reflect(call *call, const factor_op *op, const matrix *target) {
+static void reflect_in_blocks(call *call, const factor_op *op) {
+    const matrix *target = &op->rhs;
     int64_t width = smaller(op->count, WIDEST_BLOCK), end = op->first + op->count;
     /* At the most, scratch holds the coupling and two matrices that are as wide as C or as it. */
     int64_t room = room_for(call, target->type) / width;
@@ -73,4 +74,21 @@ void reflect(call *call, const factor_op *op, const matrix *target) {
                                            smaller(entries, op->batch - entry));
             reflect_block(call, &h, row_block(from_entry(*target, entry), first, h.v.rows), cols);
         }
+}
+
+static bool reflected_singly(call *call, const factor_op *op) {
+    return call->from.handle->backend->reflect && OFFER(call, reflect, op);
+}
+
+void reflect(call *call, const factor_op *op, const matrix *target) {
+    factor_op rest = *op;
+    rest.rhs = *target;
+    if (reflected_singly(call, &rest)) return;
+    factor_op leading = rest;
+    leading.count = LEADING_REFLECTORS - op->first;
+    if (leading.count > 0 && leading.count < op->count && reflected_singly(call, &leading)) {
+        rest.first += leading.count;
+        rest.count -= leading.count;
+    }
+    reflect_in_blocks(call, &rest);
 }

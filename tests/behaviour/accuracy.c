@@ -49,6 +49,7 @@ TEST(substitution_keeps_terms_that_are_small_beside_the_right_hand_side) {
         const char *kernel;
     } cases[] = {{40, 39, 8, BATCH, "small_solve"},
                  {40, 39, 1, BATCH, "warp_solve"},
+                 {40, 31, 1, BATCH, "warp_solve"},
                  {128, 127, 40, 1, "solve_leaf"},
                  {192, 63, 1, 1, "substitute"}};
     SKIP_UNLESS(has_wgmma(), "it needs Hopper's choice of kernels");
@@ -145,6 +146,57 @@ TEST(elimination_keeps_terms_that_are_small_beside_the_diagonal) {
     }
 }
 
+/* The same corner, with the rows in reverse order. */
+TEST(elimination_finds_a_heavy_diagonal_in_shuffled_rows) {
+    enum { TERMS = 16 };
+    SKIP_UNLESS(has_wgmma(), "it needs Hopper's choice of kernels");
+    for (int64_t n = 60; n <= 128; n += 34) {
+        int *info = device_bytes(sizeof *info), *pivots = device_bytes(n * sizeof *pivots);
+        float *a = filled(n * n, 0), *last_column = a + (n - 1) * n;
+        SUCCEEDS(cublasScopy(handle, n, FLOATS(1), 0, a + n - 1, n - 1));
+        SUCCEEDS(cublasScopy(handle, TERMS, FLOATS(0x1p-13f), 0, a + n, n));
+        SUCCEEDS(cublasScopy(handle, TERMS, FLOATS(0x1p-13f), 0, last_column + n - 1 - TERMS, 1));
+        watch_kernels();
+        SUCCEEDS(cublasSgetrfBatched(handle, n, device_copy(&a, sizeof a), n, pivots, info, 1));
+        assert_kernel_ran("whole_lu");
+        EXPECT(last_column + n - 1, 1 - TERMS * 0x1p-26f);
+    }
+}
+
+/* In units of roundoff, over the columns of Q R - A. */
+static double error_of_qr(const double *a, const double *qr, const double *tau, int n) {
+    long double *x = malloc(n * sizeof *x), wrong = 0, whole = 0;
+    for (int j = 0; j < n; j++) {
+        for (int i = 0; i < n; i++) x[i] = i <= j ? qr[i + j * n] : 0;
+        for (int k = j; k >= 0; k--) {
+            long double dot = x[k];
+            for (int i = k + 1; i < n; i++) dot += qr[i + k * n] * x[i];
+            for (int i = k; i < n; i++) x[i] -= tau[k] * dot * (i == k ? 1 : qr[i + k * n]);
+        }
+        for (int i = 0; i < n; i++) {
+            wrong += powl(x[i] - a[i + j * n], 2);
+            whole += powl(a[i + j * n], 2);
+        }
+    }
+    free(x);
+    return (double)sqrtl(wrong / whole) / 0x1p-53;
+}
+
+/* With every reflector in a block, the error is 3.4. */
+TEST(qr_is_not_swayed_by_a_mean_that_the_columns_share) {
+    enum { ORDER = 100 };
+    SKIP_UNLESS(target != ON_CPU, "it needs a GPU or the simulator");
+    generator g = {3};
+    static double a[ORDER * ORDER], qr[ORDER * ORDER], tau[ORDER];
+    for (size_t e = 0; e < COUNT_OF(a); e++) a[e] = 1 + draw_fraction(&g);
+    double *factors = device_copy(a, sizeof a), *scalars = device_bytes(sizeof tau);
+    SUCCEEDS(cublasDgeqrfBatched(handle, ORDER, ORDER, ON_DEVICE(double *, factors), ORDER,
+                                 ON_DEVICE(double *, scalars), &(int){0}, 1));
+    fetch_bytes(qr, factors, sizeof qr);
+    fetch_bytes(tau, scalars, sizeof tau);
+    assert_true(error_of_qr(a, qr, tau, ORDER) < 2.4);
+}
+
 static void multiply(int n, int reals, const float *a, const float *b, float *c) {
     cuComplex one = {1, 0}, zero = {0, 0};
     SUCCEEDS(reals == 1 ? cublasSgemm(handle, N, N, n, n, n, &one.x, a, n, b, n, &zero.x, c, n)
@@ -220,6 +272,8 @@ int test_accuracy(void) {
               TIDY_TEST(long_sums_of_tenths_do_not_drift),
               TIDY_TEST(substitution_keeps_terms_that_are_small_beside_the_right_hand_side),
               TIDY_TEST(elimination_keeps_terms_that_are_small_beside_the_diagonal),
+              TIDY_TEST(elimination_finds_a_heavy_diagonal_in_shuffled_rows),
+              TIDY_TEST(qr_is_not_swayed_by_a_mean_that_the_columns_share),
               TIDY_TEST(long_products_of_small_integers_are_exact),
               TIDY_TEST(the_identity_keeps_every_bit_at_every_magnitude),
               TIDY_TEST(the_cpu_widens_every_16_bit_value_exactly),

@@ -114,6 +114,22 @@ def gemm(t, routine):
     return product_error(c, under(t.op, a), b)
 
 
+def long_gemm(t, routine):
+    k, (m, n) = t.side, (int(x) for x in t.dice.integers(6, 40, 2))
+    a, b, c = t.values(*((k, m) if t.op else (m, k))), t.values(k, n), t.values(m, n)
+    t.call(routine, t.op, N, m, n, k, t.one, a, len(a), b, k, t.zero, c, m)
+    return product_error(c, under(t.op, a), b)
+
+
+def gemm_batch(t, routine):
+    n = t.side
+    a, b, c = (t.values(t.count, n, n) for _ in range(3))
+    inputs = Batch(a), n, Batch(b), n
+    t.call(routine, t.op, N, n, n, n, t.one, *inputs, t.zero, Batch(c), n, t.count)
+    a, b, c = (x[judged(t)] for x in (a, b, c))
+    return distance(c, wide(under(t.op, a)) @ wide(b))
+
+
 def symm(t, routine):
     n = t.side
     a, b, c = t.mirrored(t.reflection(routine)), t.values(n, n), t.values(n, n)
@@ -213,7 +229,8 @@ def reduction(t, routine):
 
 def factored(t):
     n = t.side
-    a = t.values(t.count, n, n) + (t.heavy_diagonal() if t.weight == n else 0)
+    heavy = t.dice.permutation(t.heavy_diagonal()) if t.uplo else t.heavy_diagonal()
+    a = t.values(t.count, n, n) + (heavy if t.weight == n else 0)
     lu, pivots, info = a.copy(), numpy.zeros(t.count * n, "i"), numpy.zeros(t.count, "i")
     t.call("getrfBatched", n, Batch(lu), n, pivots, info, t.count)
     return a, lu, pivots, info
@@ -293,6 +310,8 @@ CASES = [
     (trmv, VECTORS, "trmv trsv", "trmv trsv"),
     (syr2, VECTORS, "syr2", "syr2 her2"),
     (gemm, MATRICES, "gemm", "gemm gemm3m"),
+    (long_gemm, (300, 3000, 20000, 10**5), "gemm", "gemm"),
+    (gemm_batch, SYSTEMS, "gemmBatched", "gemmBatched"),
     (symm, MATRICES, "symm", "symm hemm"),
     (trmm, MATRICES, "trmm", "trmm"),
     (rank_k, MATRICES, "syrk syr2k", "syrk syr2k herk her2k"),

@@ -19,6 +19,7 @@ bool plan_one_pass_product(planner *planner, const one_pass_op *op);
 bool plan_quantised(planner *planner, const quantised_op *op);
 bool plan_solve(planner *planner, const solve_op *op);
 bool plan_factor(planner *planner, const factor_op *op);
+bool plan_reflect(planner *planner, const factor_op *op);
 bool plan_invert(planner *planner, const invert_op *op);
 bool plan_system(planner *planner, const system_op *op);
 bool plan_interchange(planner *planner, const interchange_op *op);

@@ -61,3 +61,28 @@ bool plan_qr(planner *planner, const factor_op *op) {
     plan_long_column(planner, op);
     return true;
 }
+
+/* More reflectors than a panel has are quicker as products. */
+bool plan_reflect(planner *planner, const factor_op *op) {
+    enum { THREADS = 128 };
+    int64_t rows = op->a.rows - op->first, size = element_size(op->a.type);
+    if (rows > (int64_t)QR_THREADS * REFLECTED_ROWS || op->count > MOST_QR_PANEL_COLUMNS)
+        return false;
+    int64_t lanes = divide_up(rows, REFLECTED_ROWS);
+    qr_params params = {.op = *op,
+                        .lanes = lanes > WARP ? threads_for(&qr_reflect, lanes) : lanes_for(lanes)};
+    int threads = params.lanes > WARP ? params.lanes : THREADS;
+    int64_t held = (int64_t)threads * REFLECTED_ROWS;
+    int64_t most =
+        repeats_per_item(planner->gpu, solver_cost(op->a.type, 2 * held, 3 * held * size, 3));
+    for (int64_t done = 0; done < op->count && !planner->stopped; done += most) {
+        int64_t count = smaller(most, op->count - done);
+        params.op.first = op->first + done;
+        params.op.count = count;
+        emit_qr(planner, &qr_reflect, &params,
+                divide_up(op->rhs.cols, threads / params.lanes) * op->batch,
+                solver_cost(op->a.type, 2 * held * count, (count + 2) * held * size, 2 * count + 1),
+                threads);
+    }
+    return true;
+}

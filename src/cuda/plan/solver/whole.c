@@ -10,7 +10,7 @@ bool plan_whole_lu(planner *planner, const factor_op *op) {
             order = clamp(round_up(n, WARP), WHOLE_ORDER / 2, WHOLE_ORDER);
     item_cost cost = solver_cost(op->a.type, n * order * order, 2 * n * n * size, 2 * n);
     int64_t kept = larger(n - WHOLE_WIDTH(order, size), 0);
-    int64_t shared_bytes = order * size + (kept + 2) * WHOLE_STEP_BYTES(order, size);
+    int64_t shared_bytes = order * (size + 1) + (kept + 2) * WHOLE_STEP_BYTES(order, size);
     if (n > order || shared_bytes > planner->gpu->shared_per_block || !fits_one_item(planner, cost))
         return false;
     emit(planner, &(step){.kernel = order == 128  ? &whole_lu_128
