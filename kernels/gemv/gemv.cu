@@ -24,13 +24,13 @@ DEVICE void fetch_pieces(piece<T, OWN, WHOLE> (&pieces)[COLS<T>], const window<T
 }
 
 // Thread r gets the total, over the warps, of row r.
-template <class T> DEVICE T sum_over_warps(const T (&acc)[OWN]) {
+template <int WARPS = GEMV_WARPS, class T> DEVICE T sum_over_warps(const T (&acc)[OWN]) {
     T *rows = shared_memory<T>(), total{};
 #pragma unroll
     for (int e = 0; e < OWN; e++) rows[warp_number() * GEMV_TILE + own_row(e)] = acc[e];
     __syncthreads();
     if (threadIdx.x < GEMV_TILE)
-        for (int warp = 0; warp < GEMV_WARPS; warp++)
+        for (int warp = 0; warp < WARPS; warp++)
             total = total + rows[warp * GEMV_TILE + threadIdx.x];
     return total;
 }
@@ -127,7 +127,7 @@ DEVICE work_tile symmetric_tile(const gemv_params &p, uint32_t item) {
                                : work_tile{near, far, 0, t.entry};
 }
 
-template <bool WHOLE, class T>
+template <bool WHOLE, int WARPS, class T>
 DEVICE void sum_both_ways(T (&acc)[OWN], T *col_sums, const window<T> &w, vector_reader<T> by_row,
                           vector_reader<T> by_col, bool conjugated) {
     bool mirror_conjugated = conjugated != w.real_diagonal;
@@ -135,8 +135,8 @@ DEVICE void sum_both_ways(T (&acc)[OWN], T *col_sums, const window<T> &w, vector
 #pragma unroll
     for (int e = 0; e < OWN; e++) x[e] = by_row[own_row(e)];
 #pragma unroll(WHOLE ? 2 : 1)
-    for (int turn = 0; turn < GEMV_TILE / (GEMV_WARPS * COLS<T>); turn++) {
-        int c = (turn * GEMV_WARPS + warp_number()) * COLS<T>;
+    for (int turn = 0; turn < GEMV_TILE / (WARPS * COLS<T>); turn++) {
+        int c = (turn * WARPS + warp_number()) * COLS<T>;
         piece<T, OWN, WHOLE> a[COLS<T>];
         fetch_pieces(a, w, 0, c);
 #pragma unroll
@@ -171,29 +171,35 @@ template <class T> DEVICE void finish_both_ways(const gemv_params &p, work_tile 
 }
 
 // y = (S + its mirror image) x. Tile (I, J) yields part J of y's block I, and part I of block J.
-template <class T> DEVICE void symv(const gemv_params &p, slice work) {
+template <class T, int WARPS = GEMV_WARPS> DEVICE void symv(const gemv_params &p, slice work) {
     const product_op &op = p.sum.op;
     work_tile tile = symmetric_tile(p, block_item(work));
     int64_t entry = tile.entry, i = int64_t(tile.row) * GEMV_TILE,
             j = int64_t(tile.col) * GEMV_TILE;
-    T acc[OWN] = {}, *col_sums = shared_memory<T>() + GEMV_WARPS * GEMV_TILE;
+    T acc[OWN] = {}, *col_sums = shared_memory<T>() + WARPS * GEMV_TILE;
     bool inside = i >= 0 && j >= 0 && !is_zero(value_of<T>(op.alpha));
     if (inside) {
         window<T> w(p.stored, entry, i, j, GEMV_TILE, GEMV_TILE);
         vector_reader<T> by_row(op.b, entry, i, w.rows), by_col(op.b, entry, j, w.cols);
         if (w.is_whole(GEMV_TILE))
-            sum_both_ways<true>(acc, col_sums, w, by_row, by_col, p.stored.conjugated);
+            sum_both_ways<true, WARPS>(acc, col_sums, w, by_row, by_col, p.stored.conjugated);
         else
-            sum_both_ways<false>(acc, col_sums, w, by_row, by_col, p.stored.conjugated);
+            sum_both_ways<false, WARPS>(acc, col_sums, w, by_row, by_col, p.stored.conjugated);
     }
-    T total = sum_over_warps(acc);
+    T total = sum_over_warps<WARPS>(acc);
     bool mirror = threadIdx.x >= GEMV_TILE;
     int r = threadIdx.x % GEMV_TILE;
     if (inside && (mirror || i == j)) total = total + col_sums[r];
     int64_t split = ((mirror ? tile.row : tile.col) + p.sum.splits) % p.sum.splits;
-    if (!(mirror && i == j) && (mirror ? j : i) >= 0)
+    bool has_entry = WARPS * WARP == 2 * GEMV_TILE || threadIdx.x < 2 * GEMV_TILE;
+    if (has_entry && !(mirror && i == j) && (mirror ? j : i) >= 0)
         write_entry(output_of<T>(p.sum, entry, split), (mirror ? j : i) + r, 0, total);
     if (p.counted.blocks) finish_both_ways<T>(p, tile);
+}
+
+// With fewer tiles than SMs, a warp's trips to memory bound it, so more warps share them.
+template <class T> DEVICE void symv_wide(const gemv_params &p, slice work) {
+    symv<T, WIDE_SYMV_THREADS / WARP>(p, work);
 }
 
 GEMV_KERNELS(DEFINE_KERNEL)

@@ -86,6 +86,30 @@ TEST(family_kernels_for_short_columns_take_any_count_of_them) {
     }
 }
 
+/* Whole, diagonal and ragged tiles. A(i, j) is i + j, and x holds ones. */
+TEST(family_kernels_for_symmetric_matrices_are_exact) {
+    enum { ORDER = 300 };
+    static const char *const kernels[] = {"symv_f", "symv_wide"};
+    SKIP_UNLESS(target != ON_CPU, "it needs a GPU or the simulator");
+    static float a[ORDER][ORDER], wanted[ORDER];
+    for (int way = 0; way < 4; way++) {
+        bool is_upper = way / 2;
+        for (int i = 0; i < ORDER; i++) {
+            for (int j = 0; j < ORDER; j++)
+                a[j][i] = (is_upper ? i > j : i < j) ? NAN : (float)(i + j);
+            wanted[i] = (float)(ORDER * (2 * i + ORDER - 1)) / 2;
+        }
+        float *y = filled(ORDER, NAN), *x = filled(ORDER, 1);
+        ballast_steer(&(steering){.family = "symv", .variant = way % 2});
+        watch_kernels();
+        SUCCEEDS(cublasSsymv_v2(handle, is_upper ? CUBLAS_FILL_MODE_UPPER : LOWER, ORDER, HOST(1),
+                                device_copy(a, sizeof a), ORDER, x, 1, HOST(0), y, 1));
+        ballast_steer(NULL);
+        assert_kernel_ran(kernels[way % 2]);
+        expect_floats(y, wanted, ORDER);
+    }
+}
+
 TEST(family_kernels_on_mma_sync_are_exact) {
     SKIP_UNLESS(usable_capability() >= 80, "it needs Ampere or a later GPU");
     try_family((family_case){"mma", "mma_", NARROW, {300, 200, 200, 2, ANY_ALIGNMENT}}, rounds(4));
@@ -290,6 +314,7 @@ TEST(floats_are_rounded_to_the_nearest_tf32_if_and_only_if_allowed) {
 int test_families(void) {
     RUN_TESTS(TIDY_TEST(family_kernels_of_every_gpu_are_exact),
               TIDY_TEST(family_kernels_for_short_columns_take_any_count_of_them),
+              TIDY_TEST(family_kernels_for_symmetric_matrices_are_exact),
               TIDY_TEST(family_kernels_on_mma_sync_are_exact),
               TIDY_TEST(family_kernels_that_read_chunks_along_k_are_exact),
               TIDY_TEST(family_kernels_with_moduli_are_exact),

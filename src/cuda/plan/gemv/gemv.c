@@ -4,6 +4,10 @@
 
 GEMV_KERNELS(DECLARE_KERNEL)
 
+static int shared_bytes_of(const kernel *kernel, element_type type) {
+    return (kernel->threads / WARP + 1) * GEMV_TILE * (int)element_size(type);
+}
+
 /* With the sum of its partials, if it has any. */
 static void emit_gemv(planner *planner, const kernel *kernel, gemv_params *p, int64_t block_rows,
                       int64_t items, item_cost cost) {
@@ -12,15 +16,14 @@ static void emit_gemv(planner *planner, const kernel *kernel, gemv_params *p, in
     if (p->sum.splits > 1)
         p->sum.partials =
             scratch_matrix(planner->scratch, op->compute, op->c.rows, 1, p->sum.splits * op->batch);
-    p->counted = plan_last_split(planner, &p->sum, (split_group){block_rows, GEMV_THREADS});
-    emit(planner,
-         &(step){.kernel = kernel,
-                 .type = op->compute,
-                 .params = p,
-                 .items = items * op->batch,
-                 .cost = cost,
-                 .needs_even_spread = is_long_stream(planner->gpu, op),
-                 .shared_bytes = (GEMV_WARPS + 1) * GEMV_TILE * (int)element_size(op->compute)});
+    p->counted = plan_last_split(planner, &p->sum, (split_group){block_rows, kernel->threads});
+    emit(planner, &(step){.kernel = kernel,
+                          .type = op->compute,
+                          .params = p,
+                          .items = items * op->batch,
+                          .cost = cost,
+                          .needs_even_spread = is_long_stream(planner->gpu, op),
+                          .shared_bytes = shared_bytes_of(kernel, op->compute)});
     if (p->sum.splits > 1 && !p->counted.blocks) emit_reduce_splits(planner, &p->sum);
     planner->scratch->used = held;
 }
@@ -123,10 +126,7 @@ static bool find_symmetric(const gemm *g, gemv_params *p) {
     return has_contiguous_columns(&p->stored) && a->rows == a->cols && a->first_row == a->first_col;
 }
 
-/* That a block's warps take over so many of a tile's columns. */
-static double turns_for(const product_op *op, int64_t cols) {
-    return (double)divide_up(cols, GEMV_WARPS * GEMV_COLS(element_size(op->compute)));
-}
+static const kernel *const symv_kernels[] = {&symv, &symv_wide};
 
 static void offer_symv(chooser *chooser, const planner *planner, const gemm *g) {
     gemv_params p;
@@ -135,17 +135,23 @@ static void offer_symv(chooser *chooser, const planner *planner, const gemm *g) 
     double order = (double)divide_up(op->c.rows, GEMV_TILE),
            tiles =
                order * fmin((order + 1) / 2, (double)(op->a.below + op->a.above) / GEMV_TILE + 1);
-
-    counts c = stream_counts(planner->gpu, CLASS_SYMV, &symv, op, tiles * (double)op->batch,
-                             GEMV_TILE * GEMV_TILE, turns_for(op, GEMV_TILE));
     split_k how = whole_sum(op);
     how.splits = splits_that_fit(planner, op, (int64_t)fmin(order, 2 * tiles / order + 1));
-    offer_grouped_splits(chooser, planner, op, how, (split_group){GEMV_TILE, GEMV_THREADS}, &c, 0);
+    for (int variant = 0; variant < (int)COUNT_OF(symv_kernels); variant++) {
+        const kernel *kernel = symv_kernels[variant];
+        if (shared_bytes_of(kernel, op->compute) > planner->gpu->shared_per_block ||
+            (kernel == &symv_wide && tiles * (double)op->batch > planner->gpu->sms))
+            continue;
+        int64_t turns = GEMV_TILE / (kernel->threads / WARP * GEMV_COLS(element_size(op->compute)));
+        counts c = stream_counts(planner->gpu, CLASS_SYMV, kernel, op, tiles * (double)op->batch,
+                                 GEMV_TILE * GEMV_TILE, (double)turns);
+        offer_grouped_splits(chooser, planner, op, how, (split_group){GEMV_TILE, kernel->threads},
+                             &c, variant);
+    }
 }
 
 static void plan_symv(planner *planner, const gemm *g, int variant) {
     enum { MOST_SPLITS = 1024 };
-    (void)variant;
     gemv_params p = {0};
     if (!find_symmetric(g, &p)) return;
     const product_op *op = &p.sum.op;
@@ -162,9 +168,9 @@ static void plan_symv(planner *planner, const gemm *g, int variant) {
         return;
     }
     p.schedule = tile_schedule_of(grid, grid.rows, 1);
-    emit_gemv(planner, &symv, &p, GEMV_TILE, grid.rows * grid.cols,
+    emit_gemv(planner, symv_kernels[variant], &p, GEMV_TILE, grid.rows * grid.cols,
               entries_cost(op->compute, (int64_t)GEMV_TILE * GEMV_TILE,
-                           (int64_t)(GEMV_WARPS + 3) * GEMV_TILE));
+                           (int64_t)(symv_kernels[variant]->threads / WARP + 3) * GEMV_TILE));
 }
 
 const gemm_family gemv_family = {"gemv", offer_gemv, plan_gemv, .fuses = false};
