@@ -327,7 +327,9 @@ static void offer_planes(chooser *chooser, const planner *planner, const gemm *g
     enum { MOST_SPLITS = 256, SHORTEST_LAYER = 128, SHORTEST_SPLIT = 256 };
     const gpu *gpu = planner->gpu;
     const product_op *op = &g->op;
-    if (!suits(planner, g) || is_hopeless_emulation(chooser, planner, op, UNIT_MMA_BF16, 3)) return;
+    if (!suits(planner, g) ||
+        is_hopeless_emulation(chooser, planner, op, UNIT_MMA_BF16, 3 * least_share_of_terms(g)))
+        return;
     planes_plan plan = describe(planner, g);
     if (packed_lines(&plan) * (double)op->batch > 1 << 24) {
         ask_for_cut(chooser, cut_of_output(g));

@@ -153,9 +153,20 @@ static double copies_per_chunk(const matrix *lines) {
     return alignment >= 16 ? 1 : 16.0 / (double)(alignment >= 4 ? larger(4, size) : size);
 }
 
-static double stored_share(const matrix *c, tile_grid grid) {
-    return is_dense(c) || grid.set != ALL_TILES ? 1
-                                                : 0.5 + 0.5 / (double)smaller(grid.rows, grid.cols);
+/* Of the tiles that are launched. Where they are few, one more can start another wave. */
+static double stored_share(const mma_plan *plan, tile_grid grid) {
+    enum { MOST_COUNTED_ROWS = 64 };
+    if (is_dense(&plan->g->op.c) || grid.set != ALL_TILES) return 1;
+    if (grid.rows > MOST_COUNTED_ROWS) return 0.5 + 0.5 / (double)smaller(grid.rows, grid.cols);
+    matrix c = plan->variant.is_swapped ? transposed(plan->g->op.c) : plan->g->op.c;
+    const mma_tile *t = tile_of(plan);
+    int64_t diagonal = c.first_row - c.first_col, stored = 0;
+    for (int64_t row = 0; row < c.rows; row += t->rows) {
+        int64_t first = larger(diagonal + row - c.below, 0);
+        int64_t end = smaller(diagonal + smaller(row + t->rows, c.rows) + c.above, c.cols);
+        if (first < end) stored += divide_up(end, t->cols) - first / t->cols;
+    }
+    return (double)larger(stored, 1) / (double)(grid.rows * grid.cols);
 }
 
 static triangular_operand triangle_in(const mma_plan *plan, split_k how) {
@@ -172,7 +183,7 @@ static counts counts_of(const gpu *gpu, const mma_plan *plan, split_k how, bool 
             resident = resident_blocks(gpu, t->kernel.blocks_per_sm, shared_bytes_of(t));
     double rounds = (double)rounds_of(op, how), length = (double)split_length(op, how);
     double launched = (double)(grid.rows * grid.cols * op->batch * how.splits);
-    double blocks = stored_share(&op->c, grid) * launched;
+    double blocks = round(stored_share(plan, grid) * launched);
     /* The blocks that a triangle skips fall unevenly on the SMs of a wave, but start no new wave.
      */
     double slots = (double)(gpu->sms * resident);
@@ -181,7 +192,9 @@ static counts counts_of(const gpu *gpu, const mma_plan *plan, split_k how, bool 
     double stages = sums_in(plan) * rounds * ceil(length * (double)size / t->k_bytes),
            entries = t->rows * t->cols;
     double share = mean_share_of_k(triangle_in(plan, how), grid, t->rows, t->cols, op->a.cols);
-    double own_stages = whole_sums(own.blocks, own.waves, share) * stages,
+    double own_stages = (own.waves > 1 ? whole_sums(own.blocks, own.waves, share)
+                                       : whole_sums_in_one_wave(blocks / gpu->sms, share)) *
+                        stages,
            serial_stages = whole_sums(own.waves, own.waves, share) * stages,
            all_stages = share * blocks * stages;
     double warps = t->warps_down * t->warps_across * t->slices,
@@ -296,8 +309,8 @@ static void offer_splits(chooser *chooser, const planner *planner, mma_plan plan
         ask_for_cut(chooser, cut_of_output(plan.g));
         return;
     }
-    double least_s = stored_share(&op->c, grid) * tiles / gpu->sms * t->rows * t->cols *
-                     (double)op->a.cols * multiply_add_flops(op->compute) /
+    double least_s = least_share_of_terms(plan.g) * stored_share(&plan, grid) * tiles / gpu->sms *
+                     t->rows * t->cols * (double)op->a.cols * multiply_add_flops(op->compute) /
                      sm_flops_per_s(gpu, plan.unit);
     if (shared_bytes_of(t) > gpu->shared_per_block || is_hopeless(chooser, least_s)) return;
     offer_variant(chooser, planner, &plan);
