@@ -8,7 +8,7 @@ int test_observed(void), test_refusals(void), test_legacy(void), test_handles(vo
     test_exact_products(void), test_symmetry(void), test_range(void), test_lenience(void),
     test_threads(void), test_families(void), test_emulation(void), test_emulation_settings(void),
     test_triangles(void), test_mirror_images(void), test_tiny_systems(void),
-    test_exact_solves(void);
+    test_exact_solves(void), test_small_batches(void);
 
 #define N CUBLAS_OP_N
 #define T CUBLAS_OP_T

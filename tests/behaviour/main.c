@@ -50,6 +50,6 @@ int main(int argc, char **argv) {
     failures += test_symmetry() + test_range() + test_lenience() + test_threads() + test_families();
     failures +=
         test_emulation() + test_emulation_settings() + test_triangles() + test_mirror_images();
-    failures += test_tiny_systems() + test_exact_solves();
+    failures += test_tiny_systems() + test_exact_solves() + test_small_batches();
     return failures + test_accuracy() + test_streams() + test_huge() + test_exact_products() != 0;
 }

@@ -14,6 +14,7 @@
 #include "gemm/grouped/grouped.h"
 #include "gemm/irregular/irregular.h"
 #include "gemm/small_mnk/batched.h"
+#include "gemm/small_mnk/batched_mma.h"
 #include "gemm/small_mnk/direct_dense.h"
 #include "gemm/small_mnk/direct_mma.h"
 #include "gemm/small_nk/small_nk.h"
@@ -109,6 +110,11 @@ static double terms_in(const step *step) {
     if (starts_with(name, "grouped")) {
         product_op op = listed_product(&((const grouped_params *)step->params)->op, 0);
         return terms_of(&op);
+    }
+    if (starts_with(name, "batched_mma")) {
+        const batched_mma_params *p = step->params;
+        REQUIRE(step->items * p->teams >= p->batch);
+        return (double)(p->rows * p->cols * p->k) * p->batch;
     }
     if (starts_with(name, "batched")) {
         const batched_params *p = step->params;
@@ -219,6 +225,7 @@ PLANNED(product, product_op)
 PLANNED(epilogue, epilogue_op)
 PLANNED(solve, solve_op)
 PLANNED(factor, factor_op)
+PLANNED(reflect, factor_op)
 PLANNED(invert, invert_op)
 PLANNED(system, system_op)
 PLANNED(interchange, interchange_op)
@@ -232,6 +239,7 @@ static void plan_on(const sim_device *device, uint64_t seed, drawn_work *work) {
                                      .epilogue = only_epilogue,
                                      .solve = only_solve,
                                      .factor = only_factor,
+                                     .reflect = only_reflect,
                                      .invert = only_invert,
                                      .solve_system = only_system,
                                      .interchange = only_interchange};
@@ -509,6 +517,17 @@ TEST(the_tiles_of_a_large_triangle_skip_its_zeros) {
     }
 }
 
+/* The best tiles for that take less time than any could for all of the square's terms. */
+TEST(a_middling_triangle_of_doubles_is_one_strip) {
+    for (uint64_t seed = 0; seed < 40; seed++) {
+        generator g = {~seed};
+        int64_t order = draw_between(&g, 800, 1400);
+        cliff = (shape){order, order, order, 1, seed % 2 ? F64 : C64};
+        plan_on(&sim_devices[SIM_H100], seed, triangle_product);
+        assert_int_equal(now.steps_that_skip_zeros, 1);
+    }
+}
+
 static void varied_product(call *call, generator *g) {
     product_op op = draw_product(g, cliff);
     if (one_in(g, 4)) op.a.address = (char *)op.a.address + element_size(op.a.type);
@@ -567,6 +586,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(a_plan_does_not_depend_on_earlier_ones),
         cmocka_unit_test(large_products_are_planned_on_the_best_unit),
         cmocka_unit_test(the_tiles_of_a_large_triangle_skip_its_zeros),
+        cmocka_unit_test(a_middling_triangle_of_doubles_is_one_strip),
         cmocka_unit_test(awkward_shapes_use_the_whole_gpu_in_few_launches)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -3,33 +3,10 @@
 #pragma once
 
 #include "gemm/common/chunk_loader.cuh"
+#include "gemm/common/lane_lines.cuh"
 #include "gemm/common/last_split.cuh"
 #include "gemm/common/subtiles.cuh"
 #include "gemm/irregular/irregular.h"
-
-// Where a lane finds COUNT lines of an operand, 8 apart, in a stage. Lines past the last repeat it,
-// and what they yield is never written.
-template <class E, int COUNT> struct lane_lines {
-    const shared_tile &layout;
-    int places[COUNT], next; // `next` leads to the lane's first k of a step
-
-    DEVICE lane_lines(const shared_tile &s, int line, int lines) : layout(s) {
-#pragma unroll
-        for (int e = 0; e < COUNT; e++)
-            places[e] = opaque(min(line + 8 * e, lines - 1) * s.row_pitch);
-    }
-
-    DEVICE bool is_conjugated() const { return layout.global.conjugated; }
-    DEVICE void start(int corner, int k) { next = corner + k * layout.col_pitch; }
-    DEVICE void skip(int k) { next = opaque(next + k * layout.col_pitch); }
-    // Whether neighbouring 16-bit values of k make aligned words, which take far fewer loads.
-    DEVICE bool has_words() const {
-        return layout.col_pitch == 2 && (next | layout.row_pitch) % 4 == 0;
-    }
-    DEVICE E at(int line, int k, bool present) const {
-        return present ? shared_at<E>(opaque(next + k * layout.col_pitch) + places[line]) : E{};
-    }
-};
 
 // Stages are whole chunks deep, so an operand's corner has the same place in each.
 template <class T, class E> struct irregular_tile {
@@ -89,8 +66,8 @@ template <class T, class E> struct irregular_tile {
             bool copies = number < p.teams;
             bool wanted = row < rows && col < cols &&
                           (!p.masked || (middle - COLS < p.c.below && -middle - ROWS < p.c.above));
-            lane_lines<E, 2 * Subtile::DOWN> of_a(p.a, row + line, rows);
-            lane_lines<E, Subtile::ACROSS> of_b(p.b, col + line, cols);
+            lane_lines<E, 2 * Subtile::DOWN, shared_tile> of_a(p.a, row + line, rows);
+            lane_lines<E, Subtile::ACROSS, shared_tile> of_b(p.b, col + line, cols);
             Subtile subtile = {};
 #pragma unroll 1
             for (int k = copies ? -lead : 0, stage = 0; k < k_size; k += p.k_size) {

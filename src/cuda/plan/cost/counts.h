@@ -73,6 +73,8 @@
     KIND(CLASS_SMALL_MN, "small_mn")                     \
     KIND(CLASS_LONG_K, "long_k")                         \
     KIND(CLASS_BATCHED, "batched")                       \
+    KIND(CLASS_BATCHED_MMA, "batched_mma")               \
+    KIND(CLASS_BATCHED_MMA_HALF, "batched_mma_half")     \
     KIND(CLASS_DIRECT, "direct")                         \
     KIND(CLASS_GEMV, "gemv")                             \
     KIND(CLASS_GEMV_N, "gemv_n")                         \

@@ -17,6 +17,7 @@
 
 #define MATRIX_FAMILIES(FAMILY) \
     FAMILY(batched)             \
+    FAMILY(batched_mma)         \
     FAMILY(direct_mma)          \
     FAMILY(small_nk)            \
     FAMILY(small_mn)            \

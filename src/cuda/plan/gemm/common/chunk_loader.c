@@ -16,9 +16,11 @@ shared_tile placed_in_shared(const matrix *m, block_shape b) {
     int64_t slack = runs_start_with_chunks(m) ? 0 : chunk - 1;
     int64_t excess = stride & (CHUNK_BYTES / b.size - 1);
     s.joined = slack > 0 && stride == length && length * element_size(m->type) < b.joined_bytes;
+    /* Runs miss each other's banks if the pitch is near an odd number of units. */
+    int64_t units = divide_up(length + slack - excess, b.bank_unit);
+    bool rounds_up = b.size == 2 && 2 * excess > b.bank_unit;
     int64_t pitch =
-        s.joined ? length
-                 : (divide_up(length + slack - excess, b.bank_unit) | 1) * b.bank_unit + excess;
+        s.joined ? length : (((units + rounds_up) | 1) - rounds_up) * b.bank_unit + excess;
     s.pitch = (int)(pitch * b.size);
     s.row_pitch = s.by_rows ? s.pitch : (int)b.size;
     s.col_pitch = s.by_rows ? (int)b.size : s.pitch;
@@ -70,4 +72,11 @@ shared_tile placed_for_lanes(const matrix *m, int64_t rows, int64_t cols) {
 double bank_cycles(int pitch, int64_t size) {
     enum { BANK_BYTES = 4 };
     return (double)clamp(larger(pitch & -pitch, size) / BANK_BYTES, 1, WARP);
+}
+
+double chunk_requests_per_slice(const product_op *op, double blocks, double a_bytes,
+                                double b_bytes) {
+    enum { TO_START = 2 };
+    return blocks * fmax((a_bytes / LINE_BYTES + TO_START) / slices_holding(&op->a, op->batch),
+                         (b_bytes / LINE_BYTES + TO_START) / slices_holding(&op->b, op->batch));
 }

@@ -82,6 +82,7 @@ counts irregular_counts(const gpu *gpu, const product_op *op, const irregular_la
     /* A tile on the diagonal is written entry by entry. */
     double masked =
         !is_dense(&op->c) && l->how.splits == 1 ? w.rows * w.cols * p->slices.value / l->warps : 0;
+    double line_bytes = w.k_size * (double)element_size(op->a.type);
     bool updates = l->how.splits == 1 && !known_to_be(op->beta, 0);
     return (counts){
         half ? CLASS_IRREGULAR_HALF : CLASS_IRREGULAR, half ? UNIT_MMA_F16 : UNIT_MMA_F64,
@@ -99,6 +100,10 @@ counts irregular_counts(const gpu *gpu, const product_op *op, const irregular_la
                [L2_BYTES] = blocks * w.gulps_in * GULP_BYTES,
                [READ_BYTES] = read_bytes(op, p, &w),
                [REQUESTS] = own.blocks * (w.runs_in + 4 * w.ragged_runs_out),
+               [SLICE_REQUESTS] = op->batch == 1
+                                      ? 0
+                                      : chunk_requests_per_slice(op, blocks, w.rows * line_bytes,
+                                                                 w.cols * line_bytes),
                [SERIAL_INSTRUCTIONS] = own.waves * (instructions + 8 * multiplies) / l->warps,
                [ROUND_TRIPS] = own.waves * w.stages / fmax(p->stages - 1, 1),
                [RESULTS] = own.blocks * results,

@@ -1,0 +1,121 @@
+/* Batches whose matrices move whole, in every type and at every distance from an aligned chunk. */
+#include "behaviour.h"
+#include "cli/random.h"
+#include "cuda/plan/cost/steering.h"
+#include "kernels.h"
+#include "values.h"
+
+#include <stdalign.h>
+#include <stdlib.h>
+
+enum { ENTRIES = 9 };
+
+/* An odd stride gives the entries each of the alignments. The last ends with its allocation. */
+typedef struct {
+    cudaDataType type;
+    cublasOperation_t op;
+    int leading, stride, count;
+    value *values;
+    char *on_device;
+} batch;
+
+static batch draw_batch(generator *g, cudaDataType type, cublasOperation_t op, int rows, int cols,
+                        int gap, bool is_unread) {
+    int run = op == N ? rows : cols, runs = rows + cols - run, size = facts_of(type)->size;
+    int span = (run + gap) * runs - gap;
+    batch x = {.type = type, .op = op, .leading = run + gap, .stride = span | 1};
+    x.count = (ENTRIES - 1) * x.stride + span;
+    x.values = malloc(x.count * sizeof *x.values);
+    char *bytes = malloc((size_t)x.count * size);
+    for (int e = 0; e < x.count; e++) {
+        double re = (double)draw_between(g, -1, 1), im = (double)draw_between(g, -1, 1);
+        bool is_entry = e % x.stride < span && e % x.stride % x.leading < run;
+        x.values[e] = is_entry && !is_unread ? rounded(type, re + I * im) : NAN;
+        encode(type, x.values[e], bytes + (size_t)e * size);
+    }
+    x.on_device = device_copy(bytes, (size_t)x.count * size);
+    free(bytes);
+    return x;
+}
+
+static value *entry_in(const batch *x, int entry, int i, int j) {
+    return &x->values[entry * x->stride + (x->op == N ? i + j * x->leading : j + i * x->leading)];
+}
+
+static value operand_at(const batch *x, int entry, int i, int j) {
+    return x->op == CUBLAS_OP_C ? conj(*entry_in(x, entry, i, j)) : *entry_in(x, entry, i, j);
+}
+
+static void *addresses_of(const batch *x) {
+    char *addresses[ENTRIES];
+    for (int entry = 0; entry < ENTRIES; entry++)
+        addresses[entry] = x->on_device + (size_t)entry * x->stride * facts_of(x->type)->size;
+    return device_copy(addresses, sizeof addresses);
+}
+
+static void expect_batch(const batch *x, uint64_t seed) {
+    int size = facts_of(x->type)->size;
+    char *bytes = malloc((size_t)x->count * size);
+    fetch_bytes(bytes, x->on_device, (size_t)x->count * size);
+    for (int e = 0; e < x->count; e++) {
+        value found = decode(x->type, bytes + (size_t)e * size);
+        if (isnan(creal(x->values[e])) ? !isnan(creal(found)) : found != x->values[e])
+            fail_msg("seed %d: element %d of %s", (int)seed, e, facts_of(x->type)->name);
+    }
+    free(bytes);
+}
+
+static void try_batch(cudaDataType type, int width, uint64_t seed) {
+    generator g = {seed};
+    int m = (int)draw_between(&g, 2, 50), n = (int)draw_between(&g, 2, 40);
+    int k = (int)draw_between(&g, 2, 40), gap = one_in(&g, 3);
+    double alpha = (double)draw_between(&g, -1, 2), beta = (double)draw_between(&g, 0, 2);
+    batch a = draw_batch(&g, type, (cublasOperation_t)draw_between(&g, 0, 2), m, k, gap, !alpha);
+    batch b = draw_batch(&g, type, (cublasOperation_t)draw_between(&g, 0, 2), k, n, gap, !alpha);
+    batch c = draw_batch(&g, type, N, m, n, 0, !beta);
+    alignas(16) char factors[2][16];
+    cudaDataType scalar_type = facts_of(type)->size == 2 ? CUDA_R_32F : type;
+    encode(scalar_type, alpha, factors[0]);
+    encode(scalar_type, beta, factors[1]);
+    /* The host would see a zero alpha, and launch no product. */
+    char *on_device = device_copy(factors, sizeof factors), *of_beta = on_device + sizeof *factors;
+    cublasComputeType_t compute =
+        facts_of(type)->real == CUDA_R_64F ? CUBLAS_COMPUTE_64F : CUBLAS_COMPUTE_32F;
+    SUCCEEDS(cublasSetPointerMode_v2(handle, CUBLAS_POINTER_MODE_DEVICE));
+    ballast_steer(&(steering){.family = "batched_mma", .variant = width});
+    watch_kernels();
+    SUCCEEDS(one_in(&g, 2)
+                 ? cublasGemmBatchedEx(handle, a.op, b.op, m, n, k, on_device, addresses_of(&a),
+                                       type, a.leading, addresses_of(&b), type, b.leading, of_beta,
+                                       addresses_of(&c), type, m, ENTRIES, compute,
+                                       CUBLAS_GEMM_DEFAULT)
+                 : cublasGemmStridedBatchedEx(handle, a.op, b.op, m, n, k, on_device, a.on_device,
+                                              type, a.leading, a.stride, b.on_device, type,
+                                              b.leading, b.stride, of_beta, c.on_device, type, m,
+                                              c.stride, ENTRIES, compute, CUBLAS_GEMM_DEFAULT));
+    ballast_steer(NULL);
+    assert_kernel_ran("batched_mma");
+    for (int e = 0; e < ENTRIES * m * n; e++) {
+        int entry = e / m / n, i = e % m, j = e / m % n;
+        value sum = beta ? beta * *entry_in(&c, entry, i, j) : 0;
+        for (int p = 0; p < k && alpha; p++)
+            sum += alpha * operand_at(&a, entry, i, p) * operand_at(&b, entry, p, j);
+        *entry_in(&c, entry, i, j) = sum;
+    }
+    expect_batch(&c, seed);
+    free(a.values);
+    free(b.values);
+    free(c.values);
+    tidy_up(NULL);
+}
+
+TEST(small_batches_on_tensor_cores_are_exact) {
+    static const cudaDataType types[] = {CUDA_R_16F, CUDA_R_16BF, CUDA_R_32F,
+                                         CUDA_R_64F, CUDA_C_32F,  CUDA_C_64F};
+    SKIP_UNLESS(usable_capability() >= 80, "it needs Ampere or a later GPU");
+    uint64_t count = has_fast_fp64() ? COUNT_OF(types) : 2, rounds = target == ON_GPU ? 120 : 12;
+    for (uint64_t seed = 0; seed < rounds * count; seed++)
+        try_batch(types[seed % count], 2 + (int)(seed / count % 3), seed);
+}
+
+int test_small_batches(void) { RUN_TESTS(TIDY_TEST(small_batches_on_tensor_cores_are_exact)); }
