@@ -1,6 +1,7 @@
 /* Long sums, and values at the ends of FP32's range. */
 #include "behaviour.h"
 #include "cli/random.h"
+#include "cuda/plan/cost/steering.h"
 #include "kernels.h"
 #include "values.h"
 
@@ -38,6 +39,24 @@ TEST(long_sums_of_tenths_do_not_drift) {
         SUCCEEDS(cublasSsyrk(handle, LOWER, T, n, length, HOST(1), x, length, HOST(0), c, n));
         assert_true(fabs(float_at(c + n - 1) / ((double)0.1f * 0.1f * length) - 1) < 2e-5);
     }
+}
+
+/* A chain that starts with a one loses all its terms of 2^-54, and the other chains keep theirs. */
+TEST(a_long_sum_of_doubles_for_a_small_c_has_several_chains) {
+    enum { SIDE = 8, TERMS = 4096, UNSLICED_TILE = 2 };
+    SKIP_UNLESS(has_fast_fp64(), "it needs tensor cores for FP64");
+    static double a[TERMS * SIDE], b[TERMS * SIDE];
+    for (size_t e = 0; e < COUNT_OF(a); e++) {
+        a[e] = e % TERMS ? 0x1p-54 : 1;
+        b[e] = 1;
+    }
+    double *c = device_bytes(sizeof(double[SIDE][SIDE])), found;
+    ballast_steer(&(steering){.family = "mma_double", .variant = UNSLICED_TILE});
+    SUCCEEDS(cublasDgemm(handle, T, N, SIDE, SIDE, TERMS, &(double){1}, device_copy(a, sizeof a),
+                         TERMS, device_copy(b, sizeof b), TERMS, &(double){0}, c, SIDE));
+    ballast_steer(NULL);
+    fetch_bytes(&found, c, sizeof found);
+    assert_true(found - 1 > 0.6 * TERMS * 0x1p-54);
 }
 
 /* L is the identity but for a row that starts with 16 entries of 2^-25. Taken from 1.5 one at a
@@ -270,6 +289,7 @@ TEST(infinities_and_nans_reach_only_their_own_rows_and_columns) {
 int test_accuracy(void) {
     RUN_TESTS(TIDY_TEST(long_sums_of_ones_do_not_stall),
               TIDY_TEST(long_sums_of_tenths_do_not_drift),
+              TIDY_TEST(a_long_sum_of_doubles_for_a_small_c_has_several_chains),
               TIDY_TEST(substitution_keeps_terms_that_are_small_beside_the_right_hand_side),
               TIDY_TEST(elimination_keeps_terms_that_are_small_beside_the_diagonal),
               TIDY_TEST(elimination_finds_a_heavy_diagonal_in_shuffled_rows),

@@ -19,11 +19,20 @@ typedef struct {
     char *on_device;
 } batch;
 
+typedef struct {
+    int gap; /* between runs */
+    bool is_aligned;
+} spacing;
+
 static batch draw_batch(generator *g, cudaDataType type, cublasOperation_t op, int rows, int cols,
-                        int gap, bool is_unread) {
+                        spacing how, bool is_unread) {
+    int gap = how.gap;
     int run = op == N ? rows : cols, runs = rows + cols - run, size = facts_of(type)->size;
     int span = (run + gap) * runs - gap;
-    batch x = {.type = type, .op = op, .leading = run + gap, .stride = span | 1};
+    batch x = {.type = type,
+               .op = op,
+               .leading = run + gap,
+               .stride = how.is_aligned ? (int)round_up(span, 8) : span | 1};
     x.count = (ENTRIES - 1) * x.stride + span;
     x.values = malloc(x.count * sizeof *x.values);
     char *bytes = malloc((size_t)x.count * size);
@@ -67,12 +76,17 @@ static void expect_batch(const batch *x, uint64_t seed) {
 
 static void try_batch(cudaDataType type, int width, uint64_t seed) {
     generator g = {seed};
-    int m = (int)draw_between(&g, 2, 50), n = (int)draw_between(&g, 2, 40);
-    int k = (int)draw_between(&g, 2, 40), gap = one_in(&g, 3);
+    int unit = one_in(&g, 2) ? 8 : 1, gap = (int)draw_between(&g, 0, 1), sides[3];
+    for (int i = 0; i < 3; i++)
+        sides[i] = (int)round_up(draw_between(&g, 3, facts_of(type)->size == 16 ? 32 : 48), unit);
+    /* With a gap, it is the operands' runs that are whole chunks apart. */
+    int m = sides[0] - gap, n = sides[1] - gap, k = sides[2] - gap;
+    spacing how = {gap, one_in(&g, 2)};
     double alpha = (double)draw_between(&g, -1, 2), beta = (double)draw_between(&g, 0, 2);
-    batch a = draw_batch(&g, type, (cublasOperation_t)draw_between(&g, 0, 2), m, k, gap, !alpha);
-    batch b = draw_batch(&g, type, (cublasOperation_t)draw_between(&g, 0, 2), k, n, gap, !alpha);
-    batch c = draw_batch(&g, type, N, m, n, 0, !beta);
+    batch a = draw_batch(&g, type, (cublasOperation_t)draw_between(&g, 0, 2), m, k, how, !alpha);
+    batch b = draw_batch(&g, type, (cublasOperation_t)draw_between(&g, 0, 2), k, n, how, !alpha);
+    batch c = draw_batch(&g, type, N, m, n, (spacing){0, how.is_aligned}, !beta);
+    if (one_in(&g, 4)) a.stride = 0;
     alignas(16) char factors[2][16];
     cudaDataType scalar_type = facts_of(type)->size == 2 ? CUDA_R_32F : type;
     encode(scalar_type, alpha, factors[0]);
@@ -113,7 +127,7 @@ TEST(small_batches_on_tensor_cores_are_exact) {
     static const cudaDataType types[] = {CUDA_R_16F, CUDA_R_16BF, CUDA_R_32F,
                                          CUDA_R_64F, CUDA_C_32F,  CUDA_C_64F};
     SKIP_UNLESS(usable_capability() >= 80, "it needs Ampere or a later GPU");
-    uint64_t count = has_fast_fp64() ? COUNT_OF(types) : 2, rounds = target == ON_GPU ? 120 : 12;
+    uint64_t count = has_fast_fp64() ? COUNT_OF(types) : 2, rounds = target == ON_GPU ? 120 : 48;
     for (uint64_t seed = 0; seed < rounds * count; seed++)
         try_batch(types[seed % count], 2 + (int)(seed / count % 3), seed);
 }

@@ -17,8 +17,10 @@ template <class E> struct staged_whole {
     static constexpr uint32_t SIZE = sizeof(E);
     char *chunks;
     uint32_t place, start, end;
+    bool is_shared;
 
-    DEVICE staged_whole(const whole_matrix &m, char *base, int room, bool is_used) {
+    DEVICE staged_whole(const whole_matrix &m, char *base, int room, bool is_used)
+        : is_shared(m.is_shared) {
         char *first = base + m.global.offset;
         start = past_chunk<E>(first);
         chunks = first - start;
@@ -33,11 +35,16 @@ template <class E> struct staged_whole {
     }
 
     // What precedes the matrix comes along, but a last chunk could reach past the allocation.
-    DEVICE void fetch_chunks(entry_team team) const {
+    template <class Piece> DEVICE void fetch_chunks_in(entry_team team) const {
 #pragma unroll 1
-        for (uint32_t at = team.thread * CHUNK_BYTES; at < end_of_chunks();
-             at += team.threads * CHUNK_BYTES)
-            copy_async(&shared_at<chunk_of<E>>(place + at), global<chunk_of<E>>(at), true);
+        for (uint32_t at = team.thread * sizeof(Piece); at < end_of_chunks();
+             at += team.threads * sizeof(Piece))
+            copy_async(&shared_at<Piece>(place + at), global<Piece>(at), true);
+    }
+
+    // Copies of whole chunks pass the first cache by, and would all queue for a shared operand.
+    DEVICE void fetch_chunks(entry_team team) const {
+        is_shared ? fetch_chunks_in<bundle<uint32_t, 2>>(team) : fetch_chunks_in<chunk_of<E>>(team);
     }
 
     // This thread's element after the last whole chunk; or `end`, if it has none.

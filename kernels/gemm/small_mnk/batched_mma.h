@@ -11,6 +11,7 @@ typedef struct {
     dense_matrix global;
     int row_pitch, col_pitch;
     int span, place; /* from its first entry to its end; of its first chunk, in the entry's room */
+    bool is_shared;  /* by all entries */
 } whole_matrix;
 
 /* A team takes an entry of the batch, with a warp for each subtile. A block is one team, or

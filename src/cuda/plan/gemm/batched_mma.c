@@ -34,8 +34,12 @@ static bool suits(const gpu *gpu, const product_op *op) {
 
 static whole_matrix placed_whole(const matrix *m, int *room) {
     int64_t size = element_size(m->type);
-    whole_matrix whole = {dense_matrix_of(m), (int)(m->row_stride * size),
-                          (int)(m->col_stride * size), (int)(span_of_entries(m) * size), *room};
+    whole_matrix whole = {dense_matrix_of(m),
+                          (int)(m->row_stride * size),
+                          (int)(m->col_stride * size),
+                          (int)(span_of_entries(m) * size),
+                          *room,
+                          !m->indirect && m->batch_stride == 0};
     *room += (int)round_up(whole.span + CHUNK_BYTES - size, CHUNK_BYTES);
     return whole;
 }
@@ -80,12 +84,29 @@ static double fragment_cycles(const whole_matrix *m, int64_t lines, int places_a
     return (double)most * WARP / banks;
 }
 
+/* Of a mean subtile. Groups of 8 lines that lie past the edge meet no bank twice. */
+static double shared_cycles_of(const batch_layout *l, double k, double passes) {
+    const batched_mma_params *p = &l->params;
+    int64_t rows = l->op.c.rows, cols = l->op.c.cols;
+    int neighbours = is_half(&l->op) ? 2 : 1;
+    double down = (double)divide_up(rows, 8) / p->subtiles_down.value;
+    double across = (double)(divide_up(cols, 8) * p->subtiles_down.value) / (double)l->subtiles;
+    double of_step = (double)(2 * l->down + l->across) +
+                     down * (fragment_cycles(&p->a, rows, neighbours) - 1) +
+                     across * (fragment_cycles(&p->b, cols, neighbours) - 1);
+    return k / 4 * of_step + 2 * passes * down * across * fragment_cycles(&p->c, rows, 2);
+}
+
+static int64_t resident_of(const gpu *gpu, const batch_layout *l) {
+    int64_t teams = l->params.teams,
+            warps = (int64_t)BATCHED_MMA_BLOCKS(is_complex(l->op.compute)) * MOST_WARPS;
+    return resident_blocks(gpu, warps / (teams * l->subtiles), teams * l->params.entry_bytes);
+}
+
 static counts counts_of(const gpu *gpu, const batch_layout *l) {
     const product_op *op = &l->op;
     const batched_mma_params *p = &l->params;
-    int64_t size = element_size(op->a.type), warps = p->teams * l->subtiles;
-    int64_t by_registers = BATCHED_MMA_BLOCKS(is_complex(op->compute)) * MOST_WARPS / warps;
-    int64_t resident = resident_blocks(gpu, by_registers, (int64_t)p->teams * p->entry_bytes);
+    int64_t size = element_size(op->a.type), resident = resident_of(gpu, l);
     sm_share own = share_of(gpu, (double)divide_up(op->batch, p->teams), resident);
     double entries = own.blocks * p->teams, passes = known_to_be(op->beta, 0) ? 1 : 2;
     double k = (double)l->steps * SUBTILE_STEP(size, is_complex(op->compute));
@@ -95,34 +116,27 @@ static counts counts_of(const gpu *gpu, const batch_layout *l) {
     double subtiles = entries * (double)l->subtiles;
     double instructions = 300 + moved / (double)l->subtiles / 48 + 3 * (a_loads + b_loads) +
                           results * 5 * passes * (is_complex(op->compute) ? 2 : 1);
-    int neighbours = size == 2 ? 2 : 1;
-    double shared_cycles = a_loads * fragment_cycles(&p->a, op->c.rows, neighbours) +
-                           b_loads * fragment_cycles(&p->b, op->c.cols, neighbours) +
-                           passes * results * fragment_cycles(&p->c, op->c.rows, 2);
-    return (counts){
-        is_half(op) ? CLASS_BATCHED_MMA_HALF : CLASS_BATCHED_MMA,
-        is_half(op) ? UNIT_MMA_F16 : UNIT_MMA_F64,
-        .of = {[TENSOR_OPERATIONS] = entries * terms_of(l),
-               /* FP32 is widened as it is read. */
-               [PLAIN_OPERATIONS] =
-                   !is_half(op) && unit_for(op->compute) == UNIT_FP32
-                       ? subtiles * (a_loads + b_loads + results) * (double)size * 2 * WARP
-                       : 0,
-               [INSTRUCTIONS] = subtiles * instructions,
-               [SHARED_BYTES] = subtiles * shared_cycles * LINE_BYTES + entries * moved,
-               [LOADED_BYTES] = entries * moved,
-               [READ_BYTES] = input_bytes(op) * (p->a.span + p->b.span) /
-                              (bytes_in(&op->a, 1) + bytes_in(&op->b, 1)),
-               [SLICE_REQUESTS] =
-                   chunk_requests_per_slice(op, (double)op->batch, p->a.span, p->b.span),
-               [SERIAL_INSTRUCTIONS] = own.waves * instructions,
-               [ROUND_TRIPS] = own.waves * (1 + op->c.indirect),
-               [RESULTS] = subtiles * results * WARP,
-               /* With few blocks on an SM, its loads and its arithmetic take turns. */
-               [LAST_RESULTS] = own.waves * p->teams * (double)l->subtiles * shared_cycles * WARP,
-               [LONE_RESULTS] = resident == 1 ? entries * moved : 0,
-               [WARPS] = subtiles,
-               [WAVES] = own.waves}};
+    double shared_cycles = shared_cycles_of(l, k, passes);
+    return (counts){is_half(op) ? CLASS_BATCHED_MMA_HALF : CLASS_BATCHED_MMA,
+                    is_half(op) ? UNIT_MMA_F16 : UNIT_MMA_F64,
+                    .of = {[TENSOR_OPERATIONS] = entries * terms_of(l),
+                           /* FP32 is widened as it is read. */
+                           [PLAIN_OPERATIONS] = !is_half(op) && unit_for(op->compute) == UNIT_FP32
+                                                    ? subtiles * (a_loads + b_loads + results) *
+                                                          (double)size * 2 * WARP
+                                                    : 0,
+                           [INSTRUCTIONS] = subtiles * instructions,
+                           [SHARED_BYTES] = subtiles * shared_cycles * LINE_BYTES + entries * moved,
+                           [LOADED_BYTES] = entries * moved,
+                           [READ_BYTES] = input_bytes(op) * (p->a.span + p->b.span) /
+                                          (bytes_in(&op->a, 1) + bytes_in(&op->b, 1)),
+                           [SERIAL_INSTRUCTIONS] = own.waves * instructions,
+                           [ROUND_TRIPS] = own.waves * (1 + op->c.indirect),
+                           [RESULTS] = subtiles * results * WARP,
+                           /* A wave's blocks load, and then multiply, at much the same time. */
+                           [LAST_RESULTS] = subtiles / own.waves * shared_cycles * WARP,
+                           [WARPS] = subtiles,
+                           [WAVES] = own.waves}};
 }
 
 /* The kernel follows C's columns. */
@@ -137,7 +151,8 @@ static void offer_batched_mma(chooser *chooser, const planner *planner, const ge
     if (!suits(gpu, &op)) return;
     for (int across = NARROWEST; across <= WIDEST; across++) {
         batch_layout l = layout_of(&op, across);
-        if (l.subtiles > MOST_WARPS || l.params.entry_bytes > gpu->shared_per_block ||
+        /* An SM needs room for a second entry, or it never loads while it multiplies. */
+        if (l.subtiles > MOST_WARPS || resident_blocks(gpu, 2, l.params.entry_bytes) < 2 ||
             item_seconds(gpu, cost_of(&l)) > LONGEST_ITEM_S)
             continue;
         counts c = counts_of(gpu, &l);
@@ -157,14 +172,17 @@ static void plan_batched_mma(planner *planner, const gemm *g, int variant) {
     p->subtiles_down = fast_divisor_of(p->subtiles_down.value);
     p->alpha = op.alpha;
     p->beta = op.beta;
-    emit(planner, &(step){.kernel = kernels[l.across - NARROWEST],
-                          .type = op.compute,
-                          .label = is_half(&op) ? element_name(op.a.type) : NULL,
-                          .params = p,
-                          .items = divide_up(op.batch, p->teams),
-                          .cost = cost_of(&l),
-                          .shared_bytes = p->teams * p->entry_bytes,
-                          .threads = p->teams * (int)p->team_threads});
+    step launch = {.kernel = kernels[l.across - NARROWEST],
+                   .type = op.compute,
+                   .label = is_half(&op) ? element_name(op.a.type) : NULL,
+                   .params = p,
+                   .items = divide_up(op.batch, p->teams),
+                   .cost = cost_of(&l),
+                   .shared_bytes = p->teams * p->entry_bytes,
+                   .threads = p->teams * (int)p->team_threads};
+    if (2 * launch.items > planner->gpu->sms)
+        limit_to_share(planner->gpu, &launch, (int)resident_of(planner->gpu, &l));
+    emit(planner, &launch);
 }
 
 const gemm_family batched_mma_family = {"batched_mma", offer_batched_mma, plan_batched_mma,

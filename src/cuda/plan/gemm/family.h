@@ -80,6 +80,8 @@ void plan_gemm(planner *planner, const gemm *g);
 /* The most terms that a thread, or a narrow tensor core, adds in a row. They bound a sum's error.
  */
 enum { LONGEST_CHAIN = 8192, LONGEST_TENSOR_CHAIN = 65536 };
+/* This keeps a typical error within 8 units of roundoff. */
+enum { SHORT_DOUBLE_CHAIN = 1536 };
 
 static inline gemm plain_gemm(product_op op) { return (gemm){.op = op}; }
 

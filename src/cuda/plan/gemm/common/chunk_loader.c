@@ -73,10 +73,3 @@ double bank_cycles(int pitch, int64_t size) {
     enum { BANK_BYTES = 4 };
     return (double)clamp(larger(pitch & -pitch, size) / BANK_BYTES, 1, WARP);
 }
-
-double chunk_requests_per_slice(const product_op *op, double blocks, double a_bytes,
-                                double b_bytes) {
-    enum { TO_START = 2 };
-    return blocks * fmax((a_bytes / LINE_BYTES + TO_START) / slices_holding(&op->a, op->batch),
-                         (b_bytes / LINE_BYTES + TO_START) / slices_holding(&op->b, op->batch));
-}

@@ -41,7 +41,3 @@ bool has_chunked_inputs(const product_op *op);
 shared_tile placed_for_lanes(const matrix *m, int64_t rows, int64_t cols);
 /* The cycles that shared memory takes to serve a warp's elements, which lie `pitch` bytes apart. */
 double bank_cycles(int pitch, int64_t size);
-/* Chunks pass the first cache by, so blocks that share a small operand queue at few of L2's slices.
- * Each block copies these bytes of A and B. */
-double chunk_requests_per_slice(const product_op *op, double blocks, double a_bytes,
-                                double b_bytes);

@@ -63,6 +63,15 @@ static double read_bytes(const product_op *op, const irregular_params *p, const 
     return input_bytes(op) * (1 + (is_cut ? SECTOR_BYTES / run : 0));
 }
 
+/* Chunks pass the first cache by, so entries that share a small operand queue at few of L2's
+ * slices. */
+static double requests_per_slice(const product_op *op, const block_work *w) {
+    enum { TO_START = 2 };
+    double of_line = w->k_size * (double)element_size(op->a.type) / LINE_BYTES;
+    return fmax((w->rows * of_line + TO_START) / slices_holding(&op->a, op->batch),
+                (w->cols * of_line + TO_START) / slices_holding(&op->b, op->batch));
+}
+
 counts irregular_counts(const gpu *gpu, const product_op *op, const irregular_layout *l) {
     const irregular_params *p = &l->params;
     block_work w = work_of(op, l);
@@ -82,7 +91,6 @@ counts irregular_counts(const gpu *gpu, const product_op *op, const irregular_la
     /* A tile on the diagonal is written entry by entry. */
     double masked =
         !is_dense(&op->c) && l->how.splits == 1 ? w.rows * w.cols * p->slices.value / l->warps : 0;
-    double line_bytes = w.k_size * (double)element_size(op->a.type);
     bool updates = l->how.splits == 1 && !known_to_be(op->beta, 0);
     return (counts){
         half ? CLASS_IRREGULAR_HALF : CLASS_IRREGULAR, half ? UNIT_MMA_F16 : UNIT_MMA_F64,
@@ -100,10 +108,7 @@ counts irregular_counts(const gpu *gpu, const product_op *op, const irregular_la
                [L2_BYTES] = blocks * w.gulps_in * GULP_BYTES,
                [READ_BYTES] = read_bytes(op, p, &w),
                [REQUESTS] = own.blocks * (w.runs_in + 4 * w.ragged_runs_out),
-               [SLICE_REQUESTS] = op->batch == 1
-                                      ? 0
-                                      : chunk_requests_per_slice(op, blocks, w.rows * line_bytes,
-                                                                 w.cols * line_bytes),
+               [SLICE_REQUESTS] = op->batch > 1 ? blocks * requests_per_slice(op, &w) : 0,
                [SERIAL_INSTRUCTIONS] = own.waves * (instructions + 8 * multiplies) / l->warps,
                [ROUND_TRIPS] = own.waves * w.stages / fmax(p->stages - 1, 1),
                [RESULTS] = own.blocks * results,

@@ -7,7 +7,6 @@ enum {
     JOINED_RESULT_BYTES = 512,
     SHORTEST_SPLIT = 128,
     DEEPEST_HALF_SUM = 32768,
-    DOUBLE_CHAIN = 1536, /* keeps a typical error within 8 units of roundoff */
     MOST_GROUP_ROWS = 16
 };
 
@@ -190,7 +189,7 @@ bool fit_layout(const planner *planner, const product_op *op, irregular_recipe r
         (int)smaller(most_resident, gpu->shared_per_sm / (l->shared_bytes + RESERVED_SHARED));
     int64_t chain = size_of(op) == 2
                         ? DEEPEST_HALF_SUM
-                        : (real_type(op->compute) == F64 ? DOUBLE_CHAIN : LONGEST_CHAIN) *
+                        : (real_type(op->compute) == F64 ? SHORT_DOUBLE_CHAIN : LONGEST_CHAIN) *
                               (int64_t)p->slices.value;
     int64_t stages = most_stages(gpu, irregular_cost(op, p, 0), irregular_cost(op, p, p->k_size));
     l->how.most_k = p->stages == 1 ? p->k_size : smaller(stages * p->k_size, chain);

@@ -53,13 +53,25 @@ typedef struct {
     mma_variant variant;
     tile_flags only;
     arrivals counted;
-    double passes;   /* of a result through the epilogue */
-    bool d_has_runs; /* that a swapped tile can write directly */
+    double passes;         /* of a result through the epilogue */
+    int64_t fewest_chains; /* that a sum is cut into, by splits, slices and rounds */
+    bool d_has_runs;       /* that a swapped tile can write directly */
 } mma_plan;
 
 static bool makes_whole_chunks(const matrix *lines) {
     matrix runs = runs_of(lines);
     return alignment_of(&runs) >= 16 && (!is_k_major(lines) || lines->cols % 2 == 0);
+}
+
+/* A small C's long sums are cheap to cut, and err less in several chains. cuBLAS cuts them to fill
+ * the GPU, so programs have come to expect that accuracy. */
+static int64_t fewest_double_chains(const gpu *gpu, const gemm *g) {
+    enum { MOST_CHAINS = 8, ENTRIES_OF_SM = 256 * 256 };
+    const product_op *op = &g->op;
+    if (!is_dense(&op->c) || triangle_of(g).place) return 1;
+    double entries = (double)op->c.rows * (double)op->c.cols * (double)op->batch;
+    int64_t affordable = (int64_t)fmin(sqrt(gpu->sms / entries * ENTRIES_OF_SM), MOST_CHAINS);
+    return clamp(affordable, 1, larger(divide_up(op->a.cols, SHORT_DOUBLE_CHAIN), 1));
 }
 
 static bool describe(const gpu *gpu, const gemm *g, mma_plan *plan) {
@@ -74,6 +86,7 @@ static bool describe(const gpu *gpu, const gemm *g, mma_plan *plan) {
                  : gpu->instructions >= AMPERE ? MENU(sm80_tiles)
                  : gpu->instructions >= TURING ? MENU(sm75_tiles)
                                                : MENU(sm70_tiles);
+    plan->fewest_chains = plan->is_double ? fewest_double_chains(gpu, g) : 1;
     plan->has_unaligned_doubles = op->compute == F64 && !makes_whole_chunks(&op->a);
     bool reads_mn_major = element_size(op->a.type) > 1 && gpu->instructions >= TURING;
     return has_unit(gpu, plan->unit) && has_runs(&op->a) && has_runs(&op->b) &&
@@ -140,10 +153,11 @@ static split_k split_of(const gpu *gpu, const mma_plan *plan) {
     int64_t size = element_size(plan->g->op.a.type), unit = t->k_bytes / size;
     if (plan->g->op.is_invariant) return (split_k){1, INVARIANT_BYTES / size, 256, GENERAL};
     int64_t stages = most_stages(gpu, tile_cost(plan, t, 0), tile_cost(plan, t, 1));
-    return (split_k){
-        1 + plan->variant.more_splits,
-        smaller(stages * unit, plan->is_double ? LONGEST_DOUBLE_CHAIN : LONGEST_TENSOR_CHAIN), unit,
-        GENERAL};
+    int64_t most_k =
+        smaller(stages * unit, plan->is_double ? LONGEST_DOUBLE_CHAIN : LONGEST_TENSOR_CHAIN);
+    int64_t parts = divide_up(plan->fewest_chains, t->slices);
+    if (parts > 1) most_k = smaller(most_k, round_up(divide_up(plan->g->op.a.cols, parts), unit));
+    return (split_k){1 + plan->variant.more_splits, most_k, unit, GENERAL};
 }
 
 /* How many copies take the place of one of 16 bytes. */
@@ -318,10 +332,12 @@ static void offer_splits(chooser *chooser, const planner *planner, mma_plan plan
             offered = 1;
     int64_t most =
         smaller(op->a.cols * element_size(op->a.type) / t->k_bytes / FEWEST_STAGES, MOST_SPLITS);
+    int64_t parts = divide_up(plan.fewest_chains, t->slices);
     const double wanted[] = {gpu->sms / tiles, (double)slots / tiles, 2.0 * (double)slots / tiles,
                              3.0 * (double)slots / tiles};
     for (size_t i = 0; i < COUNT_OF(wanted) && !op->is_invariant; i++) {
-        int64_t splits = splits_that_fit(planner, op, smaller((int64_t)wanted[i], most));
+        int64_t splits =
+            splits_that_fit(planner, op, smaller(larger((int64_t)wanted[i], parts), most));
         if (splits <= offered) continue;
         plan.variant.more_splits = (unsigned)(offered = splits) - 1;
         offer_variant(chooser, planner, &plan);
@@ -422,6 +438,7 @@ void plan_flagged_double_mma(planner *planner, const gemm *g, tile_flags flags) 
     mma_plan plan;
     describe(planner->gpu, g, &plan);
     plan.only = flags;
+    plan.fewest_chains = 1;
     while (shared_bytes_of(tile_of(&plan)) > planner->gpu->shared_per_block) plan.variant.tile++;
     plan_split_k(planner, g, split_of(planner->gpu, &plan), emit_mma, &plan);
 }
