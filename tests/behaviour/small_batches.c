@@ -8,18 +8,19 @@
 #include <stdalign.h>
 #include <stdlib.h>
 
-enum { ENTRIES = 9 };
+enum { MOST_ENTRIES = 300, PLAIN_FORMS = 3, FORMS = 5 };
 
 /* An odd stride gives the entries each of the alignments. The last ends with its allocation. */
 typedef struct {
     cudaDataType type;
     cublasOperation_t op;
-    int leading, stride, count;
+    int entries, leading, stride, count;
     value *values;
     char *on_device;
 } batch;
 
 typedef struct {
+    int entries;
     int gap; /* between runs */
     bool is_aligned;
 } spacing;
@@ -31,9 +32,10 @@ static batch draw_batch(generator *g, cudaDataType type, cublasOperation_t op, i
     int span = (run + gap) * runs - gap;
     batch x = {.type = type,
                .op = op,
+               .entries = how.entries,
                .leading = run + gap,
                .stride = how.is_aligned ? (int)round_up(span, 8) : span | 1};
-    x.count = (ENTRIES - 1) * x.stride + span;
+    x.count = (x.entries - 1) * x.stride + span;
     x.values = malloc(x.count * sizeof *x.values);
     char *bytes = malloc((size_t)x.count * size);
     for (int e = 0; e < x.count; e++) {
@@ -56,10 +58,10 @@ static value operand_at(const batch *x, int entry, int i, int j) {
 }
 
 static void *addresses_of(const batch *x) {
-    char *addresses[ENTRIES];
-    for (int entry = 0; entry < ENTRIES; entry++)
+    char *addresses[MOST_ENTRIES];
+    for (int entry = 0; entry < x->entries; entry++)
         addresses[entry] = x->on_device + (size_t)entry * x->stride * facts_of(x->type)->size;
-    return device_copy(addresses, sizeof addresses);
+    return device_copy(addresses, x->entries * sizeof *addresses);
 }
 
 static void expect_batch(const batch *x, uint64_t seed) {
@@ -74,19 +76,25 @@ static void expect_batch(const batch *x, uint64_t seed) {
     free(bytes);
 }
 
-static void try_batch(cudaDataType type, int width, uint64_t seed) {
+static void try_batch(cudaDataType type, int form, uint64_t seed) {
     generator g = {seed};
-    int unit = one_in(&g, 2) ? 8 : 1, gap = (int)draw_between(&g, 0, 1), sides[3];
+    bool is_padded = form >= PLAIN_FORMS, is_indirect = one_in(&g, 2);
+    int size = facts_of(type)->size, unit = is_padded ? 16 / size : 1, sides[3];
     for (int i = 0; i < 3; i++)
-        sides[i] = (int)round_up(draw_between(&g, 3, facts_of(type)->size == 16 ? 32 : 48), unit);
-    /* With a gap, it is the operands' runs that are whole chunks apart. */
-    int m = sides[0] - gap, n = sides[1] - gap, k = sides[2] - gap;
-    spacing how = {gap, one_in(&g, 2)};
+        sides[i] = (int)round_up(draw_between(&g, is_padded ? 64 / size : 3,
+                                              size == 16  ? 28
+                                              : size == 2 ? 64
+                                                          : 48),
+                                 unit);
+    int m = sides[0], n = sides[1], k = sides[2];
+    spacing how = {(int)larger(9, divide_up(4 * KIB, (int64_t)k * n * size)), one_in(&g, 2) * unit,
+                   (is_padded && !is_indirect) || one_in(&g, 2)};
     double alpha = (double)draw_between(&g, -1, 2), beta = (double)draw_between(&g, 0, 2);
     batch a = draw_batch(&g, type, (cublasOperation_t)draw_between(&g, 0, 2), m, k, how, !alpha);
     batch b = draw_batch(&g, type, (cublasOperation_t)draw_between(&g, 0, 2), k, n, how, !alpha);
-    batch c = draw_batch(&g, type, N, m, n, (spacing){0, how.is_aligned}, !beta);
-    if (one_in(&g, 4)) a.stride = 0;
+    if (!is_padded) how.gap = 0;
+    batch c = draw_batch(&g, type, N, m, n, how, !beta);
+    if (!is_padded && one_in(&g, 4)) a.stride = 0;
     alignas(16) char factors[2][16];
     cudaDataType scalar_type = facts_of(type)->size == 2 ? CUDA_R_32F : type;
     encode(scalar_type, alpha, factors[0]);
@@ -96,20 +104,22 @@ static void try_batch(cudaDataType type, int width, uint64_t seed) {
     cublasComputeType_t compute =
         facts_of(type)->real == CUDA_R_64F ? CUBLAS_COMPUTE_64F : CUBLAS_COMPUTE_32F;
     SUCCEEDS(cublasSetPointerMode_v2(handle, CUBLAS_POINTER_MODE_DEVICE));
-    ballast_steer(&(steering){.family = "batched_mma", .variant = width});
+    SUCCEEDS(cublasSetSmCountTarget(handle, 1));
+    ballast_steer(&(steering){.family = "batched_mma", .variant = form});
     watch_kernels();
-    SUCCEEDS(one_in(&g, 2)
+    SUCCEEDS(is_indirect
                  ? cublasGemmBatchedEx(handle, a.op, b.op, m, n, k, on_device, addresses_of(&a),
                                        type, a.leading, addresses_of(&b), type, b.leading, of_beta,
-                                       addresses_of(&c), type, m, ENTRIES, compute,
+                                       addresses_of(&c), type, c.leading, c.entries, compute,
                                        CUBLAS_GEMM_DEFAULT)
-                 : cublasGemmStridedBatchedEx(handle, a.op, b.op, m, n, k, on_device, a.on_device,
-                                              type, a.leading, a.stride, b.on_device, type,
-                                              b.leading, b.stride, of_beta, c.on_device, type, m,
-                                              c.stride, ENTRIES, compute, CUBLAS_GEMM_DEFAULT));
+                 : cublasGemmStridedBatchedEx(
+                       handle, a.op, b.op, m, n, k, on_device, a.on_device, type, a.leading,
+                       a.stride, b.on_device, type, b.leading, b.stride, of_beta, c.on_device, type,
+                       c.leading, c.stride, c.entries, compute, CUBLAS_GEMM_DEFAULT));
     ballast_steer(NULL);
-    assert_kernel_ran("batched_mma");
-    for (int e = 0; e < ENTRIES * m * n; e++) {
+    SUCCEEDS(cublasSetSmCountTarget(handle, 0));
+    assert_kernel_ran(is_padded ? "batched_mma_padded" : "batched_mma");
+    for (int e = 0; e < c.entries * m * n; e++) {
         int entry = e / m / n, i = e % m, j = e / m % n;
         value sum = beta ? beta * *entry_in(&c, entry, i, j) : 0;
         for (int p = 0; p < k && alpha; p++)
@@ -127,9 +137,9 @@ TEST(small_batches_on_tensor_cores_are_exact) {
     static const cudaDataType types[] = {CUDA_R_16F, CUDA_R_16BF, CUDA_R_32F,
                                          CUDA_R_64F, CUDA_C_32F,  CUDA_C_64F};
     SKIP_UNLESS(usable_capability() >= 80, "it needs Ampere or a later GPU");
-    uint64_t count = has_fast_fp64() ? COUNT_OF(types) : 2, rounds = target == ON_GPU ? 120 : 48;
+    uint64_t count = has_fast_fp64() ? COUNT_OF(types) : 2, rounds = target == ON_GPU ? 150 : 50;
     for (uint64_t seed = 0; seed < rounds * count; seed++)
-        try_batch(types[seed % count], 2 + (int)(seed / count % 3), seed);
+        try_batch(types[seed % count], (int)(seed / count % FORMS), seed);
 }
 
 int test_small_batches(void) { RUN_TESTS(TIDY_TEST(small_batches_on_tensor_cores_are_exact)); }

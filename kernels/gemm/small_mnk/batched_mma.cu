@@ -4,69 +4,9 @@
 #include "gemm/common/formats.cuh"
 #include "gemm/common/lane_lines.cuh"
 #include "gemm/common/subtiles.cuh"
-#include "gemm/small_mnk/batched_mma.h"
+#include "gemm/small_mnk/whole_matrix.cuh"
 
-struct entry_team {
-    uint32_t thread, threads;
-
-    DEVICE void sync() const { threads == WARP ? __syncwarp() : __syncthreads(); }
-};
-
-// Places in a matrix count from its first chunk.
-template <class E> struct staged_whole {
-    static constexpr uint32_t SIZE = sizeof(E);
-    char *chunks;
-    uint32_t place, start, end;
-    bool is_shared;
-
-    DEVICE staged_whole(const whole_matrix &m, char *base, int room, bool is_used)
-        : is_shared(m.is_shared) {
-        char *first = base + m.global.offset;
-        start = past_chunk<E>(first);
-        chunks = first - start;
-        place = room + m.place;
-        end = is_used ? start + m.span : 0;
-    }
-
-    DEVICE int corner() const { return place + start; }
-    DEVICE uint32_t end_of_chunks() const { return end - end % CHUNK_BYTES; }
-    template <class Piece> DEVICE Piece *global(uint32_t at) const {
-        return reinterpret_cast<Piece *>(chunks + at);
-    }
-
-    // What precedes the matrix comes along, but a last chunk could reach past the allocation.
-    template <class Piece> DEVICE void fetch_chunks_in(entry_team team) const {
-#pragma unroll 1
-        for (uint32_t at = team.thread * sizeof(Piece); at < end_of_chunks();
-             at += team.threads * sizeof(Piece))
-            copy_async(&shared_at<Piece>(place + at), global<Piece>(at), true);
-    }
-
-    // Copies of whole chunks pass the first cache by, and would all queue for a shared operand.
-    DEVICE void fetch_chunks(entry_team team) const {
-        is_shared ? fetch_chunks_in<bundle<uint32_t, 2>>(team) : fetch_chunks_in<chunk_of<E>>(team);
-    }
-
-    // This thread's element after the last whole chunk; or `end`, if it has none.
-    DEVICE uint32_t tail(entry_team team) const {
-        uint32_t at = max(end_of_chunks(), start) + team.thread * SIZE;
-        return CHUNK<E> > 1 ? min(at, end) : end;
-    }
-
-    template <class Piece> DEVICE void put(uint32_t at) const {
-        store(global<Piece>(at), shared_at<Piece>(place + at));
-    }
-
-    DEVICE void put_all(entry_team team) const {
-        uint32_t first_whole = start ? CHUNK_BYTES : 0, head = start + team.thread * SIZE;
-#pragma unroll 1
-        for (uint32_t at = first_whole + team.thread * CHUNK_BYTES; at < end_of_chunks();
-             at += team.threads * CHUNK_BYTES)
-            put<chunk_of<E>>(at);
-        if (head < min(first_whole, end_of_chunks())) put<E>(head);
-        if (tail(team) < end) put<E>(tail(team));
-    }
-};
+#include <type_traits>
 
 // With a branch for each, a pointer batch's addresses would be fetched one after another.
 DEVICE void find_bases(char *(&bases)[3], const batched_mma_params &p, uint32_t entry,
@@ -83,24 +23,32 @@ DEVICE void find_bases(char *(&bases)[3], const batched_mma_params &p, uint32_t 
         });
 }
 
-template <class E>
-DEVICE void fetch_all(const staged_whole<E> (&matrices)[3], bool reads_c, entry_team team) {
-    auto for_each_read = [&](auto visit) {
-        for_each<3>([&](int which) {
-            if (which < 2 || reads_c) visit(matrices[which], which);
+// A warp's COUNT groups of 8 lines of a padded 16-bit operand. Lines past the last yield what is
+// never written.
+template <int COUNT> struct padded_groups {
+    const whole_matrix &m;
+    int places[COUNT];
+    uint32_t words[COUNT][2];
+
+    DEVICE bool runs_along_k() const { return m.col_pitch == sizeof(uint16_t); }
+
+    DEVICE padded_groups(const whole_matrix &m, int corner, int first, int lines) : m(m) {
+        int own = threadIdx.x % 8, k = threadIdx.x & 8;
+        for_each<COUNT>([&](int e) {
+            int line = min(first + 8 * e + own, lines - 1);
+            places[e] =
+                corner + (runs_along_k() ? line * m.row_pitch + k * m.col_pitch
+                                         : (line & -8) * m.row_pitch + (k + own) * m.col_pitch);
         });
-    };
-    for_each_read([&](const auto &m, int) { m.fetch_chunks(team); });
-    commit_copies();
-    E tails[3];
-    for_each_read([&](const auto &m, int which) {
-        if (m.tail(team) < m.end) tails[which] = load(m.template global<E>(m.tail(team)));
-    });
-    for_each_read([&](const auto &m, int which) {
-        if (m.tail(team) < m.end) shared_at<E>(m.place + m.tail(team)) = tails[which];
-    });
-    wait_for_copies<0>();
-}
+    }
+
+    DEVICE void read(int k) {
+        if (runs_along_k())
+            for_each<COUNT>([&](int e) { ldmatrix<false>(words[e], places[e] + k * m.col_pitch); });
+        else
+            for_each<COUNT>([&](int e) { ldmatrix<true>(words[e], places[e] + k * m.col_pitch); });
+    }
+};
 
 // `row` and `col` are the lane's first.
 template <class Format, class Subtile, class T>
@@ -129,9 +77,10 @@ DEVICE void update_staged(const batched_mma_params &p, const Subtile &sums, outp
     is_zero(out.beta) ? update(false) : update(true);
 }
 
-template <class T, class Format, class Subtile>
+template <class T, class Format, class Subtile, bool IS_PADDED>
 DEVICE void multiply_entry(const batched_mma_params &p, slice work) {
     using E = typename Format::element;
+    using staged = std::conditional_t<IS_PADDED, staged_runs<E>, staged_span<E>>;
     constexpr int STEP = SUBTILE_STEP(sizeof(E), traits<T>::complex);
     int own = p.teams > 1 ? threadIdx.x / WARP : 0, room = shared_start() + own * p.entry_bytes;
     entry_team team = {threadIdx.x - own * WARP, p.team_threads};
@@ -141,53 +90,63 @@ DEVICE void multiply_entry(const batched_mma_params &p, slice work) {
     int k_left = is_zero(out.alpha) ? 0 : p.k;
     char *bases[3];
     find_bases(bases, p, entry, k_left > 0);
-    const staged_whole<E> matrices[] = {{p.a, bases[0], room, k_left > 0},
-                                        {p.b, bases[1], room, k_left > 0},
-                                        {p.c, bases[2], room, true}};
+    const staged matrices[] = {{p.a, bases[0], room, k_left > 0},
+                               {p.b, bases[1], room, k_left > 0},
+                               {p.c, bases[2], room, true}};
     const auto &[a, b, c] = matrices;
     fetch_all(matrices, !is_zero(out.beta), team);
     team.sync();
 
     int line = threadIdx.x % WARP / 4, own_k = threadIdx.x % 4 * Subtile::NEIGHBOURS;
     uint32_t across = team.thread / WARP;
-    int row = divmod(across, p.subtiles_down) * 16 * Subtile::DOWN + line;
-    int col = across * 8 * Subtile::ACROSS;
-    lane_lines<E, 2 * Subtile::DOWN, whole_matrix> of_a(p.a, row, p.rows);
-    lane_lines<E, Subtile::ACROSS, whole_matrix> of_b(p.b, col + line, p.cols);
-    of_a.start(a.corner(), own_k);
-    of_b.start(b.corner(), own_k);
+    int row = divmod(across, p.subtiles_down) * 16 * Subtile::DOWN,
+        col = across * 8 * Subtile::ACROSS;
     Subtile sums = {};
+    constexpr bool READS_GROUPS = IS_PADDED && sizeof(E) == 2;
+    int k = 0;
+    if constexpr (READS_GROUPS) {
+        padded_groups<2 * Subtile::DOWN> of_a(p.a, a.corner(), row, p.rows);
+        padded_groups<Subtile::ACROSS> of_b(p.b, b.corner(), col, p.cols);
 #pragma unroll 1
-    for (; k_left >= STEP; k_left -= STEP, of_a.skip(STEP), of_b.skip(STEP))
+        for (; k_left >= STEP; k_left -= STEP, k += STEP) {
+            of_a.read(k);
+            of_b.read(k);
+            sums.add_pairs(of_a, of_b,
+                           [](const auto &x, int group, int half) { return x.words[group][half]; });
+        }
+    }
+    lane_lines<E, 2 * Subtile::DOWN, whole_matrix> of_a(p.a, row + line, p.rows);
+    lane_lines<E, Subtile::ACROSS, whole_matrix> of_b(p.b, col + line, p.cols);
+    of_a.start(a.corner(), k + own_k);
+    of_b.start(b.corner(), k + own_k);
+#pragma unroll 1
+    for (; !READS_GROUPS && k_left >= STEP; k_left -= STEP, of_a.skip(STEP), of_b.skip(STEP))
         sums.add_step(of_a, of_b, STEP);
     if (k_left > 0) sums.add_step(of_a, of_b, k_left - own_k);
-    update_staged<Format>(p, sums, out, c.corner(), row, col + threadIdx.x % 4 * 2);
+    update_staged<Format>(p, sums, out, c.corner(), row + line, col + threadIdx.x % 4 * 2);
     team.sync();
     c.put_all(team);
 }
 
-template <class T, int ACROSS> DEVICE void batched_mma(const batched_mma_params &p, slice work) {
+template <class T, int ACROSS, bool IS_PADDED>
+DEVICE void batched_mma(const batched_mma_params &p, slice work) {
     with_format<T>(element_type(p.a.global.type), [&](auto format) {
         using Format = decltype(format);
         constexpr int SIZE = sizeof(typename Format::element),
                       DOWN = BATCHED_MMA_DOWN(SIZE, ACROSS);
         if constexpr (SIZE == 2)
-            multiply_entry<T, Format, half_subtile<Format, DOWN, ACROSS>>(p, work);
+            multiply_entry<T, Format, half_subtile<Format, DOWN, ACROSS>, IS_PADDED>(p, work);
         else if constexpr (traits<T>::complex)
-            multiply_entry<T, Format, complex_subtile<Format, DOWN, ACROSS>>(p, work);
+            multiply_entry<T, Format, complex_subtile<Format, DOWN, ACROSS>, IS_PADDED>(p, work);
         else
-            multiply_entry<T, Format, real_subtile<Format, DOWN, ACROSS>>(p, work);
+            multiply_entry<T, Format, real_subtile<Format, DOWN, ACROSS>, IS_PADDED>(p, work);
     });
 }
 
-template <class T> DEVICE void batched_mma_2(const batched_mma_params &p, slice work) {
-    batched_mma<T, 2>(p, work);
-}
-template <class T> DEVICE void batched_mma_3(const batched_mma_params &p, slice work) {
-    batched_mma<T, 3>(p, work);
-}
-template <class T> DEVICE void batched_mma_4(const batched_mma_params &p, slice work) {
-    batched_mma<T, 4>(p, work);
-}
-
-BATCHED_MMA_KERNELS(DEFINE_KERNEL, BATCHED_MMA_BLOCKS(traits<ELEMENT>::complex))
+#define DEFINE_FORM(name, across, is_padded)                                       \
+    template <class T> DEVICE void name(const batched_mma_params &p, slice work) { \
+        batched_mma<T, across, is_padded>(p, work);                                \
+    }                                                                              \
+    DEFINE_KERNEL(batched_mma, name, batched_mma_params, BATCHED_MMA_THREADS,      \
+                  BATCHED_MMA_BLOCKS(traits<ELEMENT>::complex))
+BATCHED_MMA_FORMS(DEFINE_FORM)

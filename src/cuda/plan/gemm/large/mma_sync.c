@@ -66,7 +66,7 @@ static bool makes_whole_chunks(const matrix *lines) {
 /* A small C's long sums are cheap to cut, and err less in several chains. cuBLAS cuts them to fill
  * the GPU, so programs have come to expect that accuracy. */
 static int64_t fewest_double_chains(const gpu *gpu, const gemm *g) {
-    enum { MOST_CHAINS = 8, ENTRIES_OF_SM = 256 * 256 };
+    enum { MOST_CHAINS = 8, ENTRIES_OF_SM = 192 * 256 };
     const product_op *op = &g->op;
     if (!is_dense(&op->c) || triangle_of(g).place) return 1;
     double entries = (double)op->c.rows * (double)op->c.cols * (double)op->batch;
