@@ -135,13 +135,15 @@ static bool cut_stages(const product_op *op, int stages, int64_t room, int64_t k
 item_cost irregular_cost(const product_op *op, const irregular_params *p, int64_t k_size) {
     int64_t stages = divide_up(k_size, p->k_size);
     double entries = (double)p->rows * p->cols;
+    /* An alpha on the device may be zero, and then a tile is written as a masked one is. */
+    bool writes_entries = !is_dense(&op->c) || op->alpha.address;
     return (item_cost){.flops = entries * (double)round_up(k_size, step_of(op)) *
                                 multiply_add_flops(op->compute),
                        .unit = size_of(op) == 2 ? UNIT_MMA_F16 : UNIT_MMA_F64,
                        .bytes = (double)(stages * (p->a.bytes + p->b.bytes)) +
                                 2 * entries * (double)element_size(op->compute),
                        .waits = (double)(stages + IRREGULAR_MOST_STAGES),
-                       .conversions = is_dense(&op->c) ? 0 : entries * conversions_per_result(op)};
+                       .conversions = writes_entries ? entries * conversions_per_result(op) : 0};
 }
 
 /* Room for the sums, whether they lie as C does or as partials would. */
