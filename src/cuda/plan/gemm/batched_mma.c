@@ -98,7 +98,7 @@ static placement placed_with_padding(const matrix *m, int places_apart) {
                       size,
                       .chunks = (uint32_t)(count * run / CHUNK_BYTES),
                       .stride = (uint32_t)(runs.col_stride * size),
-                      .run_chunks = fast_divisor_of(run / CHUNK_BYTES)};
+                      .run_chunks = fast_divisor_of(larger(run / CHUNK_BYTES, 1))};
     placement best = {.cycles = INFINITY};
     for (int pitch = run; pitch <= run + MOST_PADDING && best.cycles > fmax(size, 4) / 4;
          pitch += CHUNK_BYTES) {
@@ -132,7 +132,8 @@ static void cut_subtiles(batch_layout *l, int64_t across) {
     l->across = across;
     l->subtiles_down = divide_up(l->op.c.rows, 16 * l->down);
     l->subtiles = l->subtiles_down * divide_up(l->op.c.cols, 8 * across);
-    l->teams = l->subtiles > 1 ? 1 : (int)clamp(16 * KIB / l->entry_bytes, 1, LONE_WARPS);
+    l->teams =
+        l->subtiles > 1 ? 1 : (int)clamp(16 * KIB / larger(l->entry_bytes, 1), 1, LONE_WARPS);
 }
 
 static double terms_of(const batch_layout *l) {
