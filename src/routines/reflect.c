@@ -7,6 +7,10 @@
 
 enum { WIDEST_BLOCK = 128 };
 
+/* Columns often have a large part in common, such as their mean, which the first few reflectors
+ * remove. A block of reflectors would make its long sums at the size of that part. */
+enum { LEADING_REFLECTORS = 8 };
+
 typedef struct {
     matrix v, d;
     int64_t batch;

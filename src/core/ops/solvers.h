@@ -40,10 +40,6 @@ typedef struct {
 /* Beyond these, products on the whole GPU beat one block. */
 enum { MOST_QR_PANEL_ROWS = 4096, MOST_QR_PANEL_COLUMNS = 32 };
 
-/* Columns often have a large part in common, such as their mean, which the first few reflectors
- * remove. A block of reflectors would make its long sums at the size of that part. */
-enum { LEADING_REFLECTORS = 8 };
-
 /* B = inv(A) B in one pass, for dense matrices that are not empty. May be declined.
  *
  * - LU: A holds the factors, or if `is_transposed`, their transpose or adjoint.
