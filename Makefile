@@ -41,10 +41,12 @@ test-wheel: wheel
 
 # CUDA 12.9 is the last toolkit that builds for GPUs before sm_75, and for drivers before 580.
 release:
-	test -e "$(RELEASE)/cuda" || micromamba create -q -y -p "$(RELEASE)/cuda" -c conda-forge cuda-nvcc=12.9 cuda-nvtx-dev=12.9
+	test -e "$(RELEASE)/cuda/bin/cuobjdump" || micromamba create -q -y -p "$(RELEASE)/cuda" -c conda-forge cuda-nvcc=12.9 cuda-nvtx-dev=12.9 \
+	    cuda-cuobjdump=12.9 cuda-nvdisasm=12.9
 	$(MAKE) package wheel BUILD="$(RELEASE)" OPTIONS="-DBALLAST_NVCC='$(RELEASE)/cuda/bin/nvcc' \
 	    -DBALLAST_ARCHITECTURES='50;60;70;75;80;86;90a;100;120' \
 	    -DBALLAST_NVCC_FLAGS='-Xfatbin=-compress-all;--compress-mode=speed;-Wno-deprecated-gpu-targets' $(OPTIONS)"
+	tests/interface/spills "$(RELEASE)/kernels" "$(RELEASE)/cuda/bin"
 
 # A zip for Windows, with the kernels of $(BUILD).
 windows: all

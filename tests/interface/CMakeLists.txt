@@ -36,6 +36,10 @@ add_test(NAME interface/nvidia-headers
 add_test(NAME interface/nvidia-driver COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/nvidia_driver ${NVIDIA_HEADERS} ${CMAKE_CXX_COMPILER})
 set_tests_properties(interface/nvidia-headers interface/nvidia-driver PROPERTIES SKIP_RETURN_CODE 77)
 
+add_test(NAME interface/spills
+         COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/spills ${fatbin_folder} ${toolkit_bin})
+set_tests_properties(interface/spills PROPERTIES SKIP_RETURN_CODE 77)
+
 if(BALLAST_NVCC)
   set(source ${PROJECT_SOURCE_DIR}/examples/device/curve_fits.cu)
   add_custom_command(OUTPUT curve_fits DEPENDS ${source} DEPFILE curve_fits.d

@@ -43,8 +43,7 @@
     TILE(mma_f64, 32, 32, 256, 4, 1, 1, 3, 4)  \
     TILE(mma_f64, 32, 16, 512, 3, 1, 1, 3, 4)
 /* They stand in for the first of those, if A makes no whole chunks. A kernel with both loops
- * spills, and under nvcc 13.0 its usual loop gives wrong sums on a GPU, for no cause that is known.
- */
+ * spills, which ptxas can get wrong: see scripts/unawaited_spills.py. */
 #define MMA_F64_UNALIGNED_TILES(TILE)                    \
     TILE(mma_f64_unaligned, 128, 64, 128, 3, 2, 2, 2, 1) \
     TILE(mma_f64_unaligned, 96, 96, 128, 4, 2, 2, 2, 1)  \
