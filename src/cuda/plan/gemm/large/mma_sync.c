@@ -122,6 +122,11 @@ static int shared_bytes_of(const mma_tile *t) {
     return t->stages * (t->rows + t->cols) * t->k_bytes;
 }
 
+/* Splits and rounds make the chains that the tile's slices do not. */
+static int64_t fewest_parts(const mma_plan *plan) {
+    return divide_up(plan->fewest_chains, tile_of(plan)->slices);
+}
+
 static int sums_in(const mma_plan *plan) { return plan->g->one_pass == ADDS_MIRROR_IMAGE ? 2 : 1; }
 
 static tile_grid grid_of(const mma_plan *plan) {
@@ -155,7 +160,7 @@ static split_k split_of(const gpu *gpu, const mma_plan *plan) {
     int64_t stages = most_stages(gpu, tile_cost(plan, t, 0), tile_cost(plan, t, 1));
     int64_t most_k =
         smaller(stages * unit, plan->is_double ? LONGEST_DOUBLE_CHAIN : LONGEST_TENSOR_CHAIN);
-    int64_t parts = divide_up(plan->fewest_chains, t->slices);
+    int64_t parts = fewest_parts(plan);
     if (parts > 1) most_k = smaller(most_k, round_up(divide_up(plan->g->op.a.cols, parts), unit));
     return (split_k){1 + plan->variant.more_splits, most_k, unit, GENERAL};
 }
@@ -332,12 +337,11 @@ static void offer_splits(chooser *chooser, const planner *planner, mma_plan plan
             offered = 1;
     int64_t most =
         smaller(op->a.cols * element_size(op->a.type) / t->k_bytes / FEWEST_STAGES, MOST_SPLITS);
-    int64_t parts = divide_up(plan.fewest_chains, t->slices);
     const double wanted[] = {gpu->sms / tiles, (double)slots / tiles, 2.0 * (double)slots / tiles,
                              3.0 * (double)slots / tiles};
     for (size_t i = 0; i < COUNT_OF(wanted) && !op->is_invariant; i++) {
-        int64_t splits =
-            splits_that_fit(planner, op, smaller(larger((int64_t)wanted[i], parts), most));
+        int64_t splits = splits_that_fit(
+            planner, op, smaller(larger((int64_t)wanted[i], fewest_parts(&plan)), most));
         if (splits <= offered) continue;
         plan.variant.more_splits = (unsigned)(offered = splits) - 1;
         offer_variant(chooser, planner, &plan);
