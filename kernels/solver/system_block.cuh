@@ -67,6 +67,7 @@ template <class T> struct system_block {
         for (int e = lane; e < x.elements; e += x.lanes.value) {
             uint32_t col = e;
             int row = divmod(col, x.rows), place = row * x.row_step + col * x.col_step;
+            if (which == A && (row - int(col)) * x.skipped_side > 0) continue;
             int64_t offset = row * x.global.row_stride + col * x.global.col_stride;
             int to =
                 first_place + (own * p.system_elements + x.place) * sizeof(T) + place * sizeof(E);

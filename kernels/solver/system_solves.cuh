@@ -1,5 +1,5 @@
 // Two ways through a block's staged triangles. A thread for each right-hand side issues the fewest
-// instructions, and a warp for each has the shortest chain.
+// instructions, and a warp, or a part of one, for each has a shorter chain.
 #pragma once
 
 #include "solver/divisor.cuh"
@@ -91,18 +91,20 @@ DEVICE void gather_rows(staged_column<T> x, const int32_t *pivots, int order, bo
     __syncwarp();
 }
 
-// A whole warp calls this, and a lane takes a row of each group of 32. A right-hand side joins its
-// terms only as its turn nears, or they would all round at its size.
-template <class T>
-DEVICE void substitute_by_lanes(staged_matrix<T> a, staged_column<T> x, int order, bool is_lower,
-                                bool is_unit, T alpha) {
+// A whole warp calls this. A column has LANES of it, which each take a row of every so many. A
+// right-hand side joins its terms only as its turn nears, or they would all round at its size.
+template <int LANES, class T>
+DEVICE void substitute_by_lanes(staged_matrix<T> a, staged_column<T> x, bool is_own, int order,
+                                bool is_lower, bool is_unit, T alpha) {
     constexpr int CHAIN = 8;
-    int first = is_lower ? 0 : order - 1, down = is_lower ? 1 : -1, lane = threadIdx.x % WARP;
+    static_assert(LANES % CHAIN == 0);
+    int first = is_lower ? 0 : order - 1, down = is_lower ? 1 : -1;
+    int lane = threadIdx.x % LANES, first_lane = threadIdx.x % WARP - lane;
 #pragma unroll 1
-    for (int done = 0; done < order; done += WARP) {
-        int rows = min(order - done, WARP), i = first + down * (done + min(lane, rows - 1));
+    for (int done = 0; done < order; done += LANES) {
+        int rows = min(order - done, LANES), i = first + down * (done + min(lane, rows - 1));
         int joining_step = lane & ~3;
-        T rest{}, side = scaled(alpha, x(i));
+        T rest{}, side = scaled(alpha, x(i)), earlier = -T{}; // which keeps the sign of a zero
         prepared_divisor<T> divisor(a(i, i));
 #pragma unroll 1
         for (int step = 0; step < done; step += CHAIN) {
@@ -111,13 +113,14 @@ DEVICE void substitute_by_lanes(staged_matrix<T> a, staged_column<T> x, int orde
                 int t = first + down * (step + e);
                 terms = multiply_add(-a(i, t), x(t), terms);
             });
-            side = side + terms;
+            earlier = earlier + terms;
         }
+        side = side + earlier;
         auto eliminate = [&](auto solution) {
 #pragma unroll 4
             for (int step = 0, t = first + down * done; step < rows - 1; step++, t += down) {
                 if (step % 4 == 0 && step == joining_step) rest = rest + side;
-                T lessened = multiply_add(-a(i, t), from_lane(solution(), step), rest);
+                T lessened = multiply_add(-a(i, t), from_lane(solution(), first_lane + step), rest);
                 if (lane > step) rest = lessened;
             }
             if (joining_step >= rows - 1) rest = rest + side;
@@ -125,29 +128,37 @@ DEVICE void substitute_by_lanes(staged_matrix<T> a, staged_column<T> x, int orde
         };
         is_unit ? eliminate([&] { return rest; }) : eliminate([&] { return divisor.divide(rest); });
         __syncwarp();
-        if (lane < rows) x(i) = rest;
+        if (lane < rows && is_own) x(i) = rest;
         __syncwarp();
     }
 }
 
-template <class T> DEVICE void solve_by_warps(const system_block<T> &block, T alpha) {
+template <int LANES, class T> DEVICE void solve_by_lanes(const system_block<T> &block, T alpha) {
     const system_params &p = block.p;
+    uint32_t columns = block.count * p.team.value;
 #pragma unroll 1
-    for (uint32_t next = threadIdx.x / WARP; next < block.count * p.team.value;
-         next += blockDim.x / WARP) {
-        uint32_t system = next;
+    for (uint32_t thread = threadIdx.x; thread / WARP * (WARP / LANES) < columns;
+         thread += blockDim.x) {
+        // Spare lanes repeat the last column, and write nothing.
+        bool is_own = LANES == WARP || thread / LANES < columns;
+        uint32_t system = is_own ? thread / LANES : columns - 1;
         int column = divmod(system, p.team);
         T *entries = block.entries_of(system), scale = alpha;
         staged_column<T> x = {entries + p.b.place + column * p.pitch};
-        const auto *pivots = reinterpret_cast<const int32_t *>(entries + p.vector.place);
-        if (p.vector.elements && !p.undoes_pivots) gather_rows(x, pivots, p.order, false);
+        auto exchange = [&](bool undo) {
+            const auto *pivots = reinterpret_cast<const int32_t *>(entries + p.vector.place);
+            if (LANES == WARP) return gather_rows(x, pivots, p.order, undo);
+            if (is_own && thread % LANES == 0) exchange_rows(x, pivots, p.order, undo);
+            __syncwarp();
+        };
+        if (p.vector.elements && !p.undoes_pivots) exchange(false);
 #pragma unroll 1
         for (int is_lower = 1; is_lower >= 0; is_lower--)
             if (triangle_use use = is_lower ? p.lower : p.upper) {
-                substitute_by_lanes<T>({entries, p.pitch, p.a.global.conjugated}, x, p.order,
-                                       is_lower, use == UNIT_TRIANGLE, scale);
+                substitute_by_lanes<LANES, T>({entries, p.pitch, p.a.global.conjugated}, x, is_own,
+                                              p.order, is_lower, use == UNIT_TRIANGLE, scale);
                 scale = convert<T>(1);
             }
-        if (p.vector.elements && p.undoes_pivots) gather_rows(x, pivots, p.order, true);
+        if (p.vector.elements && p.undoes_pivots) exchange(true);
     }
 }

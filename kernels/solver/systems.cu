@@ -1,5 +1,5 @@
 // Batches of small triangular, LU and least-squares systems, and of QR factors, in one pass through
-// memory. A block stages as many as it has threads for. A thread or a warp takes one column of one,
+// memory. A block stages as many as it has threads for. Up to a warp takes one column of one,
 // or a thread all of a tiny one. Memory bounds low orders, and shared memory high ones.
 #include "operands.cuh"
 #include "solver/system_solves.cuh"
@@ -24,8 +24,18 @@ DEVICE void solve_staged(const system_params &p, slice work, Solve solve) {
 template <class T> DEVICE void small_solve(const system_params &p, slice work) {
     solve_staged<T>(p, work, [](const auto &block, T alpha) { solve_by_threads(block, alpha); });
 }
+template <int LANES, class T> DEVICE void solve_with_lanes(const system_params &p, slice work) {
+    solve_staged<T>(p, work,
+                    [](const auto &block, T alpha) { solve_by_lanes<LANES>(block, alpha); });
+}
 template <class T> DEVICE void warp_solve(const system_params &p, slice work) {
-    solve_staged<T>(p, work, [](const auto &block, T alpha) { solve_by_warps(block, alpha); });
+    solve_with_lanes<WARP, T>(p, work);
+}
+template <class T> DEVICE void half_warp_solve(const system_params &p, slice work) {
+    solve_with_lanes<WARP / 2, T>(p, work);
+}
+template <class T> DEVICE void quarter_warp_solve(const system_params &p, slice work) {
+    solve_with_lanes<WARP / 4, T>(p, work);
 }
 
 // R's diagonal is real.

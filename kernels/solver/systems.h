@@ -13,6 +13,7 @@ typedef struct {
     fast_divisor lanes; /* the threads that share a matrix */
     int at_once;        /* matrices that the block moves */
     int place, row_step, col_step;
+    int skipped_side; /* the sign of row - col in a half that stays where it is; or 0 */
 } staged_batch;
 
 typedef enum { NO_TRIANGLE, UNIT_TRIANGLE, WHOLE_TRIANGLE } triangle_use;
@@ -38,8 +39,10 @@ SHARED_INLINE int address_bytes(int systems) {
 }
 
 #define SYSTEM_BLOCKS(size) ((size) == 4 ? 10 : (size) == 8 ? 8 : 6)
-#define SYSTEM_KERNELS(KERNEL, size)                                                 \
-    KERNEL(systems, small_solve, system_params, SYSTEM_THREADS, SYSTEM_BLOCKS(size)) \
-    KERNEL(systems, warp_solve, system_params, SYSTEM_THREADS, SYSTEM_BLOCKS(size))  \
-    KERNEL(systems, small_qr, system_params, SYSTEM_THREADS, (size) < 16 ? 8 : 6)    \
+#define SYSTEM_KERNELS(KERNEL, size)                                                        \
+    KERNEL(systems, small_solve, system_params, SYSTEM_THREADS, SYSTEM_BLOCKS(size))        \
+    KERNEL(systems, warp_solve, system_params, SYSTEM_THREADS, SYSTEM_BLOCKS(size))         \
+    KERNEL(systems, half_warp_solve, system_params, SYSTEM_THREADS, SYSTEM_BLOCKS(size))    \
+    KERNEL(systems, quarter_warp_solve, system_params, SYSTEM_THREADS, SYSTEM_BLOCKS(size)) \
+    KERNEL(systems, small_qr, system_params, SYSTEM_THREADS, (size) < 16 ? 8 : 6)           \
     KERNEL(systems, tiny_qr, system_params, SYSTEM_THREADS, 4)

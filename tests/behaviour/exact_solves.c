@@ -136,9 +136,10 @@ TEST(exact_solutions_come_from_one_launch) {
     static const struct {
         int order, sides;
         const char *kernel;
-    } cases[] = {{5, 20, "small_solve"}, {16, 9, "small_solve"}, {19, 12, "small_solve"},
-                 {20, 1, "warp_solve"},  {32, 3, "warp_solve"},  {33, 4, "warp_solve"},
-                 {64, 2, "warp_solve"}};
+    } cases[] = {
+        {5, 20, "small_solve"}, {16, 40, "small_solve"},        {19, 40, "small_solve"},
+        {20, 1, "warp_solve"},  {32, 3, "warp_solve"},          {33, 4, "warp_solve"},
+        {64, 2, "warp_solve"},  {27, 13, "quarter_warp_solve"}, {45, 7, "half_warp_solve"}};
     SKIP_UNLESS(has_wgmma(), "it needs Hopper's shared memory");
     generator g = {2};
     for (size_t e = 0; e < COUNT_OF(cases) * COUNT_OF(types); e++) {

@@ -12,14 +12,31 @@ static staged_batch staged(const matrix *m, int place, int pitch, int threads) {
     bool by_rows = m->cols > 1 && (m->rows == 1 || llabs(m->col_stride) < llabs(m->row_stride));
     matrix runs = by_rows ? transposed(*m) : *m;
     int64_t elements = m->rows * m->cols, lanes = even_piece(elements, threads, 1);
-    return (staged_batch){dense_matrix_of(&runs), fast_divisor_of(runs.rows), (int)elements,
-                          fast_divisor_of(lanes), (int)(threads / lanes),     place,
-                          by_rows ? pitch : 1,    by_rows ? 1 : pitch};
+    return (staged_batch){dense_matrix_of(&runs),
+                          fast_divisor_of(runs.rows),
+                          (int)elements,
+                          fast_divisor_of(lanes),
+                          (int)(threads / lanes),
+                          place,
+                          by_rows ? pitch : 1,
+                          by_rows ? 1 : pitch,
+                          is_dense(&runs) ? 0 : is_lower(&runs) ? -1 : 1};
+}
+
+static int lanes_for_column(const kernel *kernel) {
+    return kernel == &warp_solve           ? WARP
+           : kernel == &half_warp_solve    ? WARP / 2
+           : kernel == &quarter_warp_solve ? WARP / 4
+                                           : 1;
 }
 
 static int64_t systems_in_block(const gpu *gpu, const kernel *kernel, int64_t batch, int64_t bytes,
                                 int64_t team) {
-    enum { USUAL_BYTES = 28 * KIB, MOST_BYTES = 44 * KIB };
+    enum { USUAL_BYTES = 28 * KIB, MOST_BYTES = 44 * KIB, FEWEST_BLOCKS = 4 };
+    /* Lanes take one turn. Smaller blocks spread more evenly, while an SM has room for them. */
+    if (lanes_for_column(kernel) > 1)
+        return clamp(smaller(SYSTEM_THREADS / lanes_for_column(kernel) / team, MOST_BYTES / bytes),
+                     1, divide_up(batch, (int64_t)FEWEST_BLOCKS * gpu->sms));
     /* A warp takes as long for a few columns as for 32. */
     bool has_idle_lanes = kernel == &small_solve && USUAL_BYTES / bytes * team <= WARP / 2;
     int64_t fitting = (has_idle_lanes ? MOST_BYTES : USUAL_BYTES) / bytes;
@@ -32,26 +49,31 @@ static int64_t systems_for_warps(int64_t bytes) {
     return WARP * clamp(BLOCK_BYTES / WARP / bytes, 1, MOST_WARPS);
 }
 
+/* Places a system's parts, and says how many a block takes. Returns the bytes of one. */
+static int64_t lay_out(const gpu *gpu, const kernel *kernel, system_params *p, const matrix *a,
+                       const matrix *b, const matrix *vector) {
+    p->rows = (int)a->rows;
+    p->order = (int)a->cols;
+    p->cols = (int)(a->cols + b->cols);
+    /* Odd distances keep neighbouring threads in different banks. */
+    p->pitch = p->rows | (kernel != &tiny_qr);
+    int staged_elements = p->cols * p->pitch + (vector->address ? p->order : 0);
+    bool divides = p->lower == WHOLE_TRIANGLE || p->upper == WHOLE_TRIANGLE;
+    p->divisors_place =
+        kernel == &small_solve && divides && is_complex(a->type) ? staged_elements : 0;
+    p->system_elements = (staged_elements + (p->divisors_place ? p->order : 0)) | 1;
+    int64_t bytes = p->system_elements * element_size(a->type);
+    p->systems =
+        (int)(kernel == &tiny_qr ? systems_for_warps(bytes)
+                                 : systems_in_block(gpu, kernel, p->batch, bytes, p->team.value));
+    return bytes;
+}
+
 /* Completes `p`, whose `team` has only its value. */
 static bool emit_systems(planner *planner, const kernel *kernel, system_params p, const matrix *a,
                          const matrix *b, const matrix *vector) {
-    int64_t size = element_size(a->type), cols = a->cols + b->cols;
-    p.rows = (int)a->rows;
-    p.order = (int)a->cols;
-    p.cols = (int)cols;
-    bool is_alone = kernel == &tiny_qr;
-    /* Odd distances keep neighbouring threads in different banks. */
-    p.pitch = p.rows | !is_alone;
-    int staged_elements = (int)cols * p.pitch + (vector->address ? p.order : 0);
-    bool divides = p.lower == WHOLE_TRIANGLE || p.upper == WHOLE_TRIANGLE;
-    if (kernel == &small_solve && divides && is_complex(a->type))
-        p.divisors_place = staged_elements;
-    p.system_elements = (staged_elements + (p.divisors_place ? p.order : 0)) | 1;
-    int64_t bytes = p.system_elements * size;
-    p.systems =
-        (int)(is_alone ? systems_for_warps(bytes)
-                       : systems_in_block(planner->gpu, kernel, p.batch, bytes, p.team.value));
-    int threads = is_alone ? p.systems : SYSTEM_THREADS;
+    int64_t bytes = lay_out(planner->gpu, kernel, &p, a, b, vector);
+    int threads = kernel == &tiny_qr ? p.systems : SYSTEM_THREADS;
     int64_t shared_bytes = address_bytes(p.systems) + p.systems * bytes;
     int64_t steps = a->cols * a->rows, elements = (int64_t)p.systems * p.system_elements;
     item_cost cost = solver_cost(a->type, (int64_t)SYSTEM_THREADS * 16 * (steps + 8 * a->rows),
@@ -61,7 +83,7 @@ static bool emit_systems(planner *planner, const kernel *kernel, system_params p
     p.team = fast_divisor_of(p.team.value);
     p.a = staged(a, 0, p.pitch, threads);
     p.b = staged(b, p.order * p.pitch, p.pitch, threads);
-    p.vector = staged(vector, (int)cols * p.pitch, p.pitch, threads);
+    p.vector = staged(vector, p.cols * p.pitch, p.pitch, threads);
     emit(planner, &(step){.kernel = kernel,
                           .type = a->type,
                           .params = &p,
@@ -73,54 +95,65 @@ static bool emit_systems(planner *planner, const kernel *kernel, system_params p
     return true;
 }
 
-/* Of a warp: for up to 32 columns in small_solve, and for one in warp_solve. */
-static double solving_cycles(const gpu *gpu, const kernel *kernel, const system_params *p,
-                             const matrix *b) {
+/* Of a warp, for as many columns as it takes at once. */
+static double solving_cycles(const gpu *gpu, int lanes, const system_params *p, element_type type) {
     enum {
         TO_FETCH_TERM = 1,
         TO_DIVIDE = 28,
         TO_PASS_ROW = 25,
         TERMS_IN_STEP = 3,
+        TO_PREPARE_DIVISOR = 20,
+        TERMS_IN_DIVISOR = 5,
         TO_EXCHANGE = 7
     };
-    double n = (double)b->rows, term = issue_cycles(gpu, b->type);
-    double row = kernel == &warp_solve ? TO_PASS_ROW + TERMS_IN_STEP * term
-                                       : n / 2 * (term + TO_FETCH_TERM) + TO_DIVIDE;
-    return n * (p->lower && p->upper ? 2 * row + TO_EXCHANGE : row);
+    double n = p->order, term = issue_cycles(gpu, type);
+    /* A lane alone takes the terms before its group of rows, and its divisor. */
+    double of_lane = fmax(n - lanes, 0) / 2 * TERMS_IN_STEP * (term + TO_FETCH_TERM) +
+                     TO_PREPARE_DIVISOR + TERMS_IN_DIVISOR * term;
+    double row = lanes > 1 ? TO_PASS_ROW + TERMS_IN_STEP * term + of_lane / lanes
+                           : n / 2 * (term + TO_FETCH_TERM) + TO_DIVIDE;
+    /* In a part of a warp, one lane exchanges the rows. */
+    int exchange = lanes > 1 && lanes < WARP ? 2 * TO_EXCHANGE : TO_EXCHANGE;
+    return n * (p->lower && p->upper ? 2 * row + exchange : row);
 }
 
-static double substitution_cycles(const gpu *gpu, const kernel *kernel, const system_params *p,
-                                  const matrix *b) {
+static double substitution_cycles(const gpu *gpu, const kernel *kernel, system_params p,
+                                  const matrix *a, const matrix *b, const matrix *pivots) {
     enum { WARPS = SYSTEM_THREADS / WARP, TO_START = 850, TO_MOVE_ENTRY = 8 };
-    if (kernel == &warp_solve ? b->rows > HIGHEST_SYSTEM_ORDER || b->cols > 2L * WARPS
-                              : b->rows > HIGHEST_THREAD_ORDER)
+    int lanes = lanes_for_column(kernel);
+    if (b->rows > (lanes > 1 ? HIGHEST_SYSTEM_ORDER : HIGHEST_THREAD_ORDER) ||
+        b->cols * lanes > 2L * SYSTEM_THREADS)
         return INFINITY;
-    int64_t size = element_size(b->type), bytes = b->rows * (b->rows + b->cols) * size;
-    int64_t systems = systems_in_block(gpu, kernel, p->batch, bytes, b->cols);
-    int64_t moved = systems * b->rows * (b->rows + 2 * b->cols);
-    int64_t turns = divide_up(systems * b->cols, kernel == &warp_solve ? 1 : WARP);
+    int64_t bytes = lay_out(gpu, kernel, &p, a, b, pivots), systems = p.systems;
+    int64_t moved = systems * b->rows * (b->rows / (is_dense(a) ? 1 : 2) + 2 * b->cols);
+    int64_t turns = divide_up(systems * b->cols * lanes, WARP);
     double moving = (double)(TO_START + divide_up(moved, SYSTEM_THREADS) * TO_MOVE_ENTRY);
-    double solving = solving_cycles(gpu, kernel, p, b);
-    return launch_cycles(gpu, divide_up(p->batch, systems),
-                         resident_blocks(gpu, SYSTEM_BLOCKS(size), systems * bytes),
-                         WARPS * moving + (double)turns * solving,
-                         moving + (double)divide_up(turns, WARPS) * solving);
+    double solving = solving_cycles(gpu, lanes, &p, b->type);
+    return launch_cycles(
+        gpu, divide_up(p.batch, systems),
+        resident_blocks(gpu, SYSTEM_BLOCKS(element_size(b->type)), systems * bytes),
+        WARPS * moving + (double)turns * solving,
+        moving + (double)divide_up(turns, WARPS) * solving);
 }
 
 static bool plan_substitution(planner *planner, system_params p, const matrix *a, const matrix *b,
                               const matrix *pivots, double most_cycles) {
+    static const kernel *const kernels[] = {&small_solve, &quarter_warp_solve, &half_warp_solve,
+                                            &warp_solve};
     if (b->cols > MOST_RIGHT_SIDES) return false;
-    double by_threads = substitution_cycles(planner->gpu, &small_solve, &p, b);
-    double by_warps = substitution_cycles(planner->gpu, &warp_solve, &p, b);
     p.team.value = (uint32_t)b->cols;
-    return fmin(by_threads, by_warps) < most_cycles &&
-           emit_systems(planner, by_warps < by_threads ? &warp_solve : &small_solve, p, a, b,
-                        pivots);
+    const kernel *best = NULL;
+    for (size_t i = 0; i < COUNT_OF(kernels); i++) {
+        double cycles = substitution_cycles(planner->gpu, kernels[i], p, a, b, pivots);
+        if (cycles >= most_cycles) continue;
+        best = kernels[i];
+        most_cycles = cycles;
+    }
+    return best && emit_systems(planner, best, p, a, b, pivots);
 }
 
 bool plan_small_solve(planner *planner, const solve_op *op, double most_cycles) {
     const matrix *a = &op->a;
-    /* The other half is fetched too, so it must be there. */
     if (a->row_growth || a->col_growth || a->below + a->above < ALL_DIAGONALS) return false;
     system_params p = {.batch = op->batch, .alpha = op->alpha};
     *(is_lower(a) ? &p.lower : &p.upper) = a->unit_diagonal ? UNIT_TRIANGLE : WHOLE_TRIANGLE;
