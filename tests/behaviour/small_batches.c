@@ -1,4 +1,4 @@
-/* Batches whose matrices move whole, in every type and at every distance from an aligned chunk. */
+/* Batches of small products, in every type and at every distance from an aligned chunk. */
 #include "behaviour.h"
 #include "cli/random.h"
 #include "cuda/plan/cost/steering.h"
@@ -76,25 +76,28 @@ static void expect_batch(const batch *x, uint64_t seed) {
     free(bytes);
 }
 
-static void try_batch(cudaDataType type, int form, uint64_t seed) {
-    generator g = {seed};
-    bool is_padded = form >= PLAIN_FORMS, is_indirect = one_in(&g, 2);
-    int size = facts_of(type)->size, unit = is_padded ? 16 / size : 1, sides[3];
-    for (int i = 0; i < 3; i++)
-        sides[i] = (int)round_up(draw_between(&g, is_padded ? 64 / size : 3,
-                                              size == 16  ? 28
-                                              : size == 2 ? 64
-                                                          : 48),
-                                 unit);
-    int m = sides[0], n = sides[1], k = sides[2];
-    spacing how = {(int)larger(9, divide_up(4 * KIB, (int64_t)k * n * size)), one_in(&g, 2) * unit,
-                   (is_padded && !is_indirect) || one_in(&g, 2)};
+typedef struct {
+    cudaDataType type;
+    int m, n, k;
+    spacing how;
+    bool is_indirect, has_gaps_in_c, may_transpose_a;
+    steering way;
+    const char *kernel;
+} batch_case;
+
+static void try_batch(batch_case x, uint64_t seed) {
+    generator g = {~seed};
+    cudaDataType type = x.type;
+    int m = x.m, n = x.n, k = x.k;
+    spacing how = x.how;
     double alpha = (double)draw_between(&g, -1, 2), beta = (double)draw_between(&g, 0, 2);
-    batch a = draw_batch(&g, type, (cublasOperation_t)draw_between(&g, 0, 2), m, k, how, !alpha);
+    batch a =
+        draw_batch(&g, type, x.may_transpose_a ? (cublasOperation_t)draw_between(&g, 0, 2) : N, m,
+                   k, how, !alpha);
     batch b = draw_batch(&g, type, (cublasOperation_t)draw_between(&g, 0, 2), k, n, how, !alpha);
-    if (!is_padded) how.gap = 0;
+    if (!x.has_gaps_in_c) how.gap = 0;
     batch c = draw_batch(&g, type, N, m, n, how, !beta);
-    if (!is_padded && one_in(&g, 4)) a.stride = 0;
+    if (!x.has_gaps_in_c && one_in(&g, 4)) a.stride = 0;
     alignas(16) char factors[2][16];
     cudaDataType scalar_type = facts_of(type)->size == 2 ? CUDA_R_32F : type;
     encode(scalar_type, alpha, factors[0]);
@@ -105,9 +108,9 @@ static void try_batch(cudaDataType type, int form, uint64_t seed) {
         facts_of(type)->real == CUDA_R_64F ? CUBLAS_COMPUTE_64F : CUBLAS_COMPUTE_32F;
     SUCCEEDS(cublasSetPointerMode_v2(handle, CUBLAS_POINTER_MODE_DEVICE));
     SUCCEEDS(cublasSetSmCountTarget(handle, 1));
-    ballast_steer(&(steering){.family = "batched_mma", .variant = form});
+    ballast_steer(&x.way);
     watch_kernels();
-    SUCCEEDS(is_indirect
+    SUCCEEDS(x.is_indirect
                  ? cublasGemmBatchedEx(handle, a.op, b.op, m, n, k, on_device, addresses_of(&a),
                                        type, a.leading, addresses_of(&b), type, b.leading, of_beta,
                                        addresses_of(&c), type, c.leading, c.entries, compute,
@@ -118,7 +121,7 @@ static void try_batch(cudaDataType type, int form, uint64_t seed) {
                        c.leading, c.stride, c.entries, compute, CUBLAS_GEMM_DEFAULT));
     ballast_steer(NULL);
     SUCCEEDS(cublasSetSmCountTarget(handle, 0));
-    assert_kernel_ran(is_padded ? "batched_mma_padded" : "batched_mma");
+    assert_kernel_ran(x.kernel);
     for (int e = 0; e < c.entries * m * n; e++) {
         int entry = e / m / n, i = e % m, j = e / m % n;
         value sum = beta ? beta * *entry_in(&c, entry, i, j) : 0;
@@ -133,13 +136,56 @@ static void try_batch(cudaDataType type, int form, uint64_t seed) {
     tidy_up(NULL);
 }
 
+static batch_case tensor_core_case(cudaDataType type, int form, uint64_t seed) {
+    generator g = {seed};
+    bool is_padded = form >= PLAIN_FORMS, is_indirect = one_in(&g, 2);
+    int size = facts_of(type)->size, unit = is_padded ? 16 / size : 1, sides[3];
+    int longest = size == 16 ? 28 : size == 2 ? 64 : 48;
+    for (int i = 0; i < 3; i++)
+        sides[i] = (int)round_up(draw_between(&g, is_padded ? 64 / size : 3, longest), unit);
+    spacing how = {.entries =
+                       (int)larger(9, divide_up(4 * KIB, (int64_t)sides[2] * sides[1] * size))};
+    how.gap = one_in(&g, 2) * unit;
+    how.is_aligned = (is_padded && !is_indirect) || one_in(&g, 2);
+    return (batch_case){type,
+                        sides[0],
+                        sides[1],
+                        sides[2],
+                        how,
+                        is_indirect,
+                        is_padded,
+                        true,
+                        {.family = "batched_mma", .variant = form},
+                        is_padded ? "batched_mma_padded" : "batched_mma"};
+}
+
 TEST(small_batches_on_tensor_cores_are_exact) {
     static const cudaDataType types[] = {CUDA_R_16F, CUDA_R_16BF, CUDA_R_32F,
                                          CUDA_R_64F, CUDA_C_32F,  CUDA_C_64F};
     SKIP_UNLESS(usable_capability() >= 80, "it needs Ampere or a later GPU");
     uint64_t count = has_fast_fp64() ? COUNT_OF(types) : 2, rounds = target == ON_GPU ? 150 : 50;
     for (uint64_t seed = 0; seed < rounds * count; seed++)
-        try_batch(types[seed % count], (int)(seed / count % FORMS), seed);
+        try_batch(tensor_core_case(types[seed % count], (int)(seed / count % FORMS), seed), seed);
 }
 
-int test_small_batches(void) { RUN_TESTS(TIDY_TEST(small_batches_on_tensor_cores_are_exact)); }
+/* Rows come four to a load where the count of rows, the gap and an entry's address all allow it. */
+TEST(small_batches_of_halves_times_vectors_are_exact) {
+    enum { TURNED_AND_WIDE = 5 };
+    SKIP_UNLESS(target != ON_CPU, "it needs a GPU or the simulator");
+    for (uint64_t seed = 0; seed < 96; seed++) {
+        generator g = {seed};
+        batch_case x = {seed % 2 ? CUDA_R_16F : CUDA_R_16BF, .n = 1,
+                        .way = {.family = "direct", .variant = TURNED_AND_WIDE},
+                        .kernel = "direct_product_wide"};
+        x.m = (int)round_up(draw_between(&g, 4, 90), one_in(&g, 4) ? 1 : 4);
+        x.k = (int)draw_between(&g, 2, 90);
+        x.how = (spacing){9, (const int[]){0, 0, 4, 1}[seed / 2 % 4], one_in(&g, 2)};
+        x.is_indirect = one_in(&g, 2);
+        try_batch(x, seed);
+    }
+}
+
+int test_small_batches(void) {
+    RUN_TESTS(TIDY_TEST(small_batches_on_tensor_cores_are_exact),
+              TIDY_TEST(small_batches_of_halves_times_vectors_are_exact));
+}

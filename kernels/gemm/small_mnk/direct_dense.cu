@@ -47,6 +47,31 @@ DEVICE void add_terms(T (&acc)[COLS], const direct_dense_params &p, const char *
     }
 }
 
+// The same where a row of B's columns is one aligned word. Loads of 16 bits would bound it.
+template <class Format, int COLS>
+DEVICE void add_runs(float (&acc)[COLS], const direct_dense_params &p, const char *a, const char *b,
+                     int terms, int lanes) {
+    using E = typename Format::element;
+    constexpr int AHEAD = DENSE_RUNS_AHEAD;
+    int64_t a_step = lanes * p.a.col_stride, b_step = lanes * p.b.row_stride;
+#pragma unroll 1
+    for (; terms > 0; terms -= AHEAD) {
+        E x[AHEAD] = {};
+        bundle<uint32_t, COLS / 2> y[AHEAD] = {};
+#pragma unroll
+        for (int e = 0; e < AHEAD; e++, a = pinned(a + a_step), b = pinned(b + b_step)) {
+            if (e >= terms) continue;
+            x[e] = load(reinterpret_cast<const E *>(a));
+            y[e] = load(reinterpret_cast<const bundle<uint32_t, COLS / 2> *>(b));
+        }
+        for_each<AHEAD * COLS>([&](int n) {
+            int e = n / COLS, s = n % COLS;
+            acc[s] = multiply_add(Format::widened(x[e]),
+                                  Format::widened(E(y[e].at[s / 2] >> s % 2 * 16)), acc[s]);
+        });
+    }
+}
+
 template <class Format, int COLS, class T>
 DEVICE void write_row(const T (&acc)[COLS], const direct_dense_params &p, char *first, int i, int j,
                       T alpha, T beta) {
@@ -109,9 +134,13 @@ DEVICE void multiply_directly(const direct_dense_params &p, slice work) {
         });
     if (is_wanted && !is_zero(alpha))
         with_format<T>(element_type(p.a.type), [&](auto format) {
-            add_terms<decltype(format)>(acc, p, a.in(p.a, entry), b.in(p.b, entry),
-                                        (p.k - lane + lanes - 1) >> (p.lanes_log2 - has_image),
-                                        lanes, p.cols - j);
+            using Format = decltype(format);
+            const char *first_a = a.in(p.a, entry), *first_b = b.in(p.b, entry);
+            int terms = (p.k - lane + lanes - 1) >> (p.lanes_log2 - has_image);
+            if constexpr (COLS > 1 && sizeof(typename Format::element) == 2)
+                if (p.b_has_runs && uintptr_t(first_b) % (2 * COLS) == 0)
+                    return add_runs<Format>(acc, p, first_a, first_b, terms, lanes);
+            add_terms<Format>(acc, p, first_a, first_b, terms, lanes, p.cols - j);
         });
     for_each<COLS>([&](int s) { acc[s] = conjugate_if(p.b.conjugated, acc[s]); });
     if (has_image) {

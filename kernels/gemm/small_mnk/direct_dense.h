@@ -3,7 +3,12 @@
 #include "gemm/common/dense_matrix.h"
 #include "gemm/small_mnk/stored_diagonals.h"
 
-enum { DENSE_THREADS_LOG2 = 8, DENSE_THREADS = 1 << DENSE_THREADS_LOG2, DENSE_WIDE_COLS = 4 };
+enum {
+    DENSE_THREADS_LOG2 = 8,
+    DENSE_THREADS = 1 << DENSE_THREADS_LOG2,
+    DENSE_WIDE_COLS = 4,
+    DENSE_RUNS_AHEAD = 8
+};
 
 /* The values of k that a thread fetches at a time, if it has so many columns of C. */
 #define DENSE_AHEAD(element_bytes, cols) \
@@ -22,6 +27,7 @@ typedef struct {
         follows_columns; /* of A: neighbouring threads have different groups, not different lanes */
     bool is_hermitian;   /* C is, and starts on its diagonal */
     bool adds_image;     /* the upper half of the lanes sum the mirror image */
+    bool b_has_runs;     /* 16-bit, and each group's columns are a word, if its entry is aligned */
     dense_matrix a, b, c;
     scalar alpha, beta;
 } direct_dense_params;

@@ -11,7 +11,7 @@ typedef struct {
     int lanes, sides; /* for each of the one or two sides of the diagonal that an entry sums */
     int64_t terms;    /* of a thread */
     double groups;
-    bool follows_columns;
+    bool follows_columns, b_has_runs;
 } dense_layout;
 
 bool suits_direct_dense(const product_op *op) {
@@ -24,15 +24,22 @@ bool suits_direct_dense(const product_op *op) {
            (double)c->rows * (double)c->cols * (double)op->batch <= INT32_MAX / 2;
 }
 
+/* As in the transpose of a gemv that follows columns. */
+static bool is_row_by_halves(const product_op *op) {
+    return op->c.rows == 1 && op->c.cols >= DENSE_WIDE_COLS && op->b.col_stride == 1 && is_half(op);
+}
+
 static dense_layout layout_of(const gpu *gpu, const gemm *g, int variant) {
     const product_op *op = &g->op;
     dense_layout l = {.cols = variant & WIDE ? DENSE_WIDE_COLS : 1,
                       .lanes = 1,
                       .sides = g->one_pass == ADDS_MIRROR_IMAGE ? 2 : 1};
-    l.ahead = DENSE_AHEAD(element_size(op->compute), l.cols);
+    bool follows_b = variant & WIDE && is_row_by_halves(op);
+    l.b_has_runs = follows_b && (op->c.cols | op->b.row_stride) % DENSE_WIDE_COLS == 0;
+    l.ahead = l.b_has_runs ? DENSE_RUNS_AHEAD : DENSE_AHEAD(element_size(op->compute), l.cols);
     l.groups = (double)(op->c.rows * divide_up(op->c.cols, l.cols) * op->batch);
     /* Spare threads shorten each sum. Where A is used once, its loads must fill their sectors. */
-    bool is_by_columns = op->a.row_stride == 1 && op->c.rows > 1;
+    bool is_by_columns = follows_b || (op->a.row_stride == 1 && op->c.rows > 1);
     bool follows_rows = !is_by_columns && op->c.cols <= l.cols;
     double spare = (follows_rows ? INT32_MAX / 2 : gpu->sms * THREADS_TO_FILL_SM) / l.groups;
     int64_t most =
@@ -60,8 +67,9 @@ static counts counts_of(const gpu *gpu, const product_op *op, const dense_layout
         share_of(gpu, l->groups * all_lanes / DENSE_THREADS, direct_product.blocks_per_sm);
     double warps = own.blocks * DENSE_THREADS / WARP, turns = (double)divide_up(l->terms, l->ahead);
     double steps = warps * (double)l->terms, size = (double)element_size(op->a.type);
-    double instructions =
-        150 + (30 + 8 * log2(all_lanes)) * cols + turns * (double)l->ahead * (7 + 5 * cols);
+    double b_loads = l->b_has_runs ? 1 : cols;
+    double instructions = 150 + (30 + 8 * log2(all_lanes)) * cols +
+                          turns * (double)l->ahead * (7 + 2 * cols + 3 * b_loads);
     /* A warp has `groups`, in so many rows, groups of columns and entries of the batch. */
     double groups = l->follows_columns ? fmin(WARP, DENSE_THREADS / all_lanes) : WARP / all_lanes;
     double lanes = WARP / groups, rows = fmin(groups, m), across = ceil(groups / m);
@@ -73,13 +81,13 @@ static counts counts_of(const gpu *gpu, const product_op *op, const dense_layout
     double sectors =
         entries *
         (lines_touched(per_sector * size, rows, op->a.row_stride, lanes, op->a.col_stride) +
-         cols * lines_touched(per_sector * size, across / entries, l->cols * op->b.col_stride,
-                              lanes, op->b.row_stride));
+         b_loads * lines_touched(per_sector * size, across / entries, l->cols * op->b.col_stride,
+                                 lanes, op->b.row_stride));
     double c_size = (double)element_size(op->c.type), stored = fmin(cols, (double)op->c.cols);
     double c_sectors = entries * lines_touched(per_sector * c_size, rows, op->c.row_stride,
                                                across / entries, l->cols * op->c.col_stride);
     /* Where threads walk along lines of their own, L1 may drop those before their next turn. */
-    double lines = a_lines + cols * b_lines;
+    double lines = a_lines + b_loads * b_lines;
     double held = fmin(warps, (double)direct_product.blocks_per_sm * DENSE_THREADS / WARP) * lines *
                   LINE_BYTES;
     double dropped = dropped_from_l1(gpu, held);
@@ -106,6 +114,13 @@ static bool may_turn(const gemm *g) {
     return g->op.c.cols > g->op.c.rows && is_dense(&g->op.c) && !g->one_pass;
 }
 
+/* A column of halves gains by it only as a wide row. */
+static bool may_turn_wide(const gemm *g) {
+    if (g->op.c.cols > 1 || !is_dense(&g->op.c) || g->one_pass) return false;
+    product_op turned = transposed_product(&g->op);
+    return is_row_by_halves(&turned);
+}
+
 static gemm oriented(const gemm *g, int variant) {
     return variant & TURNED ? plain_gemm(transposed_product(&g->op)) : *g;
 }
@@ -116,7 +131,9 @@ static int64_t most_terms(const product_op *op, const dense_layout *l) {
 }
 
 void offer_direct_dense(chooser *chooser, const planner *planner, const gemm *g) {
-    for (int variant = 0; variant < (may_turn(g) ? VARIANTS : TURNED); variant++) {
+    bool turns = may_turn(g);
+    for (int variant = 0; variant < (turns || may_turn_wide(g) ? VARIANTS : TURNED); variant++) {
+        if (!turns && (variant & (TURNED | WIDE)) == TURNED) continue;
         gemm own = oriented(g, variant);
         if (variant & WIDE && (own.op.c.cols == 1 || g->one_pass)) continue;
         dense_layout l = layout_of(planner->gpu, &own, variant);
@@ -149,6 +166,7 @@ void plan_direct_dense(planner *planner, const gemm *g, int variant) {
                              .follows_columns = l.follows_columns,
                              .is_hermitian = op->c.structure == HERMITIAN,
                              .adds_image = l.sides > 1,
+                             .b_has_runs = l.b_has_runs,
                              .a = walked(&op->a),
                              .b = walked(&op->b),
                              .c = walked(&op->c),
