@@ -1,5 +1,5 @@
 // A triangular, banded or symmetric matrix times a vector, where the matrix is read once and at
-// memory speed. A warp takes GEMV_TILE rows of a few columns at a time. Entries that are not stored
+// memory speed. A warp takes a tile's rows of a few columns at a time. Entries that are not stored
 // join no sum, so a NaN in the vector spreads no further than BLAS lets it.
 #include "gemm/common/last_split.cuh"
 #include "gemm/common/tile_scheduler.cuh"
@@ -13,25 +13,26 @@ template <class T> constexpr int COLS = GEMV_COLS(sizeof(T));
 DEVICE int warp_number() { return threadIdx.x / WARP; }
 DEVICE int own_row(int e) { return e * WARP + threadIdx.x % WARP; }
 
-template <class T, bool WHOLE>
-DEVICE void fetch_pieces(piece<T, OWN, WHOLE> (&pieces)[COLS<T>], const window<T> &w, int row,
+template <class T, int ROWS, bool WHOLE, int COUNT>
+DEVICE void fetch_pieces(piece<T, ROWS, WHOLE> (&pieces)[COUNT], const window<T> &w, int row,
                          int col) {
 #pragma unroll
-    for (int s = 0; s < COLS<T>; s++) {
+    for (int s = 0; s < COUNT; s++) {
         pieces[s] = {w, row, col + s};
         pieces[s].fetch(w);
     }
 }
 
 // Thread r gets the total, over the warps, of row r.
-template <int WARPS = GEMV_WARPS, class T> DEVICE T sum_over_warps(const T (&acc)[OWN]) {
+template <int ROWS, class T> DEVICE T sum_over_warps(const T (&acc)[ROWS]) {
+    constexpr int SIDE = ROWS * WARP;
     T *rows = shared_memory<T>(), total{};
 #pragma unroll
-    for (int e = 0; e < OWN; e++) rows[warp_number() * GEMV_TILE + own_row(e)] = acc[e];
+    for (int e = 0; e < ROWS; e++) rows[warp_number() * SIDE + own_row(e)] = acc[e];
     __syncthreads();
-    if (threadIdx.x < GEMV_TILE)
-        for (int warp = 0; warp < WARPS; warp++)
-            total = total + rows[warp * GEMV_TILE + threadIdx.x];
+    if (threadIdx.x < SIDE)
+        for (int warp = 0; warp < GEMV_WARPS; warp++)
+            total = total + rows[warp * SIDE + threadIdx.x];
     return total;
 }
 
@@ -127,36 +128,43 @@ DEVICE work_tile symmetric_tile(const gemv_params &p, uint32_t item) {
                                : work_tile{near, far, 0, t.entry};
 }
 
-template <bool WHOLE, int WARPS, class T>
-DEVICE void sum_both_ways(T (&acc)[OWN], T *col_sums, const window<T> &w, vector_reader<T> by_row,
+template <bool WHOLE, int ROWS, class T>
+DEVICE void sum_both_ways(T (&acc)[ROWS], T *col_sums, const window<T> &w, vector_reader<T> by_row,
                           vector_reader<T> by_col, bool conjugated) {
+    constexpr int SIDE = ROWS * WARP, FETCHED = COLS<T> * GEMV_TILE / SIDE;
+    // Columns that share their shuffles. A large tile of doubles is up to 10% quicker without that.
+    constexpr int SUMMED = FETCHED > 2 || SIDE < GEMV_TILE ? FETCHED : 1;
     bool mirror_conjugated = conjugated != w.real_diagonal;
-    T x[OWN];
+    T x[ROWS];
 #pragma unroll
-    for (int e = 0; e < OWN; e++) x[e] = by_row[own_row(e)];
+    for (int e = 0; e < ROWS; e++) x[e] = by_row[own_row(e)];
 #pragma unroll(WHOLE ? 2 : 1)
-    for (int turn = 0; turn < GEMV_TILE / (WARPS * COLS<T>); turn++) {
-        int c = (turn * WARPS + warp_number()) * COLS<T>;
-        piece<T, OWN, WHOLE> a[COLS<T>];
+    for (int turn = 0; turn < SIDE / (GEMV_WARPS * FETCHED); turn++) {
+        int c = (turn * GEMV_WARPS + warp_number()) * FETCHED;
+        piece<T, ROWS, WHOLE> a[FETCHED];
         fetch_pieces(a, w, 0, c);
 #pragma unroll
-        for (int s = 0; s < COLS<T>; s++) {
-            T weight = by_col[c + s], dot{};
+        for (int first = 0; first < FETCHED; first += SUMMED) {
+            T dots[SUMMED] = {};
 #pragma unroll
-            for (int e = 0; e < OWN; e++) {
-                if (a[s].has(e))
-                    acc[e] = multiply_add(a[s].value(w, e, conjugated), weight, acc[e]);
-                if (a[s].has(e) && !a[s].is_diagonal(e))
-                    dot = multiply_add(conjugate_if(mirror_conjugated, a[s].at[e]), x[e], dot);
+            for (int s = first; s < first + SUMMED; s++) {
+                T weight = by_col[c + s], &dot = dots[s - first];
+#pragma unroll
+                for (int e = 0; e < ROWS; e++) {
+                    if (a[s].has(e))
+                        acc[e] = multiply_add(a[s].value(w, e, conjugated), weight, acc[e]);
+                    if (a[s].has(e) && !a[s].is_diagonal(e))
+                        dot = multiply_add(conjugate_if(mirror_conjugated, a[s].at[e]), x[e], dot);
+                }
             }
-            dot = warp_sum(dot);
-            if (threadIdx.x % WARP == 0) col_sums[c + s] = dot;
+            sum_by_lanes<SUMMED, WARP>(dots);
+            if (int lane = threadIdx.x % WARP; lane < SUMMED) col_sums[c + first + lane] = dots[0];
         }
     }
 }
 
 // The tile's two blocks of y are counted at once, by a thread each.
-template <class T> DEVICE void finish_both_ways(const gemv_params &p, work_tile tile) {
+template <class T, int SIDE> DEVICE void finish_both_ways(const gemv_params &p, work_tile tile) {
     auto block_of = [&](bool mirror) { return mirror ? tile.col : tile.row; };
     int own = block_of(threadIdx.x);
     __syncthreads();
@@ -164,42 +172,41 @@ template <class T> DEVICE void finish_both_ways(const gemv_params &p, work_tile 
                    arrives_last(p.counted, tile.entry * p.blocks + own);
 #pragma unroll 1
     for (int mirror = 0; mirror < 2; mirror++) {
-        int64_t first = int64_t(block_of(mirror)) * GEMV_TILE;
+        int64_t first = int64_t(block_of(mirror)) * SIDE;
         if (__syncthreads_or(is_last && threadIdx.x == mirror))
-            add_splits<T>(p.sum, tile.entry, first, smaller(p.sum.op.c.rows - first, GEMV_TILE));
+            add_splits<T>(p.sum, tile.entry, first, smaller(p.sum.op.c.rows - first, SIDE));
     }
 }
 
 // y = (S + its mirror image) x. Tile (I, J) yields part J of y's block I, and part I of block J.
-template <class T, int WARPS = GEMV_WARPS> DEVICE void symv(const gemv_params &p, slice work) {
+template <class T, int SIDE = GEMV_TILE> DEVICE void symv(const gemv_params &p, slice work) {
     const product_op &op = p.sum.op;
     work_tile tile = symmetric_tile(p, block_item(work));
-    int64_t entry = tile.entry, i = int64_t(tile.row) * GEMV_TILE,
-            j = int64_t(tile.col) * GEMV_TILE;
-    T acc[OWN] = {}, *col_sums = shared_memory<T>() + WARPS * GEMV_TILE;
+    int64_t entry = tile.entry, i = int64_t(tile.row) * SIDE, j = int64_t(tile.col) * SIDE;
+    T acc[SIDE / WARP] = {}, *col_sums = shared_memory<T>() + GEMV_WARPS * SIDE;
     bool inside = i >= 0 && j >= 0 && !is_zero(value_of<T>(op.alpha));
     if (inside) {
-        window<T> w(p.stored, entry, i, j, GEMV_TILE, GEMV_TILE);
+        window<T> w(p.stored, entry, i, j, SIDE, SIDE);
         vector_reader<T> by_row(op.b, entry, i, w.rows), by_col(op.b, entry, j, w.cols);
-        if (w.is_whole(GEMV_TILE))
-            sum_both_ways<true, WARPS>(acc, col_sums, w, by_row, by_col, p.stored.conjugated);
+        if (w.is_whole(SIDE))
+            sum_both_ways<true>(acc, col_sums, w, by_row, by_col, p.stored.conjugated);
         else
-            sum_both_ways<false, WARPS>(acc, col_sums, w, by_row, by_col, p.stored.conjugated);
+            sum_both_ways<false>(acc, col_sums, w, by_row, by_col, p.stored.conjugated);
     }
-    T total = sum_over_warps<WARPS>(acc);
-    bool mirror = threadIdx.x >= GEMV_TILE;
-    int r = threadIdx.x % GEMV_TILE;
+    T total = sum_over_warps(acc);
+    bool mirror = threadIdx.x >= SIDE;
+    int r = threadIdx.x % SIDE;
     if (inside && (mirror || i == j)) total = total + col_sums[r];
     int64_t split = ((mirror ? tile.row : tile.col) + p.sum.splits) % p.sum.splits;
-    bool has_entry = WARPS * WARP == 2 * GEMV_TILE || threadIdx.x < 2 * GEMV_TILE;
+    bool has_entry = GEMV_THREADS == 2 * SIDE || threadIdx.x < 2 * SIDE;
     if (has_entry && !(mirror && i == j) && (mirror ? j : i) >= 0)
         write_entry(output_of<T>(p.sum, entry, split), (mirror ? j : i) + r, 0, total);
-    if (p.counted.blocks) finish_both_ways<T>(p, tile);
+    if (p.counted.blocks) finish_both_ways<T, SIDE>(p, tile);
 }
 
-// With fewer tiles than SMs, a warp's trips to memory bound it, so more warps share them.
-template <class T> DEVICE void symv_wide(const gemv_params &p, slice work) {
-    symv<T, WIDE_SYMV_THREADS / WARP>(p, work);
+// A matrix of few tiles waits on each warp's trips to memory. This has a quarter as many.
+template <class T> DEVICE void symv_small(const gemv_params &p, slice work) {
+    symv<T, SMALL_SYMV_TILE>(p, work);
 }
 
 GEMV_KERNELS(DEFINE_KERNEL)

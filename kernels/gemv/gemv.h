@@ -4,7 +4,7 @@
 #include "gemm/common/tile_scheduler.h"
 
 enum { GEMV_THREADS = 256, GEMV_WARPS = GEMV_THREADS / WARP, GEMV_TILE = 128 };
-enum { WIDE_SYMV_THREADS = 1024 };
+enum { SMALL_SYMV_TILE = 64 };
 
 /* Columns that a warp reads at a time: 64 bytes for each thread. */
 #define GEMV_COLS(element_bytes) (16 / (element_bytes))
@@ -24,4 +24,4 @@ typedef struct {
     KERNEL(gemv, gemv_n_structured, gemv_params, GEMV_THREADS, 4) \
     KERNEL(gemv, gemv_t_structured, gemv_params, GEMV_THREADS, 4) \
     KERNEL(gemv, symv, gemv_params, GEMV_THREADS, 4)              \
-    KERNEL(gemv, symv_wide, gemv_params, WIDE_SYMV_THREADS, 1)
+    KERNEL(gemv, symv_small, gemv_params, GEMV_THREADS, 4)

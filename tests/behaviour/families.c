@@ -89,7 +89,7 @@ TEST(family_kernels_for_short_columns_take_any_count_of_them) {
 /* Whole, diagonal and ragged tiles. A(i, j) is i + j, and x holds ones. */
 TEST(family_kernels_for_symmetric_matrices_are_exact) {
     enum { ORDER = 300 };
-    static const char *const kernels[] = {"symv_f", "symv_wide"};
+    static const char *const kernels[] = {"symv_f", "symv_small"};
     SKIP_UNLESS(target != ON_CPU, "it needs a GPU or the simulator");
     static float a[ORDER][ORDER], wanted[ORDER];
     for (int way = 0; way < 4; way++) {
@@ -107,6 +107,39 @@ TEST(family_kernels_for_symmetric_matrices_are_exact) {
         ballast_steer(NULL);
         assert_kernel_ran(kernels[way % 2]);
         expect_floats(y, wanted, ORDER);
+    }
+}
+
+/* Complex entries take more turns. A(i, j) is 1 + (i - j) I, and x(j) is j % 5. */
+TEST(family_kernels_for_packed_hermitian_matrices_are_exact) {
+    enum { ORDER = 300 };
+    static const char *const kernels[] = {"symv_c", "symv_small"};
+    SKIP_UNLESS(target != ON_CPU, "it needs a GPU or the simulator");
+    static cuComplex a[ORDER * (ORDER + 1) / 2], x[ORDER], wanted[ORDER];
+    for (int i = 0; i < ORDER; i++) {
+        x[i] = (cuComplex){(float)(i % 5), 0};
+        wanted[i] = (cuComplex){0, 0};
+        for (int j = 0; j < ORDER; j++) {
+            wanted[i].x += (float)(j % 5);
+            wanted[i].y += (float)((i - j) * (j % 5));
+        }
+    }
+    for (int way = 0; way < 4; way++) {
+        bool is_upper = way / 2;
+        cuComplex *next = a;
+        for (int j = 0; j < ORDER; j++)
+            for (int i = is_upper ? 0 : j; i < (is_upper ? j + 1 : ORDER); i++)
+                *next++ = (cuComplex){1, (float)(i - j)};
+        float *y = filled(2 * (size_t)ORDER, NAN);
+        ballast_steer(&(steering){.family = "symv", .variant = way % 2});
+        watch_kernels();
+        SUCCEEDS(cublasChpmv_v2(handle, is_upper ? CUBLAS_FILL_MODE_UPPER : LOWER, ORDER,
+                                &(cuComplex){1, 0}, device_copy(a, sizeof a),
+                                device_copy(x, sizeof x), 1, &(cuComplex){0, 0}, (cuComplex *)y,
+                                1));
+        ballast_steer(NULL);
+        assert_kernel_ran(kernels[way % 2]);
+        expect_floats(y, (const float *)wanted, 2 * (size_t)ORDER);
     }
 }
 
@@ -315,6 +348,7 @@ int test_families(void) {
     RUN_TESTS(TIDY_TEST(family_kernels_of_every_gpu_are_exact),
               TIDY_TEST(family_kernels_for_short_columns_take_any_count_of_them),
               TIDY_TEST(family_kernels_for_symmetric_matrices_are_exact),
+              TIDY_TEST(family_kernels_for_packed_hermitian_matrices_are_exact),
               TIDY_TEST(family_kernels_on_mma_sync_are_exact),
               TIDY_TEST(family_kernels_that_read_chunks_along_k_are_exact),
               TIDY_TEST(family_kernels_with_moduli_are_exact),

@@ -81,6 +81,7 @@
     KIND(CLASS_GEMV_T, "gemv_t")                         \
     KIND(CLASS_SHORT_COLUMNS, "short_columns")           \
     KIND(CLASS_SYMV, "symv")                             \
+    KIND(CLASS_SYMV_SMALL, "symv_small")                 \
     KIND(CLASS_GBMV, "gbmv")                             \
     KIND(CLASS_GER, "ger")                               \
     KIND(CLASS_REDUCE, "reduce")                         \

@@ -4,10 +4,6 @@
 
 GEMV_KERNELS(DECLARE_KERNEL)
 
-static int shared_bytes_of(const kernel *kernel, element_type type) {
-    return (kernel->threads / WARP + 1) * GEMV_TILE * (int)element_size(type);
-}
-
 /* With the sum of its partials, if it has any. */
 static void emit_gemv(planner *planner, const kernel *kernel, gemv_params *p, int64_t block_rows,
                       int64_t items, item_cost cost) {
@@ -16,14 +12,15 @@ static void emit_gemv(planner *planner, const kernel *kernel, gemv_params *p, in
     if (p->sum.splits > 1)
         p->sum.partials =
             scratch_matrix(planner->scratch, op->compute, op->c.rows, 1, p->sum.splits * op->batch);
-    p->counted = plan_last_split(planner, &p->sum, (split_group){block_rows, kernel->threads});
-    emit(planner, &(step){.kernel = kernel,
-                          .type = op->compute,
-                          .params = p,
-                          .items = items * op->batch,
-                          .cost = cost,
-                          .needs_even_spread = is_long_stream(planner->gpu, op),
-                          .shared_bytes = shared_bytes_of(kernel, op->compute)});
+    p->counted = plan_last_split(planner, &p->sum, (split_group){block_rows, GEMV_THREADS});
+    emit(planner,
+         &(step){.kernel = kernel,
+                 .type = op->compute,
+                 .params = p,
+                 .items = items * op->batch,
+                 .cost = cost,
+                 .needs_even_spread = is_long_stream(planner->gpu, op),
+                 .shared_bytes = (GEMV_WARPS + 1) * GEMV_TILE * (int)element_size(op->compute)});
     if (p->sum.splits > 1 && !p->counted.blocks) emit_reduce_splits(planner, &p->sum);
     planner->scratch->used = held;
 }
@@ -126,27 +123,33 @@ static bool find_symmetric(const gemm *g, gemv_params *p) {
     return has_contiguous_columns(&p->stored) && a->rows == a->cols && a->first_row == a->first_col;
 }
 
-static const kernel *const symv_kernels[] = {&symv, &symv_wide};
+static const struct {
+    const kernel *kernel;
+    kernel_class class;
+    int64_t tile;
+} symv_variants[] = {{&symv, CLASS_SYMV, GEMV_TILE},
+                     {&symv_small, CLASS_SYMV_SMALL, SMALL_SYMV_TILE}};
 
 static void offer_symv(chooser *chooser, const planner *planner, const gemm *g) {
     gemv_params p;
     if (!find_symmetric(g, &p)) return;
     const product_op *op = &p.sum.op;
-    double order = (double)divide_up(op->c.rows, GEMV_TILE),
-           tiles =
-               order * fmin((order + 1) / 2, (double)(op->a.below + op->a.above) / GEMV_TILE + 1);
-    split_k how = whole_sum(op);
-    how.splits = splits_that_fit(planner, op, (int64_t)fmin(order, 2 * tiles / order + 1));
-    for (int variant = 0; variant < (int)COUNT_OF(symv_kernels); variant++) {
-        const kernel *kernel = symv_kernels[variant];
-        if (shared_bytes_of(kernel, op->compute) > planner->gpu->shared_per_block ||
-            (kernel == &symv_wide && tiles * (double)op->batch > planner->gpu->sms))
-            continue;
-        int64_t turns = GEMV_TILE / (kernel->threads / WARP * GEMV_COLS(element_size(op->compute)));
-        counts c = stream_counts(planner->gpu, CLASS_SYMV, kernel, op, tiles * (double)op->batch,
-                                 GEMV_TILE * GEMV_TILE, (double)turns);
-        offer_grouped_splits(chooser, planner, op, how, (split_group){GEMV_TILE, kernel->threads},
-                             &c, variant);
+    int64_t sides = op->a.below + op->a.above;
+    size_t turn_entries = GEMV_WARPS * GEMV_COLS(element_size(op->compute)) * GEMV_TILE;
+    for (int variant = 0; variant < (int)COUNT_OF(symv_variants); variant++) {
+        const kernel *kernel = symv_variants[variant].kernel;
+        int64_t tile = symv_variants[variant].tile;
+        double order = (double)divide_up(op->c.rows, tile), entries = (double)(tile * tile);
+        double tiles = order * fmin((order + 1) / 2, (double)sides / (double)tile + 1);
+        double blocks = tiles * (double)op->batch;
+        split_k how = whole_sum(op);
+        how.splits = splits_that_fit(planner, op, (int64_t)fmin(order, 2 * tiles / order + 1));
+        counts c = stream_counts(planner->gpu, symv_variants[variant].class, kernel, op, blocks,
+                                 entries, entries / (double)turn_entries);
+        offer_grouped_splits(chooser, planner, op, how, (split_group){tile, GEMV_THREADS}, &c,
+                             variant);
+        /* Smaller tiles gain little on a full GPU, and `direct` reads a band as quickly. */
+        if (blocks > planner->gpu->sms * kernel->blocks_per_sm || sides < op->c.rows - 1) break;
     }
 }
 
@@ -155,9 +158,10 @@ static void plan_symv(planner *planner, const gemm *g, int variant) {
     gemv_params p = {0};
     if (!find_symmetric(g, &p)) return;
     const product_op *op = &p.sum.op;
-    tile_grid grid = stored_tiles(&p.stored, GEMV_TILE, GEMV_TILE);
+    int64_t tile = symv_variants[variant].tile;
+    tile_grid grid = stored_tiles(&p.stored, tile, tile);
     p.sum.splits = p.blocks = grid.order;
-    int64_t band_tiles = divide_up(op->a.below + op->a.above, GEMV_TILE);
+    int64_t band_tiles = divide_up(op->a.below + op->a.above, tile);
     if (2 * band_tiles + 1 < p.sum.splits) {
         p.band_tiles = band_tiles;
         p.sum.splits = 2 * band_tiles + 1;
@@ -168,9 +172,8 @@ static void plan_symv(planner *planner, const gemm *g, int variant) {
         return;
     }
     p.schedule = tile_schedule_of(grid, grid.rows, 1);
-    emit_gemv(planner, symv_kernels[variant], &p, GEMV_TILE, grid.rows * grid.cols,
-              entries_cost(op->compute, (int64_t)GEMV_TILE * GEMV_TILE,
-                           (int64_t)(symv_kernels[variant]->threads / WARP + 3) * GEMV_TILE));
+    emit_gemv(planner, symv_variants[variant].kernel, &p, tile, grid.rows * grid.cols,
+              entries_cost(op->compute, tile * tile, (GEMV_WARPS + 3) * tile));
 }
 
 const gemm_family gemv_family = {"gemv", offer_gemv, plan_gemv, .fuses = false};
